@@ -1,0 +1,92 @@
+# shellcheck shell=sh disable=SC2154
+# Sourced by ./run, which sets $root. Each need_* finds a program or installs it.
+UV_VERSION=0.13.15
+tools=$root/.tools
+PATH=$PATH:$tools/uv/bin
+# Trust the machine's certificates, as pip and apt do: a company's proxy signs with its own.
+export UV_SYSTEM_CERTS="${UV_SYSTEM_CERTS:-true}"
+
+have() { command -v "$1" >/dev/null 2>&1; }
+
+apt_install() {
+    [ "$(id -u)" = 0 ] && have apt-get || return 1
+    echo "Installing $1 with apt-get" >&2
+    apt-get -qq update >&2 || true
+    DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "$@" >/dev/null
+}
+
+# Unpack a Debian package, and the libraries it lacks, into .tools/NAME. Needs no privilege.
+apt_unpack() (
+    have apt-get || exit 1
+    echo "Unpacking $1 into $tools/$1" >&2
+    work=$tools/apt
+    rm -rf "$work" && mkdir -p "$work/lists/partial" "$work/tree" && cd "$work" || exit 1
+    apt() { apt-get -o Dir::State::Lists="$work/lists" -o Dir::Cache="$work" "$@"; }
+    apt -qq update >/dev/null 2>&1
+    libraries=$(apt --simulate --no-install-recommends install "$1" | awk '/^Inst lib/ { print $2 }')
+    # shellcheck disable=SC2086
+    apt -qq download "$1" $libraries 2>errors || { cat errors >&2 && exit 1; }
+    for package in ./*.deb; do dpkg -x "$package" tree || exit 1; done
+    rm -rf "${tools:?}/$1" && mv tree "$tools/$1" && rm -rf "$work"
+)
+
+need_uv() {
+    have uv && return
+    if ! python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+        echo "tablelog needs Python 3.11 or newer as python3, or uv." >&2
+        exit 1
+    fi
+    echo "Installing uv $UV_VERSION into $tools/uv" >&2
+    # Debian's python3 comes with neither pip nor ensurepip, but pip runs straight from its wheel.
+    if python3 -m pip --version >/dev/null 2>&1; then
+        set -- python3 -m pip
+    elif python3 -m venv --clear "$tools/pip" >/dev/null 2>&1; then
+        set -- "$tools/pip/bin/python" -m pip
+    elif apt_unpack python3-pip-whl; then
+        wheel=$(echo "$tools"/python3-pip-whl/usr/share/python-wheels/pip-*.whl)
+        set -- python3 "$wheel/pip"
+    else
+        echo "This python3 has no pip. Install pip or uv, then try again." >&2
+        exit 1
+    fi
+    rm -rf "$tools/uv" "$tools/uv.new"
+    PIP_ROOT_USER_ACTION=ignore PIP_USER=0 PIP_REQUIRE_VIRTUALENV=0 "$@" install --quiet \
+        --disable-pip-version-check --only-binary :all: --target "$tools/uv.new" "uv==$UV_VERSION" >&2
+    mv "$tools/uv.new" "$tools/uv"
+}
+
+need_chromium() {
+    [ -n "${TABLELOG_TEST_CHROMIUM-}" ] && return
+    for name in chromium chromium-browser google-chrome; do
+        if have "$name"; then
+            TABLELOG_TEST_CHROMIUM=$(command -v "$name")
+            export TABLELOG_TEST_CHROMIUM
+            return
+        fi
+    done
+    # Ubuntu's package is only a pointer to a snap.
+    if ! grep -qs '^ID=ubuntu' /etc/os-release && apt_install chromium; then return; fi
+    if [ "$(id -u)" = 0 ] && have apt-get; then set -- --with-deps; else set --; fi
+    "$root/.venv/bin/python" -m playwright install "$@" chromium >&2 ||
+        echo "Could not install Chromium, which the browser tests need. Name one in TABLELOG_TEST_CHROMIUM." >&2
+}
+
+# Unpacked even for root: installing the package would also start a PgBouncer service on the machine.
+need_pgbouncer() {
+    PATH=$PATH:/usr/sbin:$tools/bin
+    have pgbouncer && return
+    if ! apt_unpack pgbouncer; then
+        echo "Could not install PgBouncer, which one test needs. Put pgbouncer on PATH." >&2
+        return
+    fi
+    mkdir -p "$tools/bin"
+    cat >"$tools/bin/pgbouncer" <<'END'
+#!/bin/sh
+tree=$(dirname "$0")/../pgbouncer
+for libraries in "$tree"/usr/lib/*-linux-* "$tree"/lib/*-linux-*; do
+    export LD_LIBRARY_PATH="$libraries${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+done
+exec "$tree/usr/sbin/pgbouncer" "$@"
+END
+    chmod +x "$tools/bin/pgbouncer"
+}
