@@ -1,0 +1,1 @@
+"""Cards as data: immutable, versioned sets with a closed vocabulary of effects."""

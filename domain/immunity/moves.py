@@ -1,0 +1,31 @@
+from typing import Annotated, Literal
+
+from msgspec import Meta, field
+
+from domain.match.moves import CardMove, Move, SeatNumber
+from domain.match.rules import Options
+
+Source = Literal["water", "waste"]
+
+
+class ImmunityOptions(Options, frozen=True, kw_only=True):
+    length_only = ("rounds",)
+    rounds: Annotated[int, Meta(ge=1, le=50)] | None = None  # by default, one for each seat
+    waste_play: Literal["after_four_on_camps", "after_water_gone"] = "after_four_on_camps"
+
+
+class Play(CardMove, tag="play", frozen=True):
+    """Put a card on a camp. Only a joker says whether it lies `sideways`."""
+
+    source: Source = field(name="from")
+    target: SeatNumber
+    camp: Annotated[int, Meta(ge=0, le=3)]
+    sideways: bool | None = None
+
+
+class Waste(CardMove, tag="waste", frozen=True):
+    """Put a water card on your own waste."""
+
+
+class EndTurn(Move, tag="end_turn", frozen=True):
+    """End the turn once the water is gone, and refill it."""

@@ -1,0 +1,23 @@
+"""The hash chain. docs/record-format.md gives the same formulas for other languages."""
+
+from hashlib import sha256
+
+GENESIS = bytes(32)
+
+
+def event_salt(seed: bytes, version: int) -> bytes:
+    """Secret until the seed is, or a hidden card could be found by hashing every candidate."""
+    return sha256(seed + b"salt|%d" % version).digest()
+
+
+def inner_digest(salt: bytes, body: bytes) -> bytes:
+    return sha256(salt + body).digest()
+
+
+def link(previous: bytes, digest: bytes) -> bytes:
+    return sha256(previous + digest).digest()
+
+
+def text_digest(salt: bytes, text: str) -> str:
+    """The salt is random and is erased with the text, so the digest that stays tells nothing."""
+    return sha256(salt + text.encode()).hexdigest()

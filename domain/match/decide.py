@@ -1,0 +1,90 @@
+"""The one way in which a game changes."""
+
+from collections.abc import Sequence
+
+from domain.match import commands
+from domain.match.chance import Dealer
+from domain.match.commands import Command
+from domain.match.events import Event
+from domain.match.facts import Fact
+from domain.match.match import Match
+from domain.match.moves import Move, Order
+from domain.match.play import advance, deal, play_move, tidy
+from domain.match.procedure import Chair, check_not_over, check_seat, check_seated, lapse_overtaken
+from domain.match.refusal import Refusal
+from domain.match.step import Step, Veiled
+
+MAX_EVENTS = 100_000
+_ALWAYS_ALLOWED = (commands.Abandon, commands.Erase)
+
+
+def needs_history(order: Order) -> bool:
+    return isinstance(order, commands.Undo | commands.Correct | commands.ProposeUndo | commands.Vote)
+
+
+def decide(
+    match: Match,
+    seat: int | None,
+    order: Order,
+    dealer: Dealer,
+    history: Sequence[Event] = (),
+    *,
+    dry_run: bool = False,
+) -> tuple[Order, list[Fact]]:
+    """Carry out a move or a command: return it as the log writes it, with the facts that it caused.
+
+    The match is changed in place and its version rises by one. A `Refusal` leaves it as it was;
+    after any other exception it must be thrown away. A dry run changes it too, so pass a copy.
+    """
+    if match.version >= MAX_EVENTS and not isinstance(order, _ALWAYS_ALLOWED):
+        raise Refusal("game_too_long", f"A game holds at most {MAX_EVENTS} events; it can only be abandoned.")
+    if seat is not None:
+        check_seat(match, seat)
+    trial = match
+    if isinstance(order, Move):
+        _check_may_move(match, seat)
+        order = tidy(match.rules, order)
+        if order.refuses_late:
+            trial = match.copy()
+    elif needs_history(order):
+        trial = match.copy()
+    step = Step(match.rules, trial.state, match.version + 1, dry_run)
+    try:
+        _carry_out(trial, step, seat, order, dealer, history)
+        if not dry_run and match.rules.setup.dealing == "server":
+            deal(step, dealer, trial.epoch)
+        if trial.proceedings.proposals:
+            lapse_overtaken(trial, step)
+    except Veiled:
+        pass
+    except Refusal as refusal:
+        if step.facts and trial is match:
+            raise RuntimeError(f"{match.rules.name} refused with {refusal.code} after emitting facts") from refusal
+        raise
+    match.state, match.proceedings, match.version = trial.state, trial.proceedings, step.version
+    return order, step.facts
+
+
+def _check_may_move(match: Match, seat: int | None) -> None:
+    check_not_over(match)
+    if match.proceedings.paused:
+        raise Refusal("game_paused", "The referee has paused the game.")
+    if seat is None:
+        raise Refusal("wrong_actor", "A move is made by a seat.")
+    check_seated(match, seat)
+
+
+def _carry_out(
+    match: Match, step: Step, seat: int | None, order: Order, dealer: Dealer, history: Sequence[Event]
+) -> None:
+    if match.version == 0:
+        if not isinstance(order, commands.Setup) or seat is not None:
+            raise Refusal("not_created", "A game begins with its creation.")
+        match.rules.start(match.state, step)
+        advance(step)
+    elif isinstance(order, Move):
+        assert seat is not None
+        play_move(step, seat, order)
+    else:
+        assert isinstance(order, Command)
+        Chair(match, step, dealer, history).carry_out(seat, order)

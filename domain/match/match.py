@@ -1,0 +1,145 @@
+"""The aggregate: a game's rules and state, and how it is being run. It folds from events."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from domain.match import facts
+from domain.match.commands import Motion
+from domain.match.events import Event, codec_for
+from domain.match.facts import Fact, Procedure, Undone
+from domain.match.rules import Rules
+from domain.match.state import SHARED_FOLDS, State
+
+Status = Literal["playing", "paused", "finished", "abandoned"]
+
+
+class Proposal(Struct):
+    seat: int | None
+    motion: Motion
+    waiting: list[int]
+    accepted: list[int]
+
+
+class Proceedings(Struct):
+    """What no undo takes back."""
+
+    paused: bool = False
+    commitments: list[str] = []  # to the seeds after the first
+    proposals: dict[int, Proposal] = {}  # the open ones, by the version that made them
+    void: dict[int, int] = {}  # each undone version, and the version that undid it
+    undos: int = 0
+
+    def note(self, fact: Procedure, version: int) -> None:
+        match fact:
+            case facts.Undone():
+                self.undos += 1
+                self.void.update(dict.fromkeys(fact.voids, version))
+                for restored in fact.restores:
+                    del self.void[restored]
+            case facts.Reseeded():
+                self.commitments.append(fact.commitment)
+            case facts.Proposed():
+                self.proposals[fact.proposal] = Proposal(fact.seat, fact.motion, list(fact.voters), [])
+            case facts.Voted() if fact.accept:
+                self.proposals[fact.proposal].waiting.remove(fact.seat)
+                self.proposals[fact.proposal].accepted.append(fact.seat)
+            case facts.ProposalClosed():
+                del self.proposals[fact.proposal]
+            case facts.Paused():
+                self.paused = True
+            case facts.Resumed():
+                self.paused = False
+
+
+class _Snapshot(Struct, array_like=True):
+    version: int
+    proceedings: Proceedings
+    state: msgspec.Raw
+
+
+_pack = msgspec.msgpack.Encoder().encode
+_unpack = msgspec.msgpack.Decoder(_Snapshot).decode
+
+
+class Match:
+    __slots__ = ("proceedings", "rules", "state", "version")
+
+    def __init__(self, rules: Rules[Any]) -> None:
+        self.rules = rules
+        self.state: State = rules.blank()
+        self.proceedings = Proceedings()
+        self.version = 0
+
+    @property
+    def status(self) -> Status:
+        return "paused" if self.proceedings.paused and not self.over else self.state.status
+
+    @property
+    def over(self) -> bool:
+        return self.state.status != "playing"
+
+    @property
+    def epoch(self) -> int:
+        return len(self.proceedings.commitments)
+
+    def apply(self, event: Event) -> None:
+        """Fold in the next event. One that undoes others needs `replay` instead."""
+        self._fold(event.facts, event.version)
+        self.version = event.version
+
+    def _fold(self, event_facts: Iterable[Fact], version: int) -> None:
+        state, evolve = self.state, self.rules.evolve
+        for fact in event_facts:
+            if isinstance(fact, Procedure):
+                self.proceedings.note(fact, version)
+                continue
+            shared = SHARED_FOLDS.get(type(fact))
+            if shared is not None:
+                shared(state, fact, version)
+            evolve(state, fact)
+
+    def snapshot(self) -> bytes:
+        return _pack(_Snapshot(self.version, self.proceedings, msgspec.Raw(_pack(self.state))))
+
+    @classmethod
+    def from_snapshot(cls, rules: Rules[Any], snapshot: bytes) -> Match:
+        saved = _unpack(snapshot)
+        match = cls.__new__(cls)
+        match.rules, match.version, match.proceedings = rules, saved.version, saved.proceedings
+        match.state = codec_for(type(rules)).state.decode(saved.state)
+        return match
+
+    def copy(self) -> Match:
+        return Match.from_snapshot(self.rules, self.snapshot())
+
+
+def rewinds(event: Event) -> bool:
+    return event.type != "move" and any(type(fact) is Undone for fact in event.facts)
+
+
+def void_versions(events: Iterable[Event]) -> set[int]:
+    """The versions that stand undone after these events."""
+    void: set[int] = set()
+    for event in events:
+        if event.type != "move":
+            for fact in event.facts:
+                if isinstance(fact, Undone):
+                    void.update(fact.voids)
+                    void.difference_update(fact.restores)
+    return void
+
+
+def replay(rules: Rules[Any], events: Sequence[Event]) -> Match:
+    """The game after these events, which run from version 1 with no gap."""
+    match = Match(rules)
+    void = void_versions(events)
+    for event in events:
+        undone = event.version in void
+        match._fold((f for f in event.facts if isinstance(f, Procedure)) if undone else event.facts, event.version)
+    match.version = len(events)
+    return match

@@ -1,0 +1,231 @@
+"""Running a game: undo, proposals and votes, pauses, rulings, adjustments and leaving."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from domain.match import commands, facts
+from domain.match.chance import Dealer
+from domain.match.commands import Command, Motion
+from domain.match.events import Event, is_play
+from domain.match.match import Match, replay, void_versions
+from domain.match.play import advance
+from domain.match.refusal import Refusal
+from domain.match.step import Step
+
+MAX_UNDOS = 1_000
+# Seats cannot vote away what the referee decided.
+_REFEREES_OWN = ("adjustment", "abandon", "correction")
+
+
+def check_seat(match: Match, seat: int) -> None:
+    if not 0 <= seat < match.rules.seats:
+        raise Refusal("no_such_seat", f"There is no seat {seat}: seats run from 0 to {match.rules.seats - 1}.")
+
+
+def check_not_over(match: Match) -> None:
+    if match.over:
+        raise Refusal("game_over", f"The game is {match.status}.")
+
+
+def check_seated(match: Match, seat: int) -> None:
+    if seat in match.state.left:
+        raise Refusal("seat_left", f"Seat {seat} has left the game.")
+
+
+def note(match: Match, step: Step, fact: facts.Procedure) -> None:
+    step.facts.append(fact)
+    match.proceedings.note(fact, step.version)
+
+
+def lapse_overtaken(match: Match, step: Step) -> None:
+    """Close the proposals that this event has made pointless, or whose voters it has changed."""
+    upset = any(isinstance(fact, facts.Undone | facts.SeatLeft) for fact in step.facts)
+    if not upset and not is_play(step.facts):
+        return
+    for number, proposal in list(match.proceedings.proposals.items()):
+        if upset or not _survives_play(match, proposal.motion, proposal.waiting):
+            note(match, step, facts.ProposalClosed(number, "lapsed"))
+
+
+def _survives_play(match: Match, motion: Motion, waiting: list[int]) -> bool:
+    # A removal outlives play, or its target could defeat it by moving.
+    if match.over or isinstance(motion, commands.ProposeUndo):
+        return False
+    if not set(waiting) <= set(match.rules.in_play(match.state)):
+        return False
+    if isinstance(motion, commands.ProposeHouseRules):
+        try:
+            match.rules.check_house_rules(match.state, motion.changes)
+        except Refusal:
+            return False
+    return True
+
+
+class Chair:
+    """Carries out one command. `history` is the game's events so far; only undos and votes read it."""
+
+    def __init__(self, match: Match, step: Step, dealer: Dealer, history: Sequence[Event]) -> None:
+        self.match, self.step, self.dealer, self.history = match, step, dealer, history
+
+    def carry_out(self, seat: int | None, command: Command) -> None:
+        if (seat is not None) != isinstance(command, commands.SEAT_COMMANDS):
+            whose = "a seat's" if seat is None else "the referee's"
+            raise Refusal("wrong_actor", f"This command is {whose} to give.")
+        if isinstance(command, Motion):
+            self._propose(seat, command)
+        elif seat is None:
+            self._referee(command)
+        elif isinstance(command, commands.Vote):
+            self._vote(seat, command)
+        else:
+            self._check_can_leave(seat)
+            self._leave(seat, "resigned")
+
+    def _referee(self, command: Command) -> None:
+        match = self.match
+        match command:
+            case commands.Correct() if match.rules.setup.dealing != "table":
+                raise Refusal("not_a_table_game", "The server dealt this game, so use an undo instead.")
+            case commands.Undo(to_version) | commands.Correct(to_version):
+                self._rewind(self._undone(to_version))
+            case commands.Pause():
+                check_not_over(match)
+                if match.proceedings.paused:
+                    raise Refusal("game_paused", "The game is already paused.")
+                self._note(facts.Paused())
+            case commands.Resume():
+                if not match.proceedings.paused:
+                    raise Refusal("game_not_paused", "The game is not paused.")
+                self._note(facts.Resumed())
+            case commands.Rule(version):
+                self._check_version(version)
+                self._note(facts.Ruled(version))
+            case commands.Adjust(target, points):
+                self._adjust(target, points)
+            case commands.Abandon():
+                check_not_over(match)
+                self.step.emit(facts.Abandoned("referee"))
+            case commands.ReplaceToken(holder):
+                if holder.startswith("seat:"):
+                    check_seat(match, int(holder[5:]))
+                self._note(facts.TokenReplaced(holder))
+            case commands.Erase(target):
+                check_seat(match, target)
+                self._note(facts.PlayerErased(target))
+            case _:
+                raise Refusal("already_created", "A game is created once.")
+
+    def _note(self, fact: facts.Procedure) -> None:
+        note(self.match, self.step, fact)
+
+    def _check_version(self, version: int) -> None:
+        if version > self.match.version:
+            raise Refusal("no_such_version", f"There is no version {version}: the game is at {self.match.version}.")
+
+    def _undone(self, to_version: int) -> facts.Undone:
+        self._check_version(to_version)
+        if to_version == self.match.version:
+            raise Refusal("nothing_to_undo", f"The game is already at version {to_version}.")
+        if self.match.proceedings.undos >= MAX_UNDOS:
+            raise Refusal("too_many_undos", f"A game takes at most {MAX_UNDOS} undos and corrections.")
+        assert len(self.history) == self.match.version, "an undo needs the game's history"
+        plays = {event.version for event in self.history if is_play(event.facts)}
+        now = plays - self.match.proceedings.void.keys()
+        then = {version for version in plays if version <= to_version} - void_versions(self.history[:to_version])
+        return facts.Undone(to_version, tuple(sorted(now - then)), tuple(sorted(then - now)))
+
+    def _rewind(self, undone: facts.Undone) -> None:
+        match = self.match
+        seed_is_public = match.over
+        self._note(undone)
+        match.state = self.step.state = replay(match.rules, self.history[: undone.to_version]).state
+        if seed_is_public:
+            self.step.veil()  # a dry run must not show the next commitment
+            self._note(facts.Reseeded(self.dealer.commitment(match.epoch + 1)))
+
+    def _adjust(self, target: int, points: int) -> None:
+        check_seat(self.match, target)
+        if points == 0:
+            raise Refusal("nothing_to_adjust", "An adjustment of 0 points changes nothing.")
+        self.step.emit(facts.ScoreAdjusted(target, points))
+        if self.match.status == "finished" and self.match.rules.won_on_points:
+            self.step.finish_on_points()
+
+    def _check_can_leave(self, seat: int) -> None:
+        check_not_over(self.match)
+        check_seated(self.match, seat)
+
+    def _leave(self, seat: int, how: Literal["resigned", "removed"]) -> None:
+        self.step.emit(facts.SeatLeft(seat, how))
+        if self.match.rules.hidden_cards:
+            self.step.veil()  # its hidden cards may now be turned up
+        self.match.rules.leave(self.match.state, seat, self.step)
+        advance(self.step)
+
+    def _propose(self, seat: int | None, motion: Motion) -> None:
+        match = self.match
+        excused = seat
+        if seat is not None and not match.over:
+            check_seated(match, seat)
+        if isinstance(motion, commands.ProposeUndo):
+            self._check_seats_may_undo(motion.to_version)
+        elif isinstance(motion, commands.ProposeRemoval):
+            check_seat(match, motion.target)
+            self._check_can_leave(motion.target)
+            excused = motion.target
+        else:
+            check_not_over(match)
+            match.rules.check_house_rules(match.state, motion.changes)
+        for number, proposal in match.proceedings.proposals.items():
+            if proposal.seat == seat:
+                raise Refusal("proposal_open", f"Your proposal {number} is still open.")
+        # Changing a result needs everyone, also the seats that were out before the end.
+        electorate = range(match.rules.seats) if match.over else match.rules.in_play(match.state)
+        voters = tuple(voter for voter in electorate if voter != excused)
+        self._note(facts.Proposed(self.step.version, seat, motion, voters))
+        if not voters:
+            self._pass(self.step.version)
+
+    def _check_seats_may_undo(self, to_version: int) -> None:
+        undone = self._undone(to_version)
+        if not undone.voids and not undone.restores:
+            raise Refusal("nothing_to_undo", f"The table stands as it did at version {to_version}.")
+        for event in self.history[to_version:]:
+            if event.type in _REFEREES_OWN and event.version not in self.match.proceedings.void:
+                raise Refusal(
+                    "referee_only",
+                    f"Only the referee can undo past the {event.type} at version {event.version}.",
+                )
+
+    def _vote(self, seat: int, vote: commands.Vote) -> None:
+        proposal = self.match.proceedings.proposals.get(vote.proposal)
+        if proposal is None:
+            raise Refusal("proposal_not_open", f"Proposal {vote.proposal} {self._fate(vote.proposal)}.")
+        # A proposer withdraws by voting against.
+        if seat not in proposal.waiting and (vote.accept or seat != proposal.seat):
+            code, why = ("already_voted", "has voted") if seat in proposal.accepted else ("not_a_voter", "has no vote")
+            raise Refusal(code, f"Seat {seat} {why} on proposal {vote.proposal}.")
+        self._note(facts.Voted(vote.proposal, seat, vote.accept))
+        if not vote.accept:
+            self._note(facts.ProposalClosed(vote.proposal, "rejected"))
+        elif not proposal.waiting:
+            self._pass(vote.proposal)
+
+    def _fate(self, number: int) -> str:
+        for event in self.history[number - 1 :]:
+            for fact in event.facts:
+                if isinstance(fact, facts.ProposalClosed) and fact.proposal == number:
+                    verb = "lapsed" if fact.outcome == "lapsed" else f"was {fact.outcome}"
+                    return f"{verb} at version {event.version}"
+        return "does not exist"
+
+    def _pass(self, number: int) -> None:
+        motion = self.match.proceedings.proposals[number].motion
+        self._note(facts.ProposalClosed(number, "accepted"))
+        if isinstance(motion, commands.ProposeUndo):
+            self._rewind(self._undone(motion.to_version))
+        elif isinstance(motion, commands.ProposeRemoval):
+            self._leave(motion.target, "removed")
+        else:
+            self.match.rules.adopt_house_rules(self.match.state, motion.changes, self.step)
+            advance(self.step)

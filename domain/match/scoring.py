@@ -1,0 +1,40 @@
+"""Every score, broken down into the events that made it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from domain.match.events import Event
+from domain.match.facts import Procedure, ScoreAdjusted
+from domain.match.match import void_versions
+from domain.match.rules import Rules
+from domain.match.step import Step
+
+
+class ScoreEntry(Struct):
+    version: int
+    round: int | None  # None for the referee's adjustments, which belong to no round
+    seat: int
+    points: int
+    why: str
+
+
+def score_entries(rules: Rules[Any], events: Sequence[Event]) -> list[ScoreEntry]:
+    """A seat's entries for a round add up to its score for that round. Undone events give none."""
+    entries = []
+    void = void_versions(events)
+    step = Step(rules, rules.blank(), 0)
+    for event in events:
+        if event.version in void:
+            continue
+        for fact in event.facts:
+            if isinstance(fact, Procedure):
+                continue
+            if isinstance(fact, ScoreAdjusted):
+                entries.append(ScoreEntry(event.version, None, fact.seat, fact.points, "the referee's adjustment"))
+            round_number = len(step.state.round_scores) + 1
+            for part in rules.score_parts(step.state, fact):
+                entries.append(ScoreEntry(event.version, round_number, part.seat, part.points, part.why))
+            step.emit(fact)
+    return entries

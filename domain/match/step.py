@@ -1,0 +1,82 @@
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from domain.match.chance import pile_name
+from domain.match.facts import Abandoned, Fact, Finished, Named, Shuffled, TurnBegan
+from domain.match.refusal import Refusal
+from domain.match.state import SHARED_FOLDS, State
+
+if TYPE_CHECKING:
+    from domain.match.rules import Rules
+
+
+class Veiled(Exception):
+    """A dry run has reached something that depends on a hidden card."""
+
+
+class Step:
+    """Collects the facts of one event. Each is folded into the state at once, so rules read on from it."""
+
+    __slots__ = ("dry_run", "facts", "rules", "state", "version")
+
+    def __init__(self, rules: Rules[Any], state: State, version: int, dry_run: bool = False) -> None:
+        self.rules = rules
+        self.state = state
+        self.version = version
+        self.dry_run = dry_run
+        self.facts: list[Fact] = []
+
+    def emit(self, fact: Fact) -> None:
+        self.facts.append(fact)
+        shared = SHARED_FOLDS.get(type(fact))
+        if shared is not None:
+            shared(self.state, fact, self.version)
+        self.rules.evolve(self.state, fact)
+
+    def veil(self) -> None:
+        """Call before anything that depends on a card hidden from the mover: a dry run ends here."""
+        if self.dry_run:
+            raise Veiled
+
+    def shuffle(self, pile: str, cards: Iterable[str]) -> None:
+        """Make the pile afresh from these cards."""
+        held = tuple(sorted(cards))
+        self.emit(Shuffled(pile, len(held), held))
+
+    def shuffle_in(self, pile: str, cards: Iterable[str] = ()) -> None:
+        """Add these cards to what the pile holds, and shuffle it."""
+        old = self.state.piles[pile]
+        held = tuple(sorted([*old.cards(), *cards]))
+        self.emit(Shuffled(pile, len(held) - old.unnamed, held))
+
+    def name(self, seat: int, pile: str, card: str, *, secret: bool = False) -> None:
+        """At a real table, settle that a card which this seat drew unnamed from that pile is `card`."""
+        if self.rules.pile_has_secrets(self.state, pile):
+            self.veil()
+        find_in_pile(self.state, pile, card)
+        self.emit(Named(seat, pile, card, secret))
+
+    def begin_turn(self, seat: int) -> None:
+        """Start that seat's turn, or abandon the game if it has reached its cap on turns."""
+        if self.state.turn >= self.rules.max_turns:
+            self.emit(Abandoned("turn_cap"))
+        else:
+            self.emit(TurnBegan(seat, self.state.turn + 1))
+
+    def finish_on_points(self) -> None:
+        totals = self.state.totals(self.rules.seats)
+        seats = self.rules.seated(self.state)
+        best = max(totals[seat] for seat in seats)
+        self.emit(Finished(tuple(seat for seat in seats if totals[seat] == best)))
+
+
+def find_in_pile(state: State, key: str, card: str) -> str:
+    pile = state.piles[key]
+    instance = pile.find(card)
+    if instance is None:
+        version = pile.drawn_at.get(card)
+        why = f"it came out at version {version}" if version else "no copy of it is left there"
+        raise Refusal("card_not_in_pile", f"{card} cannot come from the {pile_name(key)}: {why}.")
+    return instance

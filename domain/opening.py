@@ -1,0 +1,62 @@
+"""From a request for a game to its setup, and from a setup to its rules."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from domain.cardsets.base import CardSet
+from domain.match.bots import BOTS
+from domain.match.commands import Dealing, Setup
+from domain.match.refusal import Refusal
+from domain.match.rules import Rules, read_options
+from domain.registry import GAMES
+
+
+def game_named(name: str) -> type[Rules[Any]]:
+    game = GAMES.get(name)
+    if game is None:
+        raise Refusal("unknown_game", f"`game` must be one of {', '.join(GAMES)}, not {name[:40]!r}.")
+    return game
+
+
+def new_setup(
+    game: type[Rules[Any]],
+    *,
+    game_id: str,
+    seats: int,
+    dealing: Dealing,
+    options: dict[str, Any],
+    commitment: str,
+    card_set: CardSet | None = None,
+    bots: Sequence[str | None] = (),
+) -> Setup:
+    if not game.min_seats <= seats <= game.max_seats:
+        raise Refusal(
+            "invalid_player_count",
+            f"{game.title} takes {game.min_seats} to {game.max_seats} players, not {seats}.",
+        )
+    if not isinstance(card_set, game.card_set_type or type(None)):
+        wanted = f"a card set made for {game.title}" if game.card_set_type else "no card set"
+        raise Refusal("invalid_card_set", f"{game.title} takes {wanted}.")
+    if any(bots) and (len(bots) != seats or any(bot not in (None, *BOTS) for bot in bots)):
+        raise Refusal("unknown_bot", f"A seat's bot is one of {', '.join(BOTS)}.")
+    return Setup(
+        id=game_id,
+        game=game.name,
+        rules_version=game.version,
+        seats=seats,
+        dealing=dealing,
+        options=read_options(game, options, seats, card_set),
+        commitment=commitment,
+        card_set=card_set.pin() if card_set else None,
+        bots=tuple(bots) if any(bots) else (),
+    )
+
+
+def rules_for(setup: Setup, card_set: CardSet | None) -> Rules[Any]:
+    game = game_named(setup.game)
+    if setup.rules_version > game.version:
+        raise Refusal(
+            "unknown_rules_version",
+            f"This game was played under version {setup.rules_version} of {game.title}; upgrade tablelog.",
+        )
+    return game(setup, card_set)

@@ -1,0 +1,12 @@
+"""The games that tablelog plays. A new one needs a line here and nothing else outside its folder."""
+
+from typing import Any
+
+from domain.immunity.game import Immunity
+from domain.match.rules import Rules
+
+_GAMES: list[type[Rules[Any]]] = [
+    Immunity,
+]
+
+GAMES = {game.name: game for game in _GAMES}

@@ -1,0 +1,35 @@
+"""The standard pack, written `AS`, `10H`, `QD` and `JOKER`."""
+
+from domain.match.refusal import Refusal
+
+JOKER = "JOKER"
+RANKS = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
+SUITS = {"S": "spades", "H": "hearts", "D": "diamonds", "C": "clubs"}
+SIGNS = {"S": "♠", "H": "♥", "D": "♦", "C": "♣"}
+PACK = (*(rank + suit for suit in SUITS for rank in RANKS), JOKER, JOKER)
+
+_CARDS = {card: card for card in PACK}
+# Phones add a variation selector after a suit sign.
+_SPELLING = str.maketrans("♠♥♦♣♤♡♢♧", "SHDCSHDC", "\ufe0e\ufe0f")
+
+
+def read_card(text: str) -> str:
+    card = _CARDS.get(text)
+    if card is None:
+        plain = "".join(text.split()).upper().translate(_SPELLING)
+        card = _CARDS.get("10" + plain[1:] if plain.startswith("T") else plain)
+    if card is None:
+        raise Refusal("unknown_card", f"{text!r} is not a card. Write cards like AS, 10H, QD or JOKER.")
+    return card
+
+
+def rank_of(card: str) -> str:
+    return JOKER if card == JOKER else card[:-1]
+
+
+def suit_of(card: str) -> str | None:
+    return None if card == JOKER else card[-1]
+
+
+def card_title(card: str) -> str:
+    return "a joker" if card == JOKER else f"the {card[:-1]}{SIGNS[card[-1]]}"

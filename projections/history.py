@@ -1,0 +1,28 @@
+"""Stored events back into a game."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+
+from domain.cardsets.base import CardSet
+from domain.match.events import Event, codec_for, read_setup
+from domain.match.rules import Rules
+from domain.opening import game_named, rules_for
+
+
+@lru_cache(maxsize=64)
+def read_card_set(game: str, document: str) -> CardSet:
+    card_set_type = game_named(game).card_set_type
+    assert card_set_type is not None
+    return msgspec.json.decode(document, type=card_set_type)
+
+
+def stored_rules(first_body: str | bytes, card_set_document: str | None) -> Rules[Any]:
+    setup = read_setup(first_body)
+    return rules_for(setup, read_card_set(setup.game, card_set_document) if card_set_document else None)
+
+
+def read_events(rules: Rules[Any], bodies: Iterable[str | bytes]) -> list[Event]:
+    return list(map(codec_for(type(rules)).event.decode, bodies))
