@@ -63,7 +63,8 @@ class Cluster:
 
     def url(self, database: str = DATABASE) -> str:
         host = quote(os.fsencode(self._socket_folder), safe="/")
-        return f"postgresql://{ROLE}@/{database}?host={host}&port={PORT}"
+        # The last two outrank PGHOSTADDR and PGCHANNELBINDING, which may be set for some other server.
+        return f"postgresql://{ROLE}@/{database}?host={host}&port={PORT}&hostaddr=&channel_binding=disable"
 
     def seems_alive(self) -> bool:
         """A check cheap enough to repeat: it makes no connection."""
@@ -83,7 +84,10 @@ class Cluster:
         ours: subprocess.Popen[bytes] | None = None
         deadline = time.monotonic() + START_TIMEOUT_S
         probe = f"{self.url('postgres')}&connect_timeout=5".encode()
-        while pq.PGconn.ping(probe) != pq.Ping.OK:
+        while (answer := pq.PGconn.ping(probe)) != pq.Ping.OK:
+            if answer == pq.Ping.NO_ATTEMPT:
+                reason = pq.PGconn.connect_start(probe).get_error_message()
+                raise PostgresUnavailable(f"Check the PG... environment variables: {reason}")
             if ours is None:
                 ours = self._start_unless_busy()
             elif ours.returncode is not None:
