@@ -4,7 +4,10 @@ UV_VERSION=0.13.15
 tools=$root/.tools
 PATH=$PATH:$tools/uv/bin
 # Trust the machine's certificates, as pip and apt do: a company's proxy signs with its own.
-export UV_SYSTEM_CERTS="${UV_SYSTEM_CERTS:-true}"
+# On a machine that has none, uv's built-in ones serve.
+for bundle in /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/cert.pem; do
+    if [ -s "$bundle" ]; then export UV_SYSTEM_CERTS="${UV_SYSTEM_CERTS:-true}"; fi
+done
 
 have() { command -v "$1" >/dev/null 2>&1; }
 
