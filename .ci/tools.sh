@@ -74,10 +74,9 @@ need_chromium() {
         echo "Could not install Chromium, which the browser tests need. Name one in TABLELOG_TEST_CHROMIUM." >&2
 }
 
-# Unpacked even for root: installing the package would also start a PgBouncer service on the machine.
 need_pgbouncer() {
     PATH=$PATH:/usr/sbin:$tools/bin
-    have pgbouncer && return
+    if have pgbouncer || apt_install pgbouncer; then return; fi
     if ! apt_unpack pgbouncer; then
         echo "Could not install PgBouncer, which one test needs. Put pgbouncer on PATH." >&2
         return
