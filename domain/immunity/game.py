@@ -80,6 +80,12 @@ class Immunity(Rules[ImmunityState]):
     def legal_moves(self, state: ImmunityState, seat: int) -> list[Move]:
         return turn.legal_moves(state, self.options, seat)
 
+    def stock(self) -> Iterable[str]:
+        return standard_cards.PACK * self.seats
+
+    def census(self, state: ImmunityState) -> Iterable[str]:
+        return state.out + [card for area in state.areas for card in area.cards()]
+
     def table(self, state: ImmunityState, viewer: Viewer) -> ImmunityTable:
         return table(state)
 

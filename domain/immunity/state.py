@@ -5,7 +5,7 @@ from msgspec import Struct
 from domain.immunity.facts import Played, RoundBegan, TurnEnded, Wasted
 from domain.match.facts import Drawn, Fact, SeatLeft, Taken, TurnBegan
 from domain.match.state import State
-from domain.standard_cards import JOKER
+from domain.standard_cards import JOKER, PACK
 
 CAMPS = 4
 WATER = 4
@@ -27,6 +27,9 @@ class Area(Struct):
     immune: bool = False
     round_score: int = 0
 
+    def cards(self) -> list[str]:
+        return [camp.top for camp in self.camps] + self.covered + self.water + self.waste
+
 
 class ImmunityState(State, kw_only=True):
     areas: list[Area]
@@ -34,6 +37,7 @@ class ImmunityState(State, kw_only=True):
     # `refill` is the time between a turn's end and the next one's start.
     phase: Literal["deal", "turn", "refill"] = "deal"
     on_camps: int = 0  # how many water cards went on camps this turn
+    out: list[str] = []  # the cards that left play with a seat
 
 
 def well_of(seat: int) -> str:
@@ -55,9 +59,10 @@ def evolve(state: ImmunityState, fact: Fact) -> None:
     elif isinstance(fact, RoundBegan):
         state.round, state.phase = fact.round, "deal"
         state.areas = [Area() for _ in state.areas]
+        state.out = list(PACK * len(state.left))
     elif isinstance(fact, SeatLeft):
+        state.out += state.areas[fact.seat].cards() + state.piles.pop(well_of(fact.seat)).cards()
         state.areas[fact.seat] = Area(round_score=state.areas[fact.seat].round_score)
-        del state.piles[well_of(fact.seat)]
         if state.phase == "turn" and state.active == fact.seat:
             state.phase = "refill"
 

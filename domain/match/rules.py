@@ -123,6 +123,17 @@ class Rules(ABC, Generic[S]):
     def read_card(self, text: str) -> str:
         """The card as the log writes it, from the way a person typed it. Refuses `unknown_card`."""
 
+    @abstractmethod
+    def stock(self) -> Iterable[str]:
+        """Every card that this game is played with, once for each copy."""
+
+    @abstractmethod
+    def census(self, state: S) -> Iterable[str]:
+        """Every card that is not in `state.piles`, read from where it lies; `?` for one that is unnamed.
+
+        Cards that are out of play count too, so that this and the piles always make up the `stock`.
+        """
+
     def seated(self, state: S) -> list[int]:
         """The seats that have not left."""
         return [seat for seat in range(self.seats) if seat not in state.left]
