@@ -28,9 +28,7 @@ def main() -> None:
     versions = Counter(name_of(line) for line in resolved)
     # A marker matters only where the version depends on the Python or the platform.
     pins = [
-        line if versions[name_of(line)] > 1 else line.split(" ;")[0]
-        for line in resolved
-        if name_of(line) not in direct
+        line if versions[name_of(line)] > 1 else line.split(" ;")[0] for line in resolved if name_of(line) not in direct
     ]
     block = "constraint-dependencies = [\n" + "".join(f'    "{pin}",\n' for pin in pins) + "]"
     PYPROJECT.write_text(re.sub(r"(?ms)^constraint-dependencies = \[(\]|.*?^\])", block, text, count=1))

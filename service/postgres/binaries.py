@@ -127,9 +127,7 @@ def _major_of(folder: Path, names: Sequence[str], account: Account) -> int:
 def _install(major: int) -> Path:
     cache = cache_dir()
     prefix = cache / f"postgresql-{major}"
-    advice = (
-        f"Install Postgres {major} yourself, name its bin folder in {BIN_SETTING}, or give a database URL."
-    )
+    advice = f"Install Postgres {major} yourself, name its bin folder in {BIN_SETTING}, or give a database URL."
     try:
         _make_public_folder(cache)
         with exclusive(cache / "install.lock", INSTALL_TIMEOUT_S) as lock:
@@ -142,9 +140,7 @@ def _install(major: int) -> Path:
             f"Could not install Postgres {major} from conda-forge:\n{last_lines(error.stderr)}\n{advice}"
         ) from None
     except (OSError, subprocess.TimeoutExpired) as error:
-        raise PostgresUnavailable(
-            f"Could not install Postgres {major} in {cache}: {error}. {advice}"
-        ) from None
+        raise PostgresUnavailable(f"Could not install Postgres {major} in {cache}: {error}. {advice}") from None
     return prefix / "bin"
 
 

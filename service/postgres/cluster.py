@@ -101,9 +101,7 @@ class Cluster:
     def ensure_database(self) -> None:
         try:
             with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-                if not connection.execute(
-                    "SELECT 1 FROM pg_database WHERE datname = %s", [DATABASE]
-                ).rowcount:
+                if not connection.execute("SELECT 1 FROM pg_database WHERE datname = %s", [DATABASE]).rowcount:
                     connection.execute(f"CREATE DATABASE {DATABASE}")
         except psycopg.Error as error:
             raise self._failure(f"Postgres is running but cannot be used: {error}") from None

@@ -51,9 +51,7 @@ def own_postgres(data_dir: Path) -> Iterator[str]:
                 cluster.ensure_database()
         except OSError as error:
             raise PostgresUnavailable(f"Cannot run Postgres in {data_dir}: {error}") from None
-        watchdog = threading.Thread(
-            target=_watch, args=(cluster, turn, leaving), name="postgres-watchdog", daemon=True
-        )
+        watchdog = threading.Thread(target=_watch, args=(cluster, turn, leaving), name="postgres-watchdog", daemon=True)
         watchdog.start()
         stack.callback(watchdog.join)
         stack.callback(leaving.set)
