@@ -20,6 +20,8 @@ class Move(Order, frozen=True):
     # Rules refuse before they emit a fact. A move that cannot be checked up front sets this,
     # and is then tried on a copy of the state.
     refuses_late: ClassVar[bool] = False
+    # Fields that a player fills in freely, such as a price. Legal moves list one example of them.
+    free_fields: ClassVar[tuple[str, ...]] = ()
 
     def map_cards(self, change: Callable[[str], str]) -> Self:
         """This move with `change` applied to each card that it names: to tidy spelling, or to rename."""
