@@ -1,0 +1,118 @@
+"""King and Ace, Queen and Joker, and the Jack that guards against them."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from domain.domination import facts
+from domain.domination.cards import ABILITY_OF, JACK_OF, SUIT_OF, Ability, Suit
+from domain.domination.moves import DeclinePower, DrawTwo, Steal, StealPile
+from domain.domination.state import THE_PACK, DominationState, Power
+from domain.match.facts import Drawn
+from domain.match.moves import Move
+from domain.match.narration import listed
+from domain.match.refusal import Refusal
+from domain.match.step import Step
+
+STEALS = 2
+QUEEN_DRAWS = 2
+_CARDS_WITH = {"steal": "a King or an Ace", "steal_pile": "a Joker", "draw_two": "a Queen"}
+
+
+def turned_up(state: DominationState, draw: Drawn, step: Step) -> None:
+    """Only a card that comes off the pack has a power, which is why each works once a round."""
+    if draw.card in ABILITY_OF:
+        step.emit(facts.PowerGained(draw.seat, draw.card, draw.opening))
+    elif draw.opening and draw.card in JACK_OF.values():
+        suit = SUIT_OF[draw.card]
+        step.emit(facts.Protected(draw.seat, suit, state.areas[draw.seat].protected(suit)))
+
+
+def play(state: DominationState, seat: int, move: Move, step: Step) -> None:
+    if isinstance(move, Steal):
+        power = _due(state, "steal")
+        _check_target(state, seat, move.target)
+        if move.card not in state.areas[move.target].cards():
+            raise Refusal("card_not_held", f"{move.card} is in no pile of seat {move.target}.")
+        _steal(state, power, move.target, SUIT_OF[move.card], [move.card], step)
+        if power.gained == STEALS:
+            _end(power, "used", power.gained, step)
+    elif isinstance(move, StealPile):
+        power = _due(state, "steal_pile")
+        _check_target(state, seat, move.target)
+        area = state.areas[move.target]
+        if move.suit not in area.piles:
+            raise Refusal("no_such_pile", f"Seat {move.target} has no pile of {move.suit}.")
+        _steal(state, power, move.target, move.suit, area.exposed(move.suit) or area.piles[move.suit], step)
+        _end(power, "used", power.gained, step)
+    elif isinstance(move, DrawTwo):
+        power = _due(state, "draw_two")
+        count = min(QUEEN_DRAWS, state.piles[THE_PACK].size)
+        step.emit(facts.DrawBegan(seat, count, power.card))
+        _end(power, "used", count, step)
+    else:
+        assert isinstance(move, DeclinePower)
+        _decline(state, move.card, step)
+
+
+def _due(state: DominationState, ability: Ability) -> Power:
+    for power in state.powers_due():
+        if ABILITY_OF[power.card] == ability:
+            return power
+    raise _no_power(state, f"That takes {_CARDS_WITH[ability]} fresh from the pack")
+
+
+def _no_power(state: DominationState, why: str) -> Refusal:
+    due = listed([power.card for power in state.powers_due()])
+    return Refusal("no_such_power", f"{why}, and you can use {f'only {due}' if due else 'no power'} now.")
+
+
+def _decline(state: DominationState, card: str, step: Step) -> None:
+    power = next((power for power in state.powers_due() if power.card == card), None)
+    if power is None:
+        raise _no_power(state, f"{card} has no power to decline")
+    if power.dealt:
+        raise Refusal("power_compulsory", f"{card} was dealt to you, so its power must be used.")
+    _end(power, "declined", power.gained, step)
+
+
+def _check_target(state: DominationState, seat: int, target: int) -> None:
+    if target == seat or target >= len(state.areas) or target in state.left:
+        raise Refusal("no_such_target", f"Seat {target} is not an opponent in this game.")
+
+
+def _steal(state: DominationState, power: Power, target: int, suit: Suit, cards: list[str], step: Step) -> None:
+    area = state.areas[target]
+    if cards[0] not in area.exposed(suit):
+        raise Refusal("card_protected", f"Seat {target}'s {JACK_OF[suit]} protects {listed(cards)}.")
+    step.emit(facts.Stolen(power.seat, target, suit, tuple(cards), power.card, area.protected(suit)))
+
+
+def _end(power: Power, outcome: Literal["used", "declined", "no_target"], gained: int, step: Step) -> None:
+    step.emit(facts.PowerEnded(power.seat, power.card, outcome, gained, power.dealt))
+
+
+def _uses(state: DominationState, seat: int, ability: Ability) -> Iterator[Move]:
+    if ability == "draw_two":
+        if state.piles[THE_PACK].size:
+            yield DrawTwo()
+        return
+    for target, area in enumerate(state.areas):
+        for suit in area.suits() if target != seat else ():
+            exposed = area.exposed(suit)
+            if ability == "steal":
+                yield from (Steal(card, target) for card in exposed)
+            elif exposed:
+                yield StealPile(target, suit)
+
+
+def end_idle_powers(state: DominationState, step: Step) -> None:
+    """A power with nothing to take leaves nothing to decide."""
+    while idle := [p for p in state.powers_due() if next(_uses(state, p.seat, ABILITY_OF[p.card]), None) is None]:
+        _end(idle[0], "no_target", idle[0].gained, step)
+
+
+def legal_moves(state: DominationState, seat: int) -> list[Move]:
+    due = state.powers_due()
+    abilities = dict.fromkeys(ABILITY_OF[power.card] for power in due)
+    uses = [move for ability in abilities for move in _uses(state, seat, ability)]
+    return [*uses, *map(DeclinePower, dict.fromkeys(power.card for power in due if not power.dealt))]

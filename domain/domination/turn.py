@@ -1,0 +1,113 @@
+"""What a seat may do: draw or take the discard, and keep or discard what it gains."""
+
+from domain.domination import facts, powers
+from domain.domination.cards import JACK_OF, SUIT_OF, Suit
+from domain.domination.moves import DiscardCard, DrawFromPack, GiveUp, KeepCard, TakeDiscard
+from domain.domination.state import THE_DISCARD, THE_PACK, Area, DominationState, Gain
+from domain.match.moves import Move
+from domain.match.narration import listed
+from domain.match.refusal import Refusal
+from domain.match.step import Step
+from domain.standard_cards import JOKER
+
+MAX_PILES = 3
+
+
+def play(state: DominationState, seat: int, move: Move, step: Step) -> None:
+    if seat != state.actor:
+        opening = f"Seat {state.actor} is using the powers that it was dealt."
+        raise Refusal("not_your_turn", opening if state.phase == "opening" else f"It is seat {state.actor}'s turn.")
+    if isinstance(move, GiveUp):
+        if not _starts_with_four(state):
+            raise Refusal(
+                "give_up_not_allowed",
+                "A pile is given up by itself only when a turn starts with four suits. "
+                "To make room for a new suit, keep its card with `give_up`.",
+            )
+        _give_up(state, seat, move.suit, step)
+    elif _starts_with_four(state):
+        raise Refusal("too_many_piles", "You hold four suits: start the turn by giving up a pile.")
+    elif isinstance(move, DrawFromPack | TakeDiscard):
+        _start_turn(state, seat, move, step)
+    elif isinstance(move, KeepCard):
+        _keep(state, _gain(state, move.card), move.give_up, step)
+    elif isinstance(move, DiscardCard):
+        gain = _gain(state, move.card)
+        offered = state.phase != "opening" and gain.via != JOKER
+        step.emit(facts.Discarded(seat, SUIT_OF[move.card], gain.cards, gain.via, offered))
+    else:
+        powers.play(state, seat, move, step)
+
+
+def _starts_with_four(state: DominationState) -> bool:
+    return state.phase == "choose" and len(state.areas[state.active].piles) > MAX_PILES
+
+
+def _start_turn(state: DominationState, seat: int, move: DrawFromPack | TakeDiscard, step: Step) -> None:
+    if state.phase != "choose":
+        todo = [f"use or decline {power.card}" for power in state.powers_due() if not power.dealt]
+        todo += [f"use {power.card}" for power in state.powers_due() if power.dealt]
+        todo += [f"keep or discard {gain.cards[-1]}" for gain in state.gains]
+        raise Refusal("decision_pending", f"You cannot take another card now: {listed(todo)}.")
+    if isinstance(move, DrawFromPack):
+        step.emit(facts.DrawBegan(seat, 1, THE_PACK))
+    elif move.card != state.discard:
+        there = f"that is {state.discard}" if state.discard else "there is none"
+        raise Refusal("discard_not_available", f"Only the previous seat's last discard can be taken, and {there}.")
+    else:
+        _keep(state, Gain(seat, (move.card,), THE_DISCARD), move.give_up, step)
+
+
+def _gain(state: DominationState, card: str) -> Gain:
+    for gain in state.gains:
+        if card == gain.cards[-1]:
+            return gain
+        if card in gain.cards:
+            raise Refusal("card_not_held", f"{card} came in a pile, which goes whole: name {gain.cards[-1]}, its top.")
+    held = listed([gain.cards[-1] for gain in state.gains]) or "nothing"
+    raise Refusal("card_not_held", f"You have {held} to keep or discard, not {card}.")
+
+
+def _needs_room(state: DominationState, area: Area, suit: Suit) -> bool:
+    # The limit binds a seat only from its first turn.
+    return state.phase != "opening" and suit not in area.piles and len(area.piles) >= MAX_PILES
+
+
+def _keep(state: DominationState, gain: Gain, give_up: Suit | None, step: Step) -> None:
+    area, suit = state.areas[gain.seat], SUIT_OF[gain.cards[0]]
+    if _needs_room(state, area, suit):
+        if give_up is None or give_up == suit:
+            raise Refusal(
+                "too_many_piles",
+                f"That would be a fourth pile, beside {listed(area.suits())}: name one of those in `give_up`.",
+            )
+        _give_up(state, gain.seat, give_up, step)
+    elif give_up is not None:
+        raise Refusal("give_up_not_allowed", f"You have room for {suit}, so no pile is given up.")
+    step.emit(facts.Kept(gain.seat, suit, gain.cards, gain.via))
+    if JACK_OF[suit] in gain.cards:
+        step.emit(facts.Protected(gain.seat, suit, area.protected(suit)))
+
+
+def _give_up(state: DominationState, seat: int, suit: Suit, step: Step) -> None:
+    step.emit(facts.PileGivenUp(seat, suit, tuple(state.areas[seat].piles[suit])))
+
+
+def legal_moves(state: DominationState, seat: int) -> list[Move]:
+    if seat != state.actor:
+        return []
+    area = state.areas[seat]
+
+    def ways_to_keep(card: str) -> list[Suit | None]:
+        return [*area.suits()] if _needs_room(state, area, SUIT_OF[card]) else [None]
+
+    if _starts_with_four(state):
+        return [GiveUp(suit) for suit in area.suits()]
+    if state.phase == "choose":
+        card = state.discard
+        return [DrawFromPack(), *(TakeDiscard(card, way) for way in ways_to_keep(card))] if card else [DrawFromPack()]
+    moves = powers.legal_moves(state, seat)
+    for gain in state.gains:
+        top = gain.cards[-1]
+        moves += [*(KeepCard(top, way) for way in ways_to_keep(top)), DiscardCard(top)]
+    return moves
