@@ -63,8 +63,9 @@ class Named(Fact, tag="named", frozen=True):
     card: str
     secret: bool
 
-    def seen_by(self, viewer: Viewer) -> Fact:
-        return replace(self, card=UNNAMED) if self.secret and not viewer.sees(self.seat) else self
+    def seen_by(self, viewer: Viewer) -> Fact | None:
+        # That a card needed naming at all would tell that the seat's named cards are other ones.
+        return None if self.secret and not viewer.sees(self.seat) else self
 
 
 class Rolled(Fact, tag="rolled", frozen=True):

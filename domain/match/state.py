@@ -97,7 +97,7 @@ def _named(state: State, fact: facts.Named, version: int) -> None:
     pile = state.piles[fact.pile]
     pile.instances.remove(pile.find(fact.card) or fact.card)
     pile.unnamed -= 1
-    if not fact.secret:
+    if not fact.secret or fact.pile.endswith(f"/{fact.seat}"):  # nobody else is ever refused a card of one's own pile
         pile.drawn_at[fact.card] = version
 
 
