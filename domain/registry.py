@@ -4,11 +4,13 @@ from typing import Any
 
 from domain.domination.game import Domination
 from domain.immunity.game import Immunity
+from domain.immunomon.game import Immunomon
 from domain.match.rules import Rules
 
 _GAMES: list[type[Rules[Any]]] = [
     Immunity,
     Domination,
+    Immunomon,
 ]
 
 GAMES = {game.name: game for game in _GAMES}

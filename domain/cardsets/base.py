@@ -7,8 +7,9 @@ import msgspec
 from msgspec import Meta, Struct
 
 from domain.match.commands import CardSetPin
+from domain.match.refusal import Refusal
 
-Slug = Annotated[str, Meta(pattern=r"^[a-z0-9][a-z0-9_-]{0,47}$")]
+Slug = Annotated[str, Meta(pattern=r"^[a-z0-9][a-z0-9_-]{0,47}$(?!\n)")]
 Title = Annotated[str, Meta(min_length=1, max_length=80)]
 Prose = Annotated[str, Meta(max_length=1000)]
 
@@ -23,6 +24,11 @@ class Card(Data, frozen=True, kw_only=True):
     copies: Annotated[int, Meta(ge=1, le=60)] = 1
     text: Prose = ""
     manual: bool = False  # the vocabulary cannot say what it does: its player enters the effects
+
+
+def card_problem(card: Card, field: str, cause: str) -> Refusal:
+    """For `CardSet.check`. A reader of files finds the card's row from this wording."""
+    return Refusal("invalid_card_set", f"Card `{card.id}`, field `{field}`: {cause}.")
 
 
 class CardSet(Data, frozen=True, kw_only=True):

@@ -1,0 +1,55 @@
+"""What a hand holds, or at a real table could hold: there a card drawn as `?` is named when it is shown."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from domain.immunomon.state import ImmunomonState, deck_of
+from domain.match.moves import UNNAMED
+from domain.match.refusal import Refusal
+from domain.match.step import Step
+
+
+class Hand:
+    def __init__(self, state: ImmunomonState, seat: int) -> None:
+        self.seat = seat
+        self.pile = state.piles[deck_of(seat)]
+        self.named = Counter(state.areas[seat].hand)
+        self.unnamed = self.named.pop(UNNAMED, 0)
+        self._unseen: Counter[str] | None = None
+
+    @property
+    def unseen(self) -> Counter[str]:
+        """The cards that are in the deck, or in the hand and unnamed."""
+        if self._unseen is None:
+            self._unseen = Counter(self.pile.cards())
+        return self._unseen
+
+    def candidates(self) -> list[str]:
+        return sorted({*self.named, *(self.unseen if self.unnamed else ())})
+
+    def _to_name(self, shown: Sequence[str]) -> list[str]:
+        return [card for place, card in enumerate(shown) if shown[: place + 1].count(card) > self.named[card]]
+
+    def could_show(self, shown: Sequence[str]) -> bool:
+        missing = self._to_name(shown)
+        return len(missing) <= self.unnamed and all(missing.count(card) <= self.unseen[card] for card in missing)
+
+    def could_find(self, shown: Sequence[str]) -> list[str]:
+        """The cards that the deck could give up once these have been shown from the hand."""
+        return sorted(self.unseen - Counter(self._to_name(shown))) if self.pile.size else []
+
+    def check(self, card: str, cost: Sequence[str] = ()) -> None:
+        if not self.named[card]:
+            if not self.unnamed:
+                raise Refusal("card_not_held", f"Seat {self.seat} does not hold {card}.")
+            if not self.unseen[card]:
+                version = self.pile.drawn_at.get(card)
+                why = f"the last was shown at version {version}" if version else "no copy of it is left there"
+                raise Refusal("card_not_in_pile", f"{card} cannot have come from seat {self.seat}'s deck: {why}.")
+        if not self.could_show((card, *cost)):
+            raise Refusal("cost_not_held", f"{card} costs {', '.join(cost)}, and the hand cannot pay that.")
+
+    def show(self, shown: Sequence[str], step: Step) -> None:
+        for card in self._to_name(shown):
+            # Secret, because that a card needed naming tells that the hand's named cards are other ones.
+            step.name(self.seat, deck_of(self.seat), card, secret=True)

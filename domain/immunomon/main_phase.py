@@ -1,0 +1,90 @@
+"""The main phase: play cards, attack, use abilities and go on the offensive, in any order."""
+
+from domain.cardsets.effects import Effect
+from domain.immunomon import combat, facts
+from domain.immunomon.cards import ImmunomonCard
+from domain.immunomon.hand import Hand
+from domain.immunomon.moves import EndTurn, Offensive, Play, Use
+from domain.immunomon.resolve import Resolver
+from domain.immunomon.state import PATHOGENS, Cards, ImmunomonState, Unit
+from domain.immunomon.targets import check_target, targets
+from domain.match.moves import Move
+from domain.match.refusal import Refusal
+from domain.match.step import Step
+
+
+def legal_moves(cards: Cards, state: ImmunomonState, seat: int) -> list[Move]:
+    hand, army = Hand(state, seat), state.army(seat)
+    moves: list[Move] = []
+    for card in map(cards.__getitem__, hand.candidates()):
+        if _does_something(card) and hand.could_show((card.id, *card.cost)) and not _lacking(cards, card, army):
+            aims = targets(cards, state, card, card.effects, from_hand=True)
+            moves += [Play(card.id, aim, source) for source in _precursors(cards, card, army) for aim in aims]
+    moves += combat.attacks(cards, state, army)
+    for unit in army:
+        if not unit.tapped:
+            card = cards[unit.card]
+            for name, effects in abilities(card).items():
+                moves += [Use(unit.name, name, aim) for aim in targets(cards, state, card, effects)]
+    if state.piles[PATHOGENS].size:
+        moves.append(Offensive())
+    return [*moves, EndTurn()]
+
+
+def _does_something(card: ImmunomonCard) -> bool:
+    return card.stays or card.manual or bool(card.effects)
+
+
+def _lacking(cards: Cards, card: ImmunomonCard, army: list[Unit]) -> list[str]:
+    return [word for word in card.needs if not any(cards[unit.card].is_a(word) for unit in army)]
+
+
+def _precursors(cards: Cards, card: ImmunomonCard, army: list[Unit]) -> list[str | None]:
+    return [unit.name for unit in army if cards[unit.card].is_any(card.precursors)] if card.precursors else [None]
+
+
+def abilities(card: ImmunomonCard) -> dict[str | None, tuple[Effect, ...]]:
+    listed: dict[str | None, tuple[Effect, ...]] = {ability.name: ability.effects for ability in card.abilities}
+    return {**listed, None: ()} if card.manual else listed
+
+
+def play(cards: Cards, state: ImmunomonState, seat: int, move: Play, step: Step) -> None:
+    card, hand, army = cards.get(move.card), Hand(state, seat), state.army(seat)
+    if card is None:
+        raise Refusal("card_not_held", f"A card in a hand has no number: leave it off {move.card}.")
+    hand.check(card.id, card.cost)
+    if not _does_something(card):
+        raise Refusal("only_a_cost", f"{card.id} does nothing by itself; it pays for other cards.")
+    if lacking := _lacking(cards, card, army):
+        raise Refusal("needs_not_met", f"{card.id} needs this in the army first: {', '.join(lacking)}.")
+    if move.precursor not in _precursors(cards, card, army):
+        if not card.precursors:
+            raise Refusal("invalid_precursor", f"{card.id} has no precursor, so leave out `from`.")
+        code = "precursor_needed" if move.precursor is None else "invalid_precursor"
+        raise Refusal(code, f"{card.id} develops `from` a card of your army: {' or '.join(card.precursors)}.")
+    check_target(card, move.target, targets(cards, state, card, card.effects, from_hand=True))
+    hand.show((card.id, *card.cost), step)
+    step.emit(facts.Played(seat, card.id, card.cost, move.precursor or "", move.target or ""))
+    unit = state.free_name(card.id) if card.stays else ""
+    if unit:
+        step.emit(facts.Deployed(seat, card.id, unit, not card.enters_untapped))
+    Resolver(cards, state, step, card, unit).resolve(card.effects, move.target, manual=card.manual)
+
+
+def use(cards: Cards, state: ImmunomonState, seat: int, move: Use, step: Step) -> None:
+    unit = combat.ready_unit(state, seat, move.card)
+    card = cards[unit.card]
+    effects = abilities(card).get(move.ability)
+    if effects is None:
+        names = ", ".join(ability.name for ability in card.abilities)
+        raise Refusal("unknown_ability", f"{card.id} has " + (f"these abilities: {names}." if names else "no ability."))
+    check_target(card, move.target, targets(cards, state, card, effects))
+    step.emit(facts.Used(seat, card.id, unit.name, move.ability or "", move.target or ""))
+    Resolver(cards, state, step, card, unit.name).resolve(effects, move.target, manual=move.ability is None)
+
+
+def go_on_offensive(state: ImmunomonState, seat: int, step: Step) -> None:
+    if not state.piles[PATHOGENS].size:
+        raise Refusal("pathogen_deck_empty", "The pathogen deck has no card left to play.")
+    step.emit(facts.WentOnOffensive(seat, state.turn, state.offensive_turn is None))
+    step.emit(facts.Owed(seat, "pathogen", 1, "offensive"))

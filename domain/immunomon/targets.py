@@ -1,0 +1,47 @@
+"""What a card's effects may be pointed at. Refusals and legal moves both come from here."""
+
+from collections.abc import Sequence
+
+from domain.cardsets.effects import Effect
+from domain.immunomon.cards import ImmunomonCard
+from domain.immunomon.combat import can_harm
+from domain.immunomon.effects import AIMS, Search
+from domain.immunomon.hand import Hand
+from domain.immunomon.state import Cards, ImmunomonState
+from domain.match.refusal import Refusal
+
+_MAX_LISTED = 8
+
+
+def targets(
+    cards: Cards, state: ImmunomonState, card: ImmunomonCard, effects: Sequence[Effect], *, from_hand: bool = False
+) -> list[str | None]:
+    """None stands for no target. An empty list means that the effects have nothing to act on."""
+    aimed = next((effect for effect in effects if type(effect) in AIMS), None)
+    if aimed is None or card.kind == "pathogen":
+        return [None]
+    if isinstance(aimed, Search):
+        # A search may always come up empty: at a real table only its player knows what the deck holds.
+        found = Hand(state, state.active).could_find((card.id, *card.cost) if from_hand else ())
+        return [*(each for each in found if cards[each].is_a(aimed.trait)), None]
+    if AIMS[type(aimed)] == "army":
+        units = state.army(state.active)
+    else:
+        units = [unit for unit in state.enemies() if can_harm(cards, card, unit)]
+    if not units and from_hand and card.stays:
+        return [None]  # it still joins the army
+    return [unit.name for unit in units]
+
+
+def check_target(card: ImmunomonCard, target: str | None, allowed: list[str | None]) -> None:
+    if target in allowed:
+        return
+    if not allowed:
+        raise Refusal("no_target", f"There is nothing for {card.id} to act on.")
+    names = [name for name in allowed if name is not None]
+    if not names:
+        raise Refusal("invalid_target", f"{card.id} can take no `target` here.")
+    choices = ", ".join(names[:_MAX_LISTED]) + (" and others" if len(names) > _MAX_LISTED else "")
+    if target is None:
+        raise Refusal("target_needed", f"{card.id} needs a `target`: {choices}.")
+    raise Refusal("invalid_target", f"{card.id} cannot be aimed at {target}, only at: {choices}.")
