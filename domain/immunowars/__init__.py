@@ -1,0 +1,1 @@
+"""ImmunoWars: infect your rivals, and be the last one standing."""

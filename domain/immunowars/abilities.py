@@ -1,0 +1,55 @@
+"""From an ability to the tasks that carry it out. Infections have their own course, in `infections`."""
+
+from domain.immunowars import facts
+from domain.immunowars.cards import ImmunoWarsCard
+from domain.immunowars.effects import RollModifier
+from domain.immunowars.run import Run
+from domain.immunowars.state import MAX_ENTRIES, lasting_effects
+from domain.immunowars.tasks import Task, tasks_for
+
+
+def use(run: Run, seat: int, card: ImmunoWarsCard, number: int, target: int | None, *, spend: bool) -> None:
+    ability, aim = card.abilities[number], card.aim(number)
+    if aim in ("everyone", "opponents"):
+        victims = [each for each in run.state.living(seat) if aim == "everyone" or each != seat]
+    else:
+        victims = [seat if target is None else target]
+    tasks = []
+    for victim in victims:
+        if ability.heavy_up_to:
+            tasks.append(Task("ability_roll", victim, card.id, seat, ability=number))
+        else:
+            tasks += tasks_for(ability.effects, victim, card.id, seat)
+    tasks += tasks_for(ability.own_effects, seat, card.id, seat)
+    if card.manual:
+        tasks.append(manual_entry(seat, card.id))
+    if spend:
+        tasks.append(Task("spend", seat, card.id))
+    run.first(*tasks)
+
+
+def manual_entry(seat: int, card: str) -> Task:
+    return Task("manual", seat, card, amount=MAX_ENTRIES)
+
+
+def roll_modifier(run: Run, seat: int, card: ImmunoWarsCard, but_infection: int = 0) -> int:
+    return sum(
+        effect.amount
+        for effect in lasting_effects(run.state, run.cards, seat, but_infection)
+        if isinstance(effect, RollModifier) and (not effect.transmission or card.transmission in effect.transmission)
+    )
+
+
+def symptoms_rolled(run: Run, task: Task, roll: int) -> None:
+    card = run.cards[task.card]
+    ability = card.abilities[task.ability]
+    modifier = roll_modifier(run, task.seat, card, task.infection)
+    heavy = roll + modifier <= ability.heavy_up_to
+    run.emit(facts.SymptomsRolled(task.seat, card.id, task.infection or None, roll, modifier, heavy))
+    if not task.infection:
+        assert task.by is not None
+        run.first(*tasks_for(ability.once(heavy), task.seat, card.id, task.by))
+
+
+def spend(run: Run, task: Task) -> None:
+    run.emit(facts.Discarded(task.seat, task.card, "resolving", "used"))

@@ -1,0 +1,151 @@
+"""The bots. They read their own hand and the open table, and nothing else."""
+
+from collections.abc import Iterable
+
+from domain.cardsets.effects import Effect
+from domain.immunowars import moves
+from domain.immunowars.awaited import choices
+from domain.immunowars.cards import INFECTIONS, Cards, ImmunoWarsAbility, ImmunoWarsCard
+from domain.immunowars.infections import treatable
+from domain.immunowars.state import HAND_LIMIT, ImmunoWarsState, Infection
+from domain.immunowars.tasks import Task, tasks_for
+from domain.match.moves import UNNAMED, Move
+from domain.match.rules import Luck
+
+# Most legal moves throw a card away, so a bot that drew them evenly would hardly ever attack.
+_WEIGHTS: dict[type[Move], float] = {
+    moves.Infect: 30,
+    moves.DrawCard: 10,
+    moves.Equip: 8,
+    moves.PlayCard: 6,
+    moves.Activate: 3,
+    moves.EndTurn: 2,
+    moves.Sell: 0.4,
+    moves.Offer: 0.3,
+    moves.DiscardCard: 0.3,
+    moves.Unequip: 0.05,
+}
+_CHRONIC_TURNS = 4
+# What one unit of an effect is worth to the seat that it falls on, in HP.
+_WORTH = {"damage": -1, "heal": 0.9, "gain_atp": 0.5, "draw": 0.7, "peek": 0.2}
+
+
+def random_move(legal: list[Move], luck: Luck) -> Move:
+    """A kind of move by weight, and then any move of that kind."""
+    kinds = list(dict.fromkeys(map(type, legal)))
+    point = luck.random() * sum(_WEIGHTS.get(kind, 6) for kind in kinds)
+    for kind in kinds:
+        point -= _WEIGHTS.get(kind, 6)
+        if point < 0:
+            break
+    return luck.choice([move for move in legal if type(move) is kind])
+
+
+class Greedy:
+    """Makes the move that is worth most at once, counting HP that rivals lose like HP that it gains."""
+
+    def __init__(self, state: ImmunoWarsState, cards: Cards, seat: int) -> None:
+        self.state, self.cards, self.seat = state, cards, seat
+        self.board = state.boards[seat]
+
+    def choose(self, legal: list[Move], luck: Luck, *, awaited: bool) -> Move | None:
+        worths = [self._worth(move) for move in legal]
+        best = max(worths)
+        if not awaited and best <= 0:
+            return None
+        return luck.choice([move for move, worth in zip(legal, worths, strict=True) if worth == best])
+
+    def _worth(self, move: Move) -> float:
+        full = len(self.board.hand) >= HAND_LIMIT and self.state.actions_left > 0
+        match move:
+            case moves.Infect():
+                return self._attack(self.cards[move.card], move.ability, move.target)
+            case moves.PlayCard() | moves.Activate():
+                return self._use(self.cards[move.card], move.ability, move.target)
+            case moves.Equip():
+                return 0.8 if move.card == UNNAMED else 1 + self.cards[move.card].armour / 3
+            case moves.DrawCard():
+                return 0.6 * move.count
+            case moves.Sell():
+                return 0.3 / (1 + self._keep(move.card)) if full else -1
+            case moves.DiscardCard():
+                return 0.1 / (1 + self._keep(move.card)) if full or self.state.agenda else -1
+            case moves.AssignDamage():
+                return move.amount or 0
+            case moves.Choose():
+                return self._choice(self.state.agenda[-1], move)
+            case moves.AcceptOffer():
+                return self._keep(self.state.agenda[-1].card) - self.state.agenda[-1].amount
+            case moves.ShowVaccine():
+                return 1
+            case moves.Offer() | moves.Unequip() | moves.EnterEffect():
+                return -1
+        return 0
+
+    def _keep(self, card: str) -> float:
+        return 0 if card == UNNAMED else 3 if self.cards[card].type in INFECTIONS else 1
+
+    def _attack(self, card: ImmunoWarsCard, number: int, target: int) -> float:
+        victim, ability = self.state.boards[target], card.abilities[number]
+        if any(self.cards[vaccine].stops(card.id) for vaccine in victim.face_up):
+            return -1
+        turns = _CHRONIC_TURNS if ability.chronic else ability.timers
+        risk = sum(
+            self.cards[each.card].biohazard / 6 * self._burden(each, target)
+            for each in self.state.infections_on(target)
+        )
+        return 1 + self._harm(ability, turns, fresh=True) * (1 + 1 / victim.hp) - risk - 0.3 * ability.atp
+
+    def _harm(self, ability: ImmunoWarsAbility, turns: int, *, fresh: bool) -> float:
+        def damage(effects: Iterable[Effect]) -> int:
+            return sum(task.amount for task in tasks_for(effects, 0, "", 0) if task.do == "damage")
+
+        mild, heavy = (fresh * damage(ability.once(h)) + turns * damage(ability.each_turn(h)) for h in (False, True))
+        return mild + (heavy - mild) * ability.heavy_up_to / 6
+
+    def _burden(self, infection: Infection, seat: int) -> float:
+        case = infection.cases[seat]
+        turns = _CHRONIC_TURNS if case.timers is None else case.timers
+        return 0.5 + self._harm(self.cards[infection.card].abilities[infection.ability], turns, fresh=case.fresh)
+
+    def _use(self, card: ImmunoWarsCard, number: int, target: int | None) -> float:
+        ability, aim = card.abilities[number], card.aim(number)
+        if aim in ("everyone", "opponents"):
+            seats = [seat for seat in self.state.living() if aim == "everyone" or seat != self.seat]
+        else:
+            seats = [self.seat if target is None else target]
+        low = ability.heavy_up_to / 6
+        worth = self._effects(ability.own_effects, self.seat) - 0.3 * ability.atp
+        for seat in seats:
+            worth += (1 - low) * self._effects(ability.effects, seat) + low * self._effects(ability.heavy_effects, seat)
+        return worth
+
+    def _effects(self, effects: Iterable[Effect], seat: int) -> float:
+        worth = sum(self._good_for_its_seat(task) for task in tasks_for(effects, seat, "", self.seat))
+        return worth if seat == self.seat else -worth
+
+    def _good_for_its_seat(self, task: Task) -> float:
+        board = self.state.boards[task.seat]
+        match task.do:
+            case "cure" | "shorten" | "prolong":
+                burdens = [self._burden(each, task.seat) for each in treatable(self.state, self.cards, task)]
+                return max(burdens, default=0) * {"cure": 1, "shorten": 0.5, "prolong": -0.5}[task.do]
+            case "break_equipment":
+                return -max((worn.armour for worn in board.equipped), default=0)
+            case "lose_atp":
+                return -0.5 * min(task.amount, board.atp)
+            case "discard":
+                return -0.7 * min(task.amount, len(board.hand))
+            case "extra_actions":
+                acting = self.state.active == task.seat and self.state.phase == "tactical"
+                return 0.6 * task.amount if acting else 0
+        return _WORTH[task.do] * task.amount
+
+    def _choice(self, task: Task, move: moves.Choose) -> float:
+        if task.do == "break_equipment":
+            loss = float(self.cards[move.card].armour)
+        else:
+            index = choices(self.state, self.cards, task).index(move)
+            burden = self._burden(treatable(self.state, self.cards, task)[index], task.seat)
+            loss = burden if task.do == "prolong" else -burden
+        return -loss if task.seat == self.seat else loss

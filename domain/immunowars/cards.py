@@ -1,0 +1,74 @@
+"""The cards of ImmunoWars, as data."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from domain.cardsets.base import Card, Data, Slug, Title
+from domain.immunowars.effects import Effects, Immunity, Stars, Transmission
+
+Kind = Literal[
+    "bacteria", "virus", "consumable", "usable", "vaccine", "equipment", "immunocard", "action", "trap", "event"
+]
+Aim = Literal["self", "opponent", "anyone", "opponents", "everyone"]
+Price = Annotated[int, Meta(ge=0, le=99)]
+
+INFECTIONS = frozenset({"bacteria", "virus"})
+EQUIPPED = frozenset({"vaccine", "equipment", "immunocard"})
+PLAYED = frozenset({"consumable", "usable", "action"})
+SPRUNG = frozenset({"trap", "event"})  # never held: they act as they are drawn
+FIXED_AIMS: dict[str, Aim] = {
+    "bacteria": "opponent",
+    "virus": "opponent",
+    "consumable": "self",
+    "usable": "anyone",
+    "trap": "self",
+    "event": "everyone",
+}
+MAX_ABILITIES = 4
+
+
+class ImmunoWarsAbility(Data, frozen=True, kw_only=True):
+    """On an infection, `effects` land once, at the first Countdown, and `per_turn` at every Countdown."""
+
+    name: Title
+    atp: Price = 0
+    aim: Aim | None = None  # for Action Cards, Immunocards and Equipment; `self` if left out
+    timers: Annotated[int, Meta(ge=0, le=20)] = 0
+    chronic: bool = False
+    effects: Effects = ()
+    per_turn: Effects = ()
+    heavy_up_to: Annotated[int, Meta(ge=0, le=5)] = 0  # a roll this low gives the heavy effects instead
+    heavy_effects: Effects = ()
+    heavy_per_turn: Effects = ()
+    own_effects: Effects = ()  # these fall on the card's player, whomever it aims at
+    discard_after_use: bool = False
+
+    def once(self, heavy: bool) -> Effects:
+        return self.heavy_effects if heavy else self.effects
+
+    def each_turn(self, heavy: bool) -> Effects:
+        return self.heavy_per_turn if heavy else self.per_turn
+
+
+class ImmunoWarsCard(Card, frozen=True, kw_only=True):
+    type: Kind
+    sale_atp: Price = 0  # 0 for a card with no sale value
+    transmission: Transmission | None = None
+    biohazard: Stars = 0
+    severity: Stars = 0
+    localisation: Slug | None = None  # flavour only
+    armour: Annotated[int, Meta(ge=0, le=20)] = 0
+    body_part: Slug | None = None
+    stacks: bool = False  # it may share its body part with other Equipment
+    passive: Effects = ()
+    abilities: Annotated[tuple[ImmunoWarsAbility, ...], Meta(max_length=MAX_ABILITIES)] = ()
+
+    def aim(self, ability: int) -> Aim:
+        return FIXED_AIMS.get(self.type) or self.abilities[ability].aim or "self"
+
+    def stops(self, infection: str) -> bool:
+        return any(isinstance(effect, Immunity) and infection in effect.infections for effect in self.passive)
+
+
+Cards = dict[str, ImmunoWarsCard]

@@ -1,0 +1,242 @@
+"""Whether a move is allowed. Every answer rests on what the mover can see, so no refusal gives a card away."""
+
+from collections.abc import Collection
+from functools import cached_property
+
+from domain.immunowars import moves
+from domain.immunowars.agenda import DECK_NAMES, decider
+from domain.immunowars.awaited import ANSWERS, choices, wanted
+from domain.immunowars.cards import EQUIPPED, INFECTIONS, PLAYED, SPRUNG, Cards, ImmunoWarsCard
+from domain.immunowars.effects import BlockConsumables, Cure
+from domain.immunowars.infections import treatable
+from domain.immunowars.naming import unseen_cards
+from domain.immunowars.state import HAND_LIMIT, PILE, ImmunoWarsState, lasting_effects
+from domain.immunowars.tasks import Task, tasks_for
+from domain.match.moves import UNNAMED, Move
+from domain.match.refusal import Refusal
+from domain.match.step import find_in_pile
+
+_TURN_MOVES = (
+    moves.DrawCard,
+    moves.Infect,
+    moves.PlayCard,
+    moves.Equip,
+    moves.Activate,
+    moves.DiscardCard,
+    moves.Unequip,
+    moves.Sell,
+    moves.Offer,
+    moves.EndTurn,
+)
+
+
+class Judge:
+    """Checks one seat's moves against one state."""
+
+    def __init__(self, state: ImmunoWarsState, cards: Cards, seat: int) -> None:
+        self.state, self.cards, self.seat = state, cards, seat
+        self.board = state.boards[seat]
+        self.task = state.agenda[-1] if state.agenda else None
+        self.awaited = decider(state, cards, self.task) if self.task else state.active
+
+    @cached_property
+    def unseen(self) -> set[str]:
+        return unseen_cards(self.state, self.seat)
+
+    def check(self, move: Move) -> None:
+        if self.board.condition != "alive":
+            raise Refusal("seat_dead", f"Seat {self.seat} is dead.")
+        if self.state.phase != "opening" and isinstance(move, moves.PlayCard) and self._kind(move.card) == "action":
+            self._ability(self._held(move.card, PLAYED), move.ability, move.target)
+        elif self.task is not None:
+            if self.awaited != self.seat or not isinstance(move, ANSWERS[self.task.do]):
+                code = "decision_pending" if self.seat in (self.awaited, self.state.active) else "not_your_turn"
+                raise Refusal(code, f"First seat {self.awaited} must {wanted(self.task)}.")
+            self._answer(self.task, move)
+        elif not isinstance(move, _TURN_MOVES):
+            raise Refusal("nothing_to_decide", "The game is not waiting for that decision.")
+        elif self.awaited != self.seat:
+            raise Refusal("not_your_turn", f"It is seat {self.awaited}'s turn; other seats can only play Action Cards.")
+        else:
+            self._turn(move)
+
+    def _turn(self, move: Move) -> None:
+        match move:
+            case moves.DiscardCard():
+                self._discard(move.card)
+            case moves.Unequip():
+                self._equipped(move.card)
+            case moves.Sell():
+                self._for_sale(move.card)
+            case moves.Offer():
+                self._offer(move)
+            case moves.EndTurn():
+                pass
+            case _ if not self.state.actions_left:
+                raise Refusal("no_actions_left", "You have used all of this turn's actions.")
+            case moves.DrawCard():
+                self._draw(move, most=1)
+            case moves.Infect():
+                self._ability(self._held(move.card, INFECTIONS), move.ability, move.target)
+            case moves.PlayCard():
+                card = self._held(move.card, PLAYED)
+                if card.type == "consumable" and consumables_blocked(self.state, self.cards, self.seat):
+                    raise Refusal("consumables_blocked", f"You cannot consume {card.name} in your condition.")
+                self._ability(card, move.ability, move.target)
+            case moves.Equip():
+                self._equip(move.card)
+            case moves.Activate():
+                self._ability(self._equipped(move.card), move.ability, move.target)
+
+    def _answer(self, task: Task, move: Move) -> None:
+        match move:
+            case moves.DrawCard():
+                self._draw(move, most=task.amount if task.do == "opening_draw" else 1)
+            case moves.PeekAt():
+                self._deck(move.deck)
+            case moves.DiscardCard():
+                self._discard(move.card)
+            case moves.AssignDamage():
+                self._division(task, move)
+            case moves.Choose() if move not in choices(self.state, self.cards, task):
+                options = ", ".join(each.card for each in choices(self.state, self.cards, task))
+                raise Refusal("invalid_choice", f"The choice is between these cards of seat {task.seat}: {options}.")
+            case moves.ShowVaccine():
+                if move.card == UNNAMED or not self.cards[move.card].stops(task.card):
+                    raise Refusal("vaccine_does_not_match", f"{move.card} is no vaccine against {task.card}.")
+                self._could_be(move.card)
+            case moves.EnterEffect():
+                self._living(move.target)
+
+    def _kind(self, card: str) -> str | None:
+        return None if card == UNNAMED else self.cards[card].type
+
+    def _held(self, name: str, kinds: Collection[str] | None = None) -> ImmunoWarsCard:
+        if name == UNNAMED:
+            raise Refusal("card_must_be_named", "This move shows the card, so it cannot be given as ?.")
+        card = self.cards[name]
+        if name not in self.board.hand:
+            if UNNAMED not in self.board.hand or card.type in SPRUNG:
+                raise Refusal("card_not_held", f"{card.name} is not in your hand.")
+            self._could_be(name)
+        if kinds is not None and card.type not in kinds:
+            verb = "infect" if card.type in INFECTIONS else "equip" if card.type in EQUIPPED else "play"
+            raise Refusal("wrong_card_type", f"{card.name} is of type {card.type}: its move is `{verb}`.")
+        return card
+
+    def _could_be(self, card: str) -> None:
+        if card not in self.unseen:
+            find_in_pile(self.state, PILE, card)
+
+    def _holds_unnamed(self) -> None:
+        if UNNAMED not in self.board.hand:
+            raise Refusal("card_not_held", "You hold no unnamed card.")
+
+    def _discard(self, card: str) -> None:
+        if card == UNNAMED:
+            self._holds_unnamed()
+        else:
+            self._held(card)
+
+    def _equipped(self, card: str) -> ImmunoWarsCard:
+        if self.board.worn(card) is None:
+            raise Refusal("card_not_equipped", f"{card} is not among your equipped Immunocards and Equipment.")
+        return self.cards[card]
+
+    def _deck(self, deck: int) -> None:
+        if not self.state.decks[deck].size:
+            raise Refusal("deck_empty", f"The {DECK_NAMES[deck]} is empty.")
+
+    def _draw(self, move: moves.DrawCard, most: int) -> None:
+        if move.count > most:
+            raise Refusal("too_many_cards", f"You can draw {most} now, not {move.count}.")
+        if len(self.board.hand) >= HAND_LIMIT:
+            raise Refusal("hand_full", f"You hold {HAND_LIMIT} cards; discard or sell one first.")
+        self._deck(move.deck)
+
+    def _equip(self, name: str) -> None:
+        if name == UNNAMED:
+            self._holds_unnamed()
+            if not any(self.cards[card].type == "vaccine" for card in self.unseen):
+                raise Refusal("card_not_in_pile", "Only a vaccine is equipped as ?, and none is unaccounted for.")
+            return
+        card = self._held(name, EQUIPPED)
+        for worn in self.board.armoured() if card.type == "equipment" else ():
+            other = self.cards[worn.card]
+            if other is card or (other.body_part == card.body_part and not (card.stacks or other.stacks)):
+                raise Refusal("body_part_taken", f"You already wear {other.name} there ({card.body_part}).")
+
+    def _living(self, target: int) -> None:
+        if target >= len(self.state.boards):
+            raise Refusal("no_such_seat", f"There is no seat {target}.")
+        if not self.state.alive(target):
+            raise Refusal("target_out", f"Seat {target} is out of the game.")
+
+    def _ability(self, card: ImmunoWarsCard, number: int, target: int | None) -> None:
+        if number >= len(card.abilities):
+            raise Refusal("no_such_ability", f"{card.name} has no ability {number}; abilities count from 0.")
+        ability, aim = card.abilities[number], card.aim(number)
+        if aim not in ("opponent", "anyone"):
+            if target is not None:
+                whom = "its own player" if aim == "self" else aim
+                raise Refusal("wrong_target", f"{ability.name} acts on {whom}, so it takes no `target`.")
+        elif target is None:
+            raise Refusal("target_needed", f"{ability.name} needs a `target`.")
+        elif aim == "opponent" and target == self.seat:
+            raise Refusal("wrong_target", f"{ability.name} must be aimed at an opponent.")
+        else:
+            self._living(target)
+        if ability.atp > self.board.atp:
+            raise Refusal("not_enough_atp", f"{ability.name} costs {ability.atp} ATP, and you have {self.board.atp}.")
+        if aim not in ("opponents", "everyone") and _only_cures(card, number):
+            patient = self.seat if target is None else target
+            cures = tasks_for(ability.effects, patient, card.id, self.seat)
+            if not any(treatable(self.state, self.cards, cure) for cure in cures):
+                raise Refusal(
+                    "nothing_to_cure",
+                    f"Seat {patient} has no infection of a kind and severity that {ability.name} treats.",
+                )
+
+    def _for_sale(self, name: str) -> None:
+        card = self._held(name)
+        if not card.sale_atp:
+            raise Refusal("no_sale_value", f"{card.name} has no sale value.")
+
+    def _offer(self, move: moves.Offer) -> None:
+        self._for_sale(move.card)
+        self._living(move.target)
+        buyer = self.state.boards[move.target]
+        if move.target == self.seat:
+            raise Refusal("wrong_target", "An offer goes to another seat.")
+        if move.card in self.state.offered:
+            raise Refusal("already_offered", f"You have already offered {self.cards[move.card].name} this turn.")
+        if len(buyer.hand) >= HAND_LIMIT:
+            raise Refusal("hand_full", f"Seat {move.target} holds {HAND_LIMIT} cards.")
+        if move.price > buyer.atp:
+            raise Refusal("not_enough_atp", f"Seat {move.target} has {buyer.atp} ATP, so cannot pay {move.price}.")
+
+    def _division(self, task: Task, move: moves.AssignDamage) -> None:
+        if move.card is None and move.amount is None:
+            return
+        if move.card is None or move.amount is None:
+            raise Refusal("invalid_division", "Give both `card` and `amount`, or neither to take the rest on health.")
+        worn = self.board.worn(move.card)
+        if worn is None or not worn.armour:
+            raise Refusal("card_not_equipped", f"{move.card} is not among your Equipment.")
+        if move.amount > min(worn.armour, task.amount):
+            raise Refusal(
+                "invalid_division",
+                f"{task.amount} damage is left and {move.card} has {worn.armour} armour, "
+                f"so it cannot take {move.amount}.",
+            )
+
+
+def consumables_blocked(state: ImmunoWarsState, cards: Cards, seat: int) -> bool:
+    return any(isinstance(effect, BlockConsumables) for effect in lasting_effects(state, cards, seat))
+
+
+def _only_cures(card: ImmunoWarsCard, number: int) -> bool:
+    ability = card.abilities[number]
+    if card.type in INFECTIONS or card.manual or ability.own_effects or ability.heavy_up_to:
+        return False
+    return all(isinstance(effect, Cure) for effect in ability.effects)

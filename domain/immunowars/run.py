@@ -1,0 +1,27 @@
+from domain.immunowars.cards import Cards
+from domain.immunowars.facts import AgendaChanged
+from domain.immunowars.state import ImmunoWarsState
+from domain.immunowars.tasks import Task
+from domain.match.step import Step
+
+
+class Run:
+    """Works on a copy of the agenda, so that only the tasks which have to wait reach the log."""
+
+    __slots__ = ("agenda", "cards", "emit", "state", "step")
+
+    def __init__(self, state: ImmunoWarsState, cards: Cards, step: Step) -> None:
+        self.state, self.cards, self.step = state, cards, step
+        self.emit = step.emit
+        self.agenda = state.agenda.copy()
+
+    def first(self, *tasks: Task) -> None:
+        """Do these, in order, before all that is already waiting."""
+        self.agenda.extend(reversed(tasks))
+
+    def save(self) -> None:
+        old, new = self.state.agenda, self.agenda
+        if old != new:
+            shared = min(len(old), len(new))
+            keep = next((index for index in range(shared) if old[index] != new[index]), shared)
+            self.emit(AgendaChanged(keep, tuple(new[keep:])))

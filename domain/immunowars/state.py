@@ -1,0 +1,110 @@
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from domain.cardsets.effects import Effect
+from domain.immunowars.cards import Cards
+from domain.immunowars.tasks import Task
+from domain.match.state import State
+
+PILE = "deck"  # both decks: they take opposite ends of one shuffle
+OPENING_HAND = 4
+HAND_LIMIT = 7
+AWAKENING_ATP = 2
+ACTIONS = 3
+MAX_ACTIONS = 10  # in one turn, so that a card which gives actions cannot make it endless
+MAX_ENTRIES = 10  # for one use of a manual card
+MODES = {"normal": (10, 0), "blitzkrieg": (6, 2)}  # HP and ATP
+
+Phase = Literal["opening", "tactical", "countdown"]
+Condition = Literal["alive", "dead", "left"]
+
+
+class Deck(Struct):
+    size: int = 0
+    top: str | None = None  # fixed by a peek: it counts in `size`, but has left the pile
+    peeked_by: list[int] = []
+
+
+class Worn(Struct):
+    card: str
+    armour: int  # 0 on an Immunocard
+
+
+class Case(Struct):
+    """One seat's timers on an infection."""
+
+    timers: int | None  # None for chronic
+    heavy: bool = False
+    fresh: bool = True  # its first Countdown is still to come
+
+
+class Infection(Struct):
+    number: int
+    card: str
+    ability: int
+    by: int
+    mutated: bool
+    cases: dict[int, Case] = {}  # by seat
+
+
+class Board(Struct):
+    """One seat's tokens and cards."""
+
+    hp: int = 0
+    atp: int = 0
+    condition: Condition = "alive"
+    hand: list[str] = []
+    equipped: list[Worn] = []
+    face_down: list[str] = []  # vaccines
+    face_up: list[str] = []  # vaccines that have been shown
+    known: list[str] = []  # those of its hidden cards that everyone saw in an offer
+
+    def worn(self, card: str | None) -> Worn | None:
+        return next((each for each in self.equipped if each.card == card), None)
+
+    def armoured(self) -> list[Worn]:
+        return [each for each in self.equipped if each.armour]
+
+
+class ImmunoWarsState(State, kw_only=True):
+    boards: list[Board]
+    decks: list[Deck]
+    phase: Phase = "opening"
+    agenda: list[Task] = []  # the next task is the last
+    opening_rolls: dict[int, int] = {}
+    aside: list[tuple[str, int]] = []  # opening draws that will go back, each with its deck
+    discards: list[str] = []
+    resolving: list[str] = []  # played or sprung, and not yet discarded
+    out: list[str] = []  # the face-up cards of seats that left
+    infections: list[Infection] = []
+    infections_played: int = 0
+    actions_left: int = 0
+    actions_given: int = 0
+    offered: list[str] = []  # this turn, and not sold
+    mass_mutation: bool = False
+    reshuffled_turn: int = 0
+
+    def alive(self, seat: int) -> bool:
+        return self.boards[seat].condition == "alive"
+
+    def living(self, first: int = 0) -> list[int]:
+        """The living seats in turn order, from `first`."""
+        seats = len(self.boards)
+        return [seat % seats for seat in range(first, first + seats) if self.boards[seat % seats].condition == "alive"]
+
+    def infections_on(self, seat: int) -> list[Infection]:
+        return [each for each in self.infections if seat in each.cases]
+
+    def infection(self, number: int) -> Infection | None:
+        return next((each for each in self.infections if each.number == number), None)
+
+
+def lasting_effects(state: ImmunoWarsState, cards: Cards, seat: int, but_infection: int = 0) -> Iterator[Effect]:
+    """The effects of the seat's equipped cards and infections. Callers pick out the kind that they need."""
+    for worn in state.boards[seat].equipped:
+        yield from cards[worn.card].passive
+    for infection in state.infections_on(seat):
+        if infection.number != but_infection:
+            yield from cards[infection.card].abilities[infection.ability].each_turn(infection.cases[seat].heavy)
