@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from domain.match.chance import SeededDealer
 from domain.match.commands import Undo
 from domain.match.events import canonical, codec_for
 from domain.match.match import Match, replay
@@ -43,7 +44,8 @@ def test_a_snapshot_gives_back_the_live_state(game, way):
 def test_the_same_seed_gives_the_same_game(game):
     whole = played(game, "server")
     assert Playthrough(game, whole.rules.seats, seed=1).play_on().events == whole.events
-    assert Playthrough(game, whole.rules.seats, seed=3).events[0].facts != whole.events[0].facts
+    dealt_otherwise = Playthrough(game, whole.rules.seats, seed=1, dealer=SeededDealer(b"another")).play_on(moves=20)
+    assert [event.facts for event in dealt_otherwise.events] != [event.facts for event in whole.events[:21]]
 
 
 @every_game_and_way
