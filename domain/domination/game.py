@@ -26,6 +26,7 @@ class Domination(Rules[DominationState]):
     max_seats = 5
     max_turns = 20_000  # a round has at most 90, so only a target that nobody nears can reach it
     gaining_draws = frozenset({"piles", "hand"})
+    playing_moves = frozenset({"keep", "take_discard"})
 
     options_type = DominationOptions
     state_type = DominationState

@@ -34,6 +34,8 @@ class ImmunoWars(Rules[ImmunoWarsState]):
     out_of_turn = True
     won_on_points = False
     gaining_draws = frozenset({"hand"})
+    peeking_draws = frozenset({"peek"})
+    playing_moves = frozenset({"play", "infect", "equip"})
 
     options_type = ImmunoWarsOptions
     state_type = ImmunoWarsState

@@ -57,6 +57,7 @@ class Rules(ABC, Generic[S]):
     won_on_points: ClassVar[bool] = True  # so an adjusted score can change the winners
     gaining_draws: ClassVar[frozenset[str]]  # the values of `Drawn.to` that give the seat the card
     peeking_draws: ClassVar[frozenset[str]] = frozenset()  # those that show a card before anyone chooses to take it
+    playing_moves: ClassVar[frozenset[str]] = frozenset({"play"})  # the types of move that count as playing their card
 
     options_type: ClassVar[type[Options]]
     state_type: ClassVar[type[State]]
@@ -181,10 +182,6 @@ class Rules(ABC, Generic[S]):
     @abstractmethod
     def card_traits(self, card: str) -> dict[str, str]:
         """What statistics can group the card by: `type`, and `rank` and `suit` where it has them."""
-
-    def played_card(self, move: Move, facts: Sequence[Fact]) -> str | None:
-        """The card that this move played, for statistics. One that is thrown away or sold is not played."""
-        return getattr(move, "card", None) if move.__struct_config__.tag == "play" else None
 
     @abstractmethod
     def score_parts(self, state: S, fact: Fact) -> Iterable[ScorePart]:
