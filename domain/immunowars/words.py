@@ -65,7 +65,7 @@ def _decks(cards: Cards, fact: Fact, names: Sequence[str], who: str, card: str) 
         case facts.PutBack():
             return f"{who} shuffled {counted(fact.count, 'card')} back"
         case facts.Peeked():
-            return f"{who} peeked at its top" + ("" if fact.card == UNNAMED else f" and saw {card}")
+            return f"{who} peeked at the {DECK_NAMES[fact.deck]}" + ("" if fact.card == UNNAMED else f" and saw {card}")
         case facts.TopDrawn():
             return f"{who} drew {card}"
         case facts.Unnamed():
