@@ -1,0 +1,1 @@
+"""What talks to the world: the Postgres log, HTTP, web pages and the command line."""

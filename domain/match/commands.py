@@ -9,6 +9,7 @@ from domain.match.moves import Order, SeatNumber
 Version = Annotated[int, Meta(ge=1, le=1_000_000)]
 Points = Annotated[int, Meta(ge=-100_000, le=100_000)]
 Dealing = Literal["server", "table"]
+Holder = Annotated[str, Meta(pattern=r"^(referee|spectator|seat:(0|[1-9][0-9]?))$(?!\n)")]
 
 
 class CardSetPin(Struct, frozen=True, forbid_unknown_fields=True):
@@ -88,7 +89,7 @@ class Abandon(Command, tag="abandon", frozen=True):
 
 
 class ReplaceToken(Command, tag="replace_token", frozen=True):
-    holder: Annotated[str, Meta(pattern=r"^(referee|spectator|seat:\d\d?)$")]
+    holder: Holder
 
 
 class Erase(Command, tag="erasure", frozen=True):

@@ -56,7 +56,7 @@ def decide(
         if trial.proceedings.proposals:
             lapse_overtaken(trial, step)
     except Veiled:
-        pass
+        match.veiled = True
     except Refusal as refusal:
         if step.facts and trial is match:
             raise RuntimeError(f"{match.rules.name} refused with {refusal.code} after emitting facts") from refusal

@@ -32,18 +32,19 @@ class Proceedings(Struct):
     commitments: list[str] = []  # to the seeds after the first
     proposals: dict[int, Proposal] = {}  # the open ones, by the version that made them
     void: dict[int, int] = {}  # each undone version, and the version that undid it
-    undos: int = 0
+    reread: int = 0  # how many events its undos and proposals have had to read again, to bound that work
 
     def note(self, fact: Procedure, version: int) -> None:
         match fact:
             case facts.Undone():
-                self.undos += 1
+                self.reread += version
                 self.void.update(dict.fromkeys(fact.voids, version))
                 for restored in fact.restores:
                     del self.void[restored]
             case facts.Reseeded():
                 self.commitments.append(fact.commitment)
             case facts.Proposed():
+                self.reread += version
                 self.proposals[fact.proposal] = Proposal(fact.seat, fact.motion, list(fact.voters), [])
             case facts.Voted() if fact.accept:
                 self.proposals[fact.proposal].waiting.remove(fact.seat)
@@ -67,13 +68,14 @@ _unpack = msgspec.msgpack.Decoder(_Snapshot).decode
 
 
 class Match:
-    __slots__ = ("proceedings", "rules", "state", "version")
+    __slots__ = ("proceedings", "rules", "state", "veiled", "version")
 
     def __init__(self, rules: Rules[Any]) -> None:
         self.rules = rules
         self.state: State = rules.blank()
         self.proceedings = Proceedings()
         self.version = 0
+        self.veiled = False  # a dry run has stopped short of a hidden card, so nothing can follow it
 
     @property
     def status(self) -> Status:
@@ -111,6 +113,7 @@ class Match:
         saved = _unpack(snapshot)
         match = cls.__new__(cls)
         match.rules, match.version, match.proceedings = rules, saved.version, saved.proceedings
+        match.veiled = False
         match.state = codec_for(type(rules)).state.decode(saved.state)
         return match
 

@@ -12,7 +12,7 @@ from domain.match.play import advance
 from domain.match.refusal import Refusal
 from domain.match.step import Step
 
-MAX_UNDOS = 1_000
+MAX_REREAD = 5_000_000
 # Seats cannot vote away what the referee decided.
 _REFEREES_OWN = ("adjustment", "abandon", "correction")
 
@@ -126,8 +126,8 @@ class Chair:
         self._check_version(to_version)
         if to_version == self.match.version:
             raise Refusal("nothing_to_undo", f"The game is already at version {to_version}.")
-        if self.match.proceedings.undos >= MAX_UNDOS:
-            raise Refusal("too_many_undos", f"A game takes at most {MAX_UNDOS} undos and corrections.")
+        if self.match.proceedings.reread >= MAX_REREAD:
+            raise Refusal("too_many_undos", "This game has had as many undos and proposals as its length allows.")
         assert len(self.history) == self.match.version, "an undo needs the game's history"
         plays = {event.version for event in self.history if is_play(event.facts)}
         now = plays - self.match.proceedings.void.keys()
@@ -140,7 +140,6 @@ class Chair:
         self._note(undone)
         match.state = self.step.state = replay(match.rules, self.history[: undone.to_version]).state
         if seed_is_public:
-            self.step.veil()  # a dry run must not show the next commitment
             self._note(facts.Reseeded(self.dealer.commitment(match.epoch + 1)))
 
     def _adjust(self, target: int, points: int) -> None:

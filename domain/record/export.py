@@ -1,0 +1,38 @@
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import msgspec
+
+from domain.match.chain import event_salt, inner_digest
+from domain.match.chance import SeededDealer
+from domain.match.events import canonical, codec_for
+from domain.match.facts import Reseeded
+from domain.match.match import replay
+from domain.match.rules import Rules
+from domain.match.viewer import Viewer
+from domain.match.views import seen_event
+from domain.record.format import FORMAT_VERSION, Entry, Envelope, Header
+
+
+def record_lines(
+    rules: Rules[Any], entries: Sequence[Entry], dealer: SeededDealer, seat: int | None, tags: Sequence[str] = ()
+) -> Iterator[bytes]:
+    """The record as that seat, or with None a spectator, may see it. A game that is over is given whole."""
+    events = [codec_for(type(rules)).event.decode(entry.body) for entry in entries]
+    match = replay(rules, events)
+    viewer = Viewer(seat, match.over)
+    epoch = 0
+    for entry, event in zip(entries, events, strict=True):
+        epoch += any(isinstance(fact, Reseeded) for fact in event.facts)
+        salt = event_salt(dealer.seed(epoch), event.version)
+        envelope = Envelope(entry.hash.hex(), undone=event.version in match.proceedings.void, texts=entry.texts)
+        seen = seen_event(rules, event, viewer)
+        if seen == event:
+            body, envelope.salt = entry.body, salt.hex()
+        else:
+            body, envelope.digest = canonical(seen), inner_digest(salt, entry.body).hex()
+        if event.version == 1:
+            seeds = [dealer.seed(each).hex() for each in range(match.epoch + 1)] if match.over else []
+            card_set = msgspec.json.decode(rules.card_set.canonical()) if rules.card_set else None
+            envelope.record = Header("tablelog", FORMAT_VERSION, len(entries), seeds, list(tags), card_set)
+        yield body[:-1] + b"," + msgspec.json.encode(envelope)[1:] + b"\n"

@@ -1,0 +1,65 @@
+"""Keys and tokens. Only their digests are stored."""
+
+import hmac
+from base64 import urlsafe_b64encode
+from hashlib import sha256
+from typing import Literal
+
+from msgspec import Struct
+
+from service.problems import Problem, forbidden
+
+HOUSE = "00000000-0000-0000-0000-000000000000"  # the app of the games that admins create or simulate
+KEY_PREFIX = "tlk_"
+TOKEN_PREFIX = "tlt_"
+
+KeyRole = Literal["admin", "app", "referee", "analyst"]
+
+
+class Caller(Struct, frozen=True, gc=False):
+    role: Literal["admin", "app", "referee", "analyst", "seat", "spectator"]
+    actor: str  # as events name it; for a token, also its holder
+    digest: bytes = b""
+    proof: bytes = b""  # follows from the credential but not from its stored digest; it keys what is derived
+    app: str | None = None  # set for a key
+    game: str | None = None  # set for a token
+    seat: int | None = None
+
+    @property
+    def is_referee(self) -> bool:
+        return self.role in ("admin", "app", "referee")
+
+    def require_key(self, *roles: KeyRole, to: str) -> str:
+        """The caller's app, if it holds a key of one of these roles or an admin's."""
+        if self.app is None or (self.role != "admin" and self.role not in roles):
+            raise forbidden(f"It takes a key with the role {' or '.join(('admin', *roles))} to {to}.")
+        return self.app
+
+    def require_referee(self, to: str) -> None:
+        if not self.is_referee:
+            raise forbidden(f"Only the referee may {to}.")
+
+
+def unauthorized(detail: str = "This key or token is unknown, or has been revoked or replaced.") -> Problem:
+    return Problem(401, "unauthorized", detail)
+
+
+def digest_of(credential: str) -> bytes:
+    return sha256(credential.encode()).digest()
+
+
+def proof_of(credential: str) -> bytes:
+    return sha256(b"proof|" + credential.encode()).digest()
+
+
+def derive(prefix: str, caller: Caller, label: bytes) -> str:
+    """A new credential. It can be made again for a retry by the same caller, and by nobody else."""
+    return prefix + urlsafe_b64encode(hmac.digest(caller.proof, label, "sha256")).decode().rstrip("=")
+
+
+def derive_token(caller: Caller, game_secret: bytes, holder: str, version: int) -> str:
+    return derive(TOKEN_PREFIX, caller, game_secret + f"|token|{holder}|{version}".encode())
+
+
+def token_holders(seats: int) -> list[str]:
+    return [*(f"seat:{seat}" for seat in range(seats)), "referee", "spectator"]

@@ -1,0 +1,47 @@
+"""From a key or token to its caller."""
+
+import time
+from collections import OrderedDict
+
+from service.access.callers import TOKEN_PREFIX, Caller, digest_of, proof_of, unauthorized
+from service.store.database import Database
+
+KEY_TRUST_S = 1.0  # how long a key that another process has revoked can still work here
+MAX_REMEMBERED = 50_000
+
+
+class Doorman:
+    """A token is remembered for good: its game checks on every use that it has not been replaced."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._known: OrderedDict[bytes, tuple[Caller, float]] = OrderedDict()
+
+    async def identify(self, credential: str) -> Caller:
+        digest = digest_of(credential)
+        known = self._known.get(digest)
+        if known is not None and (known[0].game is not None or known[1] > time.monotonic()):
+            return known[0]
+        trusted_until = time.monotonic() + KEY_TRUST_S
+        if credential.startswith(TOKEN_PREFIX):
+            caller = await self._token(digest, proof_of(credential))
+        else:
+            caller = await self._key(digest, proof_of(credential))
+        self._known[digest] = caller, trusted_until
+        if len(self._known) > MAX_REMEMBERED:
+            self._known.popitem(last=False)
+        return caller
+
+    def forget(self, digest: bytes) -> None:
+        self._known.pop(digest, None)
+
+    async def _token(self, digest: bytes, proof: bytes) -> Caller:
+        for game, holder in await self._database.rows("keys/find_token", {"digest": digest}):
+            role, _, seat = holder.partition(":")
+            return Caller(role, holder, digest, proof, game=game, seat=int(seat) if seat else None)
+        raise unauthorized()
+
+    async def _key(self, digest: bytes, proof: bytes) -> Caller:
+        for key, role, app in await self._database.rows("keys/find_key", {"digest": digest}):
+            return Caller(role, f"{role}:{key}", digest, proof, app=app)
+        raise unauthorized()

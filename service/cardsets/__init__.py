@@ -1,0 +1,1 @@
+"""Reading, writing and storing card sets."""

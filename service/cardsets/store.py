@@ -1,0 +1,66 @@
+"""Card sets in the database. They never change, so each is read once."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import msgspec
+
+from domain.cardsets.base import CardSet
+from domain.match.refusal import Refusal
+from domain.match.rules import Rules
+from domain.registry import GAMES
+from projections.history import read_card_set
+from service.store.database import Connection, Database, rows
+
+MAX_REMEMBERED = 64
+
+
+@cache
+def starter_set(game: type[Rules[Any]]) -> CardSet | None:
+    if game.starter_set is None or game.card_set_type is None:
+        return None
+    text = files(game.__module__.rpartition(".")[0]).joinpath(game.starter_set).read_text(encoding="utf-8")
+    return msgspec.convert(tomllib.loads(text), game.card_set_type)
+
+
+async def put_card_set(connection: Connection, card_set: CardSet, *, listed: bool) -> bool:
+    """False if it should be listed, but another set has its name and version."""
+    pin = card_set.pin()
+    row = {"hash": pin.hash, "game": card_set.game, "name": pin.name, "version": pin.version}
+    await rows(connection, "games/add_card_set", row | {"document": card_set.canonical().decode()})
+    return not listed or bool(await rows(connection, "games/list_card_set", row))
+
+
+class CardSets:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._by_hash: dict[str, CardSet] = {}
+
+    async def add_starters(self) -> None:
+        async with self._database.connection() as connection:
+            for game in GAMES.values():
+                if starter := starter_set(game):
+                    await put_card_set(connection, starter, listed=True)
+
+    async def by_hash(self, content_hash: str) -> CardSet:
+        card_set = self._by_hash.get(content_hash)
+        if card_set is None:
+            [(game, document)] = await self._database.rows("games/card_set", {"hash": content_hash})
+            if len(self._by_hash) >= MAX_REMEMBERED:
+                self._by_hash.clear()
+            card_set = self._by_hash[content_hash] = read_card_set(game, document)
+        return card_set
+
+    async def for_game(self, game: type[Rules[Any]], reference: str | None) -> CardSet | None:
+        """`reference` is `name@version`, or a name for its latest version. None gives the starter set."""
+        if reference is None:
+            return starter_set(game)
+        if game.card_set_type is None:
+            raise Refusal("invalid_card_set", f"{game.title} takes no card set.")
+        name, at, version = reference.partition("@")
+        found = await self._database.rows("games/find_card_set", {"name": name, "version": version if at else None})
+        if not found:
+            raise Refusal("unknown_card_set", f"There is no card set {reference!r}; GET /v1/card-sets lists them.")
+        return await self.by_hash(found[0][0])

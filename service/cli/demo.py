@@ -1,0 +1,40 @@
+from typing import Any
+
+import click
+import psycopg
+
+from domain.registry import GAMES
+from service.access.keys import ensure_admin_key, new_demo_key
+from service.cli.serve import listening, run_server, serve_options
+from service.cli.session import database
+from service.cli.simulate import default_players, run_simulations
+from service.games.simulating import Simulation
+from service.settings import Settings
+
+TAG = "demo"
+
+
+@click.command()
+@serve_options
+@click.option("--games", type=click.IntRange(1), default=60, show_default=True, help="Simulated games of each kind.")
+def demo(games: int, **flags: Any) -> None:
+    """Serve, with simulated games of every kind loaded."""
+    with database(**flags) as settings, listening(settings) as listener:
+        if plan := _missing_games(settings, games):
+            run_simulations(settings, plan)
+        key = settings.admin_key or new_demo_key(settings.database_url)
+        ensure_admin_key(settings.database_url, key)
+        click.echo(f"Admin key: {key}")
+        run_server(settings, listener)
+
+
+def _missing_games(settings: Settings, games: int) -> list[tuple[Simulation, int]]:
+    with psycopg.connect(settings.database_url, prepare_threshold=None) as connection:
+        counted = "SELECT kind, count(*) FROM summaries JOIN games ON id = game WHERE %s = ANY (tags) GROUP BY kind"
+        loaded: dict[str, int] = dict(connection.execute(counted, (TAG,)).fetchall())
+    return [
+        (Simulation(game, default_players(game) + extra, ["greedy", "greedy", "random"], 1, tags=[TAG]), share)
+        for game in GAMES
+        if loaded.get(game, 0) < games
+        for extra, share in ((0, games - games // 3), (1, games // 3))
+    ]

@@ -1,0 +1,49 @@
+"""What the commands that use the database share: settings, a migrated Postgres, and plain errors."""
+
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any, TypeVar
+
+import click
+import psycopg
+from msgspec.structs import replace
+
+from service.postgres.embedded import PostgresUnavailable, own_postgres
+from service.problems import EXPLAINED
+from service.settings import BadSetting, Settings, load_settings
+from service.store.migrate import WrongDatabase, migrate
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def database_options(command: F) -> F:
+    url = click.option("--database-url", help="A Postgres to use, instead of tablelog's own.")
+    folder = click.option("--data-dir", help="The folder for the lake, and for tablelog's own Postgres.")
+    return folder(url(command))
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except EXPLAINED as error:
+        raise click.ClickException(error.detail) from None
+    except (BadSetting, PostgresUnavailable, WrongDatabase, OSError) as error:
+        raise click.ClickException(str(error)) from None
+    except (psycopg.OperationalError, psycopg.ProgrammingError) as error:
+        raise click.ClickException(f"Postgres: {error}") from None
+
+
+@contextmanager
+def database(*, migrated: bool = True, **flags: Any) -> Iterator[Settings]:
+    """The settings, with `database_url` naming a Postgres that runs until the block ends."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # so that the block unwinds, and our Postgres stops
+    with plain_errors(), ExitStack() as stack:
+        settings = load_settings(**flags)
+        if not settings.database_url:
+            settings = replace(settings, database_url=stack.enter_context(own_postgres(settings.data_path)))
+        if migrated:
+            migrate(settings.database_url)
+        yield settings

@@ -1,0 +1,57 @@
+from collections.abc import Mapping, Sequence
+
+from msgspec import Struct
+
+from domain.match.chance import SeededDealer
+from domain.match.commands import Setup
+from domain.match.match import Match
+from domain.match.views import Player
+from service.access.callers import Caller, unauthorized
+from service.problems import forbidden, no_such_game
+
+
+class Game(Struct):
+    """A game in memory: its match, and what stands beside the log."""
+
+    id: str
+    app: str
+    secret: bytes
+    dealer: SeededDealer
+    match: Match
+    head: bytes  # the hash of its last event
+    created_at: str
+    players: Sequence[Player]
+    tokens: dict[str, bytes]  # each holder's digest
+    reasons: dict[int, str]  # of the open proposals
+
+    @property
+    def names(self) -> list[str]:
+        return [player.name for player in self.players]
+
+    def admit(self, caller: Caller) -> None:
+        admit(caller, self.id, self.app, self.tokens)
+
+
+def admit(caller: Caller, game_id: str, app: str, tokens: Mapping[str, bytes]) -> None:
+    if caller.game is not None:
+        if caller.game != game_id:
+            raise forbidden("This token is for another game.")
+        if tokens.get(caller.actor) != caller.digest:
+            raise unauthorized()
+    elif caller.role == "analyst":
+        raise forbidden("An analyst's key reads statistics, not games.")
+    elif caller.role != "admin" and caller.app != app:
+        raise no_such_game()
+
+
+def token_digests(stored: Mapping[str, str] | None) -> dict[str, bytes]:
+    return {holder: bytes.fromhex(digest) for holder, digest in (stored or {}).items()}
+
+
+def players_of(setup: Setup, texts: Mapping[str, str]) -> list[Player]:
+    return [player_at(seat, texts, bot) for seat, bot in enumerate(setup.bots or [None] * setup.seats)]
+
+
+def player_at(seat: int, texts: Mapping[str, str], bot: str | None) -> Player:
+    """`texts` are those of the creation event, less any that have been erased."""
+    return Player(texts.get(f"id:{seat}"), texts.get(f"name:{seat}", f"Erased player {seat}"), bot)

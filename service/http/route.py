@@ -1,0 +1,72 @@
+"""Declares a route once: for Litestar, for the OpenAPI document, and for the check of its caller."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any, Literal
+
+from litestar import Request
+from litestar.handlers import HTTPRouteHandler
+from msgspec import Struct
+
+from service.http.call import Call
+from service.http.reply import Reply, problem_reply
+from service.problems import EXPLAINED, as_problem
+from service.shapes import Body
+
+Handler = Callable[[Call], Awaitable[Reply]]
+
+
+class Operation(Struct, frozen=True):
+    """`body` and each reply are a msgspec type, a `PerGame`, None, or a tuple of those and of media types."""
+
+    method: str
+    path: str
+    handler: Handler
+    tag: str
+    replies: Mapping[int, Any]
+    body: Any
+    query: type[Struct] | None
+    public: bool
+
+
+class PerGame(Struct, frozen=True):
+    """A shape that differs by game: a generic struct, filled in with each game's `move`, `fact` or `table`."""
+
+    generic: Any
+    parameters: tuple[Literal["move", "order", "fact", "table", "view"], ...]
+
+
+class _NoQuery(Body):
+    pass
+
+
+def route(
+    method: Literal["GET", "POST", "PUT", "DELETE"],
+    path: str,
+    tag: str,
+    replies: Mapping[int, Any],
+    *,
+    body: Any = None,
+    query: type[Struct] | None = None,
+    public: bool = False,
+) -> Callable[[Handler], HTTPRouteHandler]:
+    """The handler's name is the operation's id, and its docstring the summary and description."""
+
+    def declare(handler: Handler) -> HTTPRouteHandler:
+        async def endpoint(request: Request[Any, Any, Any]) -> Reply:
+            call = Call(request.scope, request.receive, request.app.state.runtime)
+            try:
+                if not public:
+                    call.caller = await call.runtime.doorman.identify(call.credential)
+                    if query is None and call.scope["query_string"]:
+                        call.query(_NoQuery)  # so that `?dry_run=true` is never silently ignored
+                return await handler(call)
+            except EXPLAINED as error:
+                return problem_reply(as_problem(error))
+
+        operation = Operation(method, path, handler, tag, replies, body, query, public)
+        litestar_path = path.replace("}", ":str}").replace(":path:str}", ":path}")
+        return HTTPRouteHandler(
+            litestar_path, http_method=method, name=handler.__name__, status_code=200, opt={"operation": operation}
+        )(endpoint)
+
+    return declare

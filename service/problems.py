@@ -1,0 +1,49 @@
+"""Every way in which a request can fail, as a status, a stable code and a readable detail."""
+
+from typing import Any
+
+from domain.match.refusal import Refusal
+from domain.strict_json import Malformed
+
+
+class Problem(Exception):
+    def __init__(self, status: int, code: str, detail: str, **extra: Any) -> None:
+        super().__init__(detail)
+        self.status = status
+        self.code = code
+        self.detail = detail
+        self.extra = extra
+
+
+EXPLAINED = (Problem, Refusal, Malformed)
+
+
+def as_problem(error: Problem | Refusal | Malformed, **extra: Any) -> Problem:
+    if isinstance(error, Problem):
+        return Problem(error.status, error.code, error.detail, **error.extra, **extra)
+    return Problem(422 if isinstance(error, Refusal) else 400, error.code, error.detail, **extra)
+
+
+def forbidden(detail: str) -> Problem:
+    return Problem(403, "forbidden", detail)
+
+
+def bad_field(field: str, cause: str) -> Problem:
+    return Problem(400, "invalid_field", f"`{field}`: {cause}.")
+
+
+def no_such_game() -> Problem:
+    return Problem(404, "game_not_found", "There is no such game.")
+
+
+def unavailable() -> Problem:
+    return Problem(
+        503,
+        "database_unavailable",
+        "The database did not answer. A command may or may not have been stored: "
+        "send it again with the same Idempotency-Key.",
+    )
+
+
+def overloaded(what: str) -> Problem:
+    return Problem(503, "overloaded", f"Too many {what} are waiting. Nothing was changed; try again shortly.")

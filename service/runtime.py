@@ -1,0 +1,35 @@
+"""The one place where a process's parts are wired together."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from service.access.doorman import Doorman
+from service.cardsets.store import CardSets
+from service.games.cache import GameCache
+from service.games.watch import Watchtower
+from service.settings import Settings
+from service.store.appender import Appender
+from service.store.database import Database
+from service.workshop import Workshop
+
+
+class Runtime:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.database = Database(settings.database_url, settings.pool_size)
+        self.appender = Appender(settings.database_url)
+        self.doorman = Doorman(self.database)
+        self.card_sets = CardSets(self.database)
+        self.games = GameCache(self.database, self.card_sets, settings.cached_games)
+        self.watchtower = Watchtower(self.database, settings.max_streams)
+        self.workshop = Workshop()
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        async with AsyncExitStack() as stack:
+            await self.database.open()
+            stack.push_async_callback(self.database.close)
+            stack.push_async_callback(self.appender.close)
+            stack.callback(self.watchtower.close)
+            await self.card_sets.add_starters()
+            yield

@@ -1,0 +1,50 @@
+"""Each field is the setting `TABLELOG_<NAME>`. docs/operations.md describes them."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+PREFIX = "TABLELOG_"
+
+
+class BadSetting(Exception):
+    pass
+
+
+class Settings(Struct, frozen=True):
+    host: str = "127.0.0.1"
+    port: Annotated[int, Meta(ge=0, le=65535)] = 8000
+    workers: Annotated[int, Meta(ge=1, le=64)] = 1
+    data_dir: str = ""
+    database_url: str = ""
+    admin_key: Annotated[str, Meta(pattern=r"^(?!tlt_)[!-~]{0,256}$")] = ""
+    pool_size: Annotated[int, Meta(ge=2, le=100)] = 8
+    cached_games: Annotated[int, Meta(ge=1)] = 2_000
+    max_streams: Annotated[int, Meta(ge=0)] = 10_000
+    heartbeat_s: Annotated[float, Meta(gt=0, le=3600)] = 15.0
+
+    @property
+    def data_path(self) -> Path:
+        return Path(self.data_dir)
+
+    def as_environment(self) -> dict[str, str]:
+        return {PREFIX + name.upper(): str(getattr(self, name)) for name in self.__struct_fields__}
+
+
+def load_settings(**flags: Any) -> Settings:
+    """Flags that were given win over the environment."""
+    values = {name: os.environ.get(PREFIX + name.upper()) or None for name in Settings.__struct_fields__}
+    values |= {name: value for name, value in flags.items() if value is not None}
+    if not values["data_dir"]:
+        from service.postgres.embedded import default_data_dir
+
+        values["data_dir"] = str(default_data_dir())
+    values["data_dir"] = str(Path(values["data_dir"] or "").expanduser().absolute())
+    try:
+        return msgspec.convert({k: v for k, v in values.items() if v is not None}, Settings, strict=False)
+    except msgspec.ValidationError as error:
+        cause, _, field = str(error).partition(" - at `$.")
+        raise BadSetting(f"{PREFIX}{field.rstrip('`').upper()}: {cause}.") from None

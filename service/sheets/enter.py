@@ -1,0 +1,44 @@
+"""Plays a sheet's moves by the rules."""
+
+import os
+
+from domain.cardsets.base import CardSet
+from domain.match.commands import Resign
+from domain.match.refusal import Refusal
+from service.games.commit import check_version
+from service.games.creating import open_game
+from service.games.draft import Draft
+from service.games.playing import enter, typed_move
+from service.problems import bad_field
+from service.sheets.sheet import Result, Sheet, at_row
+
+
+def enter_sheet(sheet: Sheet, card_set: CardSet | None, game_id: str, app: str, actor: str) -> Draft:
+    if sheet.game.dealing != "table":
+        raise bad_field("dealing", "a score sheet is of a game at a real table, so it must be `table`")
+    draft = open_game(sheet.game, card_set, game_id=game_id, app=app, actor=actor, secret=os.urandom(32))
+    assert draft.rest.game is not None
+    draft.rest.game.imported = True
+    for row, body in sheet.moves:
+        with at_row(row):
+            check_version(draft.match.version, body.expected_version)
+            resigns = body.move == {"type": "resign"}
+            if resigns and body.seat is None:
+                raise bad_field("seat", "say who resigns")
+            enter(draft, actor, body.seat, Resign() if resigns else typed_move(draft.game, body), body)
+    if sheet.result is not None:
+        with at_row(sheet.result[0]):
+            _check_result(draft, sheet.result[1])
+    return draft
+
+
+def _check_result(draft: Draft, written: Result) -> None:
+    state = draft.match.state
+    for what, given, due in (
+        ("scores", written.scores, state.totals(draft.match.rules.seats)),
+        ("winners", written.winners, list(state.winners)),
+    ):
+        if given is not None and given != due:
+            raise Refusal(
+                "result_differs", f"The sheet says that the {what} are {given[:20]}, but its moves give {due}."
+            )

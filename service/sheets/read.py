@@ -1,0 +1,47 @@
+"""Tells a record from a score sheet, and reads a sheet in JSON Lines."""
+
+import re
+from typing import Any
+
+import msgspec
+
+from domain import strict_json
+from domain.match.decide import MAX_EVENTS
+from domain.strict_json import Malformed
+from service.files.text import json_lines
+from service.games.creating import NewGame
+from service.games.playing import MoveBody
+from service.sheets.csv_sheet import Heading, read_csv_sheet
+from service.sheets.sheet import Result, Sheet, at_row
+
+__all__ = ["Heading", "is_record", "read_sheet"]
+
+MAX_ROW_BYTES = 64 * 1024
+_object = msgspec.json.Decoder(dict[str, Any])
+_FIRST_LINE_HAS_A_HASH = re.compile(r'\s*+\{[^\n]*?"(?:hash|record)"\s*:')
+
+
+def is_record(text: str) -> bool:
+    return _FIRST_LINE_HAS_A_HASH.match(text) is not None
+
+
+def read_sheet(text: str, heading: Heading) -> Sheet:
+    if not text.strip():
+        raise Malformed("unreadable_file", "The file is empty.")
+    if not text.lstrip().startswith(("{", "[")):
+        return read_csv_sheet(text, heading)
+    sheet: Sheet | None = None
+    for row, line in json_lines(text):
+        with at_row(row):
+            if len(line) > MAX_ROW_BYTES or (sheet is not None and len(sheet.moves) >= MAX_EVENTS):
+                raise Malformed("too_many_rows", f"A sheet has at most {MAX_EVENTS} rows of 64 KiB.")
+            fields = strict_json.decode(line, _object)
+            if sheet is None:
+                sheet = Sheet(strict_json.convert({"dealing": "table"} | heading.fields() | fields, NewGame), [])
+            elif fields.keys() == {"expect"}:
+                sheet.result = row, strict_json.convert(fields["expect"], Result)
+            else:
+                sheet.moves.append((row, strict_json.convert(fields, MoveBody[Any])))
+    if sheet is None:
+        raise Malformed("unreadable_file", "The file is empty.")
+    return sheet

@@ -1,0 +1,38 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from service.games.creating import NewGame
+from service.games.playing import MoveBody
+from service.problems import EXPLAINED, as_problem
+
+
+class Result(Struct):
+    """The result as it was written on the paper, to be checked against the moves."""
+
+    scores: list[int] | None = None
+    winners: list[int] | None = None
+
+
+class Sheet(Struct):
+    game: NewGame
+    moves: list[tuple[int, MoveBody[Any]]]  # each with its row
+    result: tuple[int, Result] | None = None
+    ignored_columns: list[str] = []
+
+    def identity(self) -> bytes:
+        moves = [(body.seat, body.move) for _, body in self.moves]
+        return msgspec.json.encode([self.game.game, self.game.players, self.game.options, moves], order="sorted")
+
+
+@contextmanager
+def at_row(row: int) -> Iterator[None]:
+    try:
+        yield
+    except EXPLAINED as error:
+        problem = as_problem(error, row=row)
+        problem.detail = f"Row {row}: {problem.detail}"
+        raise problem from None

@@ -1,0 +1,69 @@
+"""One command, in the form that the database's `append` function takes."""
+
+from collections.abc import Sequence
+
+import msgspec
+from msgspec import Struct
+
+from projections.snapshots import Snapshot
+from projections.summary import Summary
+
+APPEND = "SELECT append(%s::json)::text[]"
+
+
+class StoredPlayer(Struct):
+    id: str | None
+    name: str
+
+
+class StoredGame(Struct):
+    app: str
+    card_set: str | None
+    secret: bytes
+    seeds: list[bytes]
+    imported: bool
+    tags: list[str]
+    players: list[StoredPlayer]
+
+
+class StoredText(Struct):
+    version: int
+    field: str
+    seat: int | None
+    salt: bytes
+    text: str
+
+
+class Erasure(Struct):
+    seat: int
+    texts: list[tuple[int, str]]
+    refusals: list[int]
+    tags: list[str]
+
+
+class Rest(Struct, omit_defaults=True):
+    events: list[tuple[bytes, str]] = []  # the hash and body of each event after the first
+    game: StoredGame | None = None
+    texts: list[StoredText] = []
+    tokens: dict[str, bytes] = {}
+    erasure: Erasure | None = None
+    summary: Summary | None = None
+    snapshot: Snapshot | None = None
+
+
+class Append(Struct, omit_defaults=True):
+    game: str
+    version: int
+    previous: bytes
+    hash: bytes
+    body: str
+    request: bytes | None = None
+    fingerprint: bytes | None = None
+    rest: Rest | None = None
+
+
+_encode = msgspec.json.Encoder().encode
+
+
+def payload(appends: Sequence[Append]) -> tuple[str]:
+    return (_encode(appends).decode(),)

@@ -1,0 +1,1 @@
+SELECT game, document FROM card_sets WHERE hash = %(hash)s

@@ -1,0 +1,18 @@
+-- A filter that is null lets every game through.
+SELECT s.created,
+       (SELECT json_object_agg(field, text) FROM texts WHERE game = s.game AND version = 1),
+       (SELECT body::json #> '{move,bots}' FROM events WHERE s.simulated AND game = s.game AND version = 1),
+       s.game::text, s.kind, (SELECT max(version) FROM events WHERE game = s.game), s.status, s.dealing,
+       s.simulated, g.imported, g.tags, s.scores, s.round_scores, s.winners, s.created_at
+FROM summaries s JOIN games g ON g.id = s.game
+WHERE (%(app)s::uuid IS NULL OR s.app = %(app)s::uuid)
+  AND (%(after)s::bigint IS NULL OR s.created < %(after)s::bigint)
+  AND (%(game)s::text IS NULL OR s.kind = %(game)s::text)
+  AND (%(status)s::text IS NULL OR s.status = %(status)s::text)
+  AND (%(simulated)s::boolean IS NULL OR s.simulated = %(simulated)s::boolean)
+  AND (%(tag)s::text IS NULL OR %(tag)s::text = ANY (g.tags))
+  AND (%(player)s::text IS NULL OR s.game IN (
+      SELECT seats.game FROM seats JOIN players p ON p.id = seats.player WHERE p.external_id = %(player)s::text
+  ))
+ORDER BY s.created DESC
+LIMIT %(limit)s

@@ -1,0 +1,1 @@
+SELECT tags FROM games WHERE id = %(game)s::uuid

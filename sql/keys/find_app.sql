@@ -1,0 +1,1 @@
+SELECT 1 FROM keys WHERE app = %(app)s::uuid LIMIT 1

@@ -1,0 +1,1 @@
+SELECT game::text, holder FROM tokens WHERE digest = %(digest)s

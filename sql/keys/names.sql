@@ -1,0 +1,1 @@
+SELECT role || ':' || id, name FROM keys WHERE role || ':' || id = ANY (%(actors)s::text[])

@@ -1,0 +1,1 @@
+UPDATE requests SET reply = %(reply)s WHERE request = %(request)s
