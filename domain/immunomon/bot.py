@@ -11,7 +11,7 @@ from domain.immunomon.state import Cards, ImmunomonState, Unit
 from domain.match.moves import Move
 from domain.match.rules import Luck
 
-_PATIENCE_ROUNDS = 6  # turns of its own that it spends building, at most
+_PATIENCE_ROUNDS = 10  # turns of its own that it spends building, at most
 _STALEMATE_TURNS = 150
 # The order of a turn: what strengthens an attack, the attacks, new cards, then the next pathogen.
 _PREPARE, _STRIKE, _BUILD, _PRESS_ON, _PASS, _NEVER = 5.0, 4.0, 2.0, 1.0, 0.0, -1.0
