@@ -3,6 +3,7 @@
 Files are named by rules version, so raising a game's version leaves its old record here, where it must still open.
 """
 
+import zlib
 from pathlib import Path
 
 import msgspec
@@ -18,7 +19,8 @@ FOLDER = Path(__file__).parent
 
 def playthrough(game):
     """A short simulated game at a small table: some random moves, an undo, then greedy bots to the end."""
-    table = Playthrough(game, max(2, game.min_seats), seed=7).play_on("random", moves=12)
+    seed = zlib.crc32(f"{game.name} {game.version}".encode())  # it makes the game's id too, which must be its own
+    table = Playthrough(game, max(2, game.min_seats), seed=seed).play_on("random", moves=12)
     table.do(None, Undo(table.match.version - 2))
     return table.play_on("greedy")
 
