@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from service.access.doorman import Doorman
+from service.analytics.analytics import Analytics
 from service.cardsets.store import CardSets
 from service.games.cache import GameCache
 from service.games.watch import Watchtower
@@ -23,6 +24,7 @@ class Runtime:
         self.games = GameCache(self.database, self.card_sets, settings.cached_games)
         self.watchtower = Watchtower(self.database, settings.max_streams)
         self.workshop = Workshop()
+        self.analytics = Analytics(settings, self.database)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:

@@ -25,6 +25,10 @@ class Settings(Struct, frozen=True):
     cached_games: Annotated[int, Meta(ge=1)] = 2_000
     max_streams: Annotated[int, Meta(ge=0)] = 10_000
     heartbeat_s: Annotated[float, Meta(gt=0, le=3600)] = 15.0
+    lake_interval_s: Annotated[float, Meta(gt=0, le=3600)] = 5.0
+    stats_timeout_s: Annotated[float, Meta(gt=0, le=3600)] = 30.0
+    stats_memory_mb: Annotated[int, Meta(ge=1, le=1_000_000)] = 400
+    stats_threads: Annotated[int, Meta(ge=1, le=256)] = 2
 
     @property
     def data_path(self) -> Path:

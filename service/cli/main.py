@@ -8,6 +8,9 @@ COMMANDS = {
     "demo": "demo",
     "simulate": "simulate",
     "verify": "verify",
+    "rebuild": "rebuild",
+    "export": "export",
+    "sql": "query",
 }
 
 

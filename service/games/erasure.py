@@ -21,6 +21,7 @@ GAMES_AT_ONCE = 8
 
 class Erased(Struct):
     games: int
+    lake_purged: bool  # false if this server's Parquet files are not yet rewritten; that goes on by itself
 
 
 class _EraseSeat(Intent):
@@ -84,4 +85,4 @@ async def erase_player(runtime: Runtime, caller: Caller, player_id: str, app: st
             await connection.execute("SELECT take_append_lock()")
             await rows(connection, "games/delete_player", {"player": player})
         found = await runtime.database.rows("games/find_player", wanted)
-    return Erased(games)
+    return Erased(games, await runtime.analytics.purged())

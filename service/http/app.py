@@ -14,7 +14,7 @@ from litestar import Litestar, Request, Response
 from litestar.datastructures import State
 from litestar.exceptions import HTTPException
 
-from service.http import admin, disputes, docs, games, health, moves, records
+from service.http import admin, disputes, docs, games, health, moves, records, stats
 from service.http.reply import PROBLEM_JSON, problem_reply
 from service.problems import Problem
 from service.runtime import Runtime
@@ -27,6 +27,7 @@ ROUTES = [
     *moves.ROUTES,
     *disputes.ROUTES,
     *records.ROUTES,
+    *stats.ROUTES,
     *admin.ROUTES,
     *health.ROUTES,
     *docs.ROUTES,
@@ -39,7 +40,7 @@ def create_app(settings: Settings | None = None) -> Litestar:
 
     @asynccontextmanager
     async def lifespan(app: Litestar) -> AsyncIterator[None]:
-        async with runtime.running():
+        async with runtime.running(), runtime.analytics.running():
             _on_stop_signal(runtime.watchtower.close)
             yield
 

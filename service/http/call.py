@@ -62,17 +62,19 @@ class Call:
             raise no_such_game()
         return game_id
 
-    def parameters(self) -> dict[str, str]:
+    def pairs(self) -> list[tuple[str, str]]:
         """The query's parameters. One with no value counts as absent."""
         raw: bytes = self.scope["query_string"]
         if len(raw) > MAX_QUERY_BYTES:
             raise Problem(400, "query_too_long", f"A query may hold at most {MAX_QUERY_BYTES} bytes.")
         try:
-            pairs = parse_qsl(raw.decode(), errors="strict")
+            return parse_qsl(raw.decode(), errors="strict")
         except ValueError:
             raise Problem(400, "invalid_text", "The query is not valid UTF-8.") from None
+
+    def parameters(self) -> dict[str, str]:
         parameters: dict[str, str] = {}
-        for name, value in pairs:
+        for name, value in self.pairs():
             if "\0" in name + value:
                 raise bad_field(ascii(name)[1:-1][:40], "it holds a NUL character")
             if name in parameters:

@@ -1,0 +1,56 @@
+"""A batch of games from the log into new segments."""
+
+import logging
+from collections.abc import Mapping
+from pathlib import Path
+
+from domain.match.events import Event
+from domain.match.match import Match, replay
+from projections.lake.manifest import Place, Segment
+from projections.lake.rows import GameRows, is_finished
+from projections.lake.segments import Draft
+from projections.lake.source import StoredGame
+
+logger = logging.getLogger("tablelog.lake")
+
+
+class Intake:
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self._drafts: dict[str, Draft] = {}
+        self._games: dict[str, tuple[int, str | None]] = {}  # each game's number and kind
+
+    def add(self, stored: StoredGame) -> tuple[Match, list[Event]] | None:
+        """Fold the game, and keep its rows if it is finished. None if it cannot be read, which stalls no other."""
+        try:
+            rules, events = stored.read()
+            if not is_finished(events):
+                return replay(rules, events), events
+            rows = GameRows(stored, rules, events)
+            if rules.name not in self._drafts:
+                self._drafts[rules.name] = Draft(self._home, rules.name)
+            self._drafts[rules.name].add(stored.number, rows)
+        except (OSError, MemoryError):
+            raise
+        except Exception:
+            logger.exception("Game %s cannot be read, and is left out of the lake.", stored.id)
+            self._games[stored.id] = (stored.number, None)
+            return None
+        self._games[stored.id] = (stored.number, rules.name)
+        return rows.match, events
+
+    def write(self, changed: Mapping[str, int]) -> tuple[list[Segment], list[Place]]:
+        """`changed` has, for each game, the `summaries.changed` that its rows stand for."""
+        segments = []
+        segment_of: dict[int, str] = {}
+        for draft in self._drafts.values():
+            segment, numbers = draft.write()
+            if segment is not None:
+                segments.append(segment)
+                segment_of.update(dict.fromkeys(numbers, segment.name))
+        places = []
+        for game, (number, kind) in self._games.items():
+            if kind is not None and number not in segment_of:
+                logger.error("Game %s has values that the lake's columns cannot hold, and is left out.", game)
+            places.append(Place(game, number, changed.get(game), segment_of.get(number)))
+        return segments, places

@@ -1,0 +1,235 @@
+"""One finished game as rows of the lake's tables, in one pass over its facts."""
+
+from collections import Counter
+from collections.abc import Sequence
+from hashlib import sha256
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from domain.match.events import Event
+from domain.match.facts import (
+    Drawn,
+    Fact,
+    Finished,
+    Named,
+    Procedure,
+    RoundScored,
+    SeatLeft,
+    Shuffled,
+    Taken,
+    TurnBegan,
+)
+from domain.match.match import Match, rewinds, void_versions
+from domain.match.rules import Rules
+from domain.match.state import SHARED_FOLDS
+from projections.lake.draws import Draws, foreseen_draws
+from projections.lake.ruleset import ruleset
+from projections.lake.source import StoredGame
+from projections.lake.tables import EventRow, FactRow, GameRow, PlayRow, SeatRow, TurnRow
+
+# Two games with fewer named cards than this can be alike by chance, so only their ids tell whether they are one.
+_CARDS_THAT_IDENTIFY = 10
+
+
+class _Shapes(dict[type[Struct], tuple[str, bool, bool, bool]]):
+    """For each class of fact or move: its tag, and whether its `seat`, `target` and `card` fit those columns."""
+
+    def __missing__(self, kind: type[Struct]) -> tuple[str, bool, bool, bool]:
+        fields = {field.name: field.type for field in msgspec.inspect.type_info(kind).fields}  # type: ignore[attr-defined]
+
+        def holds(name: str, wanted: type) -> bool:
+            given = fields.get(name)
+            members = given.types if isinstance(given, msgspec.inspect.UnionType) else (given,)
+            return all(isinstance(member, wanted | msgspec.inspect.NoneType) for member in members)
+
+        number, text = msgspec.inspect.IntType, msgspec.inspect.StrType
+        tag = str(kind.__struct_config__.tag)
+        shape = self[kind] = (tag, holds("seat", number), holds("target", number), holds("card", text))
+        return shape
+
+
+_SHAPES = _Shapes()
+
+
+def is_finished(events: Sequence[Event]) -> bool:
+    void = void_versions(events)
+    return any(
+        type(fact) is Finished for event in reversed(events) if event.version not in void for fact in event.facts
+    )
+
+
+class GameRows:
+    """`match` ends as a replay of the events would leave it."""
+
+    def __init__(self, stored: StoredGame, rules: Rules[Any], events: Sequence[Event]) -> None:
+        self.match = Match(rules)
+        self._stored, self._events = stored, events
+        self._void = void_versions(events)
+        self._foreseen = foreseen_draws(events, rules.setup.dealing) if self._void else set()
+        self._event_rows: list[EventRow] = []
+        self._fact_rows: list[FactRow] = []
+        self._turn_rows: list[TurnRow] = []
+        self._draws = Draws(stored.number, rules)
+        self._table_facts: list[Fact] = []
+        self._played: set[tuple[int, str]] = set()
+        self._left: dict[int, tuple[str, int]] = {}
+        self._round = 1
+        self._seat_turns = [0] * rules.seats
+        self._first_options = rules.setup.options
+        self._last_event: Event | None = None
+        self._fold()
+
+    def tables(self) -> dict[str, Sequence[Struct]]:
+        game, traits = self._stored.number, self._draws.traits
+        return {
+            "games": [self._game_row()],
+            "seats": self._seat_rows(),
+            "events": self._event_rows,
+            "facts": self._fact_rows,
+            "turns": self._turn_rows,
+            "draws": self._draws.rows,
+            "undrawn": self._draws.undrawn,
+            "plays": [PlayRow(game, seat, *traits[card]) for seat, card in self._played],
+        }
+
+    def _fold(self) -> None:
+        # This loop sets the speed of a rebuild, hence the local names.
+        match, game, void, foreseen = self.match, self._stored.number, self._void, self._foreseen
+        state, evolve, playing_moves = match.state, match.rules.evolve, match.rules.playing_moves
+        add_event, add_fact, add_table_fact = self._event_rows.append, self._fact_rows.append, self._table_facts.append
+        draw, shared_fold, shapes = self._draws.draw, SHARED_FOLDS.get, _SHAPES
+        fact: Any
+        move: Any
+        for event in self._events:
+            version, move = event.version, event.move
+            undone = version in void
+            tag, _, _, has_card = shapes[type(move)]
+            add_event(
+                EventRow(
+                    game,
+                    version,
+                    event.type,
+                    event.seat,
+                    event.actor,
+                    event.recorded_at,
+                    event.played_at,
+                    None if undone else self._round,
+                    None if undone else state.turn,
+                    tag,
+                    move.card if has_card else None,
+                    move,
+                    undone,
+                )
+            )
+            if has_card and tag in playing_moves and not undone:
+                self._played.add((event.seat or 0, move.card))
+            for step, fact in enumerate(event.facts):
+                kind, round_ = type(fact), self._round
+                shared = shared_fold(kind)
+                if shared is None and isinstance(fact, Procedure):
+                    match.proceedings.note(fact, version)
+                elif undone:
+                    continue
+                else:
+                    if shared is not None:
+                        if kind is Drawn:
+                            seen = bool(foreseen) and (version, step) in foreseen
+                            seat_turn = self._seat_turns[fact.seat]
+                            draw(fact, state.piles[fact.pile], version, round_, state.turn, seat_turn, seen)
+                        else:
+                            self._note(event, fact)
+                        shared(state, fact, version)
+                    evolve(state, fact)
+                    add_table_fact(fact)
+                tag, has_seat, has_target, has_card = shapes[kind]
+                seat, target = fact.seat if has_seat else None, fact.target if has_target else None
+                card = fact.card if has_card else None
+                add_fact(FactRow(game, version, step, round_, state.turn, tag, seat, target, card, fact))
+        match.version = len(self._events)
+        self._draws.close_all()
+
+    def _note(self, event: Event, fact: Fact) -> None:
+        rules, state = self.match.rules, self.match.state
+        if isinstance(fact, TurnBegan):
+            if not self._turn_rows:
+                self._first_options = dict(rules.options_now(state))
+            self._seat_turns[fact.seat] += 1
+            game, seat_turn, standings = self._stored.number, self._seat_turns[fact.seat], list(rules.standing(state))
+            self._turn_rows.append(
+                TurnRow(game, event.version, self._round, fact.turn, fact.seat, seat_turn, standings)
+            )
+        elif isinstance(fact, Shuffled):
+            self._draws.reshuffle(fact)
+        elif isinstance(fact, Taken | Named):
+            self._draws.take(fact.pile, fact.card)
+        elif isinstance(fact, RoundScored) and not any(isinstance(other, Finished) for other in event.facts):
+            self._round += 1
+            self._seat_turns = [0] * rules.seats
+        elif isinstance(fact, SeatLeft):
+            self._left[fact.seat] = (fact.how, event.version)
+        elif isinstance(fact, Finished) and self._last_event is None:  # an adjustment finishes the game again
+            self._last_event = event
+
+    def _game_row(self) -> GameRow:
+        stored, rules, state = self._stored, self.match.rules, self.match.state
+        setup, first, last, draws = rules.setup, self._events[0], self._last_event, self._draws.rows
+        assert last is not None, "only finished games go into the lake"
+        options = rules.options_now(state)
+        label = ruleset(rules, self._first_options, options)
+        types = Counter(event.type for event in self._events)
+        undone = Counter(self._events[version - 1].type for version in self._void)
+        unnamed = sum(row.card is None for row in draws)
+        identity = self._table_facts if len(draws) - unnamed >= _CARDS_THAT_IDENTIFY else setup.id
+        return GameRow(
+            game=stored.number,
+            id=stored.id,
+            version=self.match.version,
+            kind=setup.game,
+            app=stored.app,
+            ruleset=label,
+            rules_version=setup.rules_version,
+            card_set=f"{setup.card_set.name}@{setup.card_set.version}" if setup.card_set else None,
+            options=options,
+            player_count=setup.seats,
+            cooperative=rules.cooperative,
+            dealing=setup.dealing,
+            simulated=any(setup.bots),
+            imported=stored.imported,
+            tags=stored.tags,
+            started_at=first.played_at or first.recorded_at,
+            finished_at=last.played_at or last.recorded_at,
+            rounds=self._round,
+            turns=state.turn,
+            moves=types["move"] - undone["move"],
+            winners=list(state.winners),
+            undos=sum(map(rewinds, self._events)) - types["correction"],
+            corrections=types["correction"],
+            undone_moves=undone["move"],
+            proposals=sum(count for name, count in types.items() if name.startswith("propose_")),
+            rulings=types["ruling"],
+            adjustments=types["adjustment"] - undone["adjustment"],
+            unnamed_draws=unnamed,
+            peeked_draws=sum(row.destination in rules.peeking_draws for row in draws) if rules.peeking_draws else 0,
+            foreseen_draws=sum(row.foreseen and row.gained for row in draws) if self._foreseen else 0,
+            fingerprint=sha256(msgspec.msgpack.encode((setup.game, label, setup.seats, identity))).hexdigest()[:32],
+        )
+
+    def _seat_rows(self) -> list[SeatRow]:
+        rules, state = self.match.rules, self.match.state
+        scores, standings = state.totals(rules.seats), rules.standing(state)
+        share = 1.0 if rules.cooperative else 1 / max(len(state.winners), 1)
+        return [
+            SeatRow(
+                self._stored.number,
+                seat,
+                self._stored.players[seat],
+                rules.setup.bots[seat] if rules.setup.bots else None,
+                scores[seat],
+                standings[seat],
+                share if seat in state.winners else 0.0,
+                *self._left.get(seat, (None, None)),
+            )
+            for seat in range(rules.seats)
+        ]

@@ -1,0 +1,36 @@
+"""The label that keeps games under different rules apart, such as `v1/starter@2~9f3c01ab/mode=blitzkrieg`."""
+
+import re
+from typing import Any
+
+import msgspec
+
+from domain.match.rules import Rules, read_options
+
+# Matches the card set's part, which a comparison of two card sets must look past.
+CARD_SET_PART = r"/[^/=]+@\d+~[0-9a-f]+"
+
+
+def ruleset(rules: Rules[Any], at_first_turn: dict[str, Any], at_end: dict[str, Any]) -> str:
+    """Options are named only where they differ from the game's defaults."""
+    game, pin = type(rules), rules.setup.card_set
+    defaults = read_options(game, {}, rules.seats, rules.card_set)
+
+    def unusual(options: dict[str, Any]) -> list[str]:
+        return [
+            f"{name}={_plain(value)}"
+            for name, value in sorted(options.items())
+            if name not in game.options_type.length_only and _plain(value) != _plain(defaults.get(name))
+        ]
+
+    parts = [f"v{rules.setup.rules_version}"]
+    if pin:
+        parts.append(f"{pin.name}@{pin.version}~{pin.hash[:8]}")
+    first, last = unusual(at_first_turn), unusual(at_end)
+    return "/".join(parts + (first if first == last else [*first, "then", *last]))
+
+
+def _plain(value: object) -> str:
+    """With no comma or slash, so that it can stand in `compare=A,B`."""
+    text = msgspec.json.encode(value, order="sorted").decode()
+    return re.sub(r"[^\w.:-]+", "_", text).strip("_") or "none"

@@ -1,0 +1,130 @@
+"""Writing segments: from games, and from other segments."""
+
+import logging
+import shutil
+import uuid
+from collections.abc import Sequence
+from pathlib import Path
+
+import duckdb
+import msgspec
+
+from projections.lake import tables
+from projections.lake.duck import Duck, file_literal, literal, live_rows, open_duck
+from projections.lake.folder import make_pinnable, sync
+from projections.lake.manifest import Segment
+from projections.lake.rows import GameRows
+
+logger = logging.getLogger("tablelog.lake")
+
+MEMORY_MB = 256
+_encode_lines = msgspec.json.Encoder().encode_lines
+# These say nothing about the games, so the work is tried again later.
+_PASSING_TROUBLE = (duckdb.IOException, duckdb.OutOfMemoryException, duckdb.InterruptException)
+
+
+class Draft:
+    """Games of one kind on their way into a segment. Their rows wait on disk, as JSON lines."""
+
+    def __init__(self, home: Path, kind: str) -> None:
+        self.kind = kind
+        self.name = _new_name(kind)
+        self._place = home / self.name
+        self._staging = self._place / "staging"
+        self._games: dict[int, tuple[int, dict[str, int]]] = {}  # the events, and the bytes in each table
+        make_pinnable(self._place)
+        self._staging.mkdir()
+
+    def add(self, number: int, rows: GameRows) -> None:
+        lines = {table: _encode_lines(each) for table, each in rows.tables().items()}
+        for table, data in lines.items():
+            with (self._staging / table).open("ab") as file:
+                file.write(data)
+        self._games[number] = (rows.match.version, {table: len(data) for table, data in lines.items()})
+
+    def write(self) -> tuple[Segment | None, set[int]]:
+        """The segment, and the games in it: all but those whose rows DuckDB refuses."""
+        good = set(self._games)
+        if good and not self._try(self._staging):
+            good = self._sift(list(self._games))
+            if good and not self._try(self._only(good)):
+                raise RuntimeError("games that can each be written could not be written together")
+        shutil.rmtree(self._staging)
+        if not good:
+            return None, good
+        return _sealed(self._place, self.kind, sum(self._games[number][0] for number in good)), good
+
+    def _try(self, staging: Path) -> bool:
+        try:
+            with open_duck(self._staging, MEMORY_MB, 1) as duck:
+                _convert(duck, staging, self._place, self.kind)
+        except _PASSING_TROUBLE:
+            raise
+        except duckdb.Error as error:
+            logger.warning("Some games could not be written to the lake: %s", type(error).__name__)
+            return False
+        return True
+
+    def _sift(self, suspects: list[int]) -> set[int]:
+        """The good ones among games that failed together."""
+        good: set[int] = set()
+        if len(suspects) > 1:
+            for half in (suspects[: len(suspects) // 2], suspects[len(suspects) // 2 :]):
+                good |= set(half) if self._try(self._only(set(half))) else self._sift(half)
+        return good
+
+    def _only(self, numbers: set[int]) -> Path:
+        chosen = self._staging / "chosen"
+        chosen.mkdir(exist_ok=True)
+        for table in tables.STAGED:
+            with (self._staging / table).open("rb") as source, (chosen / table).open("wb") as copy:
+                for number, (_, sizes) in self._games.items():
+                    lines = source.read(sizes[table])
+                    if number in numbers:
+                        copy.write(lines)
+        return chosen
+
+
+def merge(home: Path, segments: Sequence[Segment]) -> Segment | None:
+    """One segment with the live rows of these, which are of one kind. None if there are none."""
+    kind = segments[0].kind
+    place = home / _new_name(kind)
+    make_pinnable(place)
+    with open_duck(place, MEMORY_MB, 1) as duck:
+        [(events,)] = duck.execute(f"SELECT sum(version) FROM ({live_rows(home, segments, 'games')})").fetchall()
+        if not events:
+            return None
+        for table in segments[0].sizes:
+            _copy(duck, str(live_rows(home, segments, table)), place, table)
+    return _sealed(place, kind, events)
+
+
+def _convert(duck: Duck, staging: Path, place: Path, kind: str) -> None:
+    for table in tables.STAGED:
+        columns = ", ".join(f"{literal(name)}: {literal(type_)}" for name, type_ in tables.columns(table).items())
+        rows = (
+            f"SELECT * FROM read_json({file_literal(staging / table)}, format = 'newline_delimited',"
+            f" columns = {{{columns}}}, hive_partitioning = false)"
+        )
+        if table in tables.PUBLIC:
+            _copy(duck, rows, place, table)
+            rows = f"SELECT * FROM read_parquet({file_literal(place / f'{table}.parquet')}, hive_partitioning = false)"
+        duck.execute(f"CREATE VIEW {table} AS {rows}")
+    for table, query in tables.derived(kind).items():
+        _copy(duck, query, place, table)
+
+
+def _copy(duck: Duck, query: str, place: Path, table: str) -> None:
+    duck.execute(f"COPY ({query}\n) TO {literal(place / f'{table}.parquet')} (FORMAT parquet, COMPRESSION snappy)")
+
+
+def _sealed(place: Path, kind: str, events: int) -> Segment:
+    """The files are on disk before any manifest names them."""
+    files = sorted(place.glob("*.parquet"))
+    for path in (*files, place, place.parent):
+        sync(path)
+    return Segment(place.name, kind, events, {path.stem: path.stat().st_size for path in files})
+
+
+def _new_name(kind: str) -> str:
+    return f"{kind}-{uuid.uuid4().hex[:16]}"

@@ -1,0 +1,196 @@
+"""The lake's tables. Those in `PUBLIC` are released: add columns at the end, and never change or drop one."""
+
+from functools import cache
+from hashlib import sha256
+from importlib.resources import files
+from typing import Annotated, Any, get_args, get_type_hints
+
+from msgspec import Struct
+
+import sql
+from domain.registry import GAMES
+
+# Raise it when the same games would give other rows. Every lake then rebuilds itself.
+FORMAT = 1
+
+Number = Annotated[int, "BIGINT"]
+Time = Annotated[str | None, "TIMESTAMPTZ"]
+Json = Annotated[object, "VARCHAR"]
+
+
+class GameRow(Struct):
+    game: Number
+    id: str
+    version: int
+    kind: str
+    app: str
+    ruleset: str
+    rules_version: int
+    card_set: str | None
+    options: Json
+    player_count: int
+    cooperative: bool
+    dealing: str
+    simulated: bool
+    imported: bool
+    tags: list[str]
+    started_at: Time
+    finished_at: Time
+    rounds: int
+    turns: int
+    moves: int
+    winners: list[int]
+    undos: int
+    corrections: int
+    undone_moves: int
+    proposals: int
+    rulings: int
+    adjustments: int
+    unnamed_draws: int
+    peeked_draws: int
+    foreseen_draws: int
+    fingerprint: str
+
+
+class SeatRow(Struct, gc=False):
+    game: Number
+    seat: int
+    player: str | None
+    bot: str | None
+    score: Number
+    standing: Number
+    win: float
+    left_how: str | None
+    left_version: int | None
+
+
+class EventRow(Struct, gc=False):
+    game: Number
+    version: int
+    type: str
+    seat: int | None
+    actor: str
+    recorded_at: Time
+    played_at: Time
+    round: int | None
+    turn: int | None
+    move_type: str
+    card: str | None
+    move: Json
+    undone: bool
+
+
+class FactRow(Struct, gc=False):
+    game: Number
+    version: int
+    step: int
+    round: int
+    turn: int
+    type: str
+    seat: int | None
+    target: int | None
+    card: str | None
+    data: Json
+
+
+class TurnRow(Struct, gc=False):
+    game: Number
+    version: int
+    round: int
+    turn: int
+    seat: int
+    seat_turn: int
+    standings: Annotated[list[int], "BIGINT[]"]
+
+
+class DrawRow(Struct, gc=False):
+    game: Number
+    version: int
+    round: int
+    turn: int
+    seat: int
+    pile: str
+    shuffle: int
+    place: int
+    card: str | None
+    type: str | None
+    rank: str | None
+    suit: str | None
+    destination: str
+    cards_left: int
+    copies_left: int | None
+    gained: bool
+    opening: bool
+    early: bool
+    foreseen: bool
+
+
+class UndrawnRow(Struct, gc=False):
+    """A copy that left its pile with no chance involved, or never left it."""
+
+    game: Number
+    shuffle: int
+    place: int
+    card: str | None
+    type: str | None
+    rank: str | None
+    suit: str | None
+
+
+class PlayRow(Struct, gc=False):
+    """The seat played this card at least once."""
+
+    game: Number
+    seat: int
+    card: str | None
+    type: str | None
+    rank: str | None
+    suit: str | None
+
+
+PUBLIC: dict[str, type[Struct]] = {
+    "games": GameRow,
+    "seats": SeatRow,
+    "events": EventRow,
+    "facts": FactRow,
+    "turns": TurnRow,
+    "draws": DrawRow,
+}
+# The others only feed the derived tables, and are not stored.
+STAGED: dict[str, type[Struct]] = {**PUBLIC, "undrawn": UndrawnRow, "plays": PlayRow}
+
+_SQL_TYPES: dict[Any, str] = {
+    int: "INTEGER",
+    int | None: "INTEGER",
+    float: "DOUBLE",
+    bool: "BOOLEAN",
+    str: "VARCHAR",
+    str | None: "VARCHAR",
+    list[str]: "VARCHAR[]",
+    list[int]: "INTEGER[]",
+}
+
+
+@cache
+def columns(table: str) -> dict[str, str]:
+    """Each column's DuckDB type."""
+    hints = get_type_hints(STAGED[table], include_extras=True)
+    return {name: _SQL_TYPES.get(hint) or get_args(hint)[1] for name, hint in hints.items()}
+
+
+@cache
+def derived(kind: str | None = None) -> dict[str, str]:
+    """The SQL of each table that is worked out as games come in, to spare statistics the work.
+
+    Each is a file in sql/lake/derived with a `game` column. One whose name begins with a game's is for that game alone.
+    """
+    names = sorted(entry.name.removesuffix(".sql") for entry in files(sql).joinpath("lake", "derived").iterdir())
+    others = tuple(f"{other}_" for other in GAMES if kind not in (None, other))
+    return {name: sql.read(f"lake/derived/{name}") for name in names if not name.startswith(others)}
+
+
+@cache
+def lake_format() -> str:
+    """Changes with anything that shapes the files, so that nobody has to remember most of it."""
+    shape = [columns(table) for table in STAGED], derived(), [(name, game.version) for name, game in GAMES.items()]
+    return f"{FORMAT}-{sha256(repr(shape).encode()).hexdigest()[:12]}"

@@ -1,0 +1,151 @@
+"""Summaries, snapshots and the lake made again from the log, reading each game once, safely beside live play."""
+
+import gc
+import multiprocessing
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from contextlib import ExitStack
+from itertools import chain, islice
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+import sql
+from domain.match.events import Event
+from domain.match.match import Match, rewinds
+from projections.lake import manifest as manifests
+from projections.lake import projector
+from projections.lake.folder import Folder, pinned
+from projections.lake.intake import Intake
+from projections.lake.manifest import Place, Segment
+from projections.lake.source import Connection, StoredGame, Wanted, batches, connect, read_games
+from projections.snapshots import SNAPSHOT_EVERY, Snapshot, take_snapshot
+from projections.summary import Summary, changes_summary, summarise
+
+MAX_PROCESSES = 8
+_GAMES_PER_PAGE = 5_000
+_GAMES_PER_COMMIT = 100  # few enough that moves hardly wait for the append lock
+
+
+class Rebuilt(Struct):
+    games: int = 0
+    events: int = 0
+    unreadable: list[str] = []  # the games whose summaries and snapshots stay as they were, or that the lake lacks
+
+
+class _Made(Struct, omit_defaults=True):
+    game: str
+    number: int
+    read_to: int
+    tags: list[str]
+    summary: Summary
+    snapshot: Snapshot | None = None
+
+
+class _Batch(Struct):
+    segments: list[Segment]
+    places: list[Place]
+    games: int
+    events: int
+
+
+def rebuild(
+    database_url: str, folder: Folder, *, processes: int | None = None, progress: Callable[[int], None] = lambda _: None
+) -> Rebuilt:
+    """`progress` is told how many more games are done."""
+    done = Rebuilt()
+    with connect(database_url) as connection, ExitStack() as building:
+        with folder.writing():
+            manifest = manifests.create(connection, folder)
+            building.enter_context(pinned(folder.path / manifest.lake))
+        connection.execute(sql.read("lake/rebuild_clear"))
+        connection.execute("DELETE FROM snapshots s WHERE NOT EXISTS (SELECT FROM games WHERE id = s.game)")
+        # Whatever changes from here on is past this checkpoint, so the new lake catches up with it afterwards.
+        manifest = replace(manifest, checkpoint=projector.log_head(connection)[1])
+        work = batches(_every_game(connection), projector.FULL_SEGMENT_EVENTS)
+        for batch in _run(database_url, folder.path / manifest.lake, work, processes):
+            manifest = replace(manifest, segments=(*manifest.segments, *batch.segments))
+            manifest = manifests.commit(connection, manifest, places=batch.places)
+            done.games += batch.games
+            done.events += batch.events
+            done.unreadable += [place.game for place in batch.places if place.segment is None]
+            progress(batch.games)
+        manifest = projector.advance(connection, folder, manifest, purge=True)
+        with folder.writing():
+            manifest = projector.advance(connection, folder, manifest, purge=True)
+            folder.make_current(manifest.lake)
+            building.close()
+            projector.sweep(connection, folder, manifest)
+    return done
+
+
+def _every_game(connection: Connection) -> Iterator[Wanted]:
+    after = None
+    query = sql.read("lake/rebuild_games")
+    while page := connection.execute(query, {"after": after, "limit": _GAMES_PER_PAGE}).fetchall():
+        yield from map(Wanted._make, page)
+        after = page[-1][0]
+
+
+def _run(database_url: str, home: Path, work: Iterator[list[Wanted]], processes: int | None) -> Iterator[_Batch]:
+    processes = processes or min(os.cpu_count() or 1, MAX_PROCESSES)
+    first = list(islice(work, 2))
+    if processes == 1 or len(first) < 2:
+        yield from (_rebuild_batch(database_url, home, wanted) for wanted in chain(first, work))
+        return
+    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _start_worker)
+    try:
+        running: deque[Future[_Batch]] = deque()
+        for wanted in chain(first, work):
+            running.append(pool.submit(_rebuild_batch, database_url, home, wanted))
+            if len(running) > processes:
+                yield running.popleft().result()
+        yield from (each.result() for each in running)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker() -> None:
+    def end_with_parent() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent is not None
+        parent.join()
+        os._exit(1)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
+def _rebuild_batch(database_url: str, home: Path, wanted: Sequence[Wanted]) -> _Batch:
+    intake = Intake(home)
+    changed: dict[str, int] = {}
+    with connect(database_url) as connection:
+        for start in range(0, len(wanted), _GAMES_PER_COMMIT):
+            games = read_games(connection, wanted[start : start + _GAMES_PER_COMMIT])
+            made = [_made(stored, *folded) for stored in games if (folded := intake.add(stored))]
+            changed |= _store(connection, made)
+    return _Batch(*intake.write(changed), len(wanted), sum(game.version for game in wanted))
+
+
+def _made(stored: StoredGame, match: Match, events: Sequence[Event]) -> _Made:
+    summary = summarise(match, events[0].recorded_at)
+    summary.version = next((event.version for event in reversed(events) if changes_summary(match, event.facts)), 1)
+    worth_saving = match.version >= SNAPSHOT_EVERY or any(map(rewinds, events))
+    snapshot = take_snapshot(match) if worth_saving else None
+    return _Made(stored.id, stored.number, match.version, stored.tags, summary, snapshot)
+
+
+def _store(connection: Connection, made: list[_Made]) -> dict[str, int]:
+    whole = {"made": msgspec.json.encode(made).decode()}
+    brief = {"made": msgspec.json.encode([replace(each, snapshot=None) for each in made]).decode()}
+    with connection.transaction():
+        connection.execute("SELECT take_append_lock()")
+        connection.execute(sql.read("lake/rebuild_summaries"), brief)
+        connection.execute(sql.read("lake/rebuild_snapshots"), whole)
+        return dict(connection.execute(sql.read("lake/rebuild_unchanged"), brief).fetchall())

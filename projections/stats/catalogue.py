@@ -1,0 +1,133 @@
+"""Every statistic, and its description for people and for charts."""
+
+from msgspec import Struct
+
+from domain.registry import GAMES
+from projections.stats import general, immunity
+from projections.stats.statistic import Measure, Statistic
+
+STATISTICS: list[Statistic] = [
+    *general.STATISTICS,
+    *immunity.STATISTICS,
+]
+
+# What `by=` takes on every statistic. `seat` is only for those that count seats.
+GROUPS = {
+    "simulated": "Simulated or played by people",
+    "ruleset": "Ruleset",
+    "card_set": "Card set",
+    "player_count": "Number of players",
+    "dealing": "Dealt by the server or at a table",
+    "imported": "Imported or recorded here",
+    "tag": "Tag",
+    "month": "Month in which the game finished",
+    "player": "Player",
+    "bot": "Bot",
+    "seat": "Seat",
+}
+FILTERS = {
+    "simulated": "`true` for games with a bot in any seat, `false` for the others.",
+    "ruleset": "A `ruleset` as the rows give it.",
+    "card_set": "`name@version`.",
+    "player_count": "The number of seats.",
+    "dealing": "`server` or `table`.",
+    "player": "The app's id of a player, or a `player_key`.",
+    "bot": "`random`, `greedy`, or `none` for people.",
+    "imported": "`true` or `false`.",
+    "tag": "A tag that the game has now.",
+    "from": "Games that finished on or after this date or time.",
+    "to": "Games that finished on or before this date, or before this time.",
+}
+
+
+class ValueColumn(Struct):
+    column: str
+    title: str
+    unit: str
+    low: str
+    high: str
+    descriptive: bool = False
+
+
+class Grouping(Struct):
+    name: str
+    title: str
+    replaces: str | None = None
+
+
+class ExtraParameter(Struct):
+    name: str
+    title: str
+    kind: str
+    choices: list[str]
+    default: str | None
+    required: bool
+
+
+class StatisticEntry(Struct):
+    """A row is told from the others by `simulated`, `ruleset`, the `by=` columns and the `dimensions`."""
+
+    game: str
+    name: str
+    path: str
+    title: str
+    definition: str
+    chart: str
+    dimensions: list[str]
+    values: list[ValueColumn]  # the headline first
+    no_effect: float | None
+    counts: list[str]
+    by: list[Grouping]
+    comparable: bool
+    parameters: list[ExtraParameter]
+
+
+class Catalogue(Struct):
+    statistics: list[StatisticEntry]
+    filters: dict[str, str]
+
+
+def statistics_of(game: str) -> dict[str, Statistic]:
+    return {each.name: each for each in STATISTICS if each.games is None or game in each.games}
+
+
+def groupings(statistic: Statistic) -> dict[str, Grouping]:
+    found = {name: Grouping(name, title) for name, title in GROUPS.items() if name != "seat" or statistic.per_seat}
+    if statistic.measures:  # so that `compare=` can name one
+        titled = {name: name.replace("_", " ").capitalize() for name in statistic.dimensions}
+        found = {name: Grouping(name, title) for name, title in titled.items()} | found
+    return found | {split.name: Grouping(split.name, split.title, split.replaces) for split in statistic.splits}
+
+
+def bounds_of(statistic: Statistic, measure: Measure) -> tuple[str, str]:
+    prefix = "" if measure is statistic.measures[0] else f"{measure.name}_"
+    return f"{prefix}low", f"{prefix}high"
+
+
+def catalogue() -> Catalogue:
+    return Catalogue([_entry(game, each) for game in GAMES for each in statistics_of(game).values()], FILTERS)
+
+
+def _entry(game: str, statistic: Statistic) -> StatisticEntry:
+    values = [
+        ValueColumn(measure.name, measure.title, measure.unit, *bounds_of(statistic, measure), measure.descriptive)
+        for measure in statistic.measures
+    ]
+    return StatisticEntry(
+        game=game,
+        name=statistic.name,
+        path=f"/v1/stats/{game}/{statistic.name}",
+        title=statistic.title,
+        definition=statistic.definition,
+        chart=statistic.chart,
+        dimensions=list(statistic.dimensions),
+        values=[ValueColumn(*statistic.value, "low", "high")] if statistic.value else values,
+        no_effect=statistic.no_effect,
+        counts=list(statistic.counts),
+        by=list(groupings(statistic).values()),
+        comparable=bool(statistic.measures),
+        parameters=[
+            ExtraParameter(each.name, each.title, each.kind, list(each.choices), each.default, each.required)
+            for each in statistic.parameters
+        ],
+    )

@@ -1,0 +1,47 @@
+"""Rows as JSON, or as a file."""
+
+from io import BytesIO
+
+import duckdb
+import msgspec
+import polars as pl
+
+# A spreadsheet runs a cell that begins with one of these, also after spaces, and in their wide forms. One that is set
+# to split at semicolons or tabs begins a new cell after each.
+_FORMULA = r"(^|[;\t\r\n])([\s\"]*[=+\-@＝＋－＠])"
+
+
+def frame_of(result: duckdb.DuckDBPyRelation) -> pl.DataFrame:
+    """DuckDB adds whole numbers up in 128 bits, which JSON and most readers of Parquet do not have."""
+    rows = pl.DataFrame(result)
+    return rows.with_columns(
+        pl.col(name).cast(pl.Float64 if getattr(kind, "scale", 0) else pl.Int64)
+        for name, kind in rows.schema.items()
+        if kind in (pl.Decimal, pl.Int128)
+    )
+
+
+def as_file(rows: pl.DataFrame, format_name: str) -> bytes:
+    file = BytesIO()
+    if format_name == "csv":
+        rows = _flat(rows).with_columns(pl.col(pl.String).str.replace_all(_FORMULA, "${1}'${2}"))
+        # With no byte order mark, Excel reads names in the wrong encoding.
+        rows.write_csv(file, include_bom=True, line_terminator="\r\n")
+    elif format_name == "parquet":
+        rows.write_parquet(file)
+    else:
+        rows.write_ipc(file, compat_level=pl.CompatLevel.oldest())
+    return file.getvalue()
+
+
+def _flat(rows: pl.DataFrame) -> pl.DataFrame:
+    """CSV has no lists, so they are written as JSON."""
+    return rows.with_columns(
+        pl.Series(
+            name,
+            [None if each is None else msgspec.json.encode(each).decode() for each in rows[name].to_list()],
+            pl.String,
+        )
+        for name, kind in rows.schema.items()
+        if kind.is_nested()
+    )

@@ -1,0 +1,123 @@
+"""The statistics that every game has."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from projections.stats.statistic import WIN_CHANCE, Measure, Split, Statistic
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_BY_ROUNDS = Split("rounds", "Rounds played")
+
+
+def _win_rate(when: str, title: str) -> Measure:
+    return Measure(f"win_rate_{when}", f"Win rate {title}", f"wins_{when}", f"seats_{when}", descriptive=True)
+
+
+def _add_difference(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.with_columns(win_rate_difference=rows["win_rate_in_hand"] - rows["win_rate_not_seen"])
+
+
+STATISTICS = (
+    Statistic(
+        "card-impact",
+        "Card impact",
+        "How much drawing this card, and not another from the same pile, changes the seat's chance of winning. "
+        "Each draw is a random experiment with known odds, so this is cause and effect. It is relative to the pile, "
+        "and less than the worth of having the card at all, since the seat may still draw it later. "
+        "`significant` keeps false discoveries across the cards to 5%. "
+        "The win rates beside it are descriptive: seats that last longer draw more cards, so they flatter every card.",
+        sql="card_impact",
+        dimensions=("card",),
+        splits=(
+            Split("type", "Card type", replaces="card"),
+            Split("rank", "Rank", replaces="card"),
+            Split("suit", "Suit", replaces="card"),
+            Split("timing", "Early (up to the seat's fifth turn of the round) or late draw"),
+        ),
+        measures=(
+            Measure("impact", "Change in win chance", "lift", "variance", WIN_CHANCE, evidence="draws", signed=True),
+            _win_rate("opening", "in the opening hand"),
+            _win_rate("drawn", "when drawn later"),
+            _win_rate("in_hand", "when ever in hand"),
+            _win_rate("not_seen", "when never in hand"),
+            _win_rate("played", "when played"),
+        ),
+        counts=("draws", "seats_opening", "seats_drawn", "seats_in_hand", "seats_not_seen", "seats_played"),
+        no_effect=0.0,
+        needs_odds=True,
+        finish=_add_difference,
+    ),
+    Statistic(
+        "seat-advantage",
+        "Seat advantage",
+        "How often each seat wins, at each size of table. Each of k shared winners counts 1/k, so with no advantage "
+        "a seat wins 1 ÷ the number of players. In a cooperative game the seats win together.",
+        sql="seat_advantage",
+        dimensions=("player_count", "seat"),
+        measures=(Measure("win_rate", "Win rate", "wins", "seats"),),
+        counts=("wins",),
+    ),
+    Statistic(
+        "game-length",
+        "Game length",
+        "How long a game lasts on average: in turns of all seats together, in moves, in rounds and, "
+        "for games that people recorded here, in minutes from creation to the last move.",
+        sql="game_length",
+        per_seat=False,
+        dimensions=("player_count",),
+        splits=(_BY_ROUNDS,),
+        measures=(
+            Measure("mean_turns", "Turns", "turns", "one", "turns"),
+            Measure("mean_moves", "Moves", "moves", "one", "moves"),
+            Measure("mean_rounds", "Rounds", "rounds", "one", "rounds"),
+            Measure("mean_minutes", "Minutes", "minutes", "timed", "minutes"),
+        ),
+    ),
+    Statistic(
+        "score-spread",
+        "Score spread",
+        "The average gap between the best and the worst seat at the end, and between the best and the second. "
+        "It is in points or, in a game with no score, in health left. Seats that left the game are not counted.",
+        sql="score_spread",
+        per_seat=False,
+        dimensions=("player_count",),
+        splits=(_BY_ROUNDS,),
+        measures=(
+            Measure("spread", "First to last", "first_to_last", "one", "points"),
+            Measure("margin", "First to second", "first_to_second", "one", "points"),
+            Measure("mean_score", "Average score", "average", "one", "points", signed=True),
+        ),
+    ),
+    Statistic(
+        "comebacks",
+        "Comebacks",
+        "The share of games won by a seat that was behind when half the turns had been played; in a deep comeback "
+        "it was last. In a cooperative game: the share of wins in which the team had been down to half its health, "
+        "or for a deep comeback to a quarter.",
+        sql="comebacks",
+        per_seat=False,
+        dimensions=("player_count",),
+        measures=(
+            Measure("comeback_rate", "Comebacks", "comebacks", "one"),
+            Measure("deep_comeback_rate", "Deep comebacks", "deep_comebacks", "one"),
+        ),
+        counts=("comebacks", "deep_comebacks"),
+    ),
+    Statistic(
+        "disputes",
+        "Undos and disputes",
+        "The share of games with a dispute: an undo, a correction, a proposal, a ruling or an adjusted score. "
+        "Beside it, the share with an undo or a correction, and the share of all entered moves that stand undone.",
+        sql="disputes",
+        per_seat=False,
+        measures=(
+            Measure("dispute_rate", "Games with a dispute", "games_with_dispute", "one"),
+            Measure("undo_rate", "Games with an undo", "games_with_undo", "one"),
+            Measure("undone_move_rate", "Moves undone", "undone_moves", "entered_moves"),
+        ),
+        counts=("undos", "corrections", "proposals", "rulings", "adjustments", "undone_moves"),
+    ),
+)

@@ -1,0 +1,39 @@
+"""The lake knows a player only by an opaque key. Ids and names are joined at answer time, so an erasure is final."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from projections.lake.source import Connection
+
+
+def keys_of(connection: Connection, app: str | None, given: Sequence[str]) -> list[str]:
+    """For each id, the player who has it in each app that the caller sees. A key stands for itself."""
+    found = connection.execute(
+        "SELECT id::text FROM players WHERE (external_id = ANY(%(given)s) OR id::text = ANY(%(given)s))"
+        " AND (%(app)s::uuid IS NULL OR app = %(app)s::uuid)",
+        {"given": list(given), "app": app},
+    )
+    return [key for (key,) in found]
+
+
+def with_names(connection: Connection, rows: pl.DataFrame, columns: Sequence[str]) -> pl.DataFrame:
+    """Each column of keys, say `player`, becomes `player` (the app's id), `player_name` and `player_key`."""
+    present = [column for column in columns if column in rows.columns]
+    if not present:
+        return rows
+    rows = rows.with_columns(pl.col(present).cast(pl.String))
+    keys = list({key for column in present for key in rows[column].drop_nulls().unique()})
+    found = connection.execute(
+        "SELECT id::text, external_id, name FROM players WHERE id = ANY(%s::uuid[])", (keys,)
+    ).fetchall()
+    order = [
+        each for name in rows.columns for each in ([name, f"{name}_name", f"{name}_key"] if name in present else [name])
+    ]
+    for column in present:
+        schema = dict.fromkeys((f"{column}_key", column, f"{column}_name"), pl.String)
+        people = pl.DataFrame(found, schema=schema, orient="row")
+        rows = rows.rename({column: f"{column}_key"}).join(
+            people, on=f"{column}_key", how="left", maintain_order="left"
+        )
+    return rows.select(order)

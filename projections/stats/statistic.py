@@ -1,0 +1,86 @@
+"""How a statistic is declared. Nothing here loads DuckDB or polars, so the server can list and check them cheaply."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    import polars as pl
+
+SHARE = "share"  # the unit of a value between 0 and 1
+WIN_CHANCE = "win_chance"  # the unit of a change in the chance of winning, between −1 and 1
+
+
+@dataclass(frozen=True)
+class Measure:
+    """Σ numerator ÷ Σ denominator, two columns of the statistic's SQL, with an interval clustered by game."""
+
+    name: str
+    title: str
+    numerator: str
+    denominator: str
+    unit: str = SHARE
+    evidence: str | None = None  # a game counts towards an interval if this column, or the denominator, is above 0
+    signed: bool = False  # it can be below 0
+    descriptive: bool = False  # an association, not to be read as cause and effect
+
+
+@dataclass(frozen=True)
+class Split:
+    """A column of the SQL that rows are split by only on `by=`. The SQL can ask `getvariable('by_<name>')`."""
+
+    name: str
+    title: str
+    replaces: str | None = None  # the dimension that it stands in for
+    sql: str | None = None  # another file to run for it
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A query parameter of one statistic's own. Its SQL reads it with `getvariable('<name>')`."""
+
+    name: str
+    title: str
+    kind: Literal["choice", "integer", "player"] = "choice"  # a player becomes a list of `seats.player` values
+    choices: tuple[str, ...] = ()
+    minimum: int = 0
+    maximum: int = 1_000_000
+    default: str | None = None
+    required: bool = False
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """Its SQL reads the lake's tables, which hold only the games that pass the filters.
+
+    With `measures`, each row of the SQL has `game`, `seat` if `per_seat`, the dimensions, and numbers to add up
+    (null counts as 0). The engine filters, groups and adds them, and works out intervals and comparisons.
+
+    With none, the SQL's rows are the answer, in their order. The table `picked (game, seat, cell)` has the seats that
+    pass the filters, each with its group; a `cell` column in the rows becomes `simulated`, `ruleset` and the `by=`s.
+    """
+
+    name: str
+    title: str
+    definition: str  # in plain words
+    sql: str  # a file in sql/stats, without `.sql`
+    games: tuple[str, ...] | None = None  # None for every game
+    per_seat: bool = True  # if not, `player` and `bot` pick the games that such a seat was in
+    dimensions: tuple[str, ...] = ()
+    splits: tuple[Split, ...] = ()
+    measures: tuple[Measure, ...] = ()  # the first is the headline, bounded by `low` and `high`
+    counts: tuple[str, ...] = ()  # columns whose totals are shown
+    parameters: tuple[Parameter, ...] = ()
+    chart: Literal["bar", "line", "table"] = "bar"
+    no_effect: float | None = None  # rows then get `q_value` and `significant`: whether the headline differs from this
+    needs_odds: bool = False  # leave out the games with unnamed draws, and report the draws that were seen beforehand
+    player_columns: tuple[str, ...] = ("player", "opponent")  # these hold `seats.player`, and get ids and names
+    # The last step, before names are joined. It should import what it needs when it is called.
+    finish: Callable[[pl.DataFrame], pl.DataFrame] | None = field(default=None, repr=False)
+    # For a statistic with no measures: what a chart shows, as (column, title, unit). Its bounds are `low` and `high`.
+    value: tuple[str, str, str] | None = None
+
+    def split(self, name: str) -> Split | None:
+        return next((split for split in self.splits if split.name == name), None)

@@ -1,0 +1,142 @@
+"""Statistics and downloads for a caller, each under its caps."""
+
+import asyncio
+import os
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterable
+from contextlib import asynccontextmanager, suppress
+from datetime import datetime
+from typing import TypeVar
+
+from projections.lake.caps import Caps, PastCap
+from projections.lake.folder import Folder, LakeUnavailable
+from projections.stats.question import BadQuestion, NoSuchStatistic, Question, read_question
+from service.access.callers import Caller
+from service.analytics import jobs
+from service.analytics.child import Child, ChildDied
+from service.analytics.follower import Follower
+from service.problems import Problem, bad_field, overloaded
+from service.settings import Settings
+from service.store.database import Database
+
+T = TypeVar("T")
+
+MAX_WAITING_QUERIES = 32
+MAX_DOWNLOADS = 8
+CATCH_UP_WAIT_S = 30.0
+DOWNLOAD_CAPS = Caps(timeout_s=600.0, memory_mb=256, threads=1)
+_KILL_AFTER_S = 15.0  # past a query's own cap: for starting the process, and for a query that ignores its interrupt
+_CHUNK_BYTES = 256 * 1024
+
+
+def lake_folder(settings: Settings) -> Folder:
+    return Folder(settings.data_path / "lake")
+
+
+def visible_app(caller: Caller) -> str | None:
+    """The one app whose games the caller may count, or None for all."""
+    app = caller.require_key("analyst", "app", "referee", to="read statistics")
+    return None if caller.role in ("admin", "analyst") else app
+
+
+def question_of(
+    caller: Caller, game: str, name: str, parameters: Iterable[tuple[str, str]], default_format: str = "json"
+) -> Question:
+    try:
+        return read_question(game, name, parameters, app=visible_app(caller), default_format=default_format)
+    except NoSuchStatistic as error:
+        raise Problem(404, "statistic_not_found", str(error)) from None
+    except BadQuestion as error:
+        raise bad_field(error.parameter, error.cause) from None
+
+
+class Download:
+    """`size` and `as_of` are known once the first chunk has come."""
+
+    size: int
+    as_of: datetime
+    chunks: AsyncGenerator[bytes]
+
+
+class Analytics:
+    def __init__(self, settings: Settings, database: Database) -> None:
+        self._url, self._folder = settings.database_url, lake_folder(settings)
+        self._caps = Caps(settings.stats_timeout_s, settings.stats_memory_mb, settings.stats_threads)
+        self._queries = Child("statistics", MAX_WAITING_QUERIES)
+        self._exports = Child("downloads", MAX_DOWNLOADS)
+        self._downloads = 0
+        self.follower = Follower(database, self._folder, settings.lake_interval_s)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        following = asyncio.create_task(self.follower.run())
+        try:
+            yield
+        finally:
+            following.cancel()
+            with suppress(asyncio.CancelledError):
+                await following
+            await self._queries.close()
+            await self._exports.close()
+
+    async def purged(self) -> bool:
+        """For an erasure: wait until superseded rows have left this server's files. False if that takes too long."""
+        return await self.follower.purged(CATCH_UP_WAIT_S)
+
+    async def answer(self, question: Question) -> jobs.Rendered:
+        arguments = (self._url, self._folder, question, self._caps)
+        kill_after_s = self._caps.timeout_s + _KILL_AFTER_S
+        return await self._read(
+            lambda: self._queries.run(jobs.answer, *arguments, timeout_s=kill_after_s), question.fresh, self._caps
+        )
+
+    def download(self, caller: Caller, table: str, kind: str | None, fresh: bool) -> Download:
+        download = Download()
+        download.chunks = self._chunks(download, table, kind, visible_app(caller), fresh)
+        return download
+
+    async def _chunks(
+        self, download: Download, table: str, kind: str | None, app: str | None, fresh: bool
+    ) -> AsyncGenerator[bytes]:
+        if self._downloads >= MAX_DOWNLOADS:
+            raise overloaded("downloads")
+        self._downloads += 1
+        try:
+            with self._folder.scratch() as place:
+                arguments = (self._url, self._folder, table, place, kind, app, DOWNLOAD_CAPS)
+                kill_after_s = DOWNLOAD_CAPS.timeout_s + _KILL_AFTER_S
+                download.as_of = await self._read(
+                    lambda: self._exports.run(jobs.export, *arguments, timeout_s=kill_after_s), fresh, DOWNLOAD_CAPS
+                )
+                file = (place / f"{table}.parquet").open("rb")
+            with file:  # it has no name any more, so nothing is left behind however this ends
+                download.size = os.fstat(file.fileno()).st_size
+                while chunk := await asyncio.to_thread(file.read, _CHUNK_BYTES):
+                    yield chunk
+        finally:
+            self._downloads -= 1
+
+    async def _read(self, job: Callable[[], Awaitable[T]], fresh: bool, caps: Caps) -> T:
+        try:
+            lag = await self.follower.lag()
+            if not lag.built or (fresh and lag.games):
+                await self._catch_up()
+            try:
+                return await job()
+            except LakeUnavailable:  # files are missing, so the next pass builds the lake again
+                await self._catch_up()
+                return await job()
+        except BadQuestion as error:
+            raise bad_field(error.parameter, error.cause) from None
+        except (PastCap, TimeoutError) as error:
+            past = error if isinstance(error, PastCap) else PastCap.of_time(caps)
+            raise Problem(503 if past.code == "query_timeout" else 422, past.code, past.detail) from None
+        except LakeUnavailable as error:
+            raise Problem(503, "lake_unavailable", str(error)) from None
+        except ChildDied:
+            raise Problem(503, "lake_unavailable", "The process that ran the query was stopped.") from None
+
+    async def _catch_up(self) -> None:
+        try:
+            await asyncio.wait_for(self.follower.caught_up(), CATCH_UP_WAIT_S)
+        except TimeoutError:
+            raise Problem(503, "lake_behind", "The lake is still catching up with the log.") from None

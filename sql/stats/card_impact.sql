@@ -1,0 +1,29 @@
+-- impact = Σ (1[the draw was this card] − p) · (win − baseline) / Σ p · (1 − p), over a seat's draws.
+-- `card_odds` holds each seat's Σ p and Σ p (1 − p); sql/lake/derived/card_odds.sql makes it from the draws.
+WITH outcomes AS (
+    SELECT game, seat, win, win - avg(win) OVER (PARTITION BY simulated, ruleset, player_count) AS above_baseline
+    FROM games JOIN seats USING (game)
+),
+timings AS (
+    FROM (VALUES ('any', 1, 1), ('early', 1, 0), ('late', 0, 1)) timings (timing, early, late)
+    WHERE (timing <> 'any') = (getvariable('by_timing') IS TRUE)
+),
+odds AS (
+    SELECT game, seat, value, timing, played::INTEGER AS played,
+           early * opening_drawn AS opening,
+           early * early_drawn + late * late_drawn AS draws,
+           early * early_expected + late * late_expected AS expected_draws,
+           early * early_variance + late * late_variance AS variance
+    FROM card_odds, timings
+    WHERE gained AND trait = CASE WHEN getvariable('by_type') THEN 'type' WHEN getvariable('by_rank') THEN 'rank'
+                                  WHEN getvariable('by_suit') THEN 'suit' ELSE 'card' END
+)
+SELECT game, seat, value AS card, value AS type, value AS rank, value AS suit, timing,
+       (draws - expected_draws) * above_baseline AS lift, variance, draws,
+       (opening > 0)::INTEGER AS seats_opening, seats_opening * win AS wins_opening,
+       (draws > opening)::INTEGER AS seats_drawn, seats_drawn * win AS wins_drawn,
+       (draws > 0)::INTEGER AS seats_in_hand, seats_in_hand * win AS wins_in_hand,
+       (draws = 0)::INTEGER AS seats_not_seen, seats_not_seen * win AS wins_not_seen,
+       played AS seats_played, played * win AS wins_played
+FROM odds JOIN outcomes USING (game, seat)
+WHERE expected_draws > 0
