@@ -34,9 +34,9 @@ class Ability(Data, frozen=True, kw_only=True):
 
 
 class ImmunomonCard(Card, frozen=True, kw_only=True):
-    """A word in `precursors`, `needs`, `only` or `strong_against` is a card's id, a kind or a trait."""
+    """A word in `precursors`, `needs`, `only` or `strong_against` is a card's id, a type or a trait."""
 
-    kind: Kind
+    type: Kind
     decks: Words = ()  # the player decks that hold `copies` of it
     traits: Words = ()
     attack: Figure = 0
@@ -57,10 +57,10 @@ class ImmunomonCard(Card, frozen=True, kw_only=True):
     @property
     def stays(self) -> bool:
         """Whether it goes onto the battlefield, rather than being discarded on use."""
-        return self.kind not in _USED_UP
+        return self.type not in _USED_UP
 
     def is_a(self, word: str | None) -> bool:
-        return word is None or word == self.id or word == self.kind or word in self.traits
+        return word is None or word == self.id or word == self.type or word in self.traits
 
     def is_any(self, words: tuple[str, ...]) -> bool:
         return any(self.is_a(word) for word in words)
@@ -77,7 +77,7 @@ class ImmunomonSet(CardSet, frozen=True, kw_only=True):
         return decks
 
     def pathogens(self) -> list[str]:
-        return [card.id for card in self.cards if card.kind == "pathogen" for _ in range(card.copies)]
+        return [card.id for card in self.cards if card.type == "pathogen" for _ in range(card.copies)]
 
     def check(self) -> None:
         if self.game != "immunomon":
@@ -86,7 +86,7 @@ class ImmunomonSet(CardSet, frozen=True, kw_only=True):
         for card in self.cards:
             if by_id.setdefault(card.id, card) is not card:
                 raise card_problem(card, "id", "another card has this id")
-        words = {word for card in self.cards for word in (card.id, card.kind, *card.traits)}
+        words = {word for card in self.cards for word in (card.id, card.type, *card.traits)}
         for card in self.cards:
             for field, cause in (*_misplaced(card), *_bad_effects(card, words), *_bad_words(card, by_id, words)):
                 raise card_problem(card, field, cause)
@@ -108,7 +108,7 @@ class ImmunomonSet(CardSet, frozen=True, kw_only=True):
 
 
 def _misplaced(card: ImmunomonCard) -> Iterator[tuple[str, str]]:
-    if card.kind == "pathogen":
+    if card.type == "pathogen":
         yield from ((field, "a pathogen cannot have this") for field in _ONLY_FOR_PLAYERS if getattr(card, field))
     elif not card.decks:
         yield "decks", "name at least one player deck that holds it"
@@ -117,26 +117,26 @@ def _misplaced(card: ImmunomonCard) -> Iterator[tuple[str, str]]:
     if len(set(card.decks)) < len(card.decks):
         yield "decks", "a deck is named twice; use `copies` for more of a card"
     if not card.stays:
-        cause = f"a {card.kind} is discarded on use, so it cannot have this"
+        cause = f"a {card.type} is discarded on use, so it cannot have this"
         yield from ((field, cause) for field in _ONLY_ON_THE_BATTLEFIELD if getattr(card, field))
     elif not card.hp:
-        yield "hp", f"a {card.kind} needs at least 1 HP"
+        yield "hp", f"a {card.type} needs at least 1 HP"
     if len({ability.name for ability in card.abilities}) < len(card.abilities):
         yield "abilities", "two abilities have the same name"
 
 
 def _bad_effects(card: ImmunomonCard, words: set[str]) -> Iterator[tuple[str, str]]:
-    hostile = card.kind == "pathogen"
+    hostile = card.type == "pathogen"
     lists = [("effects", card.effects), ("each_turn", card.each_turn)]
     for field, effects in lists + [("abilities", ability.effects) for ability in card.abilities]:
         for effect in effects:
             name, trait = name_of(type(effect)), getattr(effect, "trait", None)
             if type(effect) not in (PATHOGENS_EFFECTS if hostile else PLAYERS_EFFECTS):
-                yield field, f"`{name}` is not an effect for a {card.kind}"
+                yield field, f"`{name}` is not an effect for a {card.type}"
             if isinstance(effect, Grow) and not card.stays:
-                yield field, f"a {card.kind} is discarded on use, so it cannot `grow`"
+                yield field, f"a {card.type} is discarded on use, so it cannot `grow`"
             if trait is not None and trait not in words:
-                yield field, f"`{name}` names `{trait}`, which is no card's id, kind or trait"
+                yield field, f"`{name}` names `{trait}`, which is no card's id, type or trait"
         aims = set() if hostile else {AIMS[type(effect)] for effect in effects if type(effect) in AIMS}
         if len(aims) > 1 or sum(isinstance(effect, Search) for effect in effects) > 1:
             yield field, "these effects would need two targets, and a move has one"
@@ -150,7 +150,7 @@ def _bad_words(card: ImmunomonCard, by_id: dict[str, ImmunomonCard], words: set[
     for field in ("precursors", "needs", "only", "strong_against"):
         for word in getattr(card, field):
             if word not in words:
-                yield field, f"`{word}` is no card's id, kind or trait"
+                yield field, f"`{word}` is no card's id, type or trait"
     for paid in card.cost:
         if paid not in by_id:
             yield "cost", f"`{paid}` is no card's id"

@@ -127,7 +127,7 @@ class Immunomon(Rules[ImmunomonState]):
         return words.title(self.cards, card)
 
     def card_traits(self, card: str) -> dict[str, str]:
-        return {"type": self.cards[card].kind}
+        return {"type": self.cards[card].type}
 
     def score_parts(self, state: ImmunomonState, fact: Fact) -> Iterable[ScorePart]:
         if not isinstance(fact, RoundScored):

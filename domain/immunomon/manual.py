@@ -18,7 +18,7 @@ _EXAMPLES = {"amount": 100, "count": 1, "number": 1}
 
 
 def _vocabulary(card: ImmunomonCard) -> dict[str, type[Effect]]:
-    kinds = PATHOGENS_EFFECTS if card.kind == "pathogen" else PLAYERS_EFFECTS
+    kinds = PATHOGENS_EFFECTS if card.type == "pathogen" else PLAYERS_EFFECTS
     return {name_of(kind): kind for kind in kinds if card.stays or kind is not Grow}
 
 
@@ -36,7 +36,7 @@ def _effect(card: ImmunomonCard, move: EnterEffect) -> Effect:
     vocabulary = _vocabulary(card)
     kind = vocabulary.get(move.effect)
     if kind is None:
-        raise Refusal("invalid_effect", f"The `effect` of a {card.kind} is one of: {', '.join(vocabulary)}.")
+        raise Refusal("invalid_effect", f"The `effect` of a {card.type} is one of: {', '.join(vocabulary)}.")
     figure = figure_of(kind)
     if (figure is None) != (move.amount is None):
         raise Refusal("invalid_effect", f"`{move.effect}` {'needs an' if figure else 'takes no'} `amount`.")
@@ -55,7 +55,7 @@ def enter(cards: Cards, state: ImmunomonState, seat: int, move: EnterEffect, ste
     card = cards[debt.card]
     effect = _effect(card, move)
     if move.trait is not None and not any(each.is_a(move.trait) for each in cards.values()):
-        raise Refusal("invalid_effect", f"The `trait` {move.trait} is no card's id, kind or trait.")
+        raise Refusal("invalid_effect", f"The `trait` {move.trait} is no card's id, type or trait.")
     check_target(card, move.target, targets(cards, state, card, [effect]))
     step.emit(facts.EffectEntered(seat, card.id, move.effect, move.amount or 0, move.trait or "", move.target or ""))
     Resolver(cards, state, step, card, debt.unit).resolve([effect], move.target)

@@ -24,7 +24,7 @@ class Resolver:
 
     def resolve(self, listed: Sequence[Effect], target: str | None = None, *, manual: bool = False) -> None:
         for effect in listed:
-            if self.card.kind == "pathogen":
+            if self.card.type == "pathogen":
                 self._pathogens(effect)
             elif type(effect) not in effects.AIMS:
                 self._players(effect)
@@ -101,7 +101,7 @@ class Resolver:
                 if names := tuple(unit.name for unit in self._army(trait) if not unit.tapped):
                     step.emit(facts.Tapped(names))
             case effects.Infect(amount):
-                hosts = [(seat, unit) for seat, unit in self._helpless() if self.cards[unit.card].kind != "organ"]
+                hosts = [(seat, unit) for seat, unit in self._helpless() if self.cards[unit.card].type != "organ"]
                 if hosts:
                     seat, host = hosts[0]
                     step.emit(facts.Infected(seat, host.card, host.name, self.card.id))

@@ -18,7 +18,7 @@ def targets(
 ) -> list[str | None]:
     """None stands for no target. An empty list means that the effects have nothing to act on."""
     aimed = next((effect for effect in effects if type(effect) in AIMS), None)
-    if aimed is None or card.kind == "pathogen":
+    if aimed is None or card.type == "pathogen":
         return [None]
     if isinstance(aimed, Search):
         # A search may always come up empty: at a real table only its player knows what the deck holds.

@@ -15,7 +15,7 @@ def do(effect, **fields):
 
 def card(card_id, kind, **fields):
     decks = {} if kind == "pathogen" else {"decks": ["own"]}
-    return {"id": card_id, "name": card_id.title(), "kind": kind, "copies": 4, **decks, **fields}
+    return {"id": card_id, "name": card_id.title(), "type": kind, "copies": 4, **decks, **fields}
 
 
 def cell(card_id="cell", **fields):

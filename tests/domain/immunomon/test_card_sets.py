@@ -20,11 +20,11 @@ GAMES = 15
 STARTER = starter_set("immunomon")
 
 
-def test_the_starter_set_uses_every_effect_kind_and_field():
+def test_the_starter_set_uses_every_effect_type_and_field():
     cards = STARTER.cards
     lists = [each for c in cards for each in (c.effects, c.each_turn, *(ability.effects for ability in c.abilities))]
     assert {type(effect) for effects in lists for effect in effects} == set(get_args(AnyEffect))
-    assert {each.kind for each in cards} == set(get_args(Kind))
+    assert {each.type for each in cards} == set(get_args(Kind))
     assert [field for field in ImmunomonCard.__struct_fields__ if not any(getattr(c, field) for c in cards)] == [
         "manual"
     ]
@@ -55,7 +55,7 @@ def test_the_starter_set_is_neither_always_won_nor_always_lost_and_ultra_is_hard
         (germ("x", cost=["cell"]), "`x`, field `cost`: a pathogen cannot"),
         (cell("x", cost=["sugar"]), "`x`, field `cost`: `sugar` is no card's id"),
         (cell("x", cost=["germ"]), "`x`, field `cost`: deck `own` holds no `germ`"),
-        (cell("x", needs=["sugar"]), "`x`, field `needs`: `sugar` is no card's id, kind or trait"),
+        (cell("x", needs=["sugar"]), "`x`, field `needs`: `sugar` is no card's id, type or trait"),
         (cytokine(attack=1), "`signal`, field `attack`: a cytokine is discarded on use"),
         (cytokine(do("grow", amount=1)), "`signal`, field `effects`: a cytokine is discarded on use"),
         (cytokine(do("capture")), "`signal`, field `effects`: `capture` is not an effect for a cytokine"),
