@@ -1,16 +1,26 @@
 import os
+import resource
 import socket
+import tempfile
+from contextlib import suppress
 from typing import Any
 
 import click
 import uvicorn
+from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors import Multiprocess
 
 from service.access.keys import ensure_admin_key
 from service.cli.session import F, database, database_options
+from service.observe.logs import log_config
+from service.observe.metrics import FOLDER_VARIABLE
 from service.settings import Settings
+from service.store.migrate import warn_unless_durable
 
 GRACE_S = 20
+KEEP_ALIVE_S = 75  # longer than a proxy's usual 60, so that it is never we who close a connection being reused
+WORKER_HUNG_S = 30
+MAX_OPEN_FILES = 65_536
 
 
 def serve_options(command: F) -> F:
@@ -48,26 +58,31 @@ def address(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def run_server(settings: Settings, listener: socket.socket) -> None:
+def run_server(settings: Settings, listener: socket.socket, app: str = "service.http.app:create_app") -> None:
     os.environ.update(settings.as_environment())
+    _allow_many_connections()
     config = uvicorn.Config(
-        "service.http.app:create_app",
+        app,
         factory=True,
         workers=settings.workers,
         loop="uvloop",
-        http="httptools",
+        http="service.http.protocol:BoundedProtocol",
         ws="none",
         lifespan="on",
         access_log=False,
-        log_level="warning",
+        log_config=log_config(settings.log_level),
         server_header=False,
         proxy_headers=False,
         backlog=4096,
         timeout_graceful_shutdown=GRACE_S,
+        timeout_lame_duck=settings.drain_s,
+        timeout_keep_alive=KEEP_ALIVE_S,
+        timeout_worker_healthcheck=WORKER_HUNG_S,
     )
+    warn_unless_durable(settings.database_url)
     click.echo(f"tablelog is at {address(listener)} (API reference: {address(listener)}/docs)")
     if settings.workers > 1:
-        Multiprocess(config, sockets=[listener]).run()
+        _run_workers(config, listener)
         return
     server = uvicorn.Server(config)
     try:
@@ -76,3 +91,28 @@ def run_server(settings: Settings, listener: socket.socket) -> None:
         return
     if not server.started:
         raise click.ClickException("The server did not start.")
+
+
+def _run_workers(config: uvicorn.Config, listener: socket.socket) -> None:
+    with tempfile.TemporaryDirectory(prefix="tablelog-metrics-") as folder:
+        os.environ[FOLDER_VARIABLE] = folder
+        workers = _Workers(config, sockets=[listener])
+        workers.run()
+    if any(worker.exitcode == STARTUP_FAILURE for worker in workers.processes):
+        raise click.ClickException("A worker did not start.")
+
+
+class _Workers(Multiprocess):
+    def terminate_all(self) -> None:
+        for listener in self.sockets:
+            listener.close()  # or callers would queue at our copy of it, to be answered by nobody
+        super().terminate_all()
+
+
+def _allow_many_connections() -> None:
+    """The usual soft limit, 1,024 open files, is fewer than the streams that a worker can hold."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = MAX_OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, MAX_OPEN_FILES)
+    if soft != resource.RLIM_INFINITY and soft < wanted:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

@@ -1,0 +1,182 @@
+"""Measure tablelog's speed and memory beside its baselines, in one run, on Linux.
+
+Every answer's status is checked, and each log must hold exactly the moves that were acknowledged;
+if not, the run fails. A missed target is reported, and is no failure.
+"""
+
+import argparse
+import gc
+import shutil
+import signal
+import sys
+import tempfile
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+from service.postgres.embedded import own_postgres
+from tests.benchmarks.speed import report
+from tests.benchmarks.speed.bench import Bench, query, say
+from tests.benchmarks.speed.big_logs import fill, time_rebuild
+from tests.benchmarks.speed.load import Invalid
+from tests.benchmarks.speed.machine import hardware
+from tests.benchmarks.speed.memory import measure_memory
+from tests.benchmarks.speed.sides import Late, OnEventsourcing, Product, Side, WithView
+
+ROWS = [*report.TITLES, "rebuild", "memory"]
+PRODUCT_SIDES = {"moves": Product, "view": WithView, "big": Product, "late": Late}
+PROFILE_S = 5
+
+# The likeliest first. The last has the library's defaults, which are safe beside a second server.
+TUNINGS = [
+    dict(zip(("threads", "db_functions", "fastforward", "deepcopy"), values, strict=True))
+    for values in [
+        (4, True, False, False),
+        (0, True, False, False),
+        (2, True, False, False),
+        (8, True, False, False),
+        (32, True, False, False),
+        (4, False, False, False),
+        (4, True, True, False),
+        (4, False, True, True),
+    ]
+]
+
+
+def read_options():
+    def positive(kind):
+        def number(text):
+            if not 0 < kind(text) < float("inf"):
+                raise ValueError(text)
+            return kind(text)
+
+        return number
+
+    parser = argparse.ArgumentParser("./run bench", description=__doc__)
+    parser.add_argument("--only", default=",".join(ROWS), metavar="ROWS", help="some of %(default)s")
+    for flag, default, meaning in [
+        ("--seconds", 2.0, "length of a round"),
+        ("--rounds", 5, "rounds for each side"),
+        ("--connections", 64, "games at once, each on its own connection"),
+        ("--events", 10_000_000, "size of the large log"),
+        ("--rebuild-events", 2_000_000, "size of the log that is rebuilt"),
+        ("--games", 100_000, "unfinished games, for memory"),
+        ("--streams", 2_000, "open streams, for memory"),
+        ("--tunings", len(TUNINGS), "how many settings of eventsourcing to try"),
+    ]:
+        parser.add_argument(
+            flag, type=positive(type(default)), default=default, metavar="N", help=f"{meaning} (%(default)s)"
+        )
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="keep Postgres here, and reuse its large log")
+    parser.add_argument("--profile", type=Path, metavar="DIR", help="write py-spy's stacks of each tablelog side here")
+    options = parser.parse_args()
+    options.only = {row.strip() for row in options.only.lower().split(",")}
+    if unknown := options.only - set(ROWS):
+        parser.error(f"--only takes {', '.join(ROWS)}, not {min(unknown)!r}")
+    if options.only != {"memory"}:
+        options.only.add("moves")  # every ratio needs it
+    if options.profile and not shutil.which("py-spy"):
+        parser.error("--profile needs py-spy on PATH")
+    return options
+
+
+def tune_eventsourcing(bench):
+    """Each tuning with its rate, the best first."""
+    tried = []
+    for tuning in TUNINGS[: bench.options.tunings]:
+        url = bench.database("eventsourcing")
+        with bench.baseline("eventsourcing", url, tuning) as server:
+            side = OnEventsourcing(bench, "eventsourcing", server, url)
+            side.games = len(side.lanes)  # every trial starts from new games, which is quicker
+            side.warm_up()
+            tried.append((max(side.run(bench.options.seconds / 3).rate for _ in range(3)), tuning))
+            side.check_log()
+    return sorted(tried, key=lambda trial: -trial[0])
+
+
+def start_side(bench, stack, name, tuning):
+    if name == "empty":
+        return Side(bench, name, stack.enter_context(bench.baseline(name)))
+    url = bench.database(name, keep=name == "big")
+    if name == "eventsourcing":
+        return OnEventsourcing(bench, name, stack.enter_context(bench.baseline(name, url, tuning)), url)
+    return PRODUCT_SIDES[name](bench, name, stack.enter_context(bench.product(name, url)), url)
+
+
+def compare_sides(bench, tuning):
+    options, sides = bench.options, {}
+    with ExitStack() as stack:
+        for name in report.TITLES:
+            if name in options.only:
+                say(f"Preparing: {report.TITLES[name]}")
+                sides[name] = start_side(bench, stack, name, tuning)
+                sides[name].warm_up()
+        order = list(sides.values())
+        for number in range(options.rounds):
+            for side in order[:: -1 if number % 2 else 1]:
+                side.add_round()
+            say(f"Round {number + 1}: " + ", ".join(f"{side.name} {side.rounds[-1].rate:,.0f}/s" for side in order))
+        for side in order:
+            side.stop_resting()
+        for side in order:
+            side.time_lone_client()
+            if options.profile and isinstance(side, Product):
+                say(f"Wrote {side.profile(options.profile, PROFILE_S)}")
+            side.check_log()
+    return sides
+
+
+def measure(bench):
+    """Yields the report in parts, so that a late failure loses no earlier figure."""
+    options, started = bench.options, time.monotonic()
+    big_events, tried, rebuild, memory = 0, None, None, None
+    if "big" in options.only:
+        big_events = fill(bench.database("big", keep=True), options.events, whole=False)
+    if "eventsourcing" in options.only:
+        say("Tuning eventsourcing")
+        tried = tune_eventsourcing(bench)
+        yield report.trials(tried)
+    sides = compare_sides(bench, tried and tried[0][1])
+    try:
+        if "rebuild" in options.only:
+            rebuild = time_rebuild(bench)
+            yield report.rebuilt(rebuild)
+        if "memory" in options.only:
+            memory = measure_memory(bench)
+            yield report.remembered(memory)
+    except Invalid as error:
+        failure = error
+    else:
+        failure = None
+    if sides or memory:
+        yield f"{report.figures(sides, memory)}\n\n{report.LEGEND}"
+        yield report.targets(sides, big_events, rebuild, memory)
+        yield from report.doubts(sides)
+    if failure:
+        raise failure
+    durability = ", ".join(f"{name} {query(bench.url, f'SHOW {name}')}" for name in ("fsync", "synchronous_commit"))
+    yield (
+        f"{options.connections} games at once, one worker, {options.rounds} rounds of {options.seconds:g} s. "
+        f"The run took {time.monotonic() - started:.0f} s.\n{hardware()}, "
+        f"Postgres {query(bench.url, 'SHOW server_version')} ({durability}).\n"
+        "The server, Postgres and the load generator share these cores."
+    )
+
+
+def main():
+    options = read_options()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that the servers and Postgres are stopped
+    gc.set_threshold(200_000)  # a collection in the generator would show as the server's latency
+    with (
+        tempfile.TemporaryDirectory(prefix="tablelog-speed-") as scratch,
+        own_postgres(options.keep or Path(scratch)) as url,
+    ):
+        try:
+            for part in measure(Bench(options, url, scratch)):
+                print(f"\n{part}", flush=True)
+        except Invalid as error:
+            sys.exit("\n".join([f"The run is invalid. {error}", *getattr(error, "__notes__", [])]))
+
+
+if __name__ == "__main__":
+    main()

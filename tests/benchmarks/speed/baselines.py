@@ -1,0 +1,28 @@
+"""The servers that the product is compared with. `python -m` runs the one that it names."""
+
+import sys
+
+from litestar import Litestar, post
+
+from service.cli.serve import listening, run_server
+from service.settings import load_settings
+
+APPS = {
+    "empty": "tests.benchmarks.speed.baselines:empty_app",
+    "eventsourcing": "tests.benchmarks.speed.on_eventsourcing:create_app",
+}
+
+
+@post("/v1/games/{game_id:str}/moves")
+async def do_nothing() -> dict[str, bool]:
+    return {"ok": True}
+
+
+def empty_app():
+    return Litestar([do_nothing], openapi_config=None, logging_config=None)
+
+
+if __name__ == "__main__":
+    settings = load_settings()
+    with listening(settings) as listener:
+        run_server(settings, listener, APPS[sys.argv[1]])
