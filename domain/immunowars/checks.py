@@ -125,8 +125,14 @@ class Judge:
         return card
 
     def _could_be(self, card: str) -> None:
-        if card not in self.unseen:
-            find_in_pile(self.state, PILE, card)
+        if card in self.unseen:
+            return
+        if self.board.could_hold is not None and card not in self.board.could_hold:
+            raise Refusal(
+                "card_not_in_pile",
+                f"Your unnamed cards were drawn before a reshuffle, at which every copy of {card} was elsewhere.",
+            )
+        find_in_pile(self.state, PILE, card)
 
     def _holds_unnamed(self) -> None:
         if UNNAMED not in self.board.hand:

@@ -14,7 +14,7 @@ from domain.match.viewer import Viewer
 
 Cause = Literal["attack", "co_infection"]
 Place = Literal["hand", "equipped", "vaccines", "resolving"]
-Why = Literal["chosen", "forced", "sold", "used", "blocked", "broken", "died"]
+Why = Literal["chosen", "forced", "used", "blocked", "broken", "died"]
 
 
 class Bookkeeping(Fact, frozen=True):

@@ -1,8 +1,10 @@
 """How each fact changes the state. Nothing here reads the card set."""
 
+from collections import Counter
 from collections.abc import Callable
 
 from domain.immunowars import facts
+from domain.immunowars.naming import secret_reports
 from domain.immunowars.state import PILE, Board, Case, Deck, ImmunoWarsState, Infection, Worn
 from domain.match.facts import Drawn, Fact, Rolled, SeatLeft
 from domain.match.moves import UNNAMED
@@ -60,6 +62,7 @@ def _decks(state: ImmunoWarsState, fact: Fact) -> None:
                 state.decks[deck].size += 1
             state.aside = []
         case facts.DecksSplit():
+            _bound_unnamed_cards(state)
             state.decks = [Deck(size) for size in fact.sizes]
             state.discards, state.reshuffled_turn = [], state.turn
         case facts.MassMutationBegan():
@@ -71,6 +74,16 @@ def _decks(state: ImmunoWarsState, fact: Fact) -> None:
 def _draw(state: ImmunoWarsState, seat: int, deck: int, card: str) -> None:
     state.decks[deck] = Deck(state.decks[deck].size - 1)
     state.boards[seat].hand.append(card)
+    if card == UNNAMED:
+        state.boards[seat].could_hold = None
+
+
+def _bound_unnamed_cards(state: ImmunoWarsState) -> None:
+    """The discards have just joined the pile, but no card that was drawn before can be one of them."""
+    for board in state.boards:
+        if board.could_hold is None and UNNAMED in board.hand + board.face_down:
+            unaccounted = Counter(state.piles[PILE].cards()) - Counter(state.discards)
+            board.could_hold = sorted({*unaccounted, *(report.card for report in secret_reports(state))})
 
 
 def _unname(state: ImmunoWarsState, fact: facts.Unnamed) -> None:
@@ -78,6 +91,7 @@ def _unname(state: ImmunoWarsState, fact: facts.Unnamed) -> None:
     if fact.deck is None:
         place = board.hand if fact.card in board.hand else board.face_down
         place[place.index(fact.card)] = UNNAMED
+        board.could_hold = None
     else:
         state.decks[fact.deck].top = UNNAMED
     pile.instances.append(fact.card)

@@ -26,7 +26,9 @@ def secret_reports(state: ImmunoWarsState, unseen_by: int | None = None) -> Iter
 
 
 def unseen_cards(state: ImmunoWarsState, seat: int) -> set[str]:
-    return {*state.piles[PILE].cards(), *(report.card for report in secret_reports(state, seat))}
+    unseen = {*state.piles[PILE].cards(), *(report.card for report in secret_reports(state, seat))}
+    bound = state.boards[seat].could_hold
+    return unseen if bound is None else unseen.intersection(bound)
 
 
 def name_if_unnamed(run: Run, seat: int, place: list[str], card: str, *, secret: bool = False) -> None:

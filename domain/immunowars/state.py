@@ -60,6 +60,8 @@ class Board(Struct):
     face_down: list[str] = []  # vaccines
     face_up: list[str] = []  # vaccines that have been shown
     known: list[str] = []  # those of its hidden cards that everyone saw in an offer
+    # While all its unnamed cards date from before a reshuffle: the cards that they can be.
+    could_hold: list[str] | None = None
 
     def worn(self, card: str | None) -> Worn | None:
         return next((each for each in self.equipped if each.card == card), None)

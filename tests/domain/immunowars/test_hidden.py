@@ -4,10 +4,11 @@ import msgspec
 import pytest
 
 from domain.immunowars import facts, moves
+from domain.immunowars.game import ImmunoWars
 from domain.match.refusal import Refusal
 from domain.match.viewer import ALL_SEEING, PUBLIC, Viewer
 from domain.match.views import seen_event
-from tests.conformance.playthroughs import check_cards
+from tests.conformance.playthroughs import Playthrough, check_cards
 from tests.domain.immunowars.lab import Lab
 
 
@@ -119,12 +120,44 @@ def test_a_seat_that_passes_is_infected():
     assert (game.timers(0), game.table.seats[0].vaccines[0].card) == ([("parainfluenza", 2)], "?")
 
 
-def test_unnamed_discards_go_back_into_the_decks():
+def reshuffled():
+    """Seat 0 discarded the only Rabies, and then both seats drew and discarded unnamed cards to the end."""
     game = Lab("? ? ? ?", "? ? ? ?")
+    game.move(0, "discard", "rabies")
     while not game.table.mass_mutation:
         if not game.table.actions_left:
             game.end_turns()
         game.move(game.state.active, "discard", "?")
         game.draw("?", deck=int(not game.table.decks[0].size))
-    assert sum(deck.size for deck in game.table.decks) == game.state.piles["deck"].size == 138 - 8
+    game.end_turns(2 - game.state.active)
+    return game
+
+
+def test_unnamed_discards_go_back_into_the_decks():
+    game = reshuffled()
+    assert sum(deck.size for deck in game.table.decks) == game.state.piles["deck"].size == 138 - 7
     check_cards(game)
+
+
+def test_a_card_held_through_a_reshuffle_cannot_be_one_of_the_discards():
+    game = reshuffled()
+    assert game.refused(0, "infect", "rabies", target=1) == "card_not_in_pile"
+    assert game.refused(0, "infect", "ebola", target=1) is None
+    game.draw("?")
+    assert game.refused(0, "infect", "rabies", target=1) is None
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_legal_moves_stay_exact_when_some_draws_are_named_and_some_are_not(seed):
+    game = Playthrough(ImmunoWars, 5, "table", seed=seed)
+    cards = [*game.rules.cards, "?"]
+    tried = [move(card) for card in cards for move in (moves.Equip, moves.Sell, moves.DiscardCard, moves.ShowVaccine)]
+    tried += [moves.Infect(card, 1) for card in cards] + [moves.PlayCard(card) for card in cards]
+    while not game.match.over:
+        game.way = game.luck.choice(("table", "unnamed"))
+        game.do(*game.next_move())
+        check_cards(game)
+        if game.match.version % 40 == 0 and not game.request and not game.match.over:
+            seat = game.view().to_act[0]
+            assert {move for move in tried if not game.refusal(seat, move)} == set(tried) & set(game.legal(seat))
+    assert game.match.status == "finished"
