@@ -19,7 +19,8 @@ from domain.match.bots import next_bot_move
 from domain.match.decide import decide
 from service.access.callers import HOUSE, Caller
 from service.games.creating import NewGame, first_tokens, issue_tokens, open_game
-from service.store.appender import Appender
+from service.runtime import Runtime
+from service.settings import Settings
 from tests.benchmarks.speed.load import Invalid, raw_request
 
 SEATS = 3
@@ -75,7 +76,8 @@ def lay_tables(database_url, wanted):
 
 
 async def _lay_tables(database_url, wanted):
-    appender, tables, storing, events = Appender(database_url), [], [], 0
+    appender = Runtime(Settings(database_url=database_url)).appender
+    tables, storing, events = [], [], 0
     try:
         for number, (script, played) in enumerate(wanted, 1):
             draft = _open(script.seats, script.secret, number)
