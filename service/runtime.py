@@ -4,10 +4,14 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from service.access.doorman import Doorman
+from service.access.rates import RateLimits
 from service.analytics.analytics import Analytics
 from service.cardsets.store import CardSets
 from service.games.cache import GameCache
 from service.games.watch import Watchtower
+from service.observe.metrics import Metrics
+from service.observe.readiness import Readiness
+from service.observe.tally import Tally
 from service.settings import Settings
 from service.store.appender import Appender
 from service.store.database import Database
@@ -17,13 +21,16 @@ from service.workshop import Workshop
 class Runtime:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.database = Database(settings.database_url, settings.pool_size)
-        self.appender = Appender(settings.database_url)
-        self.doorman = Doorman(self.database)
+        self.tally = Tally()
+        self.database = Database(settings.database_url, settings.pool_size, settings.database_timeout_s)
+        self.appender = Appender(self.database, self.tally)
+        self.doorman = Doorman(self.database, RateLimits(settings.key_rate_per_s, settings.token_rate_per_s))
         self.card_sets = CardSets(self.database)
         self.games = GameCache(self.database, self.card_sets, settings.cached_games)
         self.watchtower = Watchtower(self.database, settings.max_streams)
         self.workshop = Workshop()
+        self.readiness = Readiness(self.database, self.tally)
+        self.metrics = Metrics(self.tally, self.watchtower)
         self.analytics = Analytics(settings, self.database)
 
     @asynccontextmanager

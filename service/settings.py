@@ -1,13 +1,15 @@
 """Each field is the setting `TABLELOG_<NAME>`. docs/operations.md describes them."""
 
 import os
+import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
 PREFIX = "TABLELOG_"
+_ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://((\*\.)?[a-z0-9._-]+|\[[0-9a-f:]+\])(:[0-9]+)?")
 
 
 class BadSetting(Exception):
@@ -25,6 +27,16 @@ class Settings(Struct, frozen=True):
     cached_games: Annotated[int, Meta(ge=1)] = 2_000
     max_streams: Annotated[int, Meta(ge=0)] = 10_000
     heartbeat_s: Annotated[float, Meta(gt=0, le=3600)] = 15.0
+    max_requests: Annotated[int, Meta(ge=1)] = 4_096
+    key_rate_per_s: Annotated[int, Meta(ge=0, le=1_000_000)] = 0
+    token_rate_per_s: Annotated[int, Meta(ge=0, le=1_000_000)] = 0
+    request_timeout_s: Annotated[float, Meta(ge=0.1, le=3600)] = 30.0
+    database_timeout_s: Annotated[float, Meta(ge=0.1, le=3600)] = 10.0
+    drain_s: Annotated[int, Meta(ge=0, le=600)] = 0
+    cors_origins: str = ""
+    metrics_key: Annotated[str, Meta(pattern=r"^[!-~]{0,256}$")] = ""
+    log_level: Literal["info", "warning", "error"] = "info"
+    log_requests: Literal["all", "failed", "none"] = "failed"
     lake_interval_s: Annotated[float, Meta(gt=0, le=3600)] = 5.0
     stats_timeout_s: Annotated[float, Meta(gt=0, le=3600)] = 30.0
     stats_memory_mb: Annotated[int, Meta(ge=1, le=1_000_000)] = 400
@@ -33,6 +45,17 @@ class Settings(Struct, frozen=True):
     @property
     def data_path(self) -> Path:
         return Path(self.data_dir)
+
+    @property
+    def origins(self) -> list[str]:
+        origins = [origin.rstrip("/").lower() for origin in self.cors_origins.replace(",", " ").split()]
+        for origin in origins:
+            if not _ORIGIN.fullmatch(origin):
+                raise BadSetting(f"{PREFIX}CORS_ORIGINS: {origin!r} is not an origin, such as https://app.example.org.")
+        return origins
+
+    def __post_init__(self) -> None:
+        _ = self.origins
 
     def as_environment(self) -> dict[str, str]:
         return {PREFIX + name.upper(): str(getattr(self, name)) for name in self.__struct_fields__}

@@ -4,6 +4,7 @@ import time
 from collections import OrderedDict
 
 from service.access.callers import TOKEN_PREFIX, Caller, digest_of, proof_of, unauthorized
+from service.access.rates import RateLimits
 from service.store.database import Database
 
 KEY_TRUST_S = 1.0  # how long a key that another process has revoked can still work here
@@ -13,14 +14,17 @@ MAX_REMEMBERED = 50_000
 class Doorman:
     """A token is remembered for good: its game checks on every use that it has not been replaced."""
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, rates: RateLimits) -> None:
+        self._database, self._rates = database, rates
         self._known: OrderedDict[bytes, tuple[Caller, float]] = OrderedDict()
 
-    async def identify(self, credential: str) -> Caller:
+    async def identify(self, credential: str, *, charge: bool = True) -> Caller:
+        """Each call counts against the caller's rate limit. Asking again within one request should not."""
         digest = digest_of(credential)
         known = self._known.get(digest)
         if known is not None and (known[0].game is not None or known[1] > time.monotonic()):
+            if charge:
+                self._rates.charge(known[0])
             return known[0]
         trusted_until = time.monotonic() + KEY_TRUST_S
         if credential.startswith(TOKEN_PREFIX):
@@ -30,6 +34,8 @@ class Doorman:
         self._known[digest] = caller, trusted_until
         if len(self._known) > MAX_REMEMBERED:
             self._known.popitem(last=False)
+        if charge:
+            self._rates.charge(caller)
         return caller
 
     def forget(self, digest: bytes) -> None:

@@ -132,6 +132,9 @@ async def _store(runtime: Runtime, slot: Slot, draft: Draft, request: Request | 
     if append.rest is None or append.rest.erasure is None:
         slot.game = draft.game
     runtime.watchtower.announce(append.game)
+    for event in draft.events:
+        if event.type == "move":
+            runtime.tally.moves[draft.match.rules.name] += 1
     return True
 
 

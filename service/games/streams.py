@@ -28,7 +28,7 @@ async def follow(
             bell.clear()
             try:
                 async with tower.reading:
-                    caller = await runtime.doorman.identify(credential)
+                    caller = await runtime.doorman.identify(credential, charge=False)
                     page = await read_events(runtime, caller, game_id, after=after, limit=PAGE, seat=seat)
             except Problem as problem:
                 if not started:

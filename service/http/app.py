@@ -2,19 +2,20 @@
 
 import asyncio
 import logging
-import signal
-import threading
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from http import HTTPStatus
-from types import FrameType
 from typing import Any
 
 from litestar import Litestar, Request, Response
+from litestar.config.cors import CORSConfig
 from litestar.datastructures import State
 from litestar.exceptions import HTTPException
 
 from service.http import admin, disputes, docs, games, health, moves, records, stats
+from service.http.gate import Gate
+from service.http.lifetime import on_stop_signal, stop_with_parent
+from service.http.protocol import BoundedProtocol
 from service.http.reply import PROBLEM_JSON, problem_reply
 from service.problems import Problem
 from service.runtime import Runtime
@@ -38,36 +39,61 @@ def create_app(settings: Settings | None = None) -> Litestar:
     """With no settings, those in the environment: that is how `tablelog serve` hands them to its workers."""
     runtime = Runtime(settings or load_settings())
 
+    def stopping() -> None:
+        runtime.readiness.stopping = True
+        runtime.watchtower.close()
+
+    @asynccontextmanager
+    async def serving(app: Litestar) -> AsyncIterator[None]:
+        on_stop_signal(stopping)
+        stop_with_parent()
+        publishing = asyncio.create_task(runtime.metrics.keep_publishing())
+        log.info("Serving.")
+        try:
+            yield
+        finally:
+            publishing.cancel()
+            await asyncio.wait([publishing])
+            log.info("Stopped.")
+
     @asynccontextmanager
     async def lifespan(app: Litestar) -> AsyncIterator[None]:
         async with runtime.running(), runtime.analytics.running():
-            _on_stop_signal(runtime.watchtower.close)
             yield
 
-    return Litestar(
+    app = Litestar(
         ROUTES,
         state=State({"runtime": runtime}),
-        lifespan=[lifespan],
+        lifespan=[_logged, lifespan, serving],
         exception_handlers={Exception: _unhandled},
         openapi_config=None,  # Litestar's own cannot say that a body's type depends on the game
         logging_config=None,
+        cors_config=_cors(runtime.settings.origins),
     )
+    app.asgi_handler = Gate(app.asgi_handler, runtime)
+    BoundedProtocol.timeout_s = runtime.settings.request_timeout_s
+    return app
 
 
-def _on_stop_signal(callback: Callable[[], None]) -> None:
-    """uvicorn ends the lifespan only after the last response, so streams must hear of a stop sooner."""
-    if threading.current_thread() is not threading.main_thread():
-        return
-    loop = asyncio.get_running_loop()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        uvicorns = signal.getsignal(number)
+@asynccontextmanager
+async def _logged(app: Litestar) -> AsyncIterator[None]:
+    try:
+        yield
+    except Exception:
+        log.exception("The server failed to start or to stop.")
+        raise
 
-        def handle(signum: int, frame: FrameType | None, then: Any = uvicorns) -> None:
-            loop.call_soon_threadsafe(callback)
-            then(signum, frame)
 
-        if callable(uvicorns):
-            signal.signal(number, handle)
+def _cors(origins: list[str]) -> CORSConfig | None:
+    """Never with cookies: another site's page must bring a token of its own, and cannot ride on the console's."""
+    if not origins:
+        return None
+    return CORSConfig(
+        allow_origins=origins,
+        allow_methods=["GET", "POST", "PUT", "DELETE"],
+        allow_headers=["Authorization", "Content-Type", "Idempotency-Key", "Last-Event-ID", "Prefer", "X-Request-Id"],
+        expose_headers=["Content-Disposition", "Location", "Preference-Applied", "Retry-After", "X-Request-Id"],
+    )
 
 
 def _unhandled(request: Request[Any, Any, Any], error: Exception) -> Response[bytes]:

@@ -50,6 +50,7 @@ max_connections = 200
 shared_buffers = 128MB
 jit = off
 log_checkpoints = off
+log_error_verbosity = terse  # an error's details can quote a row, and so a player's name
 """
 
 

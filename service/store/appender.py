@@ -1,17 +1,20 @@
 """Group commit: commands that arrive together share one statement and one commit."""
 
 import asyncio
+import contextvars
 import logging
+import time
 
 import psycopg
 
-from service.problems import overloaded, unavailable
+from service.observe.tally import Tally
+from service.problems import Problem, as_problem, overloaded
 from service.store.appends import APPEND, Append, payload
-from service.store.database import CONNECTION_OPTIONS, Connection
+from service.store.database import CONNECTION_OPTIONS, Connection, Database, needs_new_connections, outage
+from service.store.sockets import has_hung_up, sever_after
 
 MAX_BATCH = 512
 MAX_WAITING = 10_000
-COMMIT_TIMEOUT_S = 15.0
 
 log = logging.getLogger(__name__)
 Waiting = tuple[Append, asyncio.Future[bool]]
@@ -20,8 +23,8 @@ Waiting = tuple[Append, asyncio.Future[bool]]
 class Appender:
     """It has a connection of its own, so that no number of readers can hold up a move."""
 
-    def __init__(self, database_url: str) -> None:
-        self._url = database_url
+    def __init__(self, database: Database, tally: Tally) -> None:
+        self._database, self._tally = database, tally
         self._connection: Connection | None = None
         self._waiting: list[Waiting] = []
         self._writer: asyncio.Task[None] | None = None
@@ -37,7 +40,7 @@ class Appender:
         stored: asyncio.Future[bool] = loop.create_future()
         self._waiting.append((command, stored))
         if self._writer is None:
-            self._writer = loop.create_task(self._write_all())
+            self._writer = loop.create_task(self._write_all(), context=contextvars.Context())  # it is no one request's
         return stored
 
     async def close(self) -> None:
@@ -55,14 +58,13 @@ class Appender:
 
     async def _write(self, batch: list[Waiting]) -> None:
         try:
-            async with asyncio.timeout(COMMIT_TIMEOUT_S):
-                conflicts = await self._commit([command for command, _ in batch])
-        except (psycopg.OperationalError, TimeoutError) as error:
-            log.warning("A commit failed: %s", type(error).__name__)
-            await self._disconnect()
+            conflicts = await self._commit([command for command, _ in batch])
+        except Problem as problem:
+            self._tally.failed_commits += 1
             for _, stored in batch:
-                _fail(stored, unavailable())
+                _fail(stored, as_problem(problem))
         except Exception as error:
+            self._tally.failed_commits += 1
             if len(batch) == 1:
                 _fail(batch[0][1], error)
                 return
@@ -74,11 +76,36 @@ class Appender:
                     stored.set_result(command.game not in conflicts)
 
     async def _commit(self, commands: list[Append]) -> list[str]:
-        if self._connection is None:
-            self._connection = await psycopg.AsyncConnection.connect(self._url, **CONNECTION_OPTIONS)
-        cursor = await self._connection.execute(APPEND, payload(commands))
+        connection = self._connection
+        try:
+            if connection is None or has_hung_up(connection):
+                connection = None
+                connection = await self._connect()
+            started_s = time.perf_counter()
+            timer = sever_after(connection, self._database.timeout_s)
+            try:
+                cursor = await connection.execute(APPEND, payload(commands))
+            finally:
+                timer.cancel()
+        except psycopg.Error as error:
+            if (problem := outage(error)) is None:
+                raise
+            log.warning("A commit failed: %s", error)
+            if connection is None or needs_new_connections(connection, error):
+                await self._disconnect()
+                self._database.drop_connections()
+            raise problem from error
         conflicts: list[str] = (await cursor.fetchall())[0][0]
+        self._tally.commit_s.observe(time.perf_counter() - started_s)
+        self._tally.batch_size.observe(len(commands))
+        self._tally.conflicts += len(conflicts)
         return conflicts
+
+    async def _connect(self) -> Connection:
+        await self._disconnect()
+        await self._database.reachable()
+        self._connection = await psycopg.AsyncConnection.connect(self._database.url, **CONNECTION_OPTIONS)
+        return self._connection
 
     async def _disconnect(self) -> None:
         connection, self._connection = self._connection, None

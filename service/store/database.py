@@ -1,19 +1,28 @@
-"""A pool of connections that keep no session state, so that PgBouncer can stand in between."""
+"""A pool of connections that keep no session state, so that PgBouncer can stand in between.
 
+Once a connection is lost, all are dropped, and requests share one attempt to connect. So an outage is
+answered at once, and the first request after it is served.
+"""
+
+import asyncio
+import contextvars
 import logging
+import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from typing import Any
 
 import psycopg
 from psycopg import AsyncConnection
-from psycopg_pool import AsyncConnectionPool, TooManyRequests
+from psycopg_pool import AsyncConnectionPool, PoolClosed, PoolTimeout, TooManyRequests
 
 import sql
-from service.problems import overloaded, unavailable
+from service.problems import Problem, overloaded, unavailable
+from service.store.sockets import has_hung_up, sever_after
 
 Row = tuple[Any, ...]
 Connection = AsyncConnection[Row]
+Pool = AsyncConnectionPool[Connection]
 
 CONNECTION_OPTIONS: dict[str, Any] = {
     "autocommit": True,
@@ -22,49 +31,145 @@ CONNECTION_OPTIONS: dict[str, Any] = {
     "client_encoding": "utf8",
     "application_name": "tablelog",
 }
-POOL_WAIT_S = 5.0
 MAX_WAITING = 2_000
+RECONNECT_WAIT_S = 2.0  # for an attempt to connect that has gone on longer, nobody waits
+_ATTEMPTS = 3
 
 log = logging.getLogger(__name__)
 
 
 class Database:
-    def __init__(self, url: str, pool_size: int) -> None:
-        self.url = url
-        self._pool: AsyncConnectionPool[Connection] = AsyncConnectionPool(
-            url,
-            kwargs=CONNECTION_OPTIONS,
-            min_size=1,
-            max_size=pool_size,
-            timeout=POOL_WAIT_S,
-            max_waiting=MAX_WAITING,
-            reconnect_timeout=2,  # then the next request tries afresh, instead of a long back-off
-            open=False,
-        )
+    def __init__(self, url: str, pool_size: int, timeout_s: float = 10.0) -> None:
+        self.url, self.timeout_s = url, timeout_s
+        self._pool_size = pool_size
+        self._pool: Pool | None = None
+        self._lent = 0
+        self._attempt: asyncio.Task[None] | None = None
+        self._attempt_due_s = 0.0
+        self._down = False
+        self._closing: set[asyncio.Task[None]] = set()
 
     async def open(self) -> None:
-        await self._pool.open()
+        pool: Pool = AsyncConnectionPool(
+            self.url,
+            kwargs=CONNECTION_OPTIONS,
+            min_size=1,
+            max_size=self._pool_size,
+            timeout=self.timeout_s,
+            max_waiting=MAX_WAITING,
+            reconnect_timeout=0,  # no back-off: the next request tries afresh
+            reconnect_failed=self._could_not_grow,
+            open=False,
+        )
+        await pool.open()
+        self._pool = pool
 
     async def close(self) -> None:
-        await self._pool.close()
+        if self._attempt is not None:
+            self._attempt.cancel()
+            await asyncio.wait([self._attempt])
+        self.drop_connections()
+        await asyncio.gather(*self._closing)
 
     @asynccontextmanager
-    async def connection(self) -> AsyncIterator[Connection]:
-        """In autocommit. Losing the database becomes a 503."""
+    async def connection(self, timeout_s: float | None = None) -> AsyncIterator[Connection]:
+        """In autocommit. Losing the database, or keeping the connection past the timeout, becomes a 503."""
+        pool, connection = await self._borrow()
+        self._lent += 1
+        timer = sever_after(connection, timeout_s or self.timeout_s)
         try:
-            async with self._pool.connection() as connection:
-                yield connection
-        except TooManyRequests:
-            raise overloaded("queries") from None
-        except psycopg.OperationalError as error:
-            log.warning("The database is unavailable: %s", type(error).__name__)
-            await self._pool.check()  # when one connection has died, so have its neighbours
-            raise unavailable() from error
+            yield connection
+        except psycopg.Error as error:
+            if (problem := outage(error)) is None:
+                raise
+            log.warning("A query failed: %s", error)
+            if pool is self._pool and needs_new_connections(connection, error):
+                self.drop_connections()
+            raise problem from error
+        finally:
+            timer.cancel()
+            self._lent -= 1
+            await pool.putconn(connection)
 
     async def rows(self, query: str, parameters: Mapping[str, Any] | None = None) -> list[Row]:
         """Run the file `sql/<query>.sql`."""
         async with self.connection() as connection:
             return await rows(connection, query, parameters)
+
+    async def reachable(self) -> Pool:
+        """Raises a 503 if the database was lost and cannot be reached again now."""
+        if self._pool is None:
+            if self._attempt is None or self._attempt.done():
+                self._attempt = asyncio.create_task(self._reconnect(), context=contextvars.Context())
+                self._attempt_due_s = time.monotonic() + RECONNECT_WAIT_S
+            await asyncio.wait([self._attempt], timeout=max(0.0, self._attempt_due_s - time.monotonic()))
+        if self._pool is None:
+            raise unavailable()
+        return self._pool
+
+    def drop_connections(self) -> None:
+        pool, self._pool = self._pool, None
+        if pool is not None:
+            closing = asyncio.create_task(pool.close(timeout=0.1))
+            self._closing.add(closing)
+            closing.add_done_callback(self._closing.discard)
+
+    async def _borrow(self) -> tuple[Pool, Connection]:
+        for _ in range(_ATTEMPTS):
+            pool = await self.reachable()
+            try:
+                connection = await pool.getconn()
+            except PoolClosed:
+                continue
+            except TooManyRequests:
+                raise overloaded("queries") from None
+            except PoolTimeout:
+                raise (overloaded("queries") if self._lent else unavailable()) from None
+            if not has_hung_up(connection):
+                return pool, connection
+            if pool is self._pool:
+                self.drop_connections()
+            await connection.close()
+        raise unavailable()
+
+    async def _reconnect(self) -> None:
+        try:
+            async with await AsyncConnection.connect(self.url, **CONNECTION_OPTIONS) as connection:
+                timer = sever_after(connection, self.timeout_s)
+                try:
+                    await connection.execute("SELECT")  # PgBouncer lets us in without a server behind it
+                finally:
+                    timer.cancel()
+        except psycopg.Error as error:
+            if not self._down:
+                # What is said of a connection that ran no query of ours quotes no data.
+                log.error("The database cannot be reached: %s", str(error).partition("\n")[0])
+            self._down = True
+            return
+        if self._down:
+            log.warning("The database is back.")
+        self._down = False
+        await self.open()
+
+    def _could_not_grow(self, pool: AsyncConnectionPool[Any]) -> None:
+        if pool is self._pool and not pool.get_stats()["pool_size"]:
+            self.drop_connections()
+
+
+def outage(error: psycopg.Error) -> Problem | None:
+    """The 503 for an error that is the database's own trouble. None if the statement or a value is to blame."""
+    state = error.sqlstate or ""
+    if state == psycopg.errors.DiskFull.sqlstate:
+        return Problem(503, "database_full", "The database's disk is full. Nothing was changed.")
+    if state == psycopg.errors.ReadOnlySqlTransaction.sqlstate:
+        return Problem(503, "database_read_only", "The database takes no writes just now. Nothing was changed.")
+    past_a_limit = state.startswith("54")  # such as a value too long for an index
+    return unavailable() if isinstance(error, psycopg.OperationalError) and not past_a_limit else None
+
+
+def needs_new_connections(connection: Connection, error: psycopg.Error) -> bool:
+    """After a failover, connections to the old primary live on, read-only."""
+    return connection.closed or isinstance(error, psycopg.errors.ReadOnlySqlTransaction)
 
 
 async def rows(connection: Connection, query: str, parameters: Mapping[str, Any] | None = None) -> list[Row]:

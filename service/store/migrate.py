@@ -1,6 +1,10 @@
+import logging
+
 import psycopg
 
 import sql
+
+log = logging.getLogger(__name__)
 
 
 class WrongDatabase(Exception):
@@ -13,6 +17,8 @@ def migrate(database_url: str) -> None:
     with psycopg.connect(database_url, prepare_threshold=None, connect_timeout=10) as connection:
         if connection.info.parameter_status("server_encoding") not in ("UTF8", None):
             raise WrongDatabase("The database must use the UTF8 encoding.")
+        # Whatever the default, so that the one who waited sees what the other has done.
+        connection.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
         connection.execute("SELECT pg_advisory_xact_lock(7461626, 0)")
         connection.execute(
             "CREATE TABLE IF NOT EXISTS migrations"
@@ -27,3 +33,11 @@ def migrate(database_url: str) -> None:
         for number in sorted(known.keys() - applied):
             connection.execute(sql.read(known[number]))
             connection.execute("INSERT INTO migrations (number) VALUES (%s)", (number,))
+
+
+def warn_unless_durable(database_url: str) -> None:
+    with psycopg.connect(database_url, prepare_threshold=None, connect_timeout=10) as connection:
+        for (name,) in connection.execute(
+            "SELECT name FROM pg_settings WHERE name IN ('fsync', 'synchronous_commit') AND setting = 'off'"
+        ):
+            log.warning("Postgres has %s off, so a crash can lose moves that were acknowledged.", name)
