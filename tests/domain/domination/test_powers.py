@@ -228,3 +228,9 @@ def test_the_limit_of_three_piles_binds_only_from_a_seats_first_turn():
     game.move("discard", "3C")
     assert (game.held(0), game.table.discard, game.table.out) == ("2S KH 2D 2C", None, ["3C"])
     assert game.refused("draw") == "too_many_piles"
+
+
+def test_a_dealt_jack_protects_what_was_dealt_before_it():
+    game = dealt("2H JH 3H", "2S 3S 4S", "2D 3D 4D")
+    assert Protected(0, "hearts", 2) in game.events[1].facts
+    assert game.table.seats[0].piles[0].protected == 2

@@ -1,12 +1,14 @@
 """Scoring, carried cards, the next round, the end, and seats that leave."""
 
+from collections import Counter
+
 import pytest
 
 from domain.domination.facts import Carried, SuitScored
 from domain.domination.game import Domination
 from domain.domination.moves import DrawFromPack, GiveUp, TakeDiscard
-from domain.match.commands import Resign
-from domain.match.facts import Abandoned, Drawn, RoundScored
+from domain.match.commands import Adjust, Resign
+from domain.match.facts import Abandoned, Drawn, RoundScored, Shuffled
 from domain.match.refusal import Refusal
 from domain.match.views import CardChance
 from tests.domain.domination.given import Game, dealt, domination
@@ -192,3 +194,30 @@ def test_a_leader_who_resigns_keeps_its_points_carries_nothing_and_cannot_win():
     assert (game.table.round, game.table.pack, game.view().chance.seat) == (2, 53, 1)
     game.do(1, Resign())
     assert (game.view().scores, game.view().winners) == ([6, 1, 0], (2,))
+
+
+def test_the_points_of_a_seat_that_has_left_do_not_reach_the_target():
+    game = domination("2H", "2S", "2D", pack="2C", target_points=10)
+    game.do(None, Adjust(2, 10))
+    game.do(2, Resign())
+    game.finish_round()
+    assert (game.view().scores, game.view().status) == ([1, 1, 10], "playing")
+
+
+def test_a_suits_result_says_what_was_carried_into_the_round():
+    game = domination("2H 3H KH", "2S", "3S", pack="2C")
+    game.finish_round()
+    for hand in ("2C 3C 4C", "5C 6C 7C", "4H 5H 6H"):
+        game.reveal(hand)
+    game.state.piles["pack"].instances[:] = ["8C"]
+    assert (
+        SuitScored(2, "hearts", (2,), 3, counts=(2, 0, 3), protected=(0, 0, 0), carried=(2, 0, 0))
+        in game.finish_round()
+    )
+
+
+def test_each_round_picks_its_carried_cards_from_a_new_shuffle():
+    game = Game("domination", 3).play_out("greedy")
+    picks = Counter(fact.pile for event in game.events for fact in event.facts if isinstance(fact, Shuffled))
+    assert {key: pile.shuffles for key, pile in game.state.piles.items()} == picks
+    assert sorted(picks.values())[-2] > 1  # the pack is not the only one that was shuffled again

@@ -174,3 +174,12 @@ def test_a_joker_goes_on_an_immune_opponent_and_straight_it_takes_the_immunity_a
 def test_any_card_goes_on_a_joker():
     game = immunity(water="2H 7C QD AS", their_camps="JOKER 3D KH 5C")
     assert [game.refused(card, target=1, camp=0) for card in ("2H", "7C", "QD", "AS")] == [None] * 4
+
+
+def test_each_turn_must_open_the_waste_with_its_own_four_cards():
+    game = immunity()
+    game.play_run()
+    game.end_turn()
+    game.reveal("2H 3H 4H 5H")
+    game.waste("6S 7S 8S 9S")
+    assert game.refused("9S", source="waste", target=0, camp=0) == "waste_locked"
