@@ -91,12 +91,12 @@ def _read(rows: Iterator[tuple[int, list[str]]], is_header: Callable[[list[str]]
 
 def _plain(cell: str) -> str:
     cell = cell.strip()
-    return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA_STARTS) else cell
+    return cell[1:] if cell.startswith("'") and cell.lstrip("' ").startswith(_FORMULA_STARTS) else cell
 
 
 def safe_cell(text: str) -> str:
     """Text that a spreadsheet will not run as a formula. `read_spreadsheet` takes the apostrophe off again."""
-    return "'" + text if text.lstrip(" ").startswith(_FORMULA_STARTS) else text
+    return "'" + text if text.lstrip("' ").startswith(_FORMULA_STARTS) else text
 
 
 def read_truth(cell: str) -> bool | None:

@@ -14,7 +14,7 @@ from domain.match.views import ViewOf
 from domain.registry import GAMES
 from service.http.call import CommandQuery
 from service.http.reply import JSON, PROBLEM_JSON, ProblemDetails
-from service.http.route import Operation, PerGame
+from service.http.route import AnyOf, Operation, PerGame
 
 Schema = dict[str, Any]
 _REFERENCE = "#/components/schemas/{name}"
@@ -55,6 +55,8 @@ class _Schemas:
     def of(self, shape: Any) -> Schema:
         if isinstance(shape, PerGame):
             return {"anyOf": [self.of(_filled(shape, game)) for game in GAMES.values()]}
+        if isinstance(shape, AnyOf):
+            return {"anyOf": [self.of(each) for each in shape.shapes]}
         self._wanted.append((shape, {}))
         return self._wanted[-1][1]
 

@@ -35,6 +35,12 @@ class PerGame(Struct, frozen=True):
     parameters: tuple[Literal["move", "order", "fact", "table", "view"], ...]
 
 
+class AnyOf(Struct, frozen=True):
+    """One of several structs that have no tag, so that msgspec cannot make a union of them."""
+
+    shapes: tuple[Any, ...]
+
+
 class _NoQuery(Body):
     pass
 

@@ -17,7 +17,8 @@ CREATE TABLE card_sets (
     version    integer NOT NULL,
     listed     boolean NOT NULL,  -- false for a set that only came with a record: it claims no name
     document   text NOT NULL,     -- the canonical bytes that the hash is of
-    created_at timestamptz NOT NULL DEFAULT now()
+    created_at timestamptz NOT NULL DEFAULT now(),
+    app        uuid               -- who uploaded it, and so owns its name; null for a starter set
 );
 CREATE UNIQUE INDEX card_sets_by_name ON card_sets (name, version) WHERE listed;
 

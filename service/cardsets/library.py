@@ -1,0 +1,140 @@
+"""Publishing and finding card sets. A name belongs to the app that first used it, and a version never changes."""
+
+import re
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from domain.cardsets.base import CardSet
+from service.access.callers import HOUSE, Caller
+from service.cardsets.store import CardSets, put_card_set
+from service.cardsets.write import cards_of
+from service.problems import Problem, forbidden
+from service.store.database import Connection, Database, rows
+from service.store.requests import Request, once
+
+MAX_VERSIONS = 1_000
+
+
+class CardSetInfo(Struct):
+    game: str
+    name: str
+    version: int
+    hash: str
+    description: str
+    cards: int  # different ones
+
+
+class ListedCardSet(Struct):
+    game: str
+    name: str
+    version: int
+    hash: str
+    description: str
+    created_at: datetime
+
+
+class CardSetPage(Struct):
+    card_sets: list[ListedCardSet]
+    next: str | None
+
+
+def info(card_set: CardSet) -> CardSetInfo:
+    pin, cards = card_set.pin(), cards_of(card_set)
+    return CardSetInfo(card_set.game, pin.name, pin.version, pin.hash, card_set.description, len(cards))
+
+
+async def publish(
+    database: Database, card_set: CardSet, app: str, request: Request | None = None, *, dry_run: bool = False
+) -> None:
+    async def store(connection: Connection) -> str:
+        await rows(connection, "card_sets/lock_name", {"name": card_set.name})
+        if await _is_new(connection, card_set, app) and not dry_run:
+            await put_card_set(connection, card_set, listed=True)
+            await rows(connection, "card_sets/claim", {"hash": card_set.pin().hash, "name": card_set.name, "app": app})
+        return ""  # the answer follows from the body, which a retry must repeat
+
+    await once(database, request, store)
+
+
+async def _is_new(connection: Connection, card_set: CardSet, app: str) -> bool:
+    pin = card_set.pin()
+    versions = await rows(connection, "card_sets/versions", {"name": pin.name})
+    if not versions:
+        return True
+    hashes = {version: content_hash for version, content_hash, _, _ in versions}
+    latest, _, game, owner = versions[-1]
+    if hashes.get(pin.version) == pin.hash:
+        return False
+    if app != HOUSE and str(owner) != app:
+        raise Problem(409, "card_set_name_taken", f"The name {pin.name} is another's. Give your set a name of its own.")
+    if game != card_set.game:
+        raise Problem(409, "card_set_game_changed", f"{pin.name} is a set for {game}. Give this one another name.")
+    if pin.version in hashes:
+        raise Problem(
+            409,
+            "card_set_exists",
+            f"{pin.name}@{pin.version} exists with other content, and a version never changes. "
+            f"The next free version is {latest + 1}.",
+        )
+    if len(versions) >= MAX_VERSIONS:
+        raise Problem(422, "too_many_versions", f"A card set has at most {MAX_VERSIONS} versions.")
+    earlier = await rows(connection, "card_sets/earlier_cards", {"name": pin.name, "version": pin.version})
+    _check_same_cards(card_set, [(version, msgspec.json.decode(card)) for version, card in earlier])
+    return True
+
+
+def _check_same_cards(card_set: CardSet, earlier: list[tuple[int, dict[str, Any]]]) -> None:
+    """Statistics follow a card through the versions by its id, so an id must go on meaning the same card."""
+    by_id = {card["id"]: (version, card) for version, card in earlier}
+    by_name = {card["name"].casefold(): (version, card) for version, card in earlier}
+    for card in msgspec.json.decode(card_set.canonical())["cards"]:
+        version, old = by_id.get(card["id"], (0, None))
+        if old is not None and old.get("type") != card.get("type"):
+            raise _changed(card, "type", f"it is {old.get('type')} in version {version}; another card needs a new id")
+        if old is not None and old["name"].casefold() == card["name"].casefold():
+            continue
+        named_in, namesake = by_name.get(card["name"].casefold(), (0, None))
+        if namesake is not None:
+            raise _changed(card, "id", f"in version {named_in} the card of this name has the id `{namesake['id']}`")
+        if old is not None and _rules(old) != _rules(card):
+            cause = (
+                f"it is {old['name']} in version {version}, and one version may rename a card or change it, not both"
+            )
+            raise _changed(card, "name", f"{cause}; another card needs a new id")
+
+
+def _rules(card: dict[str, Any]) -> dict[str, Any]:
+    return {field: value for field, value in card.items() if field not in ("name", "text", "copies")}
+
+
+def _changed(card: dict[str, Any], field: str, cause: str) -> Problem:
+    return Problem(409, "card_id_changed", f"Card `{card['id']}`, field `{field}`: {cause}.")
+
+
+async def list_card_sets(
+    database: Database, *, game: str | None, name: str | None, after: str | None, limit: int
+) -> CardSetPage:
+    after_name, _, after_version = (after or "@0").partition("@")
+    wanted = {"game": game, "name": name, "after_name": after_name, "after_version": int(after_version)}
+    found = [ListedCardSet(*row) for row in await database.rows("card_sets/list", wanted | {"limit": limit + 1})]
+    last = found[limit - 1] if len(found) > limit else None
+    return CardSetPage(found[:limit], f"{last.name}@{last.version}" if last else None)
+
+
+async def find(database: Database, card_sets: CardSets, caller: Caller, reference: str) -> CardSet:
+    """`reference` is `name@version`, a name for its latest version, or a hash."""
+    name, at, version = reference.lower().partition("@")
+    if caller.game is not None:
+        found = await database.rows("card_sets/of_game", {"game": caller.game, "reference": reference.lower()})
+        if not found:
+            raise forbidden("A game's token can fetch only the card set of its own game.")
+    elif re.fullmatch(r"[0-9a-f]{64}", name) and not at:
+        found = await database.rows("card_sets/by_hash", {"hash": name})
+    else:
+        found = await database.rows("games/find_card_set", {"name": name, "version": version if at else None})
+    if not found:
+        raise Problem(404, "card_set_not_found", "There is no such card set; GET /v1/card-sets lists them.")
+    return await card_sets.by_hash(found[0][0])

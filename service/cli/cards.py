@@ -1,0 +1,81 @@
+import asyncio
+from collections.abc import Callable
+from typing import Any, BinaryIO, TypeVar, get_args
+
+import click
+
+from domain.cardsets.base import CardSet
+from domain.registry import GAMES
+from service.access.callers import HOUSE
+from service.cardsets import library
+from service.cardsets.read import MAX_FILE_BYTES, Naming, read_card_set
+from service.cardsets.shape import SET_TYPES
+from service.cardsets.store import CardSets, starter_set
+from service.cardsets.write import Format, cards_of, write_card_set
+from service.cli.session import database, database_options, plain_errors
+from service.store.database import Database
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+@click.group()
+def cards() -> None:
+    """Check, add and start card sets."""
+
+
+def _file_options(command: F) -> F:
+    command = click.option("--version", type=int, help="The set's version, instead of the file's.")(command)
+    command = click.option("--name", help="The set's name, instead of the file's.")(command)
+    command = click.option("--game", help="The set's game, instead of the file's.")(command)
+    return click.argument("file", type=click.File("rb"))(command)
+
+
+def _read(file: BinaryIO, naming: Naming) -> CardSet:
+    with plain_errors():
+        return read_card_set(file.read(MAX_FILE_BYTES + 1), naming)
+
+
+def _summary(card_set: CardSet) -> str:
+    info, manual = library.info(card_set), sum(card.manual for card in cards_of(card_set))
+    copies = sum(card.copies for card in cards_of(card_set))
+    return (
+        f"{info.name}@{info.version} for {GAMES[info.game].title}: "
+        f"{info.cards} different cards ({manual} manual), whose `copies` add up to {copies}.\nHash: {info.hash}"
+    )
+
+
+@cards.command()
+@_file_options
+def check(file: BinaryIO, game: str | None, name: str | None, version: int | None) -> None:
+    """Check a JSON, TOML or CSV file, with no server. Exits 0, or 1 with the card, the field and the cause."""
+    click.echo(f"OK. {_summary(_read(file, Naming(game, name, version)))}")
+
+
+@cards.command()
+@_file_options
+@database_options
+def add(file: BinaryIO, game: str | None, name: str | None, version: int | None, **flags: Any) -> None:
+    """Store a card set as an admin would, with or without a running server."""
+    card_set = _read(file, Naming(game, name, version))
+    with database(**flags) as settings:
+        asyncio.run(_add(Database(settings.database_url, 1), card_set))
+    click.echo(f"Stored {_summary(card_set)}")
+
+
+async def _add(store: Database, card_set: CardSet) -> None:
+    await store.open()
+    try:
+        await CardSets(store).add_starters()  # first, so that nothing else can take their names
+        await library.publish(store, card_set, HOUSE)
+    finally:
+        await store.close()
+
+
+@cards.command()
+@click.argument("game", type=click.Choice(list(SET_TYPES), case_sensitive=False))
+@click.option("--format", "form", type=click.Choice(get_args(Format)), default="toml", show_default=True)
+def starter(game: str, form: Format) -> None:
+    """Print a game's starter set, to begin your own from."""
+    card_set = starter_set(GAMES[game])
+    assert card_set is not None
+    click.echo(write_card_set(card_set, form), nl=form == "json")

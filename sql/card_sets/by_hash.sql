@@ -1,0 +1,1 @@
+SELECT hash FROM card_sets WHERE hash = %(hash)s
