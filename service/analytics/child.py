@@ -2,13 +2,12 @@
 
 import asyncio
 import gc
-import logging
+import logging.config
 import os
 import pickle
 import queue
 import sys
 import threading
-import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, BinaryIO, TypeVar
@@ -18,6 +17,7 @@ import psycopg
 from projections.lake.caps import PastCap
 from projections.lake.folder import LakeUnavailable
 from projections.stats.question import BadQuestion
+from service.observe.logs import log_config
 from service.problems import overloaded
 
 T = TypeVar("T")
@@ -98,7 +98,7 @@ def _framed(message: bytes) -> bytes:
 def main() -> None:
     os.nice(_NICENESS)
     gc.set_threshold(50_000)
-    logging.basicConfig(level=logging.WARNING)
+    logging.config.dictConfig(log_config("warning"))
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that nothing printed can pass for a reply
     requests: queue.Queue[bytes] = queue.Queue(1)
@@ -125,4 +125,5 @@ def _outcome(request: bytes) -> tuple[bool, Any]:
     except OSError as error:
         return True, LakeUnavailable(f"The lake's folder cannot be used: {error.strerror}.")
     except Exception:
-        return True, RuntimeError(traceback.format_exc())
+        logging.getLogger(__name__).exception("A job failed.")
+        return True, RuntimeError("A job failed. The log has the cause.")

@@ -13,6 +13,7 @@ from typing import Any
 import msgspec
 import psycopg
 
+from projections.lake.folder import LakeUnavailable
 from service.postgres.errors import PostgresUnavailable
 
 MAX_FRAMES = 40
@@ -63,7 +64,7 @@ def describe(error: BaseException) -> str:
         return f"{kind} (SQLSTATE {error.sqlstate})"
     if isinstance(error, OSError) and error.strerror:
         return f"{kind}: {error.strerror}"
-    return str(error) if isinstance(error, PostgresUnavailable) else kind
+    return str(error) if isinstance(error, PostgresUnavailable | LakeUnavailable) else kind
 
 
 def _message(record: logging.LogRecord) -> str:

@@ -4,6 +4,8 @@ import psycopg
 
 import sql
 
+TAKE_SCHEMA_LOCK = "SELECT pg_advisory_xact_lock(7461626, 0)"
+
 log = logging.getLogger(__name__)
 
 
@@ -19,20 +21,25 @@ def migrate(database_url: str) -> None:
             raise WrongDatabase("The database must use the UTF8 encoding.")
         # Whatever the default, so that the one who waited sees what the other has done.
         connection.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
-        connection.execute("SELECT pg_advisory_xact_lock(7461626, 0)")
+        connection.execute(TAKE_SCHEMA_LOCK)
         connection.execute(
             "CREATE TABLE IF NOT EXISTS migrations"
             " (number integer PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now())"
         )
         applied = {number for (number,) in connection.execute("SELECT number FROM migrations")}
-        if unknown := applied - known.keys():
-            raise WrongDatabase(
-                f"The database is at migration {max(unknown)}, and this tablelog knows only up to {max(known)}. "
-                "Upgrade tablelog."
-            )
+        refuse_newer("database", applied)
         for number in sorted(known.keys() - applied):
             connection.execute(sql.read(known[number]))
             connection.execute("INSERT INTO migrations (number) VALUES (%s)", (number,))
+
+
+def refuse_newer(what: str, applied: set[int]) -> None:
+    known = sql.migrations()
+    if unknown := applied - known.keys():
+        raise WrongDatabase(
+            f"The {what} is at migration {max(unknown)}, and this tablelog knows only up to {max(known)}. "
+            "Upgrade tablelog."
+        )
 
 
 def warn_unless_durable(database_url: str) -> None:

@@ -1,0 +1,106 @@
+"""A backup is a pg_dump archive of the database. The lake is left out, as the log makes it again."""
+
+import os
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import IO, Any
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
+
+from projections.lake.folder import sync
+from service.postgres.binaries import find_program
+from service.postgres.errors import last_lines
+from service.store.migrate import TAKE_SCHEMA_LOCK, WrongDatabase, migrate, refuse_newer
+
+_PORTABLE = ("--no-owner", "--no-privileges", "--no-comments", "--no-tablespaces")
+_ANY_TABLE = (
+    "SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace"
+    " WHERE relkind IN ('r', 'p') AND nspname = current_schema() LIMIT 1"
+)
+
+
+class BackupFailed(WrongDatabase):
+    pass
+
+
+def back_up(database_url: str, file: Path) -> None:
+    """From one snapshot, while play goes on. `file` appears whole or not at all, and only its owner can read it."""
+    with _connect(database_url) as connection:
+        if connection.execute("SELECT to_regclass('events'), to_regclass('migrations')").fetchone() == (None, None):
+            raise BackupFailed("There is nothing to back up: tablelog has never used this database.")
+        program = find_program("pg_dump", at_least=connection.info.server_version // 10_000)
+    options = ["--format=custom", "--exclude-table-data=lakes", "--exclude-table-data=lake_games"]
+    descriptor, draft = tempfile.mkstemp(dir=file.parent, prefix=f".{file.name[:100]}.", suffix=".partial")
+    try:
+        with open(descriptor, "wb") as output:
+            _run(program, [*options, *_PORTABLE], database_url, output)
+            os.fsync(descriptor)
+        os.replace(draft, file)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+    sync(file.parent)
+
+
+def check_archive(file: Path) -> None:
+    with file.open("rb") as archive:
+        if archive.read(5) != b"PGDMP":
+            raise BackupFailed(f"{file} is not a backup made by `tablelog backup`.")
+
+
+def restore_into(database_url: str, file: Path) -> tuple[int, int]:
+    """In one transaction, so a failure leaves the database empty. Returns the numbers of games and of events."""
+    archive = str(file.absolute())
+    with _connect(database_url) as connection:
+        connection.execute(TAKE_SCHEMA_LOCK)  # a server that starts meanwhile waits
+        connection.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
+        if connection.info.parameter_status("server_encoding") != "UTF8":
+            raise WrongDatabase("The database must use the UTF8 encoding.")
+        if connection.execute(_ANY_TABLE).rowcount:
+            raise BackupFailed(
+                "The database is not empty, and nothing was changed. "
+                "Restore into a new data folder or a new database, before any server has used it."
+            )
+        program = find_program("pg_restore", at_least=connection.info.server_version // 10_000)
+        listed = _run(program, ["--data-only", "--table=migrations", "--file=-", archive])
+        applied = {int(number) for number in re.findall(rb"(?m)^(\d+)\t", listed)}
+        if not applied:
+            raise BackupFailed(f"{file} is a Postgres archive, but not of a tablelog database.")
+        refuse_newer("backup", applied)
+        _run(program, ["--single-transaction", "--exit-on-error", *_PORTABLE, archive], database_url)
+    migrate(database_url)
+    with _connect(database_url) as connection:
+        connection.execute("ANALYZE")
+        [counts] = connection.execute("SELECT (SELECT count(*) FROM games), (SELECT count(*) FROM events)").fetchall()
+    return counts[0], counts[1]
+
+
+def _connect(database_url: str) -> psycopg.Connection[tuple[Any, ...]]:
+    connection = psycopg.connect(database_url, prepare_threshold=None, connect_timeout=10)
+    connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
+    # A pooler makes up the process id. pg_dump's session settings would stay behind in it, and break other clients.
+    if connection.execute("SELECT pg_backend_pid()").fetchone() != (connection.info.backend_pid,):
+        connection.close()
+        raise BackupFailed("This URL is of a pooler, such as PgBouncer. Give --database-url of Postgres itself.")
+    return connection
+
+
+def _run(program: Path, options: list[str], database_url: str = "", output: IO[bytes] | None = None) -> bytes:
+    environment = dict(os.environ)
+    if database_url:
+        parts = conninfo_to_dict(database_url)
+        if password := parts.pop("password", None):  # any user of the machine can read a command line
+            environment["PGPASSWORD"] = str(password)
+        options = ["--no-password", f"--dbname={make_conninfo('', **parts)}", *options]
+    done = subprocess.run(
+        [program, *options],
+        stdin=subprocess.DEVNULL,
+        stdout=output or subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env=environment,
+    )
+    if done.returncode:
+        raise BackupFailed(f"{program.name} failed, and nothing was changed:\n{last_lines(done.stderr)}")
+    return done.stdout or b""
