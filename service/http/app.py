@@ -12,7 +12,7 @@ from litestar.config.cors import CORSConfig
 from litestar.datastructures import State
 from litestar.exceptions import HTTPException
 
-from service.http import admin, disputes, docs, games, health, moves, records, stats
+from service.http import admin, card_sets, disputes, docs, games, health, moves, records, stats
 from service.http.gate import Gate
 from service.http.lifetime import on_stop_signal, stop_with_parent
 from service.http.protocol import BoundedProtocol
@@ -28,6 +28,7 @@ ROUTES = [
     *moves.ROUTES,
     *disputes.ROUTES,
     *records.ROUTES,
+    *card_sets.ROUTES,
     *stats.ROUTES,
     *admin.ROUTES,
     *health.ROUTES,
