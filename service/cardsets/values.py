@@ -157,7 +157,7 @@ def _spelled_out(text: str, effects: dict[str, inspect.StructType], field: str) 
     name, *words = re.sub(r" ?([=,]) ?", r"\1", " ".join(text.split())).split(" ")
     shape = _named(name, effects, field)
     given: dict[str, Any] = {"do": name}
-    in_order = iter(fields_of(shape))
+    in_order = (each for each in fields_of(shape) if each not in given)
     for word in words:
         key, equals, value = word.partition("=")
         if not equals:
