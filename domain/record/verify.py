@@ -68,7 +68,7 @@ def _split(line: bytes, version: int) -> tuple[Envelope, dict[str, Any]]:
     outer = {name: fields.pop(name) for name in Envelope.__struct_fields__ if name in fields}
     stated = outer["record"].get("format_version") if isinstance(outer.get("record"), dict) else FORMAT_VERSION
     if stated != FORMAT_VERSION:
-        raise Fault(version, f"This tablelog reads format version {FORMAT_VERSION}, not {str(stated)[:20]}.")
+        raise Fault(version, f"This tablelog reads format version {FORMAT_VERSION}, not {repr(stated)[:20]}.")
     return strict_json.convert(outer, Envelope), fields
 
 

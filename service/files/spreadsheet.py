@@ -4,7 +4,9 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator
+from decimal import Decimal
 from itertools import islice
+from unicodedata import normalize
 
 from msgspec import Struct
 
@@ -14,6 +16,7 @@ MAX_ROWS_ABOVE_HEADER = 50
 MAX_COLUMNS = 200
 _DELIMITERS = ",;\t|"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_NUMBER = re.compile(r"[+-]?(\d{1,12}([.,]0{1,2})?|\d([.,]\d{1,20})?[eE]\+?0?\d)", re.ASCII)
 _TRUTH = dict.fromkeys(("true", "yes", "y", "1", "x", "wahr", "vrai", "verdadero"), True) | dict.fromkeys(
     ("false", "no", "n", "0", "falsch", "faux", "falso"), False
 )
@@ -30,9 +33,14 @@ class Spreadsheet(Struct):
     rows: list[Row]
 
 
+def folded(text: str) -> str:
+    """For comparing texts whatever their case, width or way of storing accents."""
+    return normalize("NFKC", text).casefold()
+
+
 def heading(text: str) -> str:
     """` Played At ` and `played-at` are both `played_at`."""
-    return re.sub(r"[\s_-]+", "_", text.strip().casefold())
+    return re.sub(r"[\s_-]+", "_", folded(text).strip())
 
 
 def read_spreadsheet(text: str, is_header: Callable[[list[str]], bool], wanted: str, max_rows: int) -> Spreadsheet:
@@ -104,6 +112,9 @@ def read_truth(cell: str) -> bool | None:
 
 
 def read_whole_number(cell: str) -> int | None:
-    """Also `3.0` and `3,00`, as a column formatted for decimals saves it. `3.000` could be 3000, so it is not."""
-    found = re.fullmatch(r"([+-]?\d{1,12})(?:[.,]0{1,2})?", cell.replace("−", "-"), re.ASCII)
-    return int(found[1]) if found else None
+    """Also `3.0`, `3,00` and `3.00E+00`, as formatted columns save it. `3.000` could be 3000, so it is not."""
+    cell = normalize("NFKC", cell).replace("−", "-")
+    if not _NUMBER.fullmatch(cell):
+        return None
+    number = Decimal(cell.replace(",", "."))
+    return int(number) if number == int(number) else None

@@ -4,6 +4,9 @@ import codecs
 import re
 from collections.abc import Iterator
 
+import msgspec
+
+from domain import strict_json
 from domain.strict_json import Malformed
 
 _MARKS = (
@@ -13,6 +16,9 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
     (codecs.BOM_UTF8, "utf-8-sig"),
 )
+_ARRAY_START = re.compile(r"\s*+\[\s*+\{")
+_JSON_START = re.compile(_ARRAY_START.pattern + r"|(?:\s*+(?://|#|```)[^\n]*+)*+\s*+\{")
+_items = msgspec.json.Decoder(list[msgspec.Raw])
 
 
 def read_text(data: bytes) -> str:
@@ -46,8 +52,15 @@ def _decode(data: bytes) -> str:
         return data.decode("cp1252")
 
 
+def is_json(text: str) -> bool:
+    return _JSON_START.match(text) is not None
+
+
 def json_lines(text: str) -> Iterator[tuple[int, bytes]]:
-    """Each line that is not blank, with its number."""
+    """Each line that is not blank or a comment, with its number. One JSON array of the lines reads the same."""
+    if _ARRAY_START.match(text):
+        yield from enumerate(map(bytes, strict_json.decode(text.encode(), _items)), 1)
+        return
     for number, line in enumerate(text.split("\n"), 1):
-        if line and (content := line.strip().lstrip("\ufeff")):
+        if line and (content := line.strip().lstrip("\ufeff")) and not content.startswith(("//", "#", "```")):
             yield number, content.encode()

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from domain.match.commands import Erase
 from service.access.callers import Caller
+from service.files.spreadsheet import folded
 from service.games.commit import Intent, Terms, run
 from service.games.draft import Draft
 from service.games.game import Game
@@ -36,7 +37,7 @@ class _EraseSeat(Intent):
         return None
 
     def _goes(self, owner: int | None, text: str) -> bool:
-        return owner == self._seat or self._mention.search(text.casefold()) is not None
+        return owner == self._seat or self._mention.search(folded(text)) is not None
 
     async def prepare(self, runtime: Runtime, game: Game) -> None:
         of_game = {"game": game.id}
@@ -58,7 +59,7 @@ class _EraseSeat(Intent):
 
 def _mention_of(names: Iterable[str]) -> re.Pattern[str]:
     # Only Latin letters and digits continue a word, since other scripts may put no space around a name.
-    either = "|".join(re.escape(name.strip().casefold()) for name in names)
+    either = "|".join(re.escape(folded(name).strip()) for name in names)
     return re.compile(f"(?<![a-z0-9])(?:{either})(?![a-z0-9])")
 
 

@@ -53,7 +53,8 @@ async def import_file(
     app = caller.require_key("app", "referee", to="import a game")
     text = await asyncio.to_thread(read_text, data)
     ignored: list[str] = []
-    if is_record(text):
+    by_hash = await asyncio.to_thread(is_record, text)
+    if by_hash:
         draft = await asyncio.to_thread(_from_record, text, app)
     else:
         sheet = await asyncio.to_thread(read_sheet, text, heading)
@@ -73,7 +74,7 @@ async def import_file(
         cursor = await connection.execute(APPEND, await asyncio.to_thread(payload, [draft.to_append()]))
         created = not (await cursor.fetchall())[0][0]
         if not created:
-            await _check_same_game(connection, draft, by_hash=is_record(text))
+            await _check_same_game(connection, draft, by_hash=by_hash)
         state = match.state
         scores = state.totals(match.rules.seats)
         answer = Imported(draft.game.id, created, match.version, match.status, scores, state.winners)

@@ -2,33 +2,35 @@
 
 import re
 from typing import Any
+from unicodedata import normalize
 
 import msgspec
 
 from domain import strict_json
 from domain.match.decide import MAX_EVENTS
 from domain.strict_json import Malformed
-from service.files.text import json_lines
+from service.files.text import is_json, json_lines
 from service.games.creating import NewGame
-from service.games.playing import MoveBody
 from service.sheets.csv_sheet import Heading, read_csv_sheet
 from service.sheets.sheet import Result, Sheet, at_row
+from service.sheets.typist import Typist
 
 __all__ = ["Heading", "is_record", "read_sheet"]
 
 MAX_ROW_BYTES = 64 * 1024
 _object = msgspec.json.Decoder(dict[str, Any])
-_FIRST_LINE_HAS_A_HASH = re.compile(r'\s*+\{[^\n]*?"(?:hash|record)"\s*:')
+_RECORDS_FIELD = re.compile(rb'"(?:hash|record)"\s*+:')
 
 
 def is_record(text: str) -> bool:
-    return _FIRST_LINE_HAS_A_HASH.match(text) is not None
+    return is_json(text) and _RECORDS_FIELD.search(next(json_lines(text))[1]) is not None
 
 
 def read_sheet(text: str, heading: Heading) -> Sheet:
     if not text.strip():
         raise Malformed("unreadable_file", "The file is empty.")
-    if not text.lstrip().startswith(("{", "[")):
+    text = normalize("NFC", text)  # some systems save an accent apart from its letter: it is the same player
+    if not is_json(text):
         return read_csv_sheet(text, heading)
     sheet: Sheet | None = None
     for row, line in json_lines(text):
@@ -38,10 +40,10 @@ def read_sheet(text: str, heading: Heading) -> Sheet:
             fields = strict_json.decode(line, _object)
             if sheet is None:
                 sheet = Sheet(strict_json.convert({"dealing": "table"} | heading.fields() | fields, NewGame), [])
+                typist = Typist(sheet.game)
             elif fields.keys() == {"expect"}:
                 sheet.result = row, strict_json.convert(fields["expect"], Result)
             else:
-                sheet.moves.append((row, strict_json.convert(fields, MoveBody[Any])))
-    if sheet is None:
-        raise Malformed("unreadable_file", "The file is empty.")
+                sheet.moves.append((row, typist.body(fields)))
+    assert sheet is not None
     return sheet

@@ -1,4 +1,5 @@
 import json
+from unicodedata import normalize
 
 import pytest
 
@@ -12,7 +13,7 @@ COLUMNS = ["seat", "type", "card", "from", "target", "camp", "sideways"]
 
 def json_lines(bodies=SHEET.bodies):
     first = {"game": "immunity", "players": NAMES, "dealing": "table", "options": SHEET.options}
-    return "".join(json.dumps(line) + "\n" for line in [first, *bodies])
+    return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in [first, *bodies])
 
 
 def csv_rows():
@@ -34,9 +35,17 @@ def by_name(rows):
     ]
 
 
+def typed_loosely():
+    text = json_lines().replace('"end_turn"', '"End Turn"').replace('"seat": 1', '"seat": "Zoë"')
+    return normalize("NFD", "// Club night\n" + text.replace('"camp": 2', '"camp": 2.0')).encode()
+
+
 SAVED = {
     "json lines": lambda: json_lines().encode(),
     "json lines from Windows": lambda: json_lines().replace("\n", "\r\n\r\n").encode("utf-8-sig"),
+    "json typed loosely": typed_loosely,
+    "a json array": lambda: json.dumps(list(map(json.loads, json_lines().splitlines())), indent=2).encode(),
+    "formatted numbers": lambda: csv_text().replace(",2,", ",2.00E+00,").replace(",3,", ",３,").encode(),
     "csv": lambda: csv_text().encode(),
     "semicolons, Windows-1252": lambda: csv_text(delimiter=";", ending="\r\n").encode("cp1252"),
     "tabs, UTF-16": lambda: csv_text(delimiter="\t").encode("utf-16"),
