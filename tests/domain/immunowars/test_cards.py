@@ -317,3 +317,27 @@ def test_an_offer_lapses_when_the_buyer_can_no_longer_pay():
     game.move(0, "offer", "penicillin", target=1, price=4)
     assert facts.OfferClosed(0, "penicillin", 1, "lapsed") in game.move(2, "play", "budget-cut", target=1)
     assert game.view().to_act == [0]
+
+
+def test_extra_actions_give_nothing_out_of_turn():
+    rush = card("rush", "action", {"effects": [{"do": "extra_actions", "count": 2}]})
+    game = Lab("", "rush", cards=starter_with(rush))
+    game.move(1, "play", "rush")
+    assert game.table.actions_left == 3
+
+
+def test_the_seat_that_an_event_falls_on_makes_its_choices():
+    game = Lab("lyme-disease lyme-disease", "")
+    game.move(0, "infect", "lyme-disease", target=1)
+    game.move(0, "infect", "lyme-disease", target=1)
+    game.draw("cold-snap")
+    game.move(1, "choose", "lyme-disease", copy=2)
+    assert game.timers(1) == [("lyme-disease", 3), ("lyme-disease", 4)]
+
+
+def test_an_infection_does_not_modify_its_own_symptom_roll():
+    ability = {"timers": 1, "per_turn": [{"do": "roll_modifier", "amount": -2}], "heavy_up_to": 2}
+    haze = card("haze", "virus", ability, transmission="std", severity=1)
+    game = Lab("haze", "", cards=starter_with(haze))
+    game.move(0, "infect", "haze", target=1)
+    assert facts.SymptomsRolled(1, "haze", 1, roll=3, modifier=0, heavy=False) in game.roll(3)

@@ -122,9 +122,9 @@ def test_hp_and_atp_have_no_cap():
     assert (game.seat(0).hp, game.seat(0).atp) == (16, 18)
 
 
-def nearly_empty_decks():
+def nearly_empty_decks(cough=COUGH):
     """Two seats with 24 cards: after the opening and five turns, one card is left."""
-    game = Lab("cough cough cough", "", cards=card_set(COUGH, FILLER | {"copies": 21}))
+    game = Lab("cough cough cough", "", cards=card_set(cough, FILLER | {"copies": 21}))
     for number in range(15):
         if not game.table.actions_left:
             game.end_turns()
@@ -149,6 +149,15 @@ def test_mutation_adds_one_damage_a_turn_to_new_infections_only():
     game.draw("filler", deck=1)
     game.move(0, "infect", "cough", target=1)
     assert [fact.amount for fact in of_type(game.end_turns(2), facts.Damaged)] == [1, 2]
+
+
+def test_a_card_played_before_the_mutation_spreads_unmutated():
+    game = nearly_empty_decks(COUGH | {"biohazard": 3})
+    game.move(0, "infect", "cough", target=1)
+    game.draw("filler", deck=1)
+    game.move(0, "infect", "cough", target=1)
+    assert [fact.mutated for fact in of_type(game.roll(1), facts.Infected)] == [False]
+    assert [(fact.seat, fact.amount) for fact in of_type(game.end_turns(), facts.Damaged)] == [(0, 1)]
 
 
 def test_a_later_reshuffle_does_not_stack():
