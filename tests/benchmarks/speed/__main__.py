@@ -23,9 +23,10 @@ from tests.benchmarks.speed.machine import hardware
 from tests.benchmarks.speed.memory import measure_memory
 from tests.benchmarks.speed.sides import Late, OnEventsourcing, Product, Side, WithView
 
-ROWS = [*report.TITLES, "rebuild", "memory"]
+ROWS = [*report.TITLES, "sustained", "rebuild", "memory"]
 PRODUCT_SIDES = {"moves": Product, "view": WithView, "big": Product, "late": Late}
 PROFILE_S = 5
+SUSTAINED_ROUNDS = 6  # 12 s by default, which spans two of the projector's passes
 
 # The likeliest first. The last has the library's defaults, which are safe beside a second server.
 TUNINGS = [
@@ -75,6 +76,8 @@ def read_options():
         parser.error(f"--only takes {', '.join(ROWS)}, not {min(unknown)!r}")
     if options.only != {"memory"}:
         options.only.add("moves")  # every ratio needs it
+    if "sustained" in options.only:
+        options.only.add("empty")
     if options.profile and not shutil.which("py-spy"):
         parser.error("--profile needs py-spy on PATH")
     return options
@@ -96,7 +99,7 @@ def tune_eventsourcing(bench):
 
 def start_side(bench, stack, name, tuning):
     if name == "empty":
-        return Side(bench, name, stack.enter_context(bench.baseline(name)))
+        return Side(bench, name, stack.enter_context(bench.baseline(name, bench.url)))
     url = bench.database(name, keep=name == "big")
     if name == "eventsourcing":
         return OnEventsourcing(bench, name, stack.enter_context(bench.baseline(name, url, tuning)), url)
@@ -114,10 +117,12 @@ def compare_sides(bench, tuning):
         order = list(sides.values())
         for number in range(options.rounds):
             for side in order[:: -1 if number % 2 else 1]:
-                side.add_round()
+                side.rounds.append(side.run(options.seconds))
             say(f"Round {number + 1}: " + ", ".join(f"{side.name} {side.rounds[-1].rate:,.0f}/s" for side in order))
-        for side in order:
-            side.stop_resting()
+        if "sustained" in options.only:
+            say("One long round, in which the lake's projector runs by its own clock")
+            for name in ("empty", "moves"):
+                sides[name].sustained = sides[name].run(SUSTAINED_ROUNDS * options.seconds)
         for side in order:
             side.time_lone_client()
             if options.profile and isinstance(side, Product):

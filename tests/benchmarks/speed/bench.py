@@ -17,6 +17,7 @@ from tests.support.server import environment, running_server
 
 QUIET_WINDOW_S = 0.1
 MAX_SETTLE_S = 15
+MAX_LAKE_WAIT_S = 120
 
 
 def say(text):
@@ -29,6 +30,20 @@ def query(url, statement, parameters=None):
         cursor = connection.execute(statement, parameters)
         row = cursor.fetchone() if cursor.description else None
         return row and row[0]
+
+
+def lake_is_behind(url):
+    checkpoint = "SELECT coalesce(max(checkpoint), 0) FROM lakes"
+    return query(url, f"SELECT EXISTS (SELECT FROM summaries WHERE changed > ({checkpoint}))")
+
+
+def wait_for_lake(url):
+    """Until the server's projector has taken in every change, which also shows that it is on."""
+    deadline = time.monotonic() + MAX_LAKE_WAIT_S
+    while lake_is_behind(url):
+        if time.monotonic() > deadline:
+            raise Invalid(f"The lake did not catch up within {MAX_LAKE_WAIT_S} s.")
+        time.sleep(2 * QUIET_WINDOW_S)
 
 
 class Bench:
@@ -60,7 +75,7 @@ class Bench:
                 raise
 
     @contextmanager
-    def baseline(self, app, database_url="", tuning=None):
+    def baseline(self, app, database_url, tuning=None):
         """One of `baselines`, under the product's own uvicorn options. Yields its process id and port."""
         command = [sys.executable, "-m", "tests.benchmarks.speed.baselines", app]
         settings = environment(database_url=database_url, data_dir=self.scratch, port=0)

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 
 from msgspec import Struct
 
-from tests.benchmarks.speed.bench import query, say
+from tests.benchmarks.speed.bench import query, say, wait_for_lake
 from tests.benchmarks.speed.games import SCRIPTS, SEATS, lay_tables, script
 from tests.benchmarks.speed.load import HOST, STALL_S, Burst, Invalid, raw_request
 from tests.benchmarks.speed.machine import memory_mb
@@ -43,6 +43,7 @@ def measure_memory(bench):
         moves = timed(bench, pid, Burst(port, lanes))
         for stream in streams:
             _read_until(stream, b"id: 2\n")
+        wait_for_lake(url)
         bench.settle()
         final_mb, peak_mb = memory_mb(pid)
         for stream in streams:

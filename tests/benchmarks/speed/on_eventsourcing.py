@@ -158,4 +158,6 @@ def create_app():
             answer = games.move(*arguments)
         return Response(answer, status_code=201, media_type="application/json")
 
-    return Litestar([create_game, make_move], on_shutdown=[lambda: games.close()], openapi_config=None)
+    return Litestar(
+        [create_game, make_move], on_shutdown=[lambda: games.close()], openapi_config=None, logging_config=None
+    )

@@ -13,8 +13,8 @@ TITLES = {
 MAX_OTHERS = 0.2
 SATURATED = 0.9
 LEGEND = """\
-Medians over the rounds. CPU is in µs a move. `Later` is the server's CPU between its rounds, a move: deferred work and
-idling. `Busy` is the server's share of one core, and `Others` that of processes outside the benchmark."""
+Medians over the rounds. CPU is in µs a move. `Later` is what the server then spent to bring its lake up to date; the
+CPU ratios count it. `Busy` is the server's share of one core, and `Others` that of processes outside the benchmark."""
 
 
 def table(head, rows):
@@ -23,7 +23,7 @@ def table(head, rows):
     return "\n".join("| " + " | ".join(map(str.ljust, line, widths)) + " |" for line in lines)
 
 
-def _row(title, rounds, later="", lone=""):
+def _row(title, rounds, lone=""):
     def middle(figure):
         return median(map(figure, rounds))
 
@@ -31,7 +31,7 @@ def _row(title, rounds, later="", lone=""):
         title,
         f"{middle(lambda r: r.rate):,.0f}",
         f"{middle(lambda r: r.server_s / r.moves) * 1e6:.0f}",
-        later,
+        f"{middle(lambda r: r.later_s / r.moves) * 1e6:.0f}",
         f"{middle(lambda r: r.postgres_s / r.moves) * 1e6:.0f}",
         f"{middle(lambda r: r.generator_s / r.moves) * 1e6:.0f}",
         f"{middle(lambda r: r.server_s / r.elapsed_s):.0%}",
@@ -47,8 +47,9 @@ def figures(sides, memory):
     head = ["Side", "Moves/s", "Server CPU", "Later", "Postgres", "Generator", "Busy", "Others", "p50 ms", "p99 ms"]
     rows = []
     for name, side in sides.items():
-        later = f"{side.between_s / sum(each.moves for each in side.rounds) * 1e6:.0f}"
-        rows.append(_row(TITLES[name], side.rounds, later, f"{side.lone.p50_s * 1e3:.2f}, {side.lone.p99_s * 1e3:.2f}"))
+        rows.append(_row(TITLES[name], side.rounds, f"{side.lone.p50_s * 1e3:.2f}, {side.lone.p99_s * 1e3:.2f}"))
+        if side.sustained:
+            rows.append(_row(f"{TITLES[name]}, {side.sustained.elapsed_s:.0f} s on end", [side.sustained]))
     if memory:
         rows.append(_row("First move, game not in memory", [memory.moves]))
     return table([*head, "Alone p50, p99 ms", "Answer bytes"], rows)
@@ -71,6 +72,9 @@ def targets(sides, big_events, rebuild, memory):
         if name in sides:
             ratio, words = _paired(sides["moves"], sides[name], lambda r: r.rate)
             add(f"Moves/s against {against}", words, f"{least}× or more", ratio >= least)
+    if "empty" in sides and sides["empty"].sustained:
+        ratio = sides["moves"].sustained.rate / sides["empty"].sustained.rate
+        add("Moves/s against the empty route, one long round", f"{ratio:.2f}×", "0.5× or more", ratio >= 0.5)
     costs = (
         ("view", "with its view", 2),
         ("big", f"after {big_events:,} events", 1.2),

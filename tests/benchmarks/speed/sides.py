@@ -11,10 +11,11 @@ from uuid import uuid4
 import msgspec
 from msgspec import Struct
 
-from tests.benchmarks.speed.bench import query
+from tests.benchmarks.speed.bench import lake_is_behind, query, wait_for_lake
 from tests.benchmarks.speed.games import SCRIPTS, SEATS, Table, lay_tables, script
 from tests.benchmarks.speed.load import Burst, Invalid, raw_request
 from tests.benchmarks.speed.machine import cpu_s, machine_cpu_s
+from tests.support.server import ADMIN_KEY
 
 HEADROOM = 1.3  # a round has this many more requests ready than the best rate so far would use
 WARM_UP_S = 0.3
@@ -30,6 +31,7 @@ class Round(Struct):
     p50_s: float
     p99_s: float
     answer_bytes: int
+    later_s: float = 0.0  # the server's CPU for what it had put off until after the round
 
     @property
     def rate(self):
@@ -37,7 +39,7 @@ class Round(Struct):
 
     @property
     def cost_s(self):
-        return (self.server_s + self.postgres_s) / self.moves
+        return (self.server_s + self.later_s + self.postgres_s) / self.moves
 
 
 def timed(bench, server_pid, burst):
@@ -64,8 +66,7 @@ class Side:
         self.pid, self.port = server
         self.lanes = [deque() for _ in range(bench.options.connections)]
         self.games, self.best_rate = 0, 3_000
-        self.rounds, self.lone = [], None
-        self.between_s, self._rested_at = 0.0, None
+        self.rounds, self.lone, self.sustained = [], None, None
         self.expected_events = query(database_url, self.count_events) if self.count_events else 0
 
     def next_game(self):
@@ -79,6 +80,9 @@ class Side:
             for script, played in wanted
         ]
 
+    def catch_up(self):
+        """Let the server finish what it has put off, which would otherwise run during another side's round."""
+
     def _fill(self, lanes, moves_each):
         while short := [lane for lane in lanes if len(lane) < moves_each]:
             wanted = []
@@ -90,8 +94,8 @@ class Side:
                 self.expected_events += 1 + table.played
 
     def _prepare(self, lanes, seconds, rate):
-        self.stop_resting()
         self._fill(lanes, 1 + HEADROOM * rate * seconds / len(lanes))
+        self.catch_up()
         self.bench.settle()
 
     def _send(self, lanes, seconds):
@@ -102,20 +106,14 @@ class Side:
 
     def run(self, seconds):
         self._prepare(self.lanes, seconds, self.best_rate)
-        return self._send(self.lanes, seconds)
+        done = self._send(self.lanes, seconds)
+        before_s = cpu_s(self.pid)
+        self.catch_up()
+        done.later_s = cpu_s(self.pid) - before_s
+        return done
 
     def warm_up(self):
         self.run(min(WARM_UP_S, self.bench.options.seconds))
-
-    def add_round(self):
-        self.rounds.append(self.run(self.bench.options.seconds))
-        self._rested_at = cpu_s(self.pid)
-
-    def stop_resting(self):
-        """Work that the server puts off until after a round, such as a projection's, is counted apart."""
-        if self._rested_at is not None:
-            self.between_s += cpu_s(self.pid) - self._rested_at
-            self._rested_at = None
 
     def time_lone_client(self):
         seconds = min(0.5, self.bench.options.seconds)
@@ -148,6 +146,13 @@ class Side:
 
 class Product(Side):
     count_events = "SELECT count(*) FROM events"
+
+    def catch_up(self):
+        if lake_is_behind(self.database_url):
+            # Asking for fresh statistics wakes the projector. These are of no games, so they cost little.
+            wake = raw_request("GET", "/v1/stats/domination/seat-advantage?fresh=true", ADMIN_KEY)
+            Burst(self.port, [deque([wake])], status=200).run()
+            wait_for_lake(self.database_url)
 
     def lay(self, wanted):
         tables = lay_tables(self.database_url, wanted)

@@ -1,0 +1,28 @@
+"""The benchmark at a toy size, so that it keeps up with the product. Nothing here asserts on time."""
+
+import subprocess
+import sys
+from collections import deque
+from urllib.parse import urlsplit
+
+import pytest
+
+from tests.benchmarks.speed.load import Burst, Invalid, raw_request
+from tests.support.server import ROOT, environment
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the benchmark reads /proc")
+
+
+def test_a_toy_run_passes_its_own_checks_and_reports_its_ratios():
+    flags = "--only empty,eventsourcing --connections 2 --seconds 0.05 --rounds 1 --tunings 1".split()  # noqa: SIM905
+    command = [sys.executable, "-m", "tests.benchmarks.speed", *flags]
+    done = subprocess.run(command, cwd=ROOT, env=environment(), capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stderr
+    assert "Moves/s against an empty Litestar route" in done.stdout
+    assert "Moves/s against eventsourcing" in done.stdout
+
+
+def test_a_refused_move_makes_the_run_invalid(server):
+    request = raw_request("POST", "/v1/games/none/moves", "not-a-key", b"{}")
+    with pytest.raises(Invalid, match=r"Expected HTTP/1\.1 201 but got .*401"):
+        Burst(urlsplit(server.url).port, [deque([request])]).run()
