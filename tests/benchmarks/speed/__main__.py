@@ -34,7 +34,7 @@ TUNINGS = [
     for values in [
         (4, True, False, False),
         (0, True, False, False),
-        (2, True, False, False),
+        (64, True, False, False),
         (8, True, False, False),
         (32, True, False, False),
         (4, False, False, False),
