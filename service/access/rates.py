@@ -1,7 +1,7 @@
 """How often each key and each token may call. The count is this process's own."""
 
-import time
 from collections import OrderedDict
+from time import monotonic
 
 from service.access.callers import Caller
 from service.problems import Problem
@@ -21,7 +21,7 @@ class RateLimits:
         rate = self._key_rate if caller.game is None else self._token_rate
         if not rate:
             return
-        now = time.monotonic()
+        now = monotonic()
         owed_s = max(self._paid_until.get(caller.digest, now) - now, 0.0) + 1 / rate
         if owed_s > BURST_S:
             kind = "key" if caller.game is None else "token"

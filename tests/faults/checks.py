@@ -1,0 +1,54 @@
+"""What must hold after any run of faults."""
+
+import io
+
+import polars
+import psycopg
+
+from projections.lake.tables import PUBLIC
+from tests.support.server import Game, ok
+
+
+def check_log(app, ledgers):
+    """Every acknowledged command is there once, with its receipt, and nothing else is. Every game audits."""
+    with psycopg.connect(app.server.database_url) as connection:
+        stored = dict(connection.execute("SELECT game::text, count(*) FROM events GROUP BY game"))
+    assert stored == {ledger.created["id"]: 1 + len(ledger.receipts) for ledger in ledgers}
+    for ledger in ledgers:
+        game = Game(app, ledger.created)
+        events = game.events(game.referee)
+        by_seat = {seat: game.events(client) for seat, client in enumerate(game.seats)}  # a move can hold a secret
+        logged = [
+            (e["version"], e["hash"], e["client_id"], by_seat[e["seat"]][e["version"] - 1]["move"])
+            if e["type"] == "move"
+            else (e["version"], e["hash"], None, e["move"]["type"])
+            for e in events[1:]
+        ]
+        assert logged == ledger.receipts, game.id
+        assert ledger.streamed == [(e["version"], e["hash"]) for e in events[: len(ledger.streamed)]], game.id
+        audit = ok(game.referee.get(f"{game.path}/audit", receipt=f"{len(events)}:{events[-1]['hash']}"))
+        assert (audit["ok"], audit["problems"]) == (True, []), game.id
+
+
+def projections(server):
+    """Summaries and the lake's tables. Snapshots are of whichever version they were taken at: audits check them."""
+    with psycopg.connect(server.database_url) as connection:
+        found = {"summaries": connection.execute("SELECT to_jsonb(s) - 'changed' FROM summaries s ORDER BY game")}
+        found["summaries"] = found["summaries"].fetchall()
+    for table in PUBLIC:
+        response = server.admin.get(f"/v1/lake/{table}.parquet", fresh=True)
+        assert response.status_code == 200, response.text
+        found[table] = sorted(polars.read_parquet(io.BytesIO(response.content)).rows(), key=repr)
+    return found
+
+
+def check_projections(server):
+    """Returns the number of finished games."""
+    live = projections(server)
+    rebuilt = server.run("rebuild")
+    assert rebuilt.returncode == 0, rebuilt.stderr
+    again = projections(server)
+    assert [name for name in live if live[name] != again[name]] == []
+    finished = sorted(summary["game"] for (summary,) in live["summaries"] if summary["status"] == "finished")
+    assert sorted(row[1] for row in live["games"]) == finished
+    return len(finished)

@@ -1,0 +1,169 @@
+"""The fault suite: `python -m tests.faults.storm --faults 200`.
+
+Clients -> a proxy -> a server with two workers -> a proxy -> Postgres, all started here and all on loopback.
+"""
+
+import argparse
+import json
+import os
+import random
+import signal
+import tempfile
+import time
+from collections import Counter
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from service.postgres.embedded import own_postgres
+from tests.faults.checks import check_log, check_projections
+from tests.faults.players import Player
+from tests.support.proxy import COMMIT, MOVE, Proxy
+from tests.support.server import Server
+from tests.support.watching import children, eventually, is_running, postmaster, workers
+
+MOMENTS = ("before", "during", "after")
+
+
+def kill(*pids):
+    for pid in pids:
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
+
+
+class Storm:
+    """Each fault is sprung by the traffic itself, at a commit, so none can fall on an idle system."""
+
+    def __init__(self, stack, seed, players):
+        self.luck = random.Random(seed)
+        self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tablelog-faults-")))
+        self.direct_url = stack.enter_context(own_postgres(self.folder))
+        self.to_database = stack.enter_context(Proxy.to_postgres(self.direct_url))
+        self.server, self.logs = self.start_server(), []
+        stack.callback(lambda: self.server.stop())
+        self.to_server = stack.enter_context(Proxy.to_server(self.server))
+        self.app_key = self.server.admin.new_key("app").credential
+        self.players = [Player(number, self.to_server.port, self.app_key, seed) for number in range(players)]
+        for player in self.players:
+            stack.callback(player.stopping.set)
+            player.start()
+
+    def start_server(self):
+        return Server(self.to_database.url, self.folder, workers=2, lake_interval_s=0.2, heartbeat_s=0.5)
+
+    def at_a_commit(self, action, cut=False):
+        self.to_database.trap(COMMIT, self.luck.choice(MOMENTS), action, cut).wait()
+
+    def kill_server(self):
+        self.at_a_commit(lambda: os.killpg(self.server.process.pid, signal.SIGKILL))
+        self.server.stop(signal.SIGKILL)
+        self.logs.append(self.server.log())
+        self.server = self.start_server()
+        self.to_server.target = urlsplit(self.server.url).port
+
+    def kill_worker(self):
+        """The one with more connections, which is the one that is taking moves."""
+        both = eventually(lambda: len(found := workers(self.server)) == 2 and found, "two workers")
+        busier = max(both, key=lambda pid: len(os.listdir(f"/proc/{pid}/fd")))
+        self.at_a_commit(lambda: kill(busier))
+
+    def kill_postgres(self):
+        leader = postmaster(self.folder)
+        doomed = [leader, *children(leader)]
+        self.at_a_commit(lambda: kill(*doomed))
+
+    def cut_database_connection(self):
+        self.at_a_commit(lambda: None, cut=True)
+
+    def cut_client_connection(self):
+        self.to_server.trap(MOVE, self.luck.choice(MOMENTS)).wait()
+
+    def kill_projector(self):
+        """With its files written and its manifest not yet committed; or else as its files appear."""
+        killed = []
+
+        def action():
+            for worker in workers(self.server):
+                killed.extend(children(worker, b"service.analytics.child"))
+            kill(*killed)
+
+        def segments():
+            with suppress(FileNotFoundError):
+                return set((self.folder / "lake").glob("*/*/pin"))
+            return set()
+
+        if self.luck.random() < 0.5:
+            self.to_database.trap(b"INTO lake_games", "after", action, cut=False).wait()
+        else:
+            known = segments()
+            eventually(lambda: segments() - known, "a new segment", 180)
+            action()
+        assert killed, "No projector was running."
+        eventually(lambda: not any(map(is_running, killed)), "the projector to die")
+
+    def recover(self):
+        """Until every player has had two more commands acknowledged."""
+        for player, before in [(player, player.acknowledged) for player in self.players]:
+            eventually(lambda p=player, n=before: p.error or p.acknowledged > n + 1, "play to go on", 200)
+            if player.error:
+                raise player.error
+
+    def finish(self):
+        for player in self.players:
+            player.stopping.set()
+        for player in self.players:
+            player.join()
+            if player.error:
+                raise player.error
+
+
+FAULTS = (
+    Storm.cut_client_connection,
+    Storm.cut_database_connection,
+    Storm.kill_worker,
+    Storm.kill_postgres,
+    Storm.kill_server,
+    Storm.kill_projector,
+)
+
+
+def run(faults, seed=1, players=8, progress=lambda number, name: None):
+    """Raises if any check fails. The seed fixes the order of the faults, not the timing of the machine."""
+    with ExitStack() as stack:
+        storm, done = Storm(stack, seed, players), Counter()
+        storm.recover()
+        deck = []
+        for number in range(1, faults + 1):
+            deck = deck or storm.luck.sample(FAULTS, len(FAULTS))
+            fault = deck.pop()
+            progress(number, fault.__name__)
+            fault(storm)
+            storm.recover()
+            done[fault.__name__] += 1
+        storm.finish()
+        ledgers = [ledger for player in storm.players for ledger in player.ledgers]
+        check_log(storm.server.client(storm.app_key), ledgers)
+        finished = check_projections(storm.server)
+        lines = [json.loads(line) for log in (*storm.logs, storm.server.log()) for line in log.splitlines()]
+        assert [line for line in lines if "errors" in line or line.get("status") == 500] == []
+        return {
+            "faults": dict(done),
+            "games": len(ledgers),
+            "finished_games": finished,
+            "acknowledged_commands": sum(len(ledger.receipts) for ledger in ledgers),
+            "streamed_events": sum(len(ledger.streamed) for ledger in ledgers),
+            "retries": dict(sum((player.retries for player in storm.players), Counter())),
+        }
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--faults", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--players", type=int, default=8)
+    began_s = time.monotonic()
+    report = run(
+        **vars(parser.parse_args()),
+        progress=lambda number, name: print(f"{time.monotonic() - began_s:6.1f} s  {number} {name}", flush=True),
+    )
+    print(json.dumps(report, indent=2), f"Every check passed, in {time.monotonic() - began_s:.0f} s.", sep="\n")
