@@ -1,6 +1,6 @@
 """The one place where a process's parts are wired together."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from service.access.doorman import Doorman
@@ -32,6 +32,7 @@ class Runtime:
         self.readiness = Readiness(self.database, self.tally)
         self.metrics = Metrics(self.tally, self.watchtower)
         self.analytics = Analytics(settings, self.database)
+        self.wake_bots: Callable[[str], None] = lambda game_id: None  # only a server plays them
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:

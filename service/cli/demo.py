@@ -5,11 +5,12 @@ import psycopg
 
 from domain.registry import GAMES
 from service.access.keys import ensure_admin_key, new_demo_key
-from service.cli.serve import listening, run_server, serve_options
+from service.cli.serve import address, listening, run_server, serve_options
 from service.cli.session import database
 from service.cli.simulate import default_players, run_simulations
 from service.games.simulating import Simulation
 from service.settings import Settings
+from service.web.entrance import opening_link
 
 TAG = "demo"
 
@@ -25,6 +26,7 @@ def demo(games: int, **flags: Any) -> None:
         key = settings.admin_key or new_demo_key(settings.database_url)
         ensure_admin_key(settings.database_url, key)
         click.echo(f"Admin key: {key}")
+        click.echo(f"Open the console, signed in: {opening_link(address(listener), key)}")
         run_server(settings, listener)
 
 

@@ -78,6 +78,8 @@ async def run(runtime: Runtime, caller: Caller, game_id: str, intent: Intent, te
                     raise
                 game = None
                 continue
+            if game.match.rules.setup.bots:
+                runtime.wake_bots(game_id)
             try:
                 draft = await _draft(runtime, caller, slot, game, intent, terms.dry_run)
             except EXPLAINED as error:

@@ -127,6 +127,8 @@ async def create_game(runtime: Runtime, caller: Caller, wanted: NewGame, request
             if await runtime.appender.append(draft.to_append(request)):
                 draft.settle()
                 game = slot.game = draft.game
+                if game.match.rules.setup.bots:
+                    runtime.wake_bots(game.id)
                 return _created(caller, game, game.head, await current_view(runtime, caller, game))
         try:
             game = await runtime.games.refresh(slot)

@@ -39,6 +39,8 @@ async def fresh_game(runtime: Runtime, caller: Caller, game_id: str) -> AsyncIte
     async with runtime.games.slot(game_id) as slot:
         game = await runtime.games.refresh(slot)
         game.admit(caller)
+        if game.match.rules.setup.bots and (not game.match.over or game.match.proceedings.proposals):
+            runtime.wake_bots(game_id)
         yield game
 
 

@@ -12,6 +12,7 @@ from litestar.config.cors import CORSConfig
 from litestar.datastructures import State
 from litestar.exceptions import HTTPException
 
+from service.games.bots import Bots
 from service.http import admin, card_sets, disputes, docs, games, health, moves, records, stats
 from service.http.gate import Gate
 from service.http.lifetime import on_stop_signal, stop_with_parent
@@ -20,6 +21,7 @@ from service.http.reply import PROBLEM_JSON, problem_reply
 from service.problems import Problem
 from service.runtime import Runtime
 from service.settings import Settings, load_settings
+from service.web import routes as console
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +35,7 @@ ROUTES = [
     *admin.ROUTES,
     *health.ROUTES,
     *docs.ROUTES,
+    *console.ROUTES,
 ]
 
 
@@ -59,7 +62,7 @@ def create_app(settings: Settings | None = None) -> Litestar:
 
     @asynccontextmanager
     async def lifespan(app: Litestar) -> AsyncIterator[None]:
-        async with runtime.running(), runtime.analytics.running():
+        async with runtime.running(), runtime.analytics.running(), Bots(runtime).playing():
             yield
 
     app = Litestar(

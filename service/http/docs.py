@@ -27,7 +27,7 @@ _ASSETS = {"swagger-ui.css": "text/css", "swagger-ui-bundle.js": "text/javascrip
 def _document(app: Litestar) -> bytes:
     handlers = (handler for each in app.routes for handler in getattr(each, "route_handlers", ()))
     operations = (handler.opt["operation"] for handler in handlers if "operation" in handler.opt)
-    return document(operation for operation in operations if not operation.path.startswith("/docs"))
+    return document(each for each in operations if not each.path.startswith("/docs") and each.tag != "Console")
 
 
 @cache

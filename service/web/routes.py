@@ -1,0 +1,3 @@
+from service.web import actions, disputes, entrance, lobby, page, table
+
+ROUTES = [page.static_file, *entrance.ROUTES, *lobby.ROUTES, *table.ROUTES, *disputes.ROUTES, *actions.ROUTES]
