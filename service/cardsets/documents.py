@@ -18,8 +18,9 @@ from service.files.spreadsheet import heading, read_spreadsheet
 MAX_ROWS = 2_000
 HEAD_FIELDS = ("game", "name", "version", "description")
 
+_FENCED = re.compile(r"```\w*(\n.*)```", re.DOTALL)
 _FIRST_LINE = re.compile(r"^[^\S\n]*+[^#\s].*", re.MULTILINE)
-_JSON_START = re.compile(r"\s*+(?:\{|\[\s*+(?:$|[{\]]|\[\s*+\[))")
+_JSON_START = re.compile(r"\s*+(?:\{|/[/*]|\[\s*+(?:$|[{\]]|\[\s*+\[))")
 _TOML_START = re.compile(r"""\s*+(?:\[\[|(?!"?sep=)["']?[\w.-]++["']?\s*+=)""", re.IGNORECASE)
 _TOML_TEXT = re.compile(
     r'"""(?:[^"\\]|\\.|"(?!""))*+"{0,5}'
@@ -38,6 +39,8 @@ class Document(Struct):
 
 
 def read_document(text: str) -> Document:
+    if fenced := _FENCED.fullmatch(text.rstrip()):  # pasted from a chat or a README
+        text = fenced[1]
     first = _FIRST_LINE.search(text)
     if first is None:
         raise Malformed("unreadable_file", "The file is empty. A card set is JSON, TOML or CSV.")
@@ -52,7 +55,15 @@ def read_document(text: str) -> Document:
 
 
 def _json(text: str) -> Any:
-    strict_json.decode(text.encode(), _ANY_JSON)
+    data = text.encode()
+    try:
+        strict_json.decode(data, _ANY_JSON)
+    except Malformed as error:
+
+        def line_of(byte: re.Match[str]) -> str:
+            return f"(line {len(data[: int(byte[1]) + 1].splitlines())})"
+
+        raise Malformed(error.code, re.sub(r"\(byte ([0-9]+)\)", line_of, error.detail)) from None
     return json.loads(text, object_pairs_hook=_without_repeats)  # msgspec would let the last of two keys win
 
 
@@ -83,12 +94,16 @@ def _is_header(columns: list[str]) -> bool:
 
 
 def _spreadsheet(text: str) -> Document:
-    sheet = read_spreadsheet(text, _is_header, "the columns `id`, `name` and `type`", MAX_ROWS)
+    sheet = read_spreadsheet(
+        text, _is_header, "the columns `id`, `name` and `type`, unless the file is JSON or TOML", MAX_ROWS
+    )
     head: dict[str, Any] = {}
     for number, (label, *cells) in sheet.above:
         if (name := heading(label.rstrip(":"))) in HEAD_FIELDS and cells:
-            if name in head or len(cells) > 1:
+            if name in head:
                 raise Malformed("invalid_row", f"Row {number}: the set's `{name}` is given more than once.")
+            if len(cells) > 1:
+                raise Malformed("invalid_row", f"Row {number}: the set's `{name}` takes one cell, not {len(cells)}.")
             head[name] = cells[0]
     cards, rows = [], []
     for row in sheet.rows:
@@ -100,4 +115,4 @@ def _spreadsheet(text: str) -> Document:
 
 
 def _is_notes(column: str) -> bool:
-    return column.startswith("#") or column in ("note", "notes", "comment", "comments")
+    return column.startswith("#") or column in ("note", "notes", "comment", "comments", "remark", "remarks")

@@ -1,6 +1,7 @@
 """From values as people type them, in any of the formats, to what a game's types take."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Any
@@ -14,6 +15,7 @@ from service.files.spreadsheet import heading, read_truth, read_whole_number
 MAX_TEXT_LENGTH = 4_000  # of any value before it is looked at; each field has its own, lower limit
 
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_GROUP_SPACE = re.compile(r"(?<=[0-9])[ '’](?=[0-9]{3}\b)")
 _WORD_BREAK = re.compile(r"[\s,;]+")
 
 
@@ -104,22 +106,27 @@ def _string(value: object, shape: inspect.StrType, field: str) -> str:
     if not isinstance(value, str):
         raise BadValue(field, f"{quoted(value)} is not text; put it in quotes")
     if shape.pattern is not None:
+        value = unicodedata.normalize("NFKC", value)
         if not re.search(shape.pattern, value.lower()):
             raise BadValue(field, f"{quoted(value)} must be one word of up to 48 letters a to z, digits, - and _")
         return value.lower()
-    if len(value) < (shape.min_length or 0):
-        raise BadValue(field, "it is empty")
+    if shape.min_length:  # a name: one line, which a player can type again
+        value = " ".join(value.split())
+        if not value:
+            raise BadValue(field, "it is empty")
     if len(value) > (shape.max_length or MAX_TEXT_LENGTH):
         raise BadValue(field, f"it is {len(value)} characters long, and may be {shape.max_length}")
     return value
 
 
 def _number(value: object, shape: inspect.IntType, field: str) -> int:
-    number = read_whole_number(value) if isinstance(value, str) else value
+    number = value
+    if isinstance(value, str):  # `2 500` is plain, but `2,000` and `2.000` could each be 2
+        number = read_whole_number(_GROUP_SPACE.sub("", unicodedata.normalize("NFKC", value)))
     if isinstance(number, float) and number.is_integer():
         number = int(number)
     if type(number) is not int:
-        raise BadValue(field, f"{quoted(value)} is not a whole number in plain digits")
+        raise BadValue(field, f"{quoted(value)} is not a whole number in plain digits, such as 2000")
     if (shape.ge is not None and number < shape.ge) or (shape.le is not None and number > shape.le):
         raise BadValue(field, f"it must be from {shape.ge} to {shape.le}")
     return number

@@ -94,7 +94,9 @@ SAME_SET = {
     "json with null, a float and capitals": with_card(text=None, hp=300.0, type="Cell").encode(),
     "toml": TOML.encode(),
     "toml from Notepad": TOML.replace("\n", "\r\n").encode("utf-16"),
+    "toml pasted from a chat": f"```toml\n{TOML}```\n".encode(),
     "csv": SHEET.encode(),
+    "csv pasted from a page": SHEET.replace("e t", "e\xa0t").replace("200", "２００").replace("nk,", "ｎｋ,").encode(),
     "csv from a German Excel": semicolons(SHEET).replace("true", "WAHR").encode("cp1252"),
     "csv with a title and blank rows": ("My cards,,\n,,\n" + SHEET.replace("\n", "\n,,,\n")).encode(),
     "csv typed freely": SHEET.replace("ability_1_name", " Ability 1 Name")
@@ -115,6 +117,10 @@ SAME_SET = {
 @pytest.mark.parametrize("how", SAME_SET)
 def test_every_format_and_way_of_saving_gives_the_same_set(how):
     assert json.loads(read_card_set(SAME_SET[how]).canonical()) == SET
+
+
+def test_thousands_may_be_set_off_by_a_space():
+    assert read_card_set(SHEET.replace("500", "2\u202f500").encode()).cards[1].hp == 2500
 
 
 def test_a_sheet_can_be_named_from_outside():
@@ -187,6 +193,7 @@ REFUSED = {
     "workbook": (b"PK\x03\x04", "unreadable_file", "Save the sheet as CSV"),
     "prose": ("Dear Greg", "no_header", "`id`, `name` and `type`"),
     "cut json": (json.dumps(SET)[:-1], "malformed_json", "truncated"),
+    "json comment": ("\n// mine\n" + json.dumps(SET), "malformed_json", "(line 2)"),
     "cut toml": (TOML[:-3], "malformed_toml", "Unterminated string"),
     "a list": (json.dumps(CARDS), "invalid_field", "a list is not a table"),
     "game": (json.dumps(SET | {"game": "immunity"}), "invalid_field", "`immunity` is not a game that takes"),
