@@ -1,6 +1,6 @@
 """From a question to its rows: the statistic's SQL, added up by game and by group, with intervals."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -17,7 +17,7 @@ from projections.lake.ruleset import CARD_SET_PART
 from projections.lake.source import Connection
 from projections.stats.catalogue import bounds_of
 from projections.stats.formats import as_file, frame_of
-from projections.stats.intervals import Difference, Estimate, flag_discoveries, moments, p_value
+from projections.stats.intervals import Difference, Estimate, flag_discoveries, moments, p_values
 from projections.stats.people import keys_of, with_names
 from projections.stats.question import BadQuestion, Question
 from projections.stats.scope import Scope
@@ -120,11 +120,11 @@ def _own_dimensions(duck: Duck, question: Question) -> list[str]:
 def _estimated(duck: Duck, question: Question, per_game: str) -> pl.DataFrame:
     statistic = question.statistic
     totals = _fetch(duck, _totals(question, per_game, _own_dimensions(duck, question)))
-    headline, *others = (Estimate(measure) for measure in statistic.measures)
+    headline, *others = (Estimate(totals, measure) for measure in statistic.measures)
     keys = ["simulated", "ruleset", *question.dimensions]
     columns = {statistic.measures[0].name: headline.value, "low": headline.low, "high": headline.high}
     rows = _tested(totals, headline, keys, {"games": pl.col("games"), **columns}, statistic.no_effect)
-    beside = {name: _count(name) for name in statistic.counts}
+    beside: dict[str, pl.Expr | pl.Series] = {name: _count(name) for name in statistic.counts}
     for measure, estimate in zip(statistic.measures[1:], others, strict=True):
         low, high = bounds_of(statistic, measure)
         beside |= {measure.name: estimate.value, low: estimate.low, high: estimate.high}
@@ -140,13 +140,13 @@ def _tested(
     totals: pl.DataFrame,
     estimate: Estimate | Difference,
     keys: list[str],
-    columns: dict[str, pl.Expr],
+    columns: Mapping[str, pl.Expr | pl.Series],
     no_effect: float | None,
 ) -> pl.DataFrame:
     columns = {**columns, "reason": estimate.reason}
     if no_effect is None:
         return totals.select(*keys, **columns)
-    rows = totals.select(*keys, **columns, p_value=p_value(estimate, no_effect))
+    rows = totals.select(*keys, **columns, p_value=p_values(estimate, no_effect))
     # All the rows that one would look through for a finding are one family.
     return flag_discoveries(rows, [name for name in ("simulated", "ruleset") if name in keys])
 
@@ -188,9 +188,9 @@ def _compared(duck: Duck, question: Question, per_game: str, groups: list[str]) 
     if compared == "card_set":
         a, b = (side.with_columns(pl.col("ruleset").str.replace(CARD_SET_PART, "")) for side in (a, b))
     pairs = a.join(b, on=keys, suffix=" b", nulls_equal=True).join(shared, on=keys, how="left", nulls_equal=True)
-    first, second = Estimate(measure), Estimate(measure, " b")
-    difference = Difference(first, second)
-    columns = {
+    first, second = Estimate(pairs, measure), Estimate(pairs, measure, " b")
+    difference = Difference(pairs, first, second)
+    columns: dict[str, pl.Expr | pl.Series] = {
         "a": pl.lit(question.compare[0]),
         "b": pl.lit(question.compare[1]),
         "games_a": pl.col("games"),

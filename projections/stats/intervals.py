@@ -30,29 +30,31 @@ def moments(measure: Measure) -> dict[str, str]:
 
 
 class Estimate:
-    def __init__(self, measure: Measure, suffix: str = "") -> None:
-        y, x, yy, xy, xx, n = (pl.col(f"{name}{suffix}") for name in moments(measure))
-        self.denominator, self.games = x, n
-        self.value = value = pl.when(x > 0).then(y / x)
-        squares = yy - 2 * value * xy + value**2 * xx
-        varies = squares > _ROUNDING * (yy + value**2 * xx) + 1e-24
-        self.squares = pl.when(varies).then(squares).otherwise(0.0)
-        self.variance = variance = self.squares / x**2 * n / (n - 1)
+    """Each attribute is a column that lines up with `totals`."""
+
+    def __init__(self, totals: pl.DataFrame, measure: Measure, suffix: str = "") -> None:
+        y, x, yy, xy, xx, n = (totals[f"{name}{suffix}"] for name in moments(measure))
+        self.games = n
+        self.value = value = _where(x > 0, y / x)
+        squares = yy - 2 * value * xy + value * value * xx
+        varies = (squares > _ROUNDING * (yy + value * value * xx) + 1e-24).fill_null(False)
+        self.squares = _where(varies, squares).fill_null(0.0)
+        self.variance = variance = self.squares / (x * x) * n / (n - 1)
         t = _t_quantile(n - 1)
+        self.reason = _where(n < MIN_GAMES, TOO_FEW)
         if measure.unit == SHARE:
             # Wilson's interval, on the number of independent trials that would give this variance. It stays
             # between 0 and 1, and is not empty when nothing, or everything, was a success.
-            trials = pl.when(varies).then(pl.min_horizontal(value * (1 - value) / variance, x)).otherwise(n)
-            pull = t**2 / trials
+            trials = _smaller(value * (1 - value) / variance, x).zip_with(varies, n)
+            pull = t * t / trials
             centre = (value + pull / 2) / (1 + pull)
-            half = (pull * value * (1 - value) + pull**2 / 4).sqrt() / (1 + pull)
+            half = (pull * value * (1 - value) + pull * pull / 4).sqrt() / (1 + pull)
             low, high = (centre - half).clip(0, 1), (centre + half).clip(0, 1)
-            self.reason: pl.Expr = pl.when(n < MIN_GAMES).then(pl.lit(TOO_FEW))
         else:
-            low, high = value - t * variance.sqrt(), value + t * variance.sqrt()
-            low = low if measure.signed else low.clip(lower_bound=0)
-            self.reason = pl.when(n < MIN_GAMES).then(pl.lit(TOO_FEW)).when(~varies).then(pl.lit(NO_VARIATION))
-        self.low, self.high = (pl.when(self.reason.is_null()).then(bound) for bound in (low, high))
+            half = t * variance.sqrt()
+            low, high = value - half if measure.signed else (value - half).clip(lower_bound=0), value + half
+            self.reason = self.reason.fill_null(_where(~varies, NO_VARIATION))
+        self.low, self.high = (_where(self.reason.is_null(), bound) for bound in (low, high))
 
 
 class Difference:
@@ -61,32 +63,31 @@ class Difference:
     The bounds combine each group's own (Zou and Donner's method), which keeps what Wilson's interval does near 0 and 1.
     """
 
-    def __init__(self, a: Estimate, b: Estimate) -> None:
-        yy, yx, xy, xx = (pl.col(f"shared {name}").fill_null(0) for name in ("yy", "yx", "xy", "xx"))
+    def __init__(self, totals: pl.DataFrame, a: Estimate, b: Estimate) -> None:
+        yy, yx, xy, xx = (totals[f"shared {name}"].fill_null(0) for name in ("yy", "yx", "xy", "xx"))
         products = yy - b.value * yx - a.value * xy + a.value * b.value * xx
         scale = (a.squares * b.squares).sqrt()
-        correlation = pl.when(scale > 0).then(products / scale).otherwise(0.0).clip(-1, 1)
+        correlation = _where(scale > 0, products / scale).fill_null(0.0).clip(-1, 1)
 
-        def combined(one: pl.Expr, other: pl.Expr) -> pl.Expr:
-            return (one**2 + other**2 - 2 * correlation * one * other).clip(lower_bound=0).sqrt()
+        def combined(one: pl.Series, other: pl.Series) -> pl.Series:
+            return (one * one + other * other - 2 * correlation * one * other).clip(lower_bound=0).sqrt()
 
         self.value = a.value - b.value
-        self.games = pl.min_horizontal(a.games, b.games)
+        self.games = _smaller(a.games, b.games)
         self.variance = combined(a.variance.sqrt(), b.variance.sqrt()) ** 2
         in_step = (scale > 0) & (self.variance <= 1e-9 * (a.variance + b.variance))
-        self.reason = pl.coalesce(a.reason, b.reason, pl.when(in_step).then(pl.lit(NO_VARIATION)))
-        known = pl.when(self.reason.is_null())
-        self.low = known.then(self.value - combined(a.value - a.low, b.high - b.value))
-        self.high = known.then(self.value + combined(a.high - a.value, b.value - b.low))
+        self.reason = a.reason.fill_null(b.reason).fill_null(_where(in_step, NO_VARIATION))
+        self.low = _where(self.reason.is_null(), self.value - combined(a.value - a.low, b.high - b.value))
+        self.high = _where(self.reason.is_null(), self.value + combined(a.high - a.value, b.value - b.low))
 
 
-def p_value(estimate: Estimate | Difference, no_effect: float) -> pl.Expr:
+def p_values(estimate: Estimate | Difference, no_effect: float) -> pl.Series:
     """Two-sided; null where there is no interval."""
     freedom = estimate.games - 1
     t_squared = (estimate.value - no_effect) ** 2 / estimate.variance
     testable = estimate.reason.is_null() & (estimate.variance > 0)
-    z = pl.when(testable).then(((freedom - 0.5) * (t_squared / freedom).log1p()).sqrt())
-    return z.map_elements(lambda each: 2 * _NORMAL.cdf(-each), return_dtype=pl.Float64)
+    z = _where(testable, ((freedom - 0.5) * (t_squared / freedom).log1p()).sqrt())
+    return pl.Series([None if each is None else 2 * _NORMAL.cdf(-each) for each in z], dtype=pl.Float64)
 
 
 def flag_discoveries(rows: pl.DataFrame, family: Sequence[str]) -> pl.DataFrame:
@@ -98,6 +99,15 @@ def flag_discoveries(rows: pl.DataFrame, family: Sequence[str]) -> pl.DataFrame:
     return ranked.sort("row").drop("row").with_columns(significant=significant)
 
 
-def _t_quantile(freedom: pl.Expr) -> pl.Expr:
+def _t_quantile(freedom: pl.Series) -> pl.Series:
     """Student's t at 97.5%, by Mickey's approximation: at most 0.3% too wide from 9 degrees of freedom."""
     return (freedom * ((_Z**2 / (freedom - 0.5)).exp() - 1)).sqrt()
+
+
+def _where(condition: pl.Series, value: pl.Series | str) -> pl.Series:
+    """Null elsewhere."""
+    return pl.select(pl.when(condition).then(pl.lit(value))).to_series()
+
+
+def _smaller(one: pl.Series, other: pl.Series) -> pl.Series:
+    return one.zip_with((one < other).fill_null(False), other)
