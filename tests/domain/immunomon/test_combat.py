@@ -131,8 +131,11 @@ def test_a_defeated_seat_takes_no_turns_and_its_army_neither_attacks_nor_defends
 
 def test_a_defeated_seat_wins_with_the_rest():
     game = fallen(germ(copies=1, hp=1), cell(attack=0, effects=[do("damage_all", amount=1)]))
+    game.do(None, {"type": "propose_removal", "target": 1})
+    assert game.view().proposals[0].waiting == [0]
+    game.do(0, {"type": "vote", "proposal": game.match.version, "accept": False})
     game.meet("germ")
-    assert game.play("cell")[-2:] == [RoundScored(1, (0, 2000)), Finished((0, 1))]
+    assert of(RoundScored | Finished, game.play("cell")) == [RoundScored(1, (0, 2000)), Finished((0, 1))]
 
 
 def test_a_defeated_army_is_infected_card_by_card():
@@ -156,6 +159,14 @@ def test_a_captured_card_fights_for_the_pathogens_and_must_be_defeated_too():
     assert (game.hps(), game.view().status) == ([0, 1600], "playing")
     assert Finished((0, 1)) in game.attack("cell#2", "big")
     assert game.seat(0).discards == ["big"]
+
+
+def test_a_seat_that_leaves_takes_its_captured_cards():
+    game = fallen(germ(effects=[do("capture")]))
+    game.meet("germ")
+    assert [unit.card for unit in game.shown.enemies] == ["cell", "plague", "germ"]
+    game.do(0, {"type": "resign"})
+    assert [unit.card for unit in game.shown.enemies] == ["plague", "germ"]
 
 
 def test_a_living_army_is_neither_infected_nor_captured():

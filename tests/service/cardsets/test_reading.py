@@ -4,6 +4,8 @@ import csv
 import io
 import json
 import random
+import re
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
@@ -279,3 +281,10 @@ def test_a_mangled_file_is_explained_or_else_reads_as_a_set_that_can_be_written_
         read += 1
         assert read_card_set(write_card_set(card_set, luck.choice(FORMATS))) == card_set, data
     assert 0 < read < ROUNDS / 2
+
+
+def test_the_manuals_three_examples_are_one_set_and_its_error_is_the_real_one():
+    page = (Path(__file__).parents[3] / "docs/card-sets.md").read_text(encoding="utf-8")
+    examples = dict(re.findall(r"```(toml|json|csv)\n(.*?)```", page, re.DOTALL))
+    assert len({read_card_set(examples[form].encode()) for form in FORMATS}) == 1
+    assert problem_of(examples["csv"].replace("draw 2", "draw 11")).detail in page

@@ -148,3 +148,17 @@ def test_cards_check_needs_no_server(tmp_path):
     assert (passed.returncode, failed.returncode, nowhere.exists()) == (0, 1, False)
     assert passed.stdout.startswith("OK. immunomon-starter@1 for Immunomon")
     assert "Row 10: Card `bone-marrow`, field `each_turn[0].count`: it must be from 1 to 10." in failed.stderr
+
+
+def test_immunomons_hard_rules_hold_over_http(app):
+    game = app.new_game("immunomon", 3)
+
+    def agree(answer, *seats):
+        for seat in seats:
+            ok(game.command(game.seats[seat], f"proposals/{ok(answer)['proposal']}/votes", accept=True))
+
+    agree(game.command(game.seats[0], "house-rules", changes={"difficulty": "easy"}), 1, 2)
+    agree(game.command(game.referee, "removals", seat=2, reason="kept insulting Bo"), 0, 1)
+    view = game.view()
+    assert (view["options"]["hp"], view["left"], view["to_act"]) == (10_000, [2], [0, 1])
+    assert "kept insulting Bo" in json.dumps(game.events(game.referee))
