@@ -13,8 +13,9 @@ TITLES = {
 MAX_OTHERS = 0.2
 SATURATED = 0.9
 LEGEND = """\
-Medians over the rounds. CPU is in µs a move. `Later` is what the server then spent to bring its lake up to date; the
-CPU ratios count it. `Busy` is the server's share of one core, and `Others` that of processes outside the benchmark."""
+Medians over the rounds. CPU is in µs a move. `Later`, a mean that no ratio counts, is what the server then spent to
+bring its lake up to date, with the query that asks it to.
+`Busy` is the server's share of one core, and `Others` that of processes outside the benchmark."""
 
 
 def table(head, rows):
@@ -31,7 +32,7 @@ def _row(title, rounds, lone=""):
         title,
         f"{middle(lambda r: r.rate):,.0f}",
         f"{middle(lambda r: r.server_s / r.moves) * 1e6:.0f}",
-        f"{middle(lambda r: r.later_s / r.moves) * 1e6:.0f}",
+        f"{sum(r.later_s for r in rounds) / sum(r.moves for r in rounds) * 1e6:.0f}",
         f"{middle(lambda r: r.postgres_s / r.moves) * 1e6:.0f}",
         f"{middle(lambda r: r.generator_s / r.moves) * 1e6:.0f}",
         f"{middle(lambda r: r.server_s / r.elapsed_s):.0%}",

@@ -39,7 +39,8 @@ class Round(Struct):
 
     @property
     def cost_s(self):
-        return (self.server_s + self.later_s + self.postgres_s) / self.moves
+        """Without `later_s`, which depends on how many games happened to end in the round."""
+        return (self.server_s + self.postgres_s) / self.moves
 
 
 def timed(bench, server_pid, burst):
