@@ -1,7 +1,7 @@
 """The one place where a process's parts are wired together."""
 
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from service.access.doorman import Doorman
 from service.access.rates import RateLimits
@@ -12,6 +12,7 @@ from service.games.watch import Watchtower
 from service.observe.metrics import Metrics
 from service.observe.readiness import Readiness
 from service.observe.tally import Tally
+from service.problems import Problem
 from service.settings import Settings
 from service.store.appender import Appender
 from service.store.database import Database
@@ -41,5 +42,6 @@ class Runtime:
             stack.push_async_callback(self.database.close)
             stack.push_async_callback(self.appender.close)
             stack.callback(self.watchtower.close)
-            await self.card_sets.add_starters()
+            with suppress(Problem):  # a worker may start during an outage; `serve` has then added them already
+                await self.card_sets.add_starters()
             yield

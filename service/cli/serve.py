@@ -1,3 +1,4 @@
+import asyncio
 import os
 import resource
 import socket
@@ -11,10 +12,12 @@ from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors import Multiprocess
 
 from service.access.keys import ensure_admin_key
+from service.cardsets.store import CardSets
 from service.cli.session import F, database, database_options
 from service.observe.logs import log_config
 from service.observe.metrics import FOLDER_VARIABLE
 from service.settings import Settings
+from service.store.database import Database
 from service.store.migrate import warn_unless_durable
 
 GRACE_S = 20
@@ -80,6 +83,7 @@ def run_server(settings: Settings, listener: socket.socket, app: str = "service.
         timeout_worker_healthcheck=WORKER_HUNG_S,
     )
     warn_unless_durable(settings.database_url)
+    asyncio.run(_add_starters(settings))
     click.echo(f"tablelog is at {address(listener)} (API reference: {address(listener)}/docs)")
     if settings.workers > 1:
         _run_workers(config, listener)
@@ -91,6 +95,14 @@ def run_server(settings: Settings, listener: socket.socket, app: str = "service.
         return
     if not server.started:
         raise click.ClickException("The server did not start.")
+
+
+async def _add_starters(settings: Settings) -> None:
+    store = Database(settings.database_url, 1, settings.database_timeout_s)
+    try:
+        await CardSets(store).add_starters()
+    finally:
+        await store.close()
 
 
 def _run_workers(config: uvicorn.Config, listener: socket.socket) -> None:

@@ -32,7 +32,7 @@ def plain_errors() -> Iterator[None]:
         raise click.ClickException(error.detail) from None
     except (BadSetting, PostgresUnavailable, WrongDatabase, OSError) as error:
         raise click.ClickException(str(error)) from None
-    except (psycopg.OperationalError, psycopg.ProgrammingError) as error:
+    except (psycopg.OperationalError, psycopg.ProgrammingError, psycopg.InternalError) as error:
         raise click.ClickException(f"Postgres: {error}") from None
 
 
