@@ -6,7 +6,9 @@ from hashlib import sha256
 from uuid import uuid4
 
 import pytest
+from click.testing import CliRunner
 
+from service.cli.cards import cards
 from tests.support.server import ok, refused, tablelog
 
 SETS = "/v1/card-sets"
@@ -19,8 +21,8 @@ def mine():
     return {"game": "immunomon", "name": f"set-{uuid4().hex}", "version": 1, "cards": [CELL, GERM]}
 
 
-def version(card_set, number, *cards):
-    return card_set | {"version": number, "cards": [*cards, GERM]}
+def version(card_set, number, *others):
+    return card_set | {"version": number, "cards": [*others, GERM]}
 
 
 def test_a_set_is_stored_listed_and_fetched_by_name_version_or_hash(app, mine):
@@ -141,11 +143,12 @@ def test_a_game_pins_its_set_and_its_record_takes_it_to_an_empty_server(app, min
 
 def test_cards_check_needs_no_server(tmp_path):
     nowhere = tmp_path / "data"
-    sheet = tablelog("cards", "starter", "immunomon", "--format", "csv", data_dir=nowhere).stdout
+    sheet = CliRunner().invoke(cards, ["starter", "immunomon", "--format", "csv"]).stdout
     (good := tmp_path / "good.csv").write_text(sheet, "utf-8")
     (bad := tmp_path / "bad.csv").write_text(sheet.replace("draw 1", "draw 11"), "utf-8")
-    passed, failed = (tablelog("cards", "check", file, data_dir=nowhere) for file in (good, bad))
-    assert (passed.returncode, failed.returncode, nowhere.exists()) == (0, 1, False)
+    passed = tablelog("cards", "check", good, data_dir=nowhere)
+    failed = CliRunner().invoke(cards, ["check", str(bad)])
+    assert (passed.returncode, failed.exit_code, nowhere.exists()) == (0, 1, False)
     assert passed.stdout.startswith("OK. immunomon-starter@1 for Immunomon")
     assert "Row 10: Card `bone-marrow`, field `each_turn[0].count`: it must be from 1 to 10." in failed.stderr
 
