@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from service.access.doorman import Doorman
 from service.access.rates import RateLimits
 from service.analytics.analytics import Analytics
+from service.analytics.child import Child
 from service.cardsets.store import CardSets
 from service.games.cache import GameCache
 from service.games.watch import Watchtower
@@ -25,14 +26,16 @@ class Runtime:
         self.tally = Tally()
         self.database = Database(settings.database_url, settings.pool_size, settings.database_timeout_s)
         self.appender = Appender(self.database, self.tally)
-        self.doorman = Doorman(self.database, RateLimits(settings.key_rate_per_s, settings.token_rate_per_s))
         self.card_sets = CardSets(self.database)
         self.games = GameCache(self.database, self.card_sets, settings.cached_games)
+        rates = RateLimits(settings.key_rate_per_s, settings.token_rate_per_s)
+        self.doorman = Doorman(self.database, rates, self.games.tokens_of)
         self.watchtower = Watchtower(self.database, settings.max_streams)
         self.workshop = Workshop()
         self.readiness = Readiness(self.database, self.tally)
         self.metrics = Metrics(self.tally, self.watchtower)
         self.analytics = Analytics(settings, self.database)
+        self.charts = Child("charts", max_waiting=32)
         self.wake_bots: Callable[[str], None] = lambda game_id: None  # only a server plays them
 
     @asynccontextmanager
@@ -42,6 +45,7 @@ class Runtime:
             stack.push_async_callback(self.database.close)
             stack.push_async_callback(self.appender.close)
             stack.callback(self.watchtower.close)
+            stack.push_async_callback(self.charts.close)
             with suppress(Problem):  # a worker may start during an outage; `serve` has then added them already
                 await self.card_sets.add_starters()
             yield

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import OrderedDict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -69,6 +69,10 @@ class GameCache:
                 self._slots[oldest.id] = oldest
         slot = self._slots[game_id] = Slot(game_id)
         return slot
+
+    def tokens_of(self, game_id: str) -> Mapping[str, bytes]:
+        slot = self._slots.get(game_id)
+        return slot.game.tokens if slot and slot.game else {}
 
     async def refresh(self, slot: Slot) -> Game:
         """The game as the database has it now."""

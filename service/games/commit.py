@@ -44,6 +44,10 @@ class Intent:
         """Refuse a caller who may not give it. Return the seat that the answer is shown from, if any."""
         raise NotImplementedError
 
+    def seats_tried(self, game: Game) -> Sequence[int]:
+        """The seats whose moves it tries. Whether a move is refused can tell what is in their hands."""
+        return ()
+
     async def prepare(self, runtime: Runtime, game: Game) -> None:
         """If `prepares` is set: read whatever else `write` needs."""
 
@@ -94,6 +98,8 @@ async def run(runtime: Runtime, caller: Caller, game_id: str, intent: Intent, te
                 done = _done(caller, game, shown, draft.events, draft.hashes, reasons, seat, terms)
                 if draft.match.rules.hidden_cards:
                     await _log_look(runtime, caller, draft.match, done)
+                    if terms.dry_run:
+                        await _log_trial(runtime, caller, game, intent)
                 return done
             game = await runtime.games.refresh(slot)
             if earlier := await first_answer(runtime, caller, game, terms, seat):
@@ -146,6 +152,7 @@ async def _refuse(
     """Unless this is the retry of a command that was accepted."""
     if earlier := await first_answer(runtime, caller, game, terms, seat):
         return earlier
+    await _log_trial(runtime, caller, game, intent)
     if not terms.dry_run and problem.status in (409, 422):
         await intent.refused(runtime, caller, game, problem)
     raise problem
@@ -187,3 +194,9 @@ def _done(
 async def _log_look(runtime: Runtime, caller: Caller, match: Match, done: Done) -> None:
     if is_look(caller, match, done.viewer) and table_has_secrets(match):
         await log_look(runtime.database, caller, match, [done.viewer.seat])
+
+
+async def _log_trial(runtime: Runtime, caller: Caller, game: Game, intent: Intent) -> None:
+    match, seats = game.match, intent.seats_tried(game)
+    if seats and is_look(caller, match, Viewer(seats[0], match.over)) and table_has_secrets(match):
+        await log_look(runtime.database, caller, match, seats)

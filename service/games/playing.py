@@ -106,6 +106,10 @@ class MakeMove(Intent):
     def write(self, caller: Caller, draft: Draft) -> None:
         enter(draft, caller.actor, self.seat, self.move, self.body)
 
+    def seats_tried(self, game: Game) -> Sequence[int]:
+        seats = to_act(game.match)[:1] if self.seat is None else [self.seat]
+        return [seat for seat in seats if seat < len(game.players)]
+
     async def refused(self, runtime: Runtime, caller: Caller, game: Game, problem: Problem) -> None:
         await keep_refusal(runtime, caller, game, self.seat, self.move, problem)
 
@@ -140,6 +144,11 @@ class MakeMoves(Intent):
                 raise as_problem(error, index=index) from None
             if draft.dry_run and stops_dry_run(draft):
                 return
+
+    def seats_tried(self, game: Game) -> Sequence[int]:
+        if any(each.seat is None for each in self.moves[1:]):
+            return range(len(game.players))  # the turn may have passed to anyone
+        return sorted({seat for each in self.moves for seat in each.seats_tried(game)})
 
     async def refused(self, runtime: Runtime, caller: Caller, game: Game, problem: Problem) -> None:
         await self.moves[problem.extra.get("index", 0)].refused(runtime, caller, game, problem)

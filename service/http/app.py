@@ -15,7 +15,7 @@ from litestar.exceptions import HTTPException
 from service.games.bots import Bots
 from service.http import admin, card_sets, disputes, docs, games, health, moves, records, stats
 from service.http.gate import Gate
-from service.http.lifetime import on_stop_signal, stop_with_parent
+from service.http.lifetime import calm_the_collector, on_stop_signal, stop_with_parent
 from service.http.protocol import BoundedProtocol
 from service.http.reply import PROBLEM_JSON, problem_reply
 from service.problems import Problem
@@ -52,6 +52,7 @@ def create_app(settings: Settings | None = None) -> Litestar:
         on_stop_signal(stopping)
         stop_with_parent()
         publishing = asyncio.create_task(runtime.metrics.keep_publishing())
+        calm_the_collector()
         log.info("Serving.")
         try:
             yield
@@ -96,7 +97,7 @@ def _cors(origins: list[str]) -> CORSConfig | None:
         allow_origins=origins,
         allow_methods=["GET", "POST", "PUT", "DELETE"],
         allow_headers=["Authorization", "Content-Type", "Idempotency-Key", "Last-Event-ID", "Prefer", "X-Request-Id"],
-        expose_headers=["Content-Disposition", "Location", "Preference-Applied", "Retry-After", "X-Request-Id"],
+        expose_headers=["Content-Disposition", "Location", "Retry-After", "X-Request-Id"],
     )
 
 

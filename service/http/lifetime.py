@@ -1,6 +1,7 @@
-"""How a worker learns that it must stop."""
+"""How a worker settles in, and learns that it must stop."""
 
 import asyncio
+import gc
 import multiprocessing
 import os
 import shutil
@@ -11,6 +12,12 @@ from types import FrameType
 from typing import Any
 
 from service.observe.metrics import FOLDER_VARIABLE
+
+
+def calm_the_collector() -> None:
+    """Requests that wait for a commit outlive Python's default collection, which then walks every cached game."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def on_stop_signal(callback: Callable[[], None]) -> None:

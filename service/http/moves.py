@@ -26,7 +26,9 @@ class BatchAnswer(Struct, Generic[V], omit_defaults=True):
 _BATCH_ANSWER = PerGame(BatchAnswer, ("view",))
 
 
-@route("POST", "/v1/games/{id}/moves", "Playing", ANSWERS, body=PerGame(MoveBody, ("move",)), query=CommandQuery)
+@route(
+    "POST", "/v1/games/{id}/moves", "Playing", ANSWERS, body=PerGame(MoveBody, ("move",)), query=CommandQuery, hot=True
+)
 async def make_move(call: Call) -> Reply:
     """Make a move
 
@@ -34,7 +36,8 @@ async def make_move(call: Call) -> Reply:
     """
     body = await call.body(_ANY_MOVE)
     terms = call.terms(body)
-    return committed(answer_of(await run(call.runtime, call.caller, call.game_id, MakeMove(body), terms), terms), terms)
+    done = await run(call.runtime, call.caller, call.game_id, MakeMove(body), terms)
+    return committed(answer_of(done, terms), terms)
 
 
 @route(

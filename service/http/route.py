@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from litestar import Request
 from litestar.handlers import HTTPRouteHandler
+from litestar.types import Receive, Scope, Send
 from msgspec import Struct
 
 from service.http.call import Call
@@ -54,25 +55,39 @@ def route(
     body: Any = None,
     query: type[Struct] | None = None,
     public: bool = False,
+    hot: bool = False,
 ) -> Callable[[Handler], HTTPRouteHandler]:
-    """The handler's name is the operation's id, and its docstring the summary and description."""
+    """The handler's name is the operation's id, and its docstring the summary and description.
+
+    A `hot` route answers from its own middleware, which saves Litestar's building and injecting of arguments.
+    """
 
     def declare(handler: Handler) -> HTTPRouteHandler:
-        async def endpoint(request: Request[Any, Any, Any]) -> Reply:
-            call = Call(request.scope, request.receive, request.app.state.runtime)
+        async def respond(call: Call) -> Reply:
             try:
                 if not public:
-                    call.caller = await call.runtime.doorman.identify(call.credential)
+                    game_id = call.scope["path_params"].get("id")
+                    call.caller = await call.runtime.doorman.identify(call.credential, game_id)
                     if query is None and call.scope["query_string"]:
                         call.query(_NoQuery)  # so that `?dry_run=true` is never silently ignored
                 return await handler(call)
             except EXPLAINED as error:
                 return problem_reply(as_problem(error))
 
-        operation = Operation(method, path, handler, tag, replies, body, query, public)
-        litestar_path = path.replace("}", ":str}").replace(":path:str}", ":path}")
+        async def endpoint(request: Request[Any, Any, Any]) -> Reply:
+            return await respond(Call(request.scope, request.receive, request.app.state["runtime"]))
+
+        async def short_cut(scope: Scope, receive: Receive, send: Send) -> None:
+            reply = await respond(Call(scope, receive, scope["litestar_app"].state["runtime"]))
+            await reply(scope, receive, send)
+
         return HTTPRouteHandler(
-            litestar_path, http_method=method, name=handler.__name__, status_code=200, opt={"operation": operation}
+            path.replace("}", ":str}").replace(":path:str}", ":path}"),
+            http_method=method,
+            name=handler.__name__,
+            status_code=200,
+            middleware=[lambda app: short_cut] if hot else None,
+            opt={"operation": Operation(method, path, handler, tag, replies, body, query, public)},
         )(endpoint)
 
     return declare

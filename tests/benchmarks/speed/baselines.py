@@ -5,6 +5,7 @@ import sys
 from litestar import Litestar, post
 
 from service.cli.serve import listening, run_server
+from service.http.lifetime import calm_the_collector
 from service.settings import load_settings
 
 APPS = {
@@ -19,7 +20,7 @@ async def do_nothing() -> dict[str, bool]:
 
 
 def empty_app():
-    return Litestar([do_nothing], openapi_config=None, logging_config=None)
+    return Litestar([do_nothing], on_startup=[calm_the_collector], openapi_config=None, logging_config=None)
 
 
 if __name__ == "__main__":

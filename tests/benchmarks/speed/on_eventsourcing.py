@@ -33,6 +33,7 @@ from domain.match.events import codec_for
 from domain.match.match import Match
 from domain.match.refusal import Refusal
 from domain.opening import new_setup, rules_for
+from service.http.lifetime import calm_the_collector
 from service.settings import load_settings
 
 
@@ -159,5 +160,9 @@ def create_app():
         return Response(answer, status_code=201, media_type="application/json")
 
     return Litestar(
-        [create_game, make_move], on_shutdown=[lambda: games.close()], openapi_config=None, logging_config=None
+        [create_game, make_move],
+        on_startup=[calm_the_collector],
+        on_shutdown=[lambda: games.close()],
+        openapi_config=None,
+        logging_config=None,
     )

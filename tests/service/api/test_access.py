@@ -142,3 +142,13 @@ def test_a_dry_run_of_resigning_does_not_turn_the_cards_over(app):
     game.play(8)
     answer = ok(game.seats[0].post(f"{game.path}/resign", dry_run=True))
     assert answer["view"]["table"] == game.view(game.seats[0])["table"]
+
+
+def test_trying_a_seats_move_to_learn_its_hand_is_a_look_too(server, app):
+    game = app.new_game("immunowars")
+    game.play(8)
+    other = 1 - game.view()["to_act"][0]
+    tried = {"seat": other, "move": {"type": "end_turn"}}
+    assert refused(server.admin.post(f"{game.path}/moves", tried, dry_run=True))[0] == 422
+    looks = ok(game.spectator.get(f"{game.path}/looks"))["looks"]
+    assert [(look["seat"], look["actor"].partition(":")[0]) for look in looks] == [(other, "admin")]

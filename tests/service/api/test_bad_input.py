@@ -94,3 +94,4 @@ def test_unknown_routes_and_games_are_problems_too(game):
     assert refused(game.owner.get("/v1/games/nonsense")) == (404, "game_not_found")
     assert refused(game.owner.get("/v1/games/00000000-0000-4000-8000-000000000000")) == (404, "game_not_found")
     assert refused(game.owner.request("PATCH", game.path)) == (405, "method_not_allowed")
+    assert refused(game.owner.get(f"{game.path}/moves")) == (405, "method_not_allowed")
