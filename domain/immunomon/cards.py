@@ -66,7 +66,7 @@ class ImmunomonCard(Card, frozen=True, kw_only=True):
         return any(self.is_a(word) for word in words)
 
 
-class ImmunomonSet(CardSet, frozen=True, kw_only=True):
+class ImmunomonCardSet(CardSet, frozen=True, kw_only=True):
     cards: Annotated[tuple[ImmunomonCard, ...], Meta(min_length=1, max_length=600)]
 
     def decks(self) -> dict[str, list[str]]:

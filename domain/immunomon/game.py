@@ -6,7 +6,7 @@ from msgspec.structs import asdict
 
 from domain.cardsets.base import CardSet
 from domain.immunomon import bot, decisions, facts, fold, house_rules, moves, turn, words
-from domain.immunomon.cards import ImmunomonSet
+from domain.immunomon.cards import ImmunomonCardSet
 from domain.immunomon.options import ImmunomonOptions
 from domain.immunomon.state import PATHOGENS, Area, ImmunomonState
 from domain.immunomon.table import ImmunomonTable, table
@@ -37,12 +37,12 @@ class Immunomon(Rules[ImmunomonState]):
     table_type = ImmunomonTable
     move_types = moves.MOVES
     fact_types = facts.FACTS
-    card_set_type = ImmunomonSet
+    card_set_type = ImmunomonCardSet
     starter_set = "starter.toml"
 
     def __init__(self, setup: Setup, card_set: CardSet | None) -> None:
         super().__init__(setup, card_set)
-        assert isinstance(card_set, ImmunomonSet)
+        assert isinstance(card_set, ImmunomonCardSet)
         self.cards = {card.id: card for card in card_set.cards}
         self.decks = card_set.decks()
         self.pathogens = card_set.pathogens()

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from domain.immunomon.cards import ImmunomonSet
+from domain.immunomon.cards import ImmunomonCardSet
 from domain.match.chance import DieRequest
 from tests.support.tables import Table
 
@@ -31,7 +31,7 @@ def cytokine(*effects, **fields):
 
 
 def card_set(*cards):
-    made = msgspec.convert({"game": "immunomon", "name": "test", "version": 1, "cards": cards}, ImmunomonSet)
+    made = msgspec.convert({"game": "immunomon", "name": "test", "version": 1, "cards": cards}, ImmunomonCardSet)
     made.check()
     return made
 
