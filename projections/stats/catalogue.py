@@ -3,12 +3,17 @@
 from msgspec import Struct
 
 from domain.registry import GAMES
-from projections.stats import general, immunity
+from projections.stats import domination, fairness, general, immunity, immunomon, immunowars, players
 from projections.stats.statistic import Measure, Statistic
 
 STATISTICS: list[Statistic] = [
     *general.STATISTICS,
     *immunity.STATISTICS,
+    *domination.STATISTICS,
+    *immunowars.STATISTICS,
+    *immunomon.STATISTICS,
+    *players.STATISTICS,
+    *fairness.STATISTICS,
 ]
 
 # What `by=` takes on every statistic. `seat` is only for those that count seats.

@@ -15,6 +15,7 @@ from projections.lake.folder import Folder
 from projections.lake.reading import reading
 from projections.lake.ruleset import CARD_SET_PART
 from projections.lake.source import Connection
+from projections.stats import ratings
 from projections.stats.catalogue import bounds_of
 from projections.stats.formats import as_file, frame_of
 from projections.stats.intervals import Difference, Estimate, flag_discoveries, moments, p_values
@@ -25,7 +26,7 @@ from projections.stats.scope import Scope
 MAX_ROWS = 100_000
 # Sums of fractions depend on their order, which DuckDB's threads do not keep. Rounding makes answers repeatable.
 _DECIMALS = 9
-_FRACTIONAL_COUNTS = ("wins",)
+_FRACTIONAL_COUNTS = ("wins", "expected")
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,11 @@ def answer(connection: Connection, folder: Folder, question: Question, caps: Cap
     variants = [split.sql for split in statistic.splits if split.sql and split.name in question.by]
     query = sql.read(f"stats/{variants[0] if variants else statistic.sql}")
     with reading(connection, folder, caps) as reader:
-        scope = Scope(connection, reader, question)
+        scope = Scope(connection, reader, ratings.of_whole_tables(question) if statistic.rated else question)
         scope.open_tables(query)
-        if not statistic.measures:
+        if statistic.rated:
+            rows = _rated(connection, reader.duck, question, query)
+        elif not statistic.measures:
             rows = _listed(reader.duck, query)
         elif question.compare:
             rows = _compared(reader.duck, question, _per_game(question, scope, query), _groups(connection, question))
@@ -67,7 +70,10 @@ def answer(connection: Connection, folder: Folder, question: Question, caps: Cap
 
 def _fetch(duck: Duck, query: str, values: dict[str, Any] | None = None) -> pl.DataFrame:
     duck.execute(f"CREATE OR REPLACE TABLE result AS FROM ({query}\n) LIMIT {MAX_ROWS + 1}", values)
-    rows = frame_of(duck.sql("FROM result"))
+    return _bounded(frame_of(duck.sql("FROM result")))
+
+
+def _bounded(rows: pl.DataFrame) -> pl.DataFrame:
     if rows.height > MAX_ROWS:
         raise PastCap("too_many_rows", f"The answer has over {MAX_ROWS} rows. Use a filter, or fewer groupings.")
     return rows
@@ -80,6 +86,15 @@ def _listed(duck: Duck, query: str) -> pl.DataFrame:
     cells = frame_of(duck.sql("FROM cells"))
     rows = rows.drop(name for name in cells.columns[1:] if name in rows.columns)
     return cells.join(rows.cast({"cell": pl.Int32}), on="cell", maintain_order="right").drop("cell")
+
+
+def _rated(connection: Connection, duck: Duck, question: Question, query: str) -> pl.DataFrame:
+    given = question.filters.get("player")
+    players = given and keys_of(connection, question.app, given)
+    rows = ratings.leaderboard(duck, query, players, question.filters.get("bot"))
+    if question.compare:
+        rows = ratings.compared(rows, question.compare, _groups(connection, question))
+    return _bounded(rows)
 
 
 def _quoted(names: Sequence[str], prefix: str = "") -> str:
@@ -187,6 +202,8 @@ def _compared(duck: Duck, question: Question, per_game: str, groups: list[str]) 
     )
     if compared == "card_set":
         a, b = (side.with_columns(pl.col("ruleset").str.replace(CARD_SET_PART, "")) for side in (a, b))
+    elif (split := statistic.split(compared)) and (rest := split.rest_of_ruleset):
+        a, b = (side.with_columns(ruleset=pl.Series(map(rest, side["ruleset"]), dtype=pl.String)) for side in (a, b))
     pairs = a.join(b, on=keys, suffix=" b", nulls_equal=True).join(shared, on=keys, how="left", nulls_equal=True)
     first, second = Estimate(pairs, measure), Estimate(pairs, measure, " b")
     difference = Difference(pairs, first, second)

@@ -180,7 +180,9 @@ def _by(statistic: Statistic, values: list[str]) -> list[str]:
 def _compare(statistic: Statistic, by: list[str], value: str | None) -> tuple[str, str] | None:
     if value is None:
         return None
-    if not statistic.measures:
+    if statistic.rated and by[:1] != ["player"]:
+        raise BadQuestion("compare", "ratings compare only on one board, so it takes two players, with by=player")
+    if not statistic.measures and not statistic.rated:
         raise BadQuestion("compare", f"{statistic.name} has no value to compare")
     if not by:
         raise BadQuestion("compare", "it needs `by` to say what the two groups are groups of")

@@ -35,6 +35,8 @@ class Split:
     title: str
     replaces: str | None = None  # the dimension that it stands in for
     sql: str | None = None  # another file to run for it
+    # If its groups are different rulesets: a ruleset less this part of it, by which `compare=` pairs them.
+    rest_of_ruleset: Callable[[str], str] | None = None
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,7 @@ class Statistic:
     finish: Callable[[pl.DataFrame], pl.DataFrame] | None = field(default=None, repr=False)
     # For a statistic with no measures: what a chart shows, as (column, title, unit). Its bounds are `low` and `high`.
     value: tuple[str, str, str] | None = None
+    rated: bool = False  # the SQL's rows are games' seats, which `ratings.py` turns into a leaderboard
 
     def split(self, name: str) -> Split | None:
         return next((split for split in self.splits if split.name == name), None)

@@ -1,0 +1,113 @@
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from projections.stats.statistic import Measure, Split, Statistic
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_GAMES = ("immunowars",)
+_BY_CARD = Split("card", "Infection")
+
+
+def _add_odds(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.with_columns(rulebook_rate=rows["biohazard"] / 6, expected_rate=rows["expected"] / rows["rolls"])
+
+
+_VACCINE_BLOCKS = Statistic(
+    "vaccine-blocks",
+    "Vaccine blocks",
+    "The share of exposures that a vaccine stopped. A seat is exposed when it is attacked with an infection, "
+    "or fails a co-infection roll. Attackers can avoid a vaccine that lies face up, which this does not count.",
+    sql="immunowars/vaccine_blocks",
+    games=_GAMES,
+    splits=(_BY_CARD, Split("cause", "Attack or co-infection")),
+    measures=(Measure("rate", "Exposures blocked", "blocks", "exposures"),),
+    counts=("exposures", "blocks"),
+)
+
+STATISTICS = (
+    Statistic(
+        "infections",
+        "Damage and kills per infection",
+        "The HP that an infection card took, and the seats that it killed, for each case: each time a seat caught it, "
+        "by attack or co-infection. All of it goes to the seat that played the card. Kills are an association: "
+        "players choose their targets, and a kill goes to the card that took the last HP.",
+        sql="immunowars/infections",
+        games=_GAMES,
+        dimensions=("card",),
+        splits=(Split("type", "Bacteria or virus", replaces="card"),),
+        measures=(
+            Measure("mean_damage", "HP taken in a case", "damage", "cases", "HP"),
+            Measure("kill_rate", "Cases that kill", "kills", "cases", descriptive=True),
+            Measure("mean_armour_damage", "Armour taken in a case", "armour_damage", "cases", "armour"),
+            Measure("damage_per_atp", "HP taken for each ATP spent", "damage", "atp", "HP"),
+        ),
+        counts=("attacks", "cases", "damage", "kills"),
+    ),
+    Statistic(
+        "co-infection",
+        "Co-infection rate",
+        "The share of co-infection rolls that failed, before any vaccine. The rulebook's odds are the biohazard in 6 "
+        "(`rulebook_rate`); `expected_rate` allows for modifiers such as a mask. "
+        "With a fair die the `ratio` of failed rolls to expected ones is near 1.",
+        sql="immunowars/co_infection",
+        games=_GAMES,
+        dimensions=("biohazard",),
+        splits=(_BY_CARD, Split("modifier", "Modifier of the roll")),
+        measures=(
+            Measure("rate", "Rolls failed", "caught", "rolls"),
+            Measure("ratio", "Failed ÷ expected", "caught", "expected", "ratio"),
+        ),
+        counts=("rolls", "caught", "expected"),
+        finish=_add_odds,
+    ),
+    Statistic(
+        "cures",
+        "Cures",
+        "The share of an infection's cases that were cured, and the Countdowns that the seat suffered first. "
+        "Beside it, the shares that ran out of timers, and that the seat died with, of whatever cause. "
+        "The rest were caught afresh, or lasted until the game ended or the seat left.",
+        sql="immunowars/cures",
+        games=_GAMES,
+        dimensions=("card",),
+        splits=(Split("cure", "The card that cured", replaces="card"),),
+        measures=(
+            Measure("cure_rate", "Cases cured", "cured", "cases"),
+            Measure("mean_countdowns", "Countdowns before a cure", "countdowns_before_cure", "cured", "turns"),
+            Measure("recovery_rate", "Cases that ran out", "recovered", "cases"),
+            Measure("death_rate", "Cases that the seat died with", "died", "cases", descriptive=True),
+        ),
+        counts=("cases", "cured", "recovered", "died"),
+    ),
+    _VACCINE_BLOCKS,
+    replace(
+        _VACCINE_BLOCKS,
+        name="immunity-rate",
+        title="Immunity rate",
+        definition=f"In ImmunoWars this is `vaccine-blocks`. {_VACCINE_BLOCKS.definition}",
+    ),
+    Statistic(
+        "mass-mutation",
+        "Mass mutation",
+        "The share of games in which both decks ran out, so that mass mutation began. For those games: the turn in "
+        "which it began, and the turns from then to the end. The HP lost in a turn, before and after, is an "
+        "association: late turns differ in other ways too.",
+        sql="immunowars/mass_mutation",
+        games=_GAMES,
+        per_seat=False,
+        dimensions=("player_count",),
+        measures=(
+            Measure("rate", "Games with mass mutation", "mutated_games", "one"),
+            Measure("mean_turn", "Turn in which it began", "first_turn", "mutated_games", "turns"),
+            Measure("mean_turns_after", "Turns from then on", "turns_after", "mutated_games", "turns"),
+            Measure(
+                "damage_before", "HP lost in a turn before", "damage_before", "turns_before", "HP", descriptive=True
+            ),
+            Measure("damage_after", "HP lost in a turn after", "damage_after", "turns_after", "HP", descriptive=True),
+        ),
+        counts=("mutated_games",),
+    ),
+)

@@ -1,0 +1,78 @@
+"""Statistics about players. Each belongs to one app, and an erased one has no rows."""
+
+from domain.registry import GAMES
+from projections.stats.statistic import Measure, Parameter, Statistic
+
+_COOPERATIVE = tuple(name for name, game in GAMES.items() if game.cooperative)
+_COMPETITIVE = tuple(name for name in GAMES if name not in _COOPERATIVE)
+_WIN_RATE = Measure("win_rate", "Win rate", "wins", "one")
+_RATING = (
+    "`rating` starts at 25, and `sigma` is its uncertainty. The rank goes by `cautious_rating`, three sigmas lower, so "
+    "a few lucky games do not top the board. Each app has its own board, and games with a bot are on a board apart."
+)
+
+
+def _leaderboard(games: tuple[str, ...], how: str) -> Statistic:
+    return Statistic(
+        "leaderboard",
+        "Leaderboard",
+        f"Each player's skill, by OpenSkill's Plackett-Luce model, {how} {_RATING}",
+        sql="players/leaderboard",
+        games=games,
+        per_seat=False,
+        dimensions=("app", "player"),
+        counts=("wins",),
+        value=("rating", "Rating", "rating"),
+        rated=True,
+    )
+
+
+STATISTICS = (
+    _leaderboard(_COMPETITIVE, "from the places in which the seats finished."),
+    _leaderboard(
+        _COOPERATIVE,
+        "with the table as one team against the game, which has a rating of its own for each size of table. "
+        "Players who always play together cannot be told apart.",
+    ),
+    Statistic(
+        "head-to-head",
+        "Head to head",
+        "For each two players who sat at one table, the share of those games in which the first finished ahead of "
+        "the other, a tie counting half. Beside it, how often each of them won.",
+        sql="players/head_to_head",
+        games=_COMPETITIVE,
+        dimensions=("player", "opponent"),
+        measures=(
+            Measure("ahead_rate", "Finished ahead", "points", "one"),
+            _WIN_RATE,
+            Measure("opponent_win_rate", "The opponent's win rate", "opponent_wins", "one"),
+        ),
+        counts=("ahead", "level", "behind", "wins"),
+        parameters=(Parameter("opponent", "Only against this player", "player"),),
+    ),
+    Statistic(
+        "head-to-head",
+        "Side by side",
+        "Nobody finishes ahead in a cooperative game, so this is a player's win rate with each partner, who is in "
+        "the column `opponent`. It is an association: the rest of the table counts too.",
+        sql="players/head_to_head",
+        games=_COOPERATIVE,
+        dimensions=("player", "opponent"),
+        measures=(Measure("win_rate", "Win rate", "wins", "one", descriptive=True),),
+        counts=("wins",),
+        parameters=(Parameter("opponent", "Only with this player", "player"),),
+    ),
+    Statistic(
+        "player-history",
+        "A player's history",
+        "One row for each seat of each game, the latest first, with its place, score and share of the win. "
+        "Choose a player with `player`.",
+        sql="players/history",
+        dimensions=("player", "game_id"),
+        parameters=(
+            Parameter("limit", "Rows to give", "integer", minimum=1, maximum=10_000, default="100"),
+            Parameter("offset", "Rows to skip", "integer", maximum=100_000_000, default="0"),
+        ),
+        chart="table",
+    ),
+)

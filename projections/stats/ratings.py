@@ -1,0 +1,142 @@
+"""Leaderboards. Ratings are worked out afresh from the games that count, so none can outlive an undo or an erasure."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, groupby, islice
+from math import sqrt
+from statistics import NormalDist
+from typing import NamedTuple
+
+import polars as pl
+from msgspec.structs import replace
+from openskill.models import PlackettLuce, PlackettLuceRating
+
+from projections.lake.duck import Duck
+from projections.stats.formats import frame_of
+from projections.stats.intervals import MIN_GAMES, TOO_FEW
+from projections.stats.question import Question
+
+_OF_SEAT = ("player", "bot")
+_SEATS_PER_FETCH = 2_000  # the time cap can interrupt at each fetch
+_Z = NormalDist().inv_cdf(0.975)
+_COLUMNS: dict[str, type[pl.DataType]] = {
+    "cell": pl.Int32,
+    "app": pl.String,
+    "player": pl.String,
+    "bot": pl.String,
+    "games": pl.Int64,
+    "wins": pl.Float64,
+    "rating": pl.Float64,
+    "sigma": pl.Float64,
+}
+
+
+class _Seat(NamedTuple):
+    cell: int
+    app: str
+    cooperative: bool
+    player: str | None
+    bot: str | None
+    place: int
+    win: float
+    player_count: int
+
+
+class _Board:
+    def __init__(self) -> None:
+        self._model = PlackettLuce()
+        self._ratings: dict[str, PlackettLuceRating] = {}
+        self._the_game: dict[int, PlackettLuceRating] = {}  # a cooperative game's own, by the size of the table
+        self._games: Counter[str] = Counter()
+        self._wins: dict[str, float] = {}
+        self._bots: dict[str, str | None] = {}
+
+    def add(self, seats: list[_Seat]) -> None:
+        if seats[0].cooperative:
+            self._rate_together(seats)
+        else:
+            rated = self._model.rate([[self._rating(seat)] for seat in seats], ranks=[seat.place for seat in seats])
+            self._keep(seats, [rating for [rating] in rated])
+        for seat in seats:
+            if seat.player is not None:
+                self._games[seat.player] += 1
+                self._wins[seat.player] = self._wins.get(seat.player, 0.0) + seat.win
+                self._bots[seat.player] = seat.bot
+
+    def _rate_together(self, seats: list[_Seat]) -> None:
+        model, size = self._model, len(seats)
+        winners = [seat for seat in seats if seat.win]
+        team = winners or seats  # a seat that left shares a loss, but not a win
+        # It starts as the equal of a team of newcomers.
+        the_game = self._the_game.get(size) or model.rating(model.mu * size, model.sigma * sqrt(size))
+        sides = [[self._rating(seat) for seat in team], [the_game]]
+        rated, [self._the_game[size]] = model.rate(sides, ranks=[1, 2] if winners else [2, 1])
+        self._keep(team, rated)
+
+    def _rating(self, seat: _Seat) -> PlackettLuceRating:
+        """Nothing links an erased player's games, so in each they are a newcomer."""
+        return self._ratings.get(seat.player or "") or self._model.rating()
+
+    def _keep(self, seats: list[_Seat], ratings: list[PlackettLuceRating]) -> None:
+        self._ratings.update((seat.player, rating) for seat, rating in zip(seats, ratings, strict=True) if seat.player)
+
+    def rows(self) -> Iterator[tuple[object, ...]]:
+        for player, games in self._games.items():
+            rating = self._ratings.get(player) or self._model.rating()
+            yield player, self._bots[player], games, self._wins[player], rating.mu, rating.sigma
+
+
+def of_whole_tables(question: Question) -> Question:
+    """A rating depends on the opponents' other games, so `player` and `bot` must pick rows, not games."""
+    filters = {name: values for name, values in question.filters.items() if name not in _OF_SEAT}
+    return replace(question, filters=filters, by=[name for name in question.by if name not in _OF_SEAT])
+
+
+def leaderboard(duck: Duck, query: str, players: list[str] | None, bots: list[str] | None) -> pl.DataFrame:
+    """`players` (their keys) and `bots` pick rows once all are ranked."""
+    cells = frame_of(duck.sql("FROM cells"))
+    duck.execute(query)
+    seats = map(_Seat._make, chain.from_iterable(iter(lambda: duck.fetchmany(_SEATS_PER_FETCH), [])))
+    found = []
+    for place, of_board in groupby(seats, key=lambda seat: (seat.cell, seat.app)):
+        board = _Board()
+        for first in of_board:
+            board.add([first, *islice(of_board, first.player_count - 1)])  # noqa: B031 (it reads on, not again)
+        found += [(*place, *row) for row in board.rows()]
+    rating, sigma, enough = pl.col("rating"), pl.col("sigma"), pl.col("games") >= MIN_GAMES
+    rows = (
+        pl.DataFrame(found, schema=_COLUMNS, orient="row")
+        .with_columns(
+            low=pl.when(enough).then(rating - _Z * sigma),
+            high=pl.when(enough).then(rating + _Z * sigma),
+            reason=pl.when(~enough).then(pl.lit(TOO_FEW)),
+            cautious_rating=(rating - 3 * sigma).round(9),
+        )
+        .with_columns(rank=pl.col("cautious_rating").rank("min", descending=True).over("cell", "app").cast(pl.Int64))
+        .sort("cell", "app", "rank", "player")
+    )
+    for column, wanted in ((pl.col("player"), players), (pl.col("bot").fill_null("none"), bots)):
+        if wanted is not None:
+            rows = rows.filter(column.is_in(pl.Series(wanted, dtype=pl.String).implode()))
+    return cells.join(rows, on="cell", maintain_order="right").drop("cell")
+
+
+def compared(rows: pl.DataFrame, names: tuple[str, str], keys: list[str]) -> pl.DataFrame:
+    """Two players, on each board that has both. The model holds their ratings to be independent."""
+    board = rows.columns[: rows.columns.index("player")]
+    a, b = (rows.filter(pl.col("player") == key) for key in keys)
+    difference, reason = pl.col("rating") - pl.col("rating b"), pl.coalesce("reason", "reason b")
+    half = pl.when(reason.is_null()).then(_Z * (pl.col("sigma") ** 2 + pl.col("sigma b") ** 2).sqrt())
+    return a.join(b, on=board, suffix=" b", nulls_equal=True, maintain_order="left").select(
+        *board,
+        a=pl.lit(names[0]),
+        b=pl.lit(names[1]),
+        games_a="games",
+        games_b="games b",
+        value_a="rating",
+        value_b="rating b",
+        difference=difference,
+        low=difference - half,
+        high=difference + half,
+        reason=reason,
+    )
