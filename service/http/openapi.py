@@ -23,6 +23,7 @@ _PROBLEMS = {
     401: "The key or token is missing, unknown or revoked",
     403: "The caller may not do this",
     404: "Not found",
+    408: "The request did not arrive in time",
     409: "A conflict, such as `version_conflict`",
     413: "The body is too large",
     422: "Against the rules",
@@ -109,7 +110,7 @@ def _operation(operation: Operation, schemas: _Schemas) -> Schema:
         if shape is not None:
             responses[str(status)]["content"] = schemas.content(shape)
     for status in (503,) if operation.public else _PROBLEMS:
-        if operation.method != "GET" or status not in (409, 413):
+        if operation.method != "GET" or status not in (408, 409, 413):
             responses[str(status)] = {"$ref": f"#/components/responses/Problem{status}"}
     described: Schema = {
         "operationId": operation.handler.__name__,

@@ -74,6 +74,8 @@ async def key_holder(call: Call) -> Caller:
 def render(call: Call, template: str, status: int = 200, headers: Headers = (), /, **context: Any) -> Reply:
     signed_in = browser.KEY in browser.credentials(call)
     text = templates().get_template(template).render(context, signed_in=signed_in, path=call.scope["path"])
+    if status in (429, 503):
+        headers = [*headers, (b"retry-after", b"1")]
     return Reply(status, text.encode(), HTML, [*_GUARDS, *headers])
 
 

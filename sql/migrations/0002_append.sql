@@ -1,7 +1,9 @@
 -- The one way into the log. Binary values travel in the JSON as base64.
 
 -- Held until commit by whatever takes positions, so that a reader who follows them can skip none.
+-- A server that hangs or is cut off in mid-transaction loses its session, and so cannot stop all the others.
 CREATE FUNCTION take_append_lock() RETURNS void LANGUAGE sql SET lock_timeout = '5s' AS $$
+    SELECT set_config('idle_in_transaction_session_timeout', '15s', true);
     SELECT pg_advisory_xact_lock(7461626, 1)
 $$;
 

@@ -135,6 +135,14 @@ def test_the_lake_neither_stalls_on_a_gap_nor_skips_a_slow_commit(server, databa
     assert in_lake() == {early.game, slow.game, quick.game}
 
 
+def test_a_writer_that_falls_silent_cannot_keep_the_append_lock_for_ever(database):
+    limit = "SHOW idle_in_transaction_session_timeout"
+    with database.transaction():
+        database.execute(APPEND, payload([]))
+        assert database.execute(limit).fetchone() == ("15s",)
+    assert database.execute(limit).fetchone() == ("0",)  # nothing is left in a session that PgBouncer shares
+
+
 def test_open_streams_hold_no_connection(server, app):
     game = app.new_game()
     with ExitStack() as stack:
