@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 import msgspec
+from markupsafe import Markup
 
 from domain.match.narration import counted
 from domain.standard_cards import JOKER, SIGNS, SUITS
@@ -38,6 +39,11 @@ def with_names(detail: str, names: Sequence[str]) -> str:
 
 def plain(detail: str) -> str:
     return detail.replace("`", "")
+
+
+def with_code(text: str) -> Markup:
+    parts = text.split("`")
+    return Markup().join(Markup("<code>{}</code>").format(part) if at % 2 else part for at, part in enumerate(parts))
 
 
 def spoken_card(card: str) -> str:
@@ -76,6 +82,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "heading": heading,
     "with_names": with_names,
     "plain": plain,
+    "with_code": with_code,
     "spoken_card": spoken_card,
     "suit_sign": suit_sign,
     "effects": effects,
@@ -84,5 +91,6 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "json": as_json,
     "builtins": msgspec.to_builtins,
     "tally": lambda names: Counter(names).items(),
+    "zip": lambda first, second: list(zip(first, second, strict=True)),
     "counted": counted,
 }

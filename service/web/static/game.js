@@ -2,7 +2,8 @@
 // The server renders everything and knows the rules; this only swaps regions and narrows down its list of moves.
 
 const RETRY_MS = 2000;
-const FEW = 5; // this many moves are all shown as buttons, without a tap
+const FEW = 3; // this many moves are all shown as buttons, without a tap
+const NEARBY = 6;
 const BY_SCRIPT = { "X-Console": "1" };
 
 const byId = (id) => document.getElementById(id);
@@ -58,6 +59,7 @@ function swap(page) {
     byId("announcer").textContent = `${byId("last").textContent} ${byId("turn").querySelector("strong").textContent}`;
   }
   arrange();
+  ringChanges();
   restore();
   document.dispatchEvent(new Event("refreshed"));
 }
@@ -83,6 +85,22 @@ function remember() {
     if (next) next.focus({ preventScroll: true });
     else if (byKeyboard) focusNextTap();
   };
+}
+
+/** On the disputes page: the pieces that only one of its two tables has in that place. */
+function ringChanges() {
+  const placeOf = (piece) => [".seat", "[role=group]"].map((around) => piece.closest(around)?.ariaLabel);
+  const [before, after] = ["#before", "#after"].map((table) =>
+    all(`${table} :is(.card, .tile):not(.slot, .back)`).map((piece) => [piece, [placeOf(piece), piece.ariaLabel, piece.textContent].join()]),
+  );
+  if (!byId("before")) return;
+  for (const [these, others] of [[before, after], [after, before]]) {
+    const unmatched = others.map(([, looks]) => looks);
+    for (const [piece, looks] of these) {
+      if (unmatched.includes(looks)) unmatched.splice(unmatched.indexOf(looks), 1);
+      else piece.classList.add("changed");
+    }
+  }
 }
 
 let stream = null;
@@ -187,13 +205,20 @@ function arrange() {
   const everything = listing || open.length <= FEW;
   for (const { form } of moves()) form.hidden = true;
   for (const { form, path } of open) form.hidden = !everything && path.length > taps.length;
-  const chips = everything ? [] : [...next].filter(([key]) => !onTable.has(key));
+  // A tap gets a button if the table has no piece for it, or if that is one of a few targets and has scrolled away.
+  const within = taps.length && next.size <= NEARBY ? new Set(pieces().filter(inSight).flatMap(keysOf)) : onTable;
+  const chips = everything ? [] : [...next].filter(([key]) => !within.has(key));
   byId("chips").replaceChildren(...chips.map(chip));
   byId("cancel").hidden = !taps.length && !listing;
   byId("list-all").hidden = taps.length || !open.some(({ form }) => form.hidden);
   const tappable = [...next.keys()].some((key) => onTable.has(key));
   const awaited = byId("board").querySelector("[data-awaited]")?.textContent;
   byId("hint").textContent = taps.length ? (tappable ? "Now tap its target." : "") : (awaited ?? (tappable ? "Tap a card." : ""));
+}
+
+function inSight(piece) {
+  const { top, bottom } = piece.getBoundingClientRect();
+  return top >= 0 && bottom <= Math.min(innerHeight, byId("turn").getBoundingClientRect().top);
 }
 
 function chip([key, label]) {
@@ -223,6 +248,9 @@ function tap(keys, piece) {
   if (taps.length === 1 && piece && "explain" in piece.dataset) {
     const { type } = JSON.parse(piece.dataset.try);
     if (!open.some(({ form }) => form.dataset.type === type)) explain(piece);
+  }
+  if (piece && piece.getBoundingClientRect().bottom > byId("turn").getBoundingClientRect().top) {
+    piece.scrollIntoView({ block: "nearest" }); // the buttons that it brought up would hide it
   }
   if (byKeyboard && taps.length) focusNextTap();
 }
@@ -304,4 +332,5 @@ addEventListener("pageshow", listen);
 const disputed = byId("dispute")?.dataset.version;
 if (disputed) wanted.searchParams.set("v", disputed);
 arrange();
+ringChanges();
 document.documentElement.dataset.ready = "true";

@@ -50,7 +50,7 @@ def choices(rules: Rules[Any], view: View) -> list[Choice]:
     return list(found.values())
 
 
-def revealable(rules: Rules[Any], view: View) -> list[str]:
-    """What the picker offers. Where the pile's contents are a secret, that is every card of the game."""
+def revealable(rules: Rules[Any], view: View) -> dict[str, bool]:
+    """Every card of the game, and whether it may be the next: any may, where the pile's contents are a secret."""
     named = {move.cards[0] for move in view.legal_moves if isinstance(move, Reveal)} - {UNNAMED}
-    return [card for card in dict.fromkeys(rules.stock()) if card in named or not named]
+    return {card: card in named or not named for card in rules.stock()}
