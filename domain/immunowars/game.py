@@ -7,6 +7,7 @@ import msgspec
 from domain.cardsets.base import CardSet
 from domain.immunowars import agenda, bot, decks, health, legal, naming, turn, words
 from domain.immunowars.card_set import ImmunoWarsCardSet
+from domain.immunowars.cards import SPRUNG
 from domain.immunowars.checks import Judge
 from domain.immunowars.facts import FACTS
 from domain.immunowars.fold import evolve
@@ -128,6 +129,9 @@ class ImmunoWars(Rules[ImmunoWarsState]):
 
     def card_traits(self, card: str) -> dict[str, str]:
         return {"type": self.cards[card].type}
+
+    def set_aside_in_opening(self) -> frozenset[str]:
+        return frozenset(card.id for card in self.cards.values() if card.type in SPRUNG)
 
     def score_parts(self, state: ImmunoWarsState, fact: Fact) -> Iterable[ScorePart]:
         scores = fact.scores if isinstance(fact, RoundScored) else ()

@@ -183,6 +183,10 @@ class Rules(ABC, Generic[S]):
     def card_traits(self, card: str) -> dict[str, str]:
         """What statistics can group the card by: `type`, and `rank` and `suit` where it has them."""
 
+    def set_aside_in_opening(self) -> frozenset[str]:
+        """The cards that go back when they come in an opening deal, for another to be drawn in their place."""
+        return frozenset()
+
     @abstractmethod
     def score_parts(self, state: S, fact: Fact) -> Iterable[ScorePart]:
         """The points that a fact, not yet folded in, adds to the round's score."""

@@ -46,6 +46,7 @@ class Draws:
     def __init__(self, game: int, rules: Rules[Any]) -> None:
         self.game, self.gaining = game, rules.gaining_draws
         self.traits = CardTraits(rules)
+        self._set_aside = rules.set_aside_in_opening()
         self.rows: list[DrawRow] = []
         self.undrawn: list[UndrawnRow] = []
         self._open: dict[str, _Shuffle] = {}
@@ -54,12 +55,20 @@ class Draws:
     def draw(
         self, fact: Drawn, pile: Pile, version: int, round_: int, turn: int, seat_turn: int, foreseen: bool
     ) -> None:
-        shuffle = self._open.get(fact.pile)
+        key, aside = fact.pile, False
+        if fact.opening and self._set_aside:
+            # Drawing until a card may be kept is the same as one draw from only those that may, so the two sorts of
+            # card count as two piles. Which cards are of which sort is known before the draw.
+            aside = fact.card in self._set_aside
+            if not pile.unnamed and fact.card != UNNAMED:
+                key = f"{key} {'set aside' if aside else 'kept'}"
+                pile = Pile(instances=[card for card in pile.cards() if (card in self._set_aside) == aside])
+        shuffle = self._open.get(key)
         # A size that differs means that cards came or went by a fact of the game's own.
         if shuffle is None or shuffle.size != len(pile.instances):
-            self.close(fact.pile)
+            self.close(key)
             self._shuffles += 1
-            shuffle = self._open[fact.pile] = _Shuffle(self._shuffles, pile)
+            shuffle = self._open[key] = _Shuffle(self._shuffles, pile)
         shuffle.place += 1
         card, type_, rank, suit = self.traits[fact.card]
         copies = None
@@ -84,7 +93,7 @@ class Draws:
                 fact.to,
                 len(pile.instances) - pile.unnamed,
                 None if pile.unnamed else copies,
-                fact.to in self.gaining,
+                fact.to in self.gaining and not aside,
                 fact.opening,
                 seat_turn <= EARLY_TURNS,
                 foreseen,
