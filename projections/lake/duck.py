@@ -1,5 +1,6 @@
 """DuckDB under caps, and views of the lake's files."""
 
+import glob
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -33,9 +34,9 @@ def literal(text: object) -> str:
     return "'" + str(text).replace("'", "''") + "'"
 
 
-def file_literal(path: Path) -> str:
+def file_literal(path: Path | str) -> str:
     """DuckDB reads a path as a pattern, and a data folder may have brackets in its name."""
-    return literal("".join(f"[{letter}]" if letter in "[*?" else letter for letter in str(path)))
+    return literal(glob.escape(str(path)))
 
 
 def live_rows(home: Path, segments: Sequence[Segment], table: str) -> str | None:

@@ -1,5 +1,6 @@
 """Which files make up a lake, and how far it has read the log. The two are committed together."""
 
+import os
 import uuid
 from collections.abc import Collection, Sequence
 from datetime import datetime
@@ -39,8 +40,9 @@ class Manifest(Struct, frozen=True):
     caught_up_at: datetime | None = None
 
 
-def table_file(home: Path, segment: Segment, table: str) -> Path:
-    return home / segment.name / f"{table}.parquet"
+def table_file(home: Path, segment: Segment, table: str) -> str:
+    """A string, since a query goes through hundreds of these."""
+    return f"{home}/{segment.name}/{table}.parquet"
 
 
 def create(connection: Connection, folder: Folder) -> Manifest:
@@ -71,8 +73,8 @@ def is_whole(folder: Folder, manifest: Manifest) -> bool:
     home = folder.path / manifest.lake
     try:
         return all(
-            (home / segment.name / "pin").exists()
-            and all(table_file(home, segment, table).stat().st_size == size for table, size in segment.sizes.items())
+            os.path.exists(f"{home}/{segment.name}/pin")
+            and all(os.path.getsize(table_file(home, segment, table)) == size for table, size in segment.sizes.items())
             for segment in manifest.segments
         )
     except FileNotFoundError:

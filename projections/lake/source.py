@@ -13,6 +13,8 @@ from projections.history import stored_rules
 Connection = psycopg.Connection[tuple[Any, ...]]
 
 EVENTS_PER_READ = 20_000
+# A network that drops a connection without a word is noticed within a minute, not the usual two hours.
+KEEPALIVES: dict[str, Any] = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
 
 
 class Wanted(NamedTuple):
@@ -44,6 +46,7 @@ def connect(database_url: str) -> Connection:
         autocommit=True,
         prepare_threshold=None,
         connect_timeout=10,
+        **KEEPALIVES,
         client_encoding="utf8",
         application_name="tablelog-lake",
     )

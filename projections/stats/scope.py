@@ -1,5 +1,6 @@
 """Which games and seats a question is about, as tables in DuckDB for a statistic's SQL to read."""
 
+import re
 from typing import Any
 
 import duckdb
@@ -100,12 +101,19 @@ class Scope:
     def open_tables(self, query: str) -> None:
         """Only those that the query may name: making a view reads a file."""
         for table in (*tables.PUBLIC, *tables.derived(self._question.game)):
-            if table != "games" and table in query:
-                rows = self._reader.rows(table, self._question.game)
-                self._duck.execute(f"CREATE VIEW IF NOT EXISTS {table} AS FROM ({rows}) SEMI JOIN games USING (game)")
+            if table not in ("games", "seats") and re.search(rf"\b{table}\b", query):
+                self._duck.execute(f"CREATE VIEW {table} AS {self._counted_rows(table)}")
+
+    def _counted_rows(self, table: str) -> str:
+        question = self._question
+        rows = self._reader.rows(table, question.game)
+        narrowed = question.app or question.filters or question.since or question.before
+        if narrowed or self.excluded["duplicate_games"] or self.excluded.get("games_with_unnamed_draws"):
+            return f"FROM ({rows}) SEMI JOIN games USING (game)"
+        return rows
 
     def _pick_seats(self) -> None:
-        self.open_tables("seats")
+        self._duck.execute(f"CREATE TABLE seats AS {self._counted_rows('seats')}")
         values: dict[str, Any] = {}
         source = "games JOIN seats USING (game)"
         wanted = dict(_OF_SEAT)

@@ -4,19 +4,21 @@ WITH outcomes AS (
     SELECT game, seat, win, win - avg(win) OVER (PARTITION BY simulated, ruleset, player_count) AS above_baseline
     FROM games JOIN seats USING (game)
 ),
-timings AS (
-    FROM (VALUES ('any', 1, 1), ('early', 1, 0), ('late', 0, 1)) timings (timing, early, late)
-    WHERE (timing <> 'any') = (getvariable('by_timing') IS TRUE)
-),
-odds AS (
-    SELECT game, seat, value, timing, played::INTEGER AS played,
-           early * opening_drawn AS opening,
-           early * early_drawn + late * late_drawn AS draws,
-           early * early_expected + late * late_expected AS expected_draws,
-           early * early_variance + late * late_variance AS variance
-    FROM card_odds, timings
+chosen AS NOT MATERIALIZED (
+    FROM card_odds
     WHERE gained AND trait = CASE WHEN getvariable('by_type') THEN 'type' WHEN getvariable('by_rank') THEN 'rank'
                                   WHEN getvariable('by_suit') THEN 'suit' ELSE 'card' END
+),
+odds (game, seat, value, played, timing, opening, draws, expected_draws, variance) AS (
+    SELECT game, seat, value, played::INTEGER, 'any', opening_drawn,
+           early_drawn + late_drawn, early_expected + late_expected, early_variance + late_variance
+    FROM chosen WHERE getvariable('by_timing') IS NULL
+    UNION ALL
+    SELECT game, seat, value, played::INTEGER, 'early', opening_drawn, early_drawn, early_expected, early_variance
+    FROM chosen WHERE getvariable('by_timing')
+    UNION ALL
+    SELECT game, seat, value, played::INTEGER, 'late', 0, late_drawn, late_expected, late_variance
+    FROM chosen WHERE getvariable('by_timing')
 )
 SELECT game, seat, value AS card, value AS type, value AS rank, value AS suit, timing,
        (draws - expected_draws) * above_baseline AS lift, variance, draws,

@@ -1,0 +1,198 @@
+"""Proves the estimate of card impact by simulation, through the product's own rows, SQL and intervals.
+
+    python -m tests.benchmarks.estimator
+
+The game, Runs: each of two seats in turn draws from one deck and rolls a die after every card, until it rolls a 1.
+The longer run wins. So winners draw more, and no card matters, unless the `star` is set to add to its holder's run.
+"""
+
+import argparse
+import random
+import tempfile
+import uuid
+from contextlib import closing, contextmanager
+from itertools import product
+from pathlib import Path
+from statistics import mean
+
+import polars as pl
+from msgspec.structs import replace
+
+from domain.match.chance import CardRequest, DieRequest
+from domain.match.decide import decide
+from domain.match.events import EventOf, canonical
+from domain.match.facts import Drawn, Finished, Rolled
+from domain.match.match import Match
+from domain.match.rules import Options, Rules
+from domain.match.state import State
+from domain.opening import new_setup
+from domain.registry import GAMES
+from projections.lake import manifest as manifests
+from projections.lake.caps import Caps
+from projections.lake.intake import Intake
+from projections.lake.source import StoredGame
+from projections.lake.tables import lake_format
+from projections.stats.intervals import flag_discoveries
+from service.access.callers import HOUSE
+from tests.support.logs import Log
+from tests.support.postgres import fresh_database, temporary_cluster
+
+DECK = ["star", *(f"single-{n}" for n in range(39)), *(f"double-{n}" for n in range(10) for _ in range(2))]
+SIDES = 8
+LONGEST_RUN = 20
+STAR_BONUS = 6
+_GAMES_PER_SEGMENT = 4_000
+
+
+class RunsOptions(Options, frozen=True, kw_only=True):
+    star_bonus: int = 0
+
+
+class RunsState(State, kw_only=True):
+    runs: list[int]
+    bonuses: list[int]
+    runner: int = 0
+    rolling: bool = False
+
+
+class Runs(Rules):
+    name = title = "runs"
+    version = 1
+    min_seats = max_seats = max_turns = 2
+    gaining_draws = frozenset({"hand"})
+    options_type, state_type = RunsOptions, RunsState
+    move_types = fact_types = ()
+
+    def blank(self):
+        return RunsState(runs=[0, 0], bonuses=[0, 0])
+
+    def start(self, state, step):
+        step.shuffle("deck", DECK)
+
+    def chance(self, state):
+        return DieRequest(state.runner, SIDES, "run") if state.rolling else CardRequest(state.runner, "deck", "hand")
+
+    def evolve(self, state, fact):
+        if isinstance(fact, Drawn):
+            state.runs[fact.seat] += 1
+            state.bonuses[fact.seat] += self.setup.options["star_bonus"] * (fact.card == "star")
+            state.rolling = True
+        elif isinstance(fact, Rolled):
+            state.runner += fact.value == 1 or state.runs[fact.seat] == LONGEST_RUN
+            state.rolling = False
+
+    def advance(self, state, step):
+        if state.runner == 2:
+            totals = [run + bonus for run, bonus in zip(state.runs, state.bonuses, strict=True)]
+            step.emit(Finished(tuple(seat for seat in (0, 1) if totals[seat] == max(totals))))
+
+    def card_traits(self, card):
+        return {}
+
+
+Runs.__abstractmethods__ = frozenset()  # it has no moves to list, show or phrase
+
+
+class RandomDealer(random.Random):
+    def card(self, epoch, key, pile, bottom):
+        return self.choice(pile.instances)
+
+    def die(self, epoch, seat, rolled, sides):
+        return self.randint(1, sides)
+
+
+def true_impact_of_the_star():
+    """Exactly, from the rules alone: over every pair of runs, every draw, and every place where the star can lie."""
+
+    def chance_of(run):
+        return (1 - 1 / SIDES) ** (run - 1) * (1 if run == LONGEST_RUN else 1 / SIDES)
+
+    gain = weight = 0.0
+    for runs in product(range(1, LONGEST_RUN + 1), repeat=2):
+        drawer = [0] * runs[0] + [1] * runs[1] + [None] * (len(DECK) - sum(runs))
+        leads = [runs[0] - runs[1] + STAR_BONUS * ((holder == 0) - (holder == 1)) for holder in drawer]
+        first_seat_wins = [1.0 if lead > 0 else 0.5 if lead == 0 else 0.0 for lead in leads]
+        for draw in range(sum(runs)):
+            left = len(DECK) - draw
+            now_or_later = first_seat_wins[draw] - mean(first_seat_wins[draw + 1 :])
+            counts = chance_of(runs[0]) * chance_of(runs[1]) * left / len(DECK) * (1 / left) * (1 - 1 / left)
+            gain += counts * (now_or_later if drawer[draw] == 0 else -now_or_later)
+            weight += counts
+    return gain / weight
+
+
+@contextmanager
+def _registered():
+    lake_format()  # it is remembered from now on, and other processes know nothing of this game
+    GAMES[Runs.name] = Runs
+    try:
+        yield
+    finally:
+        del GAMES[Runs.name]
+
+
+def impacts(log, *, studies, games, star_bonus, seed):
+    """The rows of `card-impact` for that many separate studies, each of that many games."""
+    dealer = RandomDealer(seed)
+    with _registered():
+        log.catch_up()
+        manifest = replace(manifests.load(log.connection, log.folder.current()), segments=())
+        options = {"star_bonus": star_bonus}
+        blank = new_setup(Runs, game_id="", seats=2, dealing="server", options=options, commitment="")
+        for start in range(0, studies * games, _GAMES_PER_SEGMENT):
+            intake = Intake(log.folder.path / manifest.lake)
+            for number in range(start, min(start + _GAMES_PER_SEGMENT, studies * games)):
+                setup = replace(blank, id=str(uuid.UUID(int=number)))
+                _, facts = decide(Match(Runs(setup, None)), None, setup, dealer)
+                body = canonical(EventOf(1, "create", None, "simulator", "2026-01-01T00:00:00Z", setup, facts))
+                study = [f"study {number // games}"]
+                assert intake.add(StoredGame(setup.id, number, HOUSE, False, study, [None, None], None, body))
+            manifest = replace(manifest, segments=(*manifest.segments, *intake.write({})[0]))
+        manifests.commit(log.connection, manifest)
+        return log.ask("runs/card-impact?by=tag", caps=Caps(timeout_s=600, memory_mb=2000)).rows.to_dicts()
+
+
+def covering(rows, value):
+    """The share of the intervals that hold the value."""
+    return mean(row["low"] <= value <= row["high"] for row in rows)
+
+
+def misled_studies(rows):
+    """How many of the studies, each asked about alone, would flag some card."""
+    flagged = flag_discoveries(pl.DataFrame(rows).select("tag", "p_value"), ["tag"])
+    return flagged.filter("significant")["tag"].n_unique()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--studies", type=int, default=100)
+    parser.add_argument("--games", type=int, default=400, help="in each study")
+    parser.add_argument("--seed", type=int, default=1)
+    given = parser.parse_args()
+    size = {"studies": given.studies, "games": given.games}
+    with (
+        temporary_cluster() as url,
+        tempfile.TemporaryDirectory() as folder,
+        closing(Log(fresh_database(url), Path(folder) / "lake")) as log,
+    ):
+        idle = [row for row in impacts(log, **size, star_bonus=0, seed=given.seed) if row["low"] is not None]
+        stars = [
+            row for row in impacts(log, **size, star_bonus=STAR_BONUS, seed=given.seed + 1) if row["card"] == "star"
+        ]
+    truth = true_impact_of_the_star()
+    print(f"No card matters: {given.studies} studies of {given.games} games, {len(idle)} intervals")
+    print(f"  intervals that cover zero     {covering(idle, 0):.1%}")
+    print(f"  mean impact                   {mean(row['impact'] for row in idle):+.4f}")
+    print(f"  mean descriptive difference   {mean(row['win_rate_difference'] for row in idle):+.4f}")
+    print(f"  studies that flag some card   {misled_studies(idle)}")
+    print(f"The star adds {STAR_BONUS} to its holder's run: {len(stars)} studies")
+    print(f"  true impact                   {truth:+.4f}")
+    print(f"  mean impact                   {mean(row['impact'] for row in stars):+.4f}")
+    print(f"  intervals that cover it       {covering(stars, truth):.1%}")
+    print(f"  mean descriptive difference   {mean(row['win_rate_difference'] for row in stars):+.4f}")
+    if not (0.93 <= covering(idle, 0) <= 0.97 and covering(stars, truth) >= 0.88):
+        raise SystemExit("The intervals do not hold.")
+
+
+if __name__ == "__main__":
+    main()
