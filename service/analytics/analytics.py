@@ -112,6 +112,8 @@ class Analytics:
                 download.size = os.fstat(file.fileno()).st_size
                 while chunk := await asyncio.to_thread(file.read, _CHUNK_BYTES):
                     yield chunk
+        except OSError as error:
+            raise Problem(503, "lake_unavailable", f"The lake's folder cannot be used: {error.strerror}.") from None
         finally:
             self._downloads -= 1
 

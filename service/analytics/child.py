@@ -124,6 +124,9 @@ def _outcome(request: bytes) -> tuple[bool, Any]:
         return True, LakeUnavailable("The database did not answer.")
     except OSError as error:
         return True, LakeUnavailable(f"The lake's folder cannot be used: {error.strerror}.")
-    except Exception:
+    except Exception as error:
+        duckdb = sys.modules.get("duckdb")  # it is loaded only by the jobs that need it
+        if duckdb is not None and isinstance(error, duckdb.IOException):
+            return True, LakeUnavailable("The lake's files could not be read or written. Its disk may be full.")
         logging.getLogger(__name__).exception("A job failed.")
         return True, RuntimeError("A job failed. The log has the cause.")

@@ -1,5 +1,3 @@
-import signal
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +27,6 @@ def backup(file: Path, force: bool, **flags: Any) -> None:
             raise click.ClickException(f"There is nothing to back up: {wanted.data_dir} holds no database.")
     # Not migrated, so that a new version can take the backup that precedes its own upgrade.
     with database(migrated=False, **flags) as settings:
-        _fail_when_stopped()
         back_up(settings.database_url, file)
         click.echo(f"Backed up to {file} ({file.stat().st_size:,} bytes).")
 
@@ -42,11 +39,5 @@ def restore(file: Path, **flags: Any) -> None:
     with plain_errors():
         check_archive(file)
     with database(migrated=False, **flags) as settings:
-        _fail_when_stopped()
         games, events = restore_into(settings.database_url, file)
         click.echo(f"Restored {games:,} games and {events:,} events.")
-
-
-def _fail_when_stopped() -> None:
-    """For a server a stop is a normal end. A script must not take half a backup for a whole one."""
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

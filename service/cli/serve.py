@@ -1,7 +1,9 @@
 import asyncio
 import os
 import resource
+import signal
 import socket
+import sys
 import tempfile
 from contextlib import suppress
 from typing import Any
@@ -62,6 +64,7 @@ def address(listener: socket.socket) -> str:
 
 
 def run_server(settings: Settings, listener: socket.socket, app: str = "service.http.app:create_app") -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # for a server, a stop is the normal end
     os.environ.update(settings.as_environment())
     _allow_many_connections()
     config = uvicorn.Config(

@@ -39,7 +39,8 @@ def plain_errors() -> Iterator[None]:
 @contextmanager
 def database(*, migrated: bool = True, **flags: Any) -> Iterator[Settings]:
     """The settings, with `database_url` naming a Postgres that runs until the block ends."""
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # so that the block unwinds, and our Postgres stops
+    # So that the block unwinds and our Postgres stops, and a script does not take half a job for a whole one.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     with plain_errors(), ExitStack() as stack:
         settings = load_settings(**flags)
         if not settings.database_url:

@@ -17,6 +17,7 @@ from psycopg import AsyncConnection
 from psycopg_pool import AsyncConnectionPool, PoolClosed, PoolTimeout, TooManyRequests
 
 import sql
+from projections.lake.source import KEEPALIVES
 from service.problems import Problem, overloaded, unavailable
 from service.store.sockets import has_hung_up, sever_after
 
@@ -28,6 +29,7 @@ CONNECTION_OPTIONS: dict[str, Any] = {
     "autocommit": True,
     "prepare_threshold": None,
     "connect_timeout": 5,
+    **KEEPALIVES,
     "client_encoding": "utf8",
     "application_name": "tablelog",
 }

@@ -31,7 +31,7 @@ UNAVAILABLE = (503, "database_unavailable")
 
 @pytest.fixture(scope="module")
 def disk(tmp_path_factory):
-    """A small file system for Postgres alone, where this user may mount one."""
+    """A small file system for Postgres and the lake, where this user may mount one."""
     folder = tmp_path_factory.mktemp("disk")
     with suppress(FileNotFoundError):
         subprocess.run(["mount", "-t", "tmpfs", "-o", "size=128m", "tmpfs", folder], capture_output=True)
@@ -53,9 +53,9 @@ def proxy(postgres):
 
 
 @pytest.fixture(scope="module")
-def server(proxy, tmp_path_factory):
+def server(proxy, disk):
     settings = {"database_timeout_s": 2, "metrics_key": "for-prometheus", "heartbeat_s": 0.1, "lake_interval_s": 3600}
-    with running_server(proxy.url, tmp_path_factory.mktemp("data"), **settings) as running:
+    with running_server(proxy.url, disk, **settings) as running:
         yield running
         assert [line for line in log_lines(running) if "errors" in line or line.get("status") == 500] == []
 
@@ -176,6 +176,20 @@ def test_while_its_tables_cannot_grow_moves_get_503_and_none_is_lost(server, dis
         assert game.view()["version"] == version - 1
     assert server.http.get("/readyz").status_code == 200  # with no move to show it, as a balancer sends none
     assert is_served_again(server, game, seat, move)["version"] == version
+
+
+def test_while_the_lake_cannot_grow_statistics_get_503_and_then_count_every_game(server, disk, app):
+    def finish_a_game():
+        ok((game := app.new_game()).command(game.seats[0], "resign"))
+
+    rate = "/v1/stats/immunity/immunity-rate"
+    finish_a_game()
+    assert ok(app.get(rate, fresh=True))["games"] == 1
+    finish_a_game()
+    with full(disk):
+        assert refused(app.get(rate, fresh=True)) == (503, "lake_unavailable")
+        assert refused(app.get("/v1/lake/events.parquet")) == (503, "lake_unavailable")
+    assert ok(app.get(rate, fresh=True))["games"] == 2
 
 
 def test_when_a_full_disk_brings_postgres_down_it_comes_back_once_there_is_room(server, disk, postgres, game):

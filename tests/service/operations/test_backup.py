@@ -1,4 +1,5 @@
 import stat
+import subprocess
 
 import psycopg
 import pytest
@@ -9,7 +10,8 @@ from service.store.backups import BackupFailed, back_up, restore_into
 from service.store.migrate import WrongDatabase, migrate
 from tests.support.pgbouncer import pgbouncer
 from tests.support.postgres import fresh_database
-from tests.support.server import Game, ok, running_server, tablelog
+from tests.support.server import TABLELOG, Game, environment, ok, running_server, tablelog
+from tests.support.watching import eventually
 
 RATE = "/v1/stats/immunity/immunity-rate"
 
@@ -92,6 +94,17 @@ def test_a_backup_that_fails_leaves_the_last_one(source, tmp_path):
     with pytest.raises(BackupFailed, match="permission denied"):
         back_up(f"{source}&user={role}", file)
     assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"the last one"]
+
+
+def test_a_backup_that_is_stopped_fails_and_leaves_no_file(source, tmp_path):
+    command = [*TABLELOG, "backup", tmp_path / "backup"]
+    waiting = "SELECT FROM pg_locks WHERE NOT granted AND relation = 'events'::regclass"
+    with psycopg.connect(source) as holder:
+        holder.execute("LOCK TABLE events")
+        with subprocess.Popen(command, env=environment(database_url=source, data_dir=tmp_path)) as process:
+            eventually(lambda: holder.execute(waiting).rowcount, "pg_dump to wait")
+            process.terminate()
+    assert (process.returncode, list(tmp_path.iterdir())) == (143, [])
 
 
 def test_a_pooler_is_refused(source, tmp_path):
