@@ -7,6 +7,7 @@ from litestar import Litestar, post
 from service.cli.serve import listening, run_server
 from service.http.lifetime import calm_the_collector
 from service.settings import load_settings
+from service.store.migrate import migrate
 
 APPS = {
     "empty": "tests.benchmarks.speed.baselines:empty_app",
@@ -25,5 +26,6 @@ def empty_app():
 
 if __name__ == "__main__":
     settings = load_settings()
+    migrate(settings.database_url)  # `run_server`, which gives every side the same options, expects the schema
     with listening(settings) as listener:
         run_server(settings, listener, APPS[sys.argv[1]])
