@@ -25,6 +25,10 @@ class LakeUnavailable(Exception):
     """The lake cannot be used just now. The message says why."""
 
 
+class LakeDamaged(LakeUnavailable):
+    """One of its files is not as it was written."""
+
+
 class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path

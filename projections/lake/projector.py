@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 import sql
 from projections.lake import manifest as manifests
-from projections.lake.folder import Folder
+from projections.lake.folder import Folder, LakeDamaged
 from projections.lake.manifest import Manifest, Place, Segment
 from projections.lake.source import Connection, Wanted, read_games
 
@@ -41,7 +41,12 @@ def catch_up(connection: Connection, folder: Folder, *, purge: bool = False) -> 
         if manifest is None or not manifests.is_whole(folder, manifest):
             manifest = manifests.create(connection, folder)
             folder.make_current(manifest.lake)
-        return sweep(connection, folder, advance(connection, folder, manifest, purge=purge))
+        sweep(connection, folder, manifest)  # or each pass that fails for want of room would leave less of it
+        try:
+            return sweep(connection, folder, advance(connection, folder, manifest, purge=purge))
+        except LakeDamaged:
+            connection.execute("DELETE FROM lakes WHERE id = %s", (manifest.lake,))
+            raise
 
 
 def advance(connection: Connection, folder: Folder, manifest: Manifest, *, purge: bool) -> Manifest:

@@ -11,7 +11,7 @@ import msgspec
 
 from projections.lake import tables
 from projections.lake.duck import Duck, file_literal, literal, live_rows, open_duck
-from projections.lake.folder import make_pinnable, sync
+from projections.lake.folder import LakeDamaged, LakeUnavailable, make_pinnable, sync
 from projections.lake.manifest import Segment
 from projections.lake.rows import GameRows
 
@@ -58,8 +58,8 @@ class Draft:
         try:
             with open_duck(self._staging, MEMORY_MB, 1) as duck:
                 _convert(duck, staging, self._place, self.kind)
-        except _PASSING_TROUBLE:
-            raise
+        except _PASSING_TROUBLE as error:
+            raise _no_room(error) from error
         except duckdb.Error as error:
             logger.warning("Some games could not be written to the lake: %s", type(error).__name__)
             return False
@@ -90,12 +90,17 @@ def merge(home: Path, segments: Sequence[Segment]) -> Segment | None:
     kind = segments[0].kind
     place = home / _new_name(kind)
     make_pinnable(place)
-    with open_duck(place, MEMORY_MB, 1) as duck:
-        [(events,)] = duck.execute(f"SELECT sum(version) FROM ({live_rows(home, segments, 'games')})").fetchall()
-        if not events:
-            return None
-        for table in segments[0].sizes:
-            _copy(duck, str(live_rows(home, segments, table)), place, table)
+    try:
+        with open_duck(place, MEMORY_MB, 1) as duck:
+            [(events,)] = duck.execute(f"SELECT sum(version) FROM ({live_rows(home, segments, 'games')})").fetchall()
+            if not events:
+                return None
+            for table in segments[0].sizes:
+                _copy(duck, str(live_rows(home, segments, table)), place, table)
+    except _PASSING_TROUBLE as error:
+        raise _no_room(error) from error
+    except duckdb.Error as error:
+        raise LakeDamaged("One of the lake's files is damaged, so it will be built again.") from error
     return _sealed(place, kind, events)
 
 
@@ -124,6 +129,11 @@ def _sealed(place: Path, kind: str, events: int) -> Segment:
     for path in (*files, place, place.parent):
         sync(path)
     return Segment(place.name, kind, events, {path.stem: path.stat().st_size for path in files})
+
+
+def _no_room(error: Exception) -> LakeUnavailable:
+    logger.warning("The lake's files could not be written: %s", error)
+    return LakeUnavailable("The lake's files could not be written. Its disk may be full.")
 
 
 def _new_name(kind: str) -> str:

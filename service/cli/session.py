@@ -10,6 +10,7 @@ import click
 import psycopg
 from msgspec.structs import replace
 
+from projections.lake.folder import LakeUnavailable
 from service.postgres.embedded import PostgresUnavailable, own_postgres
 from service.problems import EXPLAINED
 from service.settings import BadSetting, Settings, load_settings
@@ -30,7 +31,7 @@ def plain_errors() -> Iterator[None]:
         yield
     except EXPLAINED as error:
         raise click.ClickException(error.detail) from None
-    except (BadSetting, PostgresUnavailable, WrongDatabase, OSError) as error:
+    except (BadSetting, LakeUnavailable, PostgresUnavailable, WrongDatabase, OSError) as error:
         raise click.ClickException(str(error)) from None
     except (psycopg.OperationalError, psycopg.ProgrammingError, psycopg.InternalError) as error:
         raise click.ClickException(f"Postgres: {error}") from None

@@ -167,6 +167,11 @@ def move_ms(server, beside):
     return f"{median(took):.1f}, {quantiles(took, n=100)[-1]:.1f}"
 
 
+def _is_other(entry):
+    answerable = entry["game"] == "immunity" and not any(each["required"] for each in entry["parameters"])
+    return answerable and entry["name"] not in ("immunity-rate", "card-impact")
+
+
 def measure(cluster, home, events, rebuild):
     folder = home / f"events_{events}"
     load_s, url = timed(lambda: loaded(cluster, folder, events))
@@ -197,6 +202,10 @@ def measure(cluster, home, events, rebuild):
                 f"{name}, times faster": postgres_s / ours_s,
             }
         check_same(*answers.values(), *theirs.values())
+
+        others = [entry["name"] for entry in ok(admin.get("/v1/stats"))["statistics"] if _is_other(entry)]
+        slowest_s, slowest = max((timed(lambda: ask(name))[0], name) for name in others)  # noqa: B023
+        found |= {"the slowest other statistic": slowest, "its time (s)": slowest_s}
 
         intakes = []
         for _ in range(3):
@@ -230,7 +239,7 @@ def main():
             value if isinstance(value, str) else f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
             for value in (small.get(name, ""), large[name])
         )
-        print(f"{name:45}" + "".join(f"{value:>14}" for value in shown))
+        print(f"{name:45}" + "".join(f"{value:>20}" for value in shown))
     growth = large["events"] / small["events"]
     for name in ("immunity-rate", "card-impact"):
         print(f"{name}: {large[f'{name} (s)'] / small[f'{name} (s)']:.1f}× the time for {growth:.1f}× the events")

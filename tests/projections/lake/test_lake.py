@@ -1,5 +1,6 @@
 """The lake holds each finished game exactly once, whatever happens to the games, the files or the projector."""
 
+import errno
 import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -185,6 +186,30 @@ def test_a_lake_that_cannot_be_trusted_gives_no_answer_and_builds_itself_again(l
     assert log.catch_up()
     assert held(log) == finished(log)
     assert log.folder.lakes() == [log.folder.current()]
+
+
+def test_a_file_that_has_rotted_does_not_stop_a_purge_for_good(log):
+    game, _ = resigned(log), resigned(log)
+    log.catch_up()
+    file = next(log.folder.path.rglob("facts.parquet"))
+    file.write_bytes(bytes(file.stat().st_size))
+    game.erase(0)
+    with pytest.raises(LakeUnavailable, match="damaged"):
+        log.catch_up(purge=True)
+    assert log.catch_up(purge=True)
+    assert held(log) == finished(log)
+
+
+def test_passes_that_fail_do_not_pile_up_files(log, monkeypatch):
+    def disk_is_full(path):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    resigned(log)
+    monkeypatch.setattr(segments, "sync", disk_is_full)
+    for _ in range(2):
+        with pytest.raises(OSError, match="No space"):
+            log.catch_up()
+    assert len(list(log.folder.path.rglob("games.parquet"))) == 1
 
 
 def test_servers_can_share_a_folder_or_have_one_each(log, tmp_path):
