@@ -56,6 +56,8 @@ class Codec:
         self.fact_type = union_of((*game.fact_types, *SHARED_FACTS))
         event: Any = EventOf
         self.event: msgspec.json.Decoder[Event] = msgspec.json.Decoder(event[self.order_type, self.fact_type])
+        # msgspec works a bare union out anew for each conversion, but remembers a struct.
+        self.posted: Any = msgspec.defstruct("Posted", [("move", self.move_type)])
         self.state = msgspec.msgpack.Decoder(game.state_type)
 
 

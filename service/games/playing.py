@@ -46,9 +46,9 @@ def typed_move(game: Game, body: MoveBody[Any]) -> Move:
     """A body is read before its game is known, so its move is typed here."""
     rules = type(game.match.rules)
     try:
-        move: Move = msgspec.convert(body.move, codec_for(rules).move_type)
+        move: Move = msgspec.convert({"move": body.move}, codec_for(rules).posted).move
     except msgspec.ValidationError as error:
-        malformed = strict_json.invalid_field(error, within="move")
+        malformed = strict_json.invalid_field(error)
         if malformed.detail.startswith("`move.type`"):
             tags = (*(each.__struct_config__.tag for each in rules.move_types), "reveal", "roll")
             malformed.detail += f" The moves of {rules.title} are: {', '.join(map(str, tags))}."
