@@ -177,7 +177,9 @@ def main():
     ):
         idle = [row for row in impacts(log, **size, star_bonus=0, seed=given.seed) if row["low"] is not None]
         stars = [
-            row for row in impacts(log, **size, star_bonus=STAR_BONUS, seed=given.seed + 1) if row["card"] == "star"
+            row
+            for row in impacts(log, **size, star_bonus=STAR_BONUS, seed=given.seed + 1)
+            if row["card"] == "star" and row["low"] is not None
         ]
     truth = true_impact_of_the_star()
     print(f"No card matters: {given.studies} studies of {given.games} games, {len(idle)} intervals")
