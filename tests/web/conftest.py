@@ -1,0 +1,51 @@
+"""A real Chromium, and a server of its own whose bots do not dawdle."""
+
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.support.postgres import fresh_database
+from tests.support.server import running_server
+from tests.web.console import DESKTOP, Visitor
+
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+]
+
+
+@pytest.fixture(scope="session")
+def server(cluster, tmp_path_factory):
+    settings = {"bot_pace_s": 0, "bot_undo_wait_s": 3600, "log_requests": "all"}
+    with running_server(fresh_database(cluster), tmp_path_factory.mktemp("data"), **settings) as running:
+        yield running
+
+
+@pytest.fixture(scope="package")
+def chromium():
+    on_path = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
+    with sync_playwright() as playwright:
+        path = os.environ.get("TABLELOG_TEST_CHROMIUM") or next(on_path, None)
+        browser = playwright.chromium.launch(executable_path=path, args=[*QUIET, "--disable-gpu"])
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def visit(chromium, server):
+    """Opens a client's link in a browser of its own. No page may fail, break its policy or ask another host."""
+    visitors = []
+
+    def visit(client=None, size=DESKTOP):
+        visitors.append(Visitor(chromium, server.url, size))
+        return visitors[-1].open(client.credential if client else None)
+
+    yield visit
+    for visitor in visitors:
+        visitor.context.close()
+    assert [fault for visitor in visitors for fault in visitor.faults] == []

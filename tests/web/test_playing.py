@@ -1,0 +1,207 @@
+"""Playing and keeping score, in a real browser."""
+
+import random
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.server import ok
+from tests.web.console import DESKTOP, PHONE, make, offered, piece, play, reaches, version
+
+SHORT = {
+    "immunity": {"rounds": "1"},
+    "domination": {"rounds": "1"},
+    "immunowars": {"mode": "blitzkrieg"},
+    "immunomon": {"hp": "400", "opening_hand": "6", "pathogen_numbers": " ".join(map(str, range(1, 21)))},
+}
+# Ana's camps are 5S 9S KS 2S and her water is 6H 10H QH AH. Bo's camps are 7C 7D JC JD.
+DEAL = ["5S 9S KS 2S 6H 10H QH AH", "7C 7D JC JD 3C 3D 4C 4D"]
+
+
+def dealt(app):
+    game = app.new_game(dealing="table")
+    for seat, cards in enumerate(DEAL):
+        ok(game.move(seat, {"type": "reveal", "cards": cards.split()}))
+    return game
+
+
+@pytest.mark.parametrize("kind", SHORT)
+def test_one_person_starts_a_game_and_plays_it_to_the_end(visit, app, kind):
+    page = visit(app, DESKTOP if kind == "immunowars" else PHONE)
+    page.goto(f"/games/new?game={kind}")
+    page.fill("[name=name-0]", "Ana")
+    if kind == "immunomon":
+        page.select_option("[name=plays-1]", "")  # alone, since a bot that chose its deck first would outdate the page
+        page.click("summary:text('Options')")
+    for name, value in SHORT[kind].items():
+        field = page.locator(f"[name=option-{name}]")
+        field.select_option(value) if name == "mode" else field.fill(value)
+    page.click("button:text('Start')")
+    page.click("text=Play as Ana")
+    luck = random.Random(1)
+
+    def choose(choices):
+        # Ana heals nobody, so that the game is short.
+        brisk = [each for each in choices if kind != "immunowars" or each["move"]["type"] in ("infect", "end_turn")]
+        return luck.choice(brisk or choices)
+
+    made = play(page, choose)
+
+    [game] = ok(app.get("/v1/games"))["games"]
+    events = ok(app.get(f"/v1/games/{game['id']}/events"))["events"]
+    assert game["status"] == "finished"
+    assert [event["move"] for event in events if event["actor"] == "seat:0"] == made != []
+    expect(page.locator(".prompt")).to_contain_text(re.compile("won|lost"))
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_a_scorekeeper_picks_and_types_cards_enters_a_move_and_mends_a_slip(visit, app):
+    game = app.new_game(dealing="table")
+    page = visit(game.referee, PHONE)
+    reaches(page, 1)
+    for card in DEAL[0].split():
+        page.click(f"[data-pick='{card}']")
+    reaches(page, 2)
+    page.fill("[name=cards]", "7c 7c jc jd 3c 3d 4c 4d")
+    page.press("[name=cards]", "Enter")
+    expect(page.locator("#refusal")).to_contain_text("7C")
+    expect(page.locator("[name=cards]")).to_have_value("7c 7c jc jd 3c 3d 4c 4d")
+    page.fill("[name=cards]", "7c, 7♦ jc jd 3c 3d 4c 4d")
+    page.press("[name=cards]", "Enter")
+    reaches(page, 3)
+    piece(page, "water:6H").click()
+    piece(page, "camp:1:0").click()
+    reaches(page, 4)
+    assert [camp["top"] for camp in game.view()["table"]["seats"][1]["camps"]] == ["6H", "7D", "JC", "JD"]
+
+    page.goto(f"/games/{game.id}/disputes?v=2")
+    page.fill("#correction-2 [name=cards]", DEAL[0].replace("6H", "6D"))
+    page.fill("#correction-2 [name=reason]", "a diamond")
+    page.click("button:text('Replace')")
+    expect(page.locator("#log del")).to_have_count(3)
+    assert game.view()["table"]["seats"][1]["camps"][0]["top"] == "6D"
+
+
+def test_a_scorekeeper_keeps_cards_hidden_and_enters_a_roll(visit, app):
+    game = app.new_game("immunomon", 1, "table", options={"opening_hand": 5})
+    page = visit(game.referee)
+    page.click("a:text('Keep score')")
+    page.click("text=Take the innate deck")
+    page.click("text=Keep hidden")
+    page.click(".move button:text-is('7')")
+    expect(page.locator(".prompt")).to_contain_text("20-sided die")
+    page.click(".move button:text-is('3')")
+    reaches(page, 5)
+    table = game.view(game.seats[0])["table"]
+    assert (table["seats"][0]["hand"], table["seats"][0]["number"], table["roll"]) == (["?"] * 5, 7, 3)
+
+
+def test_a_price_is_typed_in(visit, app):
+    game = app.new_game("immunowars", 2, "table")
+    while (view := game.view(game.referee))["table"]["phase"] == "opening":
+        # The seats roll differently, or they would tie for ever.
+        ok(game.move(view["seat"], view["legal_moves"][view["seat"] if "sides" in (view["chance"] or ()) else 0]))
+    ok(game.move(view["seat"], {"type": "end_turn"}))  # so that the buyer has ATP
+    view = game.view(game.referee)
+    page = visit(game.seats[view["seat"]])
+    reaches(page, view["version"])
+    offer = next(each for each in offered(page) if each["move"]["type"] == "offer")
+    page.click(f"[data-chip='{offer['taps'][0]}']")
+    page.fill(f"#{offer['id']} [name=free-price]", "0")
+    page.click(f"#{offer['id']} button")
+    reaches(page, view["version"] + 1)
+    assert game.events()[-1]["move"] == offer["move"] | {"price": 0} != offer["move"]
+
+
+def test_a_wrong_target_shows_the_rules_reason_in_place_and_stores_nothing(visit, app):
+    game = dealt(app)
+    page = visit(game.seats[0])
+    reaches(page, 3)
+    piece(page, "water:6H").click()
+    assert {each.get_attribute("data-key") for each in page.locator(".target").all()} == {
+        *("camp:0:0", "camp:1:0", "camp:1:1", "waste")
+    }
+    piece(page, "camp:1:2").click()
+    expect(page.locator("#refusal")).to_contain_text("one rank")
+    assert game.view()["version"] == 3
+
+
+def test_it_plays_and_steps_through_versions_by_keyboard_alone(visit, app):
+    game = dealt(app)
+    page = visit(game.seats[0])
+    reaches(page, 3)
+    for _ in range(30):
+        page.keyboard.press("Tab")
+        if page.evaluate("document.activeElement.ariaLabel") == "6 of hearts":
+            break
+    page.keyboard.press("Enter")
+    expect(page.locator(":focus")).to_have_attribute("aria-label", re.compile("^7 of clubs"))
+    page.keyboard.press("Enter")
+    reaches(page, 4)
+    assert game.events()[-1]["move"] == {"type": "play", "card": "6H", "from": "water", "target": 1, "camp": 0}
+    expect(page.locator("#announcer")).to_contain_text("6♥")
+
+    page.keyboard.press("ArrowLeft")
+    page.wait_for_url(re.compile("v=3"))
+    expect(piece(page, "camp:1:0")).to_have_attribute("aria-label", re.compile("^7 of clubs"))
+    assert offered(page) == []
+    page.locator("#slider").fill("1")
+    page.wait_for_url(re.compile("v=1"))
+    expect(page.locator("#log [aria-current]")).to_contain_text("began")
+
+    spectator = visit(game.spectator)
+    spectator.goto(page.url)  # a link that was made for Ana opens as whoever holds it
+    assert version(spectator) == 1
+    expect(spectator.locator(".menu summary")).to_contain_text("Spectator")
+
+
+def test_two_seats_in_two_tabs_of_one_browser_follow_each_other_live(visit, app):
+    game = dealt(app)
+    ana = visit(game.seats[0])
+    bo = ana.visitor.open(game.seats[1].credential)
+    reaches(ana, 3)
+    make(ana, next(each for each in offered(ana) if each["move"] == {"type": "waste", "card": "AH"}))
+    reaches(bo, 4)
+    expect(bo.locator(".prompt")).to_contain_text("Waiting for Ana")
+    expect(bo.locator("#log [aria-current]")).to_contain_text("Ana wasted the A♥")
+    assert game.events()[-1]["actor"] == "seat:0"
+
+
+def test_a_dispute_is_settled_across_two_browsers(visit, app):
+    game = dealt(app)
+    ok(game.move(0, {"type": "play", "card": "6H", "from": "water", "target": 1, "camp": 0}))
+    ok(game.move(0, {"type": "waste", "card": "AH"}))
+    ana, bo = visit(game.seats[0]), visit(game.seats[1], PHONE)
+    ana.click("nav >> text=Disputes")
+    ana.click("[rel=prev]")
+    expect(ana.locator("#preview")).to_contain_text("takes back 2 moves")
+    expect(ana.locator("#after .changed")).to_have_attribute("aria-label", re.compile("^6 of hearts"))
+    expect(ana.locator("#audit")).to_contain_text("The audit passes")
+    ana.fill("#preview [name=reason]", "wrong camp")
+    ana.click("text=Propose going back to version 3")
+
+    expect(bo.locator(".proposal")).to_contain_text("wrong camp")
+    bo.click("button:text('Accept')")
+
+    for page in (ana, bo):
+        expect(page.locator("#log del")).to_have_count(2)
+        expect(page.locator(".proposal")).to_have_count(0)
+    assert game.view()["table"] == game.view(at_version=3)["table"]
+    with ana.expect_download() as download:
+        ana.click("text=Download the record")
+    assert download.value.path().read_bytes() == game.record(game.seats[0])
+
+
+def test_what_a_referee_is_typing_outlives_a_move(visit, app):
+    game = dealt(app)
+    page = visit(game.referee)
+    page.click("nav >> text=Manage")
+    page.fill("#adjustment [name=points]", "-2")
+    page.fill("#adjustment [name=reason]", "slow")
+    ok(game.move(0, {"type": "waste", "card": "AH"}))
+    reaches(page, 4)
+    page.keyboard.type(" play")
+    page.keyboard.press("Enter")
+    reaches(page, 5)
+    assert (game.view()["scores"], game.events()[-1]["reason"]) == ([-2, 0], "slow play")

@@ -1,0 +1,76 @@
+"""Each game's drawn table and taps, at every version of simulated games."""
+
+import random
+import re
+import sys
+from html import unescape
+from types import SimpleNamespace
+
+import msgspec
+import pytest
+from playwright.sync_api import expect
+
+from domain.match.match import Match
+from domain.match.viewer import Viewer
+from domain.match.views import to_act, view
+from domain.registry import GAMES
+from service.cardsets.store import starter_set
+from service.games.simulating import Simulation, simulate_game
+from service.web.page import templates
+from service.web.standings import standings_of
+from service.web.taps.choices import cards_of, choices
+from tests.support import server as servers
+from tests.web.console import play
+
+OFF_THE_TABLE = ("effect:", "find:")  # these taps are buttons
+
+
+def simulated(kind, seed):
+    options = {"rounds": 1} if kind in ("immunity", "domination") else {}
+    return simulate_game(Simulation(kind, 3, ["greedy", "random"], seed, options), starter_set(GAMES[kind]), 0)
+
+
+def drawn(rules, shown):
+    sitting = SimpleNamespace(rules=rules, caller=SimpleNamespace(seat=shown.seat))
+    context = {"s": sitting, "names": [player.name for player in shown.players], "cards": cards_of(rules)}
+    return str(templates().get_template("game_parts.html").make_module(context).felt(shown))
+
+
+@pytest.mark.parametrize("kind", GAMES)
+def test_every_legal_move_is_offered_and_its_taps_are_on_the_table(kind):
+    draft = simulated(kind, 1)
+    match = Match(draft.match.rules)
+    for event in draft.events[:200]:
+        match.apply(event)
+        shown = view(match, Viewer(next(iter(to_act(match)), None)), draft.game.players, {})
+        on_table = {
+            key for keys in re.findall('data-key="(.*?)"', drawn(match.rules, shown)) for key in unescape(keys).split()
+        }
+        offered = choices(match.rules, shown)
+        for move in msgspec.to_builtins(shown.legal_moves):
+            assert any(
+                each.move | {f.name: move[f.name] for f in each.inputs if f.name in move} == move for each in offered
+            )
+        for each in offered:
+            assert all(key in on_table or key.startswith(OFF_THE_TABLE) for key, _ in each.way.taps), each
+
+
+def test_the_score_chart_ends_at_the_final_scores():
+    draft = simulated("domination", 2)
+    chart = standings_of(draft.match.rules, draft.events)
+    assert chart.at(chart.latest) == draft.match.state.totals(3)
+    assert (chart.x(1), chart.x(chart.latest), chart.y(chart.high), chart.y(chart.low)) == (0, 270, 0, 110)
+
+
+def test_a_fifth_game_is_started_shown_and_played_with_no_edit(visit, start_server, monkeypatch):
+    monkeypatch.setattr(servers, "TABLELOG", [sys.executable, "-m", "tests.web.fifth_game"])
+    server = start_server(bot_pace_s=0)
+    page = visit()
+    page.goto(f"{server.url}/open#{server.admin.credential}", wait_until="commit")
+    page.click("text=Start a game")
+    page.click("text=Fifth Game")
+    page.click("text=Start Fifth Game")
+    page.click("#go")
+    assert len(play(page, random.Random(1).choice, moves=4)) == 4
+    expect(page.locator("#board")).to_contain_text("Round score")
+    page.close()
