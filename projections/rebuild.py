@@ -28,7 +28,7 @@ from projections.snapshots import SNAPSHOT_EVERY, Snapshot, take_snapshot
 from projections.summary import Summary, changes_summary, summarise
 
 MAX_PROCESSES = 8
-_GAMES_PER_PAGE = 5_000
+_GAMES_PER_PAGE = 200_000
 _GAMES_PER_COMMIT = 100  # few enough that moves hardly wait for the append lock
 
 
@@ -85,11 +85,11 @@ def rebuild(
 
 
 def _every_game(connection: Connection) -> Iterator[Wanted]:
-    after = None
+    after = 0
     query = sql.read("lake/rebuild_games")
     while page := connection.execute(query, {"after": after, "limit": _GAMES_PER_PAGE}).fetchall():
         yield from map(Wanted._make, page)
-        after = page[-1][0]
+        after = page[-1][1]
 
 
 def _run(database_url: str, home: Path, work: Iterator[list[Wanted]], processes: int | None) -> Iterator[_Batch]:

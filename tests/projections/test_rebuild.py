@@ -94,5 +94,6 @@ def test_play_goes_on_during_a_rebuild(played, monkeypatch):
 def test_several_processes_give_the_same(played, monkeypatch):
     before = everything(played)
     monkeypatch.setattr(projector, "FULL_SEGMENT_EVENTS", 200)
+    monkeypatch.setattr(rebuilding, "_GAMES_PER_PAGE", 2)
     rebuild(played.url, played.folder, processes=2)
     assert everything(played) == before
