@@ -23,6 +23,8 @@ def environment(**settings):
     """Ours, less any tablelog settings of the person who runs the tests, plus these (`port=0`)."""
     kept = {k: v for k, v in os.environ.items() if not k.startswith("TABLELOG_") or k.startswith("TABLELOG_POSTGRES_")}
     given = {f"TABLELOG_{name.upper()}": str(value) for name, value in settings.items() if value is not None}
+    if kept.pop("PYTHONDONTWRITEBYTECODE", None):  # compiling every module again would double the time of each start
+        kept.setdefault("PYTHONPYCACHEPREFIX", str(ROOT / ".pytest_cache" / "bytecode"))
     return kept | given | {"PYTHONPATH": str(ROOT)}
 
 
