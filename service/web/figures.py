@@ -9,7 +9,7 @@ from domain.standard_cards import JOKER, PACK
 from projections.stats.catalogue import StatisticEntry, ValueColumn
 from projections.stats.question import Question
 from projections.stats.statistic import SHARE, WIN_CHANCE
-from service.web.wording import heading, suit_sign, value, words
+from service.web.wording import heading, moment, suit_sign, value, words
 
 Row = dict[str, Any]
 
@@ -48,6 +48,7 @@ class Cell(Struct):
     text: str
     interval: str = ""
     figure: bool = False
+    game_id: str = ""  # to link to
 
 
 def shown_values(entry: StatisticEntry, question: Question) -> list[ValueColumn]:
@@ -78,6 +79,8 @@ def _name(row: Row, column: str) -> str:
     given = row[column]
     if f"{column}_name" in row:
         return str(row[f"{column}_name"] or given or "Unknown")
+    if column in ("app", "game_id"):
+        return str(given)[:8]
     if column == "simulated":
         return "Simulated" if given else "People"
     if column == "card" and given in PACK:
@@ -100,6 +103,8 @@ def _label(row: Row, columns: Sequence[str]) -> str:
 def chart_of(entry: StatisticEntry, question: Question, rows: Sequence[Row], shown: ValueColumn) -> Chart:
     """Simulated games and each ruleset get a panel of their own, as they are never pooled."""
     columns = [column for column in question.dimensions if column in rows[0]]
+    if "app" in columns and len({row["app"] for row in rows}) == 1:
+        columns.remove("app")
     lines = entry.chart == "line" and bool(columns)
     x_column = columns.pop() if lines else None
     groups: dict[str, list[Point]] = {}
@@ -158,4 +163,6 @@ def _cell(row: Row, column: str, measure: ValueColumn | None) -> Cell:
         return Cell(figure(given, measure.unit), interval, figure=True)
     if isinstance(given, int | float) and not isinstance(given, bool):
         return Cell(figure(given), figure=True)
-    return Cell(_name(row, column))
+    if column.endswith("_at") and given:
+        return Cell(moment(given)[:16].replace("T", " ") + " UTC")
+    return Cell(_name(row, column), game_id=given if column == "game_id" else "")

@@ -105,7 +105,7 @@ async def sit(call: Call) -> Sitting:
             try:
                 return await _sit_as(call, game_id, place, holder, credentials[holder], held)
             except Problem as refused:
-                if refused.status != 401:
+                if refused.status not in (401, 403, 404):
                     raise
                 problem = refused
     raise problem

@@ -1,5 +1,6 @@
 """A page for each statistic in the catalogue."""
 
+import asyncio
 from collections import OrderedDict
 from functools import cache
 from hashlib import sha256
@@ -23,6 +24,7 @@ from service.web.page import key_holder, link, page, render
 
 MAX_ROWS = 300  # on a page; a download has them all
 MAX_REMEMBERED = 32
+REMEMBER_S = 10.0
 DRAW_TIMEOUT_S = 60.0
 _OWN_PARAMETERS = ("chart", "drawn", "narrow", "format")
 _IMAGE_POLICY = b"default-src 'none'; style-src 'unsafe-inline'; sandbox"
@@ -91,6 +93,8 @@ async def statistic(call: Call) -> Reply:
         chart = chart_of(entry, question, answer.rows, shown)
         digest = sha256(msgspec.json.encode(chart)).hexdigest()[:16]
         _remembered[app, digest] = chart
+        # It can hold a name, which an erasure must not leave behind.
+        asyncio.get_running_loop().call_later(REMEMBER_S, _remembered.pop, (app, digest), None)
         if len(_remembered) > MAX_REMEMBERED:
             _remembered.popitem(last=False)
         image = link(f"/stats/{entry.game}/{entry.name}/chart", asked | {"drawn": digest})

@@ -26,8 +26,9 @@ def server(cluster, tmp_path_factory):
         yield running
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def chromium():
+    """No longer than a module: while Playwright runs, no other test can start an event loop."""
     on_path = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
     with sync_playwright() as playwright:
         path = os.environ.get("TABLELOG_TEST_CHROMIUM") or next(on_path, None)

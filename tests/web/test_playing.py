@@ -7,12 +7,11 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.server import ok
-from tests.web.console import DESKTOP, PHONE, make, offered, piece, play, reaches, version
+from tests.web.console import PHONE, make, offered, piece, play, reaches, version
 
 SHORT = {
     "immunity": {"rounds": "1"},
     "domination": {"rounds": "1"},
-    "immunowars": {"mode": "blitzkrieg"},
     "immunomon": {"hp": "400", "opening_hand": "6", "pathogen_numbers": " ".join(map(str, range(1, 21)))},
 }
 # Ana's camps are 5S 9S KS 2S and her water is 6H 10H QH AH. Bo's camps are 7C 7D JC JD.
@@ -28,25 +27,18 @@ def dealt(app):
 
 @pytest.mark.parametrize("kind", SHORT)
 def test_one_person_starts_a_game_and_plays_it_to_the_end(visit, app, kind):
-    page = visit(app, DESKTOP if kind == "immunowars" else PHONE)
+    page = visit(app, PHONE)
     page.goto(f"/games/new?game={kind}")
     page.fill("[name=name-0]", "Ana")
     if kind == "immunomon":
         page.select_option("[name=plays-1]", "")  # alone, since a bot that chose its deck first would outdate the page
         page.click("summary:text('Options')")
     for name, value in SHORT[kind].items():
-        field = page.locator(f"[name=option-{name}]")
-        field.select_option(value) if name == "mode" else field.fill(value)
+        page.fill(f"[name=option-{name}]", value)
     page.click("button:text('Start')")
     page.click("text=Play as Ana")
-    luck = random.Random(1)
 
-    def choose(choices):
-        # Ana heals nobody, so that the game is short.
-        brisk = [each for each in choices if kind != "immunowars" or each["move"]["type"] in ("infect", "end_turn")]
-        return luck.choice(brisk or choices)
-
-    made = play(page, choose)
+    made = play(page, random.Random(1).choice)
 
     [game] = ok(app.get("/v1/games"))["games"]
     events = ok(app.get(f"/v1/games/{game['id']}/events"))["events"]
@@ -54,6 +46,27 @@ def test_one_person_starts_a_game_and_plays_it_to_the_end(visit, app, kind):
     assert [event["move"] for event in events if event["actor"] == "seat:0"] == made != []
     expect(page.locator(".prompt")).to_contain_text(re.compile("won|lost"))
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_a_game_of_immunowars_is_played_to_the_end_by_clicking(visit, app):
+    """Bo is no bot, which could move out of turn between two of Ana's taps."""
+    game = app.new_game("immunowars", options={"mode": "blitzkrieg"})
+    page, made = visit(game.seats[0]), []
+
+    def first_of(moves, *types):
+        return next((move for wanted in types for move in moves if move["type"] == wanted), moves[0])
+
+    while (view := game.view(game.seats[1]))["status"] == "playing":
+        if view["to_act"] == [1]:
+            ok(game.move(1, first_of(view["legal_moves"], "infect", "draw", "end_turn")))
+            continue
+        reaches(page, view["version"])
+        choices = offered(page)
+        made.append(first_of([each["move"] for each in choices], "infect", "end_turn"))
+        make(page, next(each for each in choices if each["move"] == made[-1]))
+
+    assert [event["move"] for event in game.events() if event["actor"] == "seat:0"] == made != []
+    expect(page.locator(".prompt")).to_contain_text("won")
 
 
 def test_a_scorekeeper_picks_and_types_cards_enters_a_move_and_mends_a_slip(visit, app):
@@ -154,6 +167,7 @@ def test_it_plays_and_steps_through_versions_by_keyboard_alone(visit, app):
     spectator.goto(page.url)  # a link that was made for Ana opens as whoever holds it
     assert version(spectator) == 1
     expect(spectator.locator(".menu summary")).to_contain_text("Spectator")
+    assert spectator.url.endswith("?as=spectator&v=1")
 
 
 def test_two_seats_in_two_tabs_of_one_browser_follow_each_other_live(visit, app):

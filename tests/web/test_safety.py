@@ -1,5 +1,6 @@
 """Markup stays text, other sites' forms do nothing, and no token or hidden card gets out."""
 
+import html
 import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -101,31 +102,34 @@ def test_the_api_takes_no_cookie(server, app):
 
 @pytest.mark.parametrize("kind", ["immunowars", "immunomon"])
 def test_no_page_holds_a_card_that_its_viewer_may_not_see(server, app, kind):
-    game = app.new_game(kind, 2, options={"opening_hand": 5} if kind == "immunomon" else {})
+    game = app.new_game(kind, 2, options={"opening_hand": 8} if kind == "immunomon" else {})
     while not all(seat["hand"] for seat in game.view()["table"]["seats"]):
         game.play(1)
-    hands = [set(game.view(game.seats[seat])["table"]["seats"][seat]["hand"]) for seat in (0, 1)]
-    public = game.record().decode()
-    ids = {card.id: card.name for card in starter_set(GAMES[kind]).cards}
+    ids = {word: card.id for card in starter_set(GAMES[kind]).cards for word in (card.id, card.name)}
+    any_card = re.compile(rf"(?<![\w-])({'|'.join(map(re.escape, sorted(ids, key=len, reverse=True)))})(?![\w-])")
 
-    def seen(client):
-        browser = Forms(server, client)
-        versions = range(1, game.view()["version"] + 1)
+    def named(text):
+        return {ids[word] for word in any_card.findall(html.unescape(text))}
+
+    def on_pages(client):
+        browser, versions = Forms(server, client), range(1, game.view()["version"] + 1)
         source = "".join(browser.page(name, v=version) for name in PAGES for version in versions)
         # A card that is shown may speak of others.
-        source = re.sub(r'<span class="text">.*?(<span class="foot">|</button>)', "", source, flags=re.DOTALL)
-        named = {card for card, name in ids.items() if re.search(rf"\b({card}|{re.escape(name)})\b", source)}
-        return {card for card in named if f'"{card}"' not in public}
+        return named(re.sub(r'<span class="text">.*?(<span class="foot">|</button>)', "", source, flags=re.DOTALL))
 
-    assert seen(game.spectator) == seen(game.referee) == set()
-    for seat in (0, 1):
-        own = {card for card in hands[seat] if f'"{card}"' not in public}
-        assert seen(game.seats[seat]) & (hands[0] | hands[1]) == own
+    def told(client):
+        return named(" ".join(event["sentence"] for event in game.events(client)))
+
+    assert on_pages(game.spectator) | on_pages(game.referee) <= told(game.spectator)
+    for seat, client in enumerate(game.seats):
+        hand = set(game.view(client)["table"]["seats"][seat]["hand"])
+        assert hand - told(game.spectator)
+        assert hand <= on_pages(client) <= told(client)
     assert ok(game.spectator.get(f"{game.path}/looks"))["looks"] == []
 
 
 def test_a_referees_look_is_deliberate_and_logged(visit, app):
-    game = app.new_game("immunomon", 1)
+    game = app.new_game("immunomon", 2)
     game.play(1)
     page = visit(game.referee)
 
@@ -135,6 +139,8 @@ def test_a_referees_look_is_deliberate_and_logged(visit, app):
     page.goto("data:text/html," + f'<a href="{page.url}&seat=0">a link from elsewhere</a>')
     page.click("a")
     reaches(page, 2)
+    game.play(1)
+    reaches(page, 3)  # nor does following the game from there make it a look
     assert (page.locator(".tile").count(), looks()) == (0, [])
     page.click("#sight >> text=Ana")
     expect(page.locator("#notices")).to_contain_text("looking at Ana's hidden cards")

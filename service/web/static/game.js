@@ -13,7 +13,9 @@ const slider = byId("slider");
 
 // Keeping the page up to date
 
-const wanted = new URL(location.href);
+// Not the address bar's: that may be another holder's link, or ask for a look that the server passed over.
+const wanted = new URL(byId("game").dataset.ownAddress, location.href);
+history.replaceState(null, "", wanted);
 let loading = null;
 let stale = false;
 
@@ -333,4 +335,5 @@ const disputed = byId("dispute")?.dataset.version;
 if (disputed) wanted.searchParams.set("v", disputed);
 arrange();
 ringChanges();
+document.querySelector(".own .ready, .middle .ready")?.scrollIntoView({ block: "nearest" });
 document.documentElement.dataset.ready = "true";

@@ -33,7 +33,7 @@ def way(move: Move, scene: Scene) -> Way:
             label = f"Use {unit[1]}" + (f": {words(move.ability)}" if move.ability else "")
             return _aimed(label, unit, move.target, searches, scene)
         case moves.Offensive():
-            return Way("Go on the offensive: play a pathogen", [("pathogens", "The pathogen deck")])
+            return Way("Go on the offensive", [("pathogens", "The pathogen deck")])
         case moves.DiscardCard():
             return Way(f"Discard {scene.title(move.card)}", [scene.card("hand", move.card), ("discard", "Discards")])
         case moves.EnterEffect():
