@@ -20,7 +20,7 @@ def _leaderboard(games: tuple[str, ...], how: str) -> Statistic:
         sql="players/leaderboard",
         games=games,
         per_seat=False,
-        dimensions=("app", "player"),
+        dimensions=("player",),
         counts=("wins",),
         value=("rating", "Rating", "rating"),
         rated=True,
