@@ -219,3 +219,21 @@ def test_what_a_referee_is_typing_outlives_a_move(visit, app):
     page.keyboard.press("Enter")
     reaches(page, 5)
     assert (game.view()["scores"], game.events()[-1]["reason"]) == ([-2, 0], "slow play")
+
+
+def test_a_manual_cards_effect_is_entered_with_its_amount(visit, app):
+    cards = [
+        {"id": "wild", "name": "Wild", "type": "resource", "copies": 30, "decks": ["own"], "manual": True},
+        {"id": "germ", "name": "Germ", "type": "pathogen", "hp": 100},
+    ]
+    ok(app.post("/v1/card-sets", {"game": "immunomon", "name": "console-manual", "version": 1, "cards": cards}))
+    game = app.new_game("immunomon", 1, card_set="console-manual@1", options={"pathogen_numbers": []})
+    game.play(2)
+    ok(game.move(0, {"type": "play", "card": "wild"}))
+    page = visit(game.seats[0], PHONE)
+    expect(page.locator(".prompt")).to_contain_text("enter what Wild does")
+    page.click("[data-chip='effect:fortify']")
+    page.fill(".move:visible [name=free-amount]", "250")
+    page.click("text=Enter fortify")
+    reaches(page, 5)
+    assert game.view()["table"]["seats"][0]["hp"] == 2000 + 250
