@@ -1,5 +1,7 @@
 """Every way in which a request can fail, as a status, a stable code and a readable detail."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from domain.match.refusal import Refusal
@@ -47,3 +49,12 @@ def unavailable() -> Problem:
 
 def overloaded(what: str) -> Problem:
     return Problem(503, "overloaded", f"Too many {what} are waiting. Nothing was changed; try again shortly.")
+
+
+@contextmanager
+def after_commit() -> Iterator[None]:
+    """For reads that follow a commit: if one is turned away, the caller must not hear that nothing was changed."""
+    try:
+        yield
+    except Problem as problem:
+        raise unavailable() if problem.status in (429, 503) else problem from None

@@ -135,7 +135,7 @@ class Immunomon(Rules[ImmunomonState]):
         return [ScorePart(seat, hp, "HP left at the end") for seat, hp in enumerate(fact.scores) if hp]
 
     def standing(self, state: ImmunomonState) -> list[int]:
-        return [area.hp for area in state.areas]
+        return state.health()
 
     def greedy_move(self, state: ImmunomonState, seat: int, moves: list[Move], luck: Luck) -> Move:
         return bot.greedy_move(self.cards, state, seat, moves, luck)

@@ -23,7 +23,7 @@ class Resolver:
         self.seat = state.active
 
     def resolve(self, listed: Sequence[Effect], target: str | None = None, *, manual: bool = False) -> None:
-        for effect in listed:
+        for effect in sorted(listed, key=lambda effect: isinstance(effect, Draw | Discard | effects.Release)):
             if self.card.type == "pathogen":
                 self._pathogens(effect)
             elif type(effect) not in effects.AIMS:
@@ -98,9 +98,10 @@ class Resolver:
             case Heal(amount) if self.unit in state.units:  # a manual card may be gone before its entry
                 self._mend(state.units[self.unit], amount)
             case effects.Suppress(trait):
-                if names := tuple(unit.name for unit in self._army(trait) if not unit.tapped):
+                reached = (unit for unit in self._army(trait) if can_harm(self.cards, self.card, unit))
+                if names := tuple(unit.name for unit in reached if not unit.tapped):
                     step.emit(facts.Tapped(names))
-            case effects.Infect(amount):
+            case effects.Infect(amount) if self.unit in state.units:
                 hosts = [(seat, unit) for seat, unit in self._helpless() if self.cards[unit.card].type != "organ"]
                 if hosts:
                     seat, host = hosts[0]

@@ -79,6 +79,10 @@ class ImmunomonState(State, kw_only=True):
     def is_fighting(self, seat: int) -> bool:
         return self.areas[seat].hp > 0 and seat not in self.left
 
+    def health(self) -> list[int]:
+        """A seat that has left has none, or leaving early would outscore the winners."""
+        return [0 if seat in self.left else area.hp for seat, area in enumerate(self.areas)]
+
     def fighting(self) -> list[int]:
         return [seat for seat in range(len(self.areas)) if self.is_fighting(seat)]
 

@@ -121,6 +121,6 @@ def _finish_if_over(state: ImmunomonState, step: Step) -> bool:
         return False
     else:
         winners = step.rules.seated(state)
-    step.emit(RoundScored(1, tuple(area.hp for area in state.areas)))
+    step.emit(RoundScored(1, tuple(state.health())))
     step.emit(Finished(tuple(winners)))
     return True

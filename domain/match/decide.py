@@ -56,12 +56,13 @@ def decide(
         if trial.proceedings.proposals:
             lapse_overtaken(trial, step)
     except Veiled:
-        match.veiled = True
+        pass
     except Refusal as refusal:
         if step.facts and trial is match:
             raise RuntimeError(f"{match.rules.name} refused with {refusal.code} after emitting facts") from refusal
         raise
     match.state, match.proceedings, match.version = trial.state, trial.proceedings, step.version
+    match.unveiled = step.unveiled
     return order, step.facts
 
 

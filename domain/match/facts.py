@@ -65,7 +65,7 @@ class Named(Fact, tag="named", frozen=True):
 
     def seen_by(self, viewer: Viewer) -> Fact | None:
         # That a card needed naming at all would tell that the seat's named cards are other ones.
-        return None if self.secret and not viewer.sees(self.seat) else self
+        return self if viewer.sees(self.seat) else None
 
 
 class Rolled(Fact, tag="rolled", frozen=True):

@@ -68,14 +68,15 @@ _unpack = msgspec.msgpack.Decoder(_Snapshot).decode
 
 
 class Match:
-    __slots__ = ("proceedings", "rules", "state", "veiled", "version")
+    __slots__ = ("proceedings", "rules", "state", "unveiled", "version")
 
     def __init__(self, rules: Rules[Any]) -> None:
         self.rules = rules
         self.state: State = rules.blank()
         self.proceedings = Proceedings()
         self.version = 0
-        self.veiled = False  # a dry run has stopped short of a hidden card, so nothing can follow it
+        # Whether the last decision came to the server's deal or to a hidden card. A dry run stops there.
+        self.unveiled = False
 
     @property
     def status(self) -> Status:
@@ -113,7 +114,7 @@ class Match:
         saved = _unpack(snapshot)
         match = cls.__new__(cls)
         match.rules, match.version, match.proceedings = rules, saved.version, saved.proceedings
-        match.veiled = False
+        match.unveiled = False
         match.state = codec_for(type(rules)).state.decode(saved.state)
         return match
 

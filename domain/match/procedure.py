@@ -14,7 +14,7 @@ from domain.match.step import Step
 
 MAX_REREAD = 5_000_000
 # Seats cannot vote away what the referee decided.
-_REFEREES_OWN = ("adjustment", "abandon", "correction")
+_REFEREES_OWN = ("adjustment", "abandon")
 
 
 def check_seat(match: Match, seat: int) -> None:
@@ -189,12 +189,12 @@ class Chair:
         undone = self._undone(to_version)
         if not undone.voids and not undone.restores:
             raise Refusal("nothing_to_undo", f"The table stands as it did at version {to_version}.")
-        for event in self.history[to_version:]:
-            if event.type in _REFEREES_OWN and event.version not in self.match.proceedings.void:
-                raise Refusal(
-                    "referee_only",
-                    f"Only the referee can undo past the {event.type} at version {event.version}.",
-                )
+        for version in (*undone.voids, *undone.restores):
+            if (kind := self.history[version - 1].type) in _REFEREES_OWN:
+                raise Refusal("referee_only", f"Only the referee can undo or restore the {kind} at version {version}.")
+        crossed = any(event.type == "correction" for event in self.history[to_version:])
+        if crossed or any(self.history[version - 1].replays for version in undone.restores):
+            raise Refusal("referee_only", "Only the referee can undo or restore a correction.")
 
     def _vote(self, seat: int, vote: commands.Vote) -> None:
         proposal = self.match.proceedings.proposals.get(vote.proposal)

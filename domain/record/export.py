@@ -5,7 +5,7 @@ import msgspec
 
 from domain.match.chain import event_salt, inner_digest
 from domain.match.chance import SeededDealer
-from domain.match.events import canonical, codec_for
+from domain.match.events import canonical, codec_for, is_play
 from domain.match.facts import Reseeded
 from domain.match.match import replay
 from domain.match.rules import Rules
@@ -26,11 +26,11 @@ def record_lines(
         epoch += any(isinstance(fact, Reseeded) for fact in event.facts)
         salt = event_salt(dealer.seed(epoch), event.version)
         envelope = Envelope(entry.hash.hex(), undone=event.version in match.proceedings.void, texts=entry.texts)
-        seen = seen_event(rules, event, viewer)
-        if seen == event:
-            body, envelope.salt = entry.body, salt.hex()
+        # All play is sealed, or which events are would itself tell of a hidden card.
+        if rules.hidden_cards and not match.over and (event.type == "move" or is_play(event.facts)):
+            body, envelope.digest = canonical(seen_event(rules, event, viewer)), inner_digest(salt, entry.body).hex()
         else:
-            body, envelope.digest = canonical(seen), inner_digest(salt, entry.body).hex()
+            body, envelope.salt = entry.body, salt.hex()
         if event.version == 1:
             seeds = [dealer.seed(each).hex() for each in range(match.epoch + 1)] if match.over else []
             card_set = msgspec.json.decode(rules.card_set.canonical()) if rules.card_set else None

@@ -128,7 +128,7 @@ async def find(database: Database, card_sets: CardSets, caller: Caller, referenc
     """`reference` is `name@version`, a name for its latest version, or a hash."""
     name, at, version = reference.lower().partition("@")
     if caller.game is not None:
-        found = await database.rows("card_sets/of_game", {"game": caller.game, "reference": reference.lower()})
+        found = await database.rows("card_sets/of_game", {"token": caller.digest, "reference": reference.lower()})
         if not found:
             raise forbidden("A game's token can fetch only the card set of its own game.")
     elif re.fullmatch(r"[0-9a-f]{64}", name) and not at:

@@ -39,10 +39,10 @@ def _report(verified: Verified, receipts: int) -> str:
         lines.append(f"The chain is whole, every move is legal{dealt}.")
         lines.append(f"It is {match.status}, with scores {match.state.totals(match.rules.seats)}.")
     else:
-        lines.append(f"The chain is whole, and the first {match.version} events are legal.")
+        lines.append("The chain is whole." if checked.sealed else "The chain is whole, and every move is legal.")
         lines.append("The game was still in play, so its seed is secret and the deal cannot be checked yet.")
     if checked.sealed:
-        lines.append(f"{checked.sealed} events hold hidden cards and are sealed: what they show here is not proved.")
+        lines.append(f"{checked.sealed} events are sealed to hide cards: what they show here is not proved.")
     lines.append(f"Last receipt: {events}:{checked.entries[-1].hash.hex()}")
     lines.append("It holds every receipt given." if receipts else "Only a receipt (--receipt) exposes a full rewrite.")
     return "\n".join(lines)

@@ -14,7 +14,7 @@ from service.games.cache import Slot
 from service.games.draft import Draft
 from service.games.game import Game
 from service.games.sight import is_look, log_look, table_has_secrets, table_viewer
-from service.problems import EXPLAINED, Problem, as_problem
+from service.problems import EXPLAINED, Problem, after_commit, as_problem
 from service.runtime import Runtime
 from service.store.requests import Request
 
@@ -94,10 +94,11 @@ async def run(runtime: Runtime, caller: Caller, game_id: str, intent: Intent, te
             if terms.dry_run or await _store(runtime, slot, draft, terms.request):
                 reasons = draft.reasons() if terms.dry_run else game.reasons
                 # A dry run that stopped at a hidden card is in mid-move, so it shows the table as it was.
-                shown = game.match if draft.match.veiled else draft.match
+                shown = game.match if terms.dry_run and draft.match.unveiled else draft.match
                 done = _done(caller, game, shown, draft.events, draft.hashes, reasons, seat, terms)
                 if draft.match.rules.hidden_cards:
-                    await _log_look(runtime, caller, draft.match, done)
+                    with after_commit():
+                        await _log_look(runtime, caller, draft.match, done)
                     if terms.dry_run:
                         await _log_trial(runtime, caller, game, intent)
                 return done

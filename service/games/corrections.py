@@ -12,7 +12,7 @@ from domain.match import commands
 from domain.match.chance import pile_owner
 from domain.match.events import Event, is_play
 from domain.match.facts import Drawn
-from domain.match.moves import CardMove, Move, Reveal
+from domain.match.moves import CardMove, Move, Reveal, SeatNumber
 from domain.match.play import tidy
 from domain.match.refusal import Refusal
 from domain.match.views import to_act
@@ -42,6 +42,11 @@ class CorrectionBody(Body, Generic[M], omit_defaults=True):
     edits: Annotated[list[Edit[M]], Meta(min_length=1, max_length=100)]
     reason: Reason
     expected_version: commands.Version | None = None
+
+
+class _SeatsMove(Body):
+    move: Any
+    seat: SeatNumber | None = None
 
 
 class _Entry(Struct):
@@ -170,8 +175,8 @@ class Correction(Intent):
 def _entry(game: Game, given: Any, index: int) -> _Entry:
     try:
         wrapped = isinstance(given, dict) and "move" in given
-        body = strict_json.convert(given, MoveBody[Any]) if wrapped else MoveBody(given)
-        return _Entry(body.seat, typed_move(game, body))
+        body = strict_json.convert(given, _SeatsMove) if wrapped else _SeatsMove(given)
+        return _Entry(body.seat, typed_move(game, MoveBody(body.move)))
     except strict_json.Malformed as error:
         raise as_problem(error, index=index) from None
 

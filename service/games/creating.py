@@ -20,7 +20,7 @@ from service.games.commit import Terms, first_answer
 from service.games.draft import Draft
 from service.games.game import Game
 from service.games.reading import current_view
-from service.problems import Problem
+from service.problems import Problem, after_commit
 from service.runtime import Runtime
 from service.shapes import Body, Name
 from service.store.appends import StoredGame, StoredPlayer
@@ -75,7 +75,7 @@ def open_game(wanted: NewGame, card_set: CardSet | None, *, game_id: str, app: s
         card_set=card_set,
         bots=[player.bot for player in players],
     )
-    _check_distinct(players)
+    check_distinct(players)
     if setup.bots and setup.dealing == "table":
         raise Refusal("bots_need_server_dealing", "A bot cannot hold real cards: `dealing` must be `server`.")
     draft = Draft(Game(game_id, app, secret, dealer, Match(rules_for(setup, card_set)), GENESIS, "", players, {}, {}))
@@ -86,10 +86,10 @@ def open_game(wanted: NewGame, card_set: CardSet | None, *, game_id: str, app: s
     return draft
 
 
-def _check_distinct(players: Sequence[Player]) -> None:
+def check_distinct(players: Sequence[Player]) -> None:
     ids = [player.id for player in players]
     for seat, player_id in enumerate(ids):
-        if player_id in ids[:seat]:
+        if player_id is not None and player_id in ids[:seat]:
             raise Refusal(
                 "duplicate_player",
                 f"`players[{seat}]` has the same id as `players[{ids.index(player_id)}]`. "
@@ -129,7 +129,8 @@ async def create_game(runtime: Runtime, caller: Caller, wanted: NewGame, request
                 game = slot.game = draft.game
                 if game.match.rules.setup.bots:
                     runtime.wake_bots(game.id)
-                return _created(caller, game, game.head, await current_view(runtime, caller, game))
+                with after_commit():
+                    return _created(caller, game, game.head, await current_view(runtime, caller, game))
         try:
             game = await runtime.games.refresh(slot)
         except Problem as problem:

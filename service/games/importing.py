@@ -3,29 +3,32 @@
 import asyncio
 import hmac
 import os
-from uuid import UUID
+from uuid import UUID, uuid4
 
 import msgspec
 from msgspec import Struct
 
+from domain.cardsets.base import CardSet
 from domain.match.chain import GENESIS
 from domain.match.chance import SeededDealer
+from domain.match.events import canonical
 from domain.match.match import Status
 from domain.match.refusal import Refusal
 from domain.opening import game_named
-from domain.record.format import Fault
+from domain.record.format import MAX_NAME_LENGTH, Fault
 from domain.record.verify import verify_record
 from service.access.callers import Caller, digest_of
 from service.cardsets.store import put_card_set
 from service.files.text import json_lines, read_text
-from service.games.creating import first_tokens, issue_tokens, stored_game
+from service.games.creating import check_distinct, first_tokens, issue_tokens, stored_game
 from service.games.draft import Draft, text_owner
 from service.games.game import Game, players_of
 from service.games.reading import fresh_game
-from service.problems import Problem
+from service.problems import Problem, after_commit
 from service.runtime import Runtime
 from service.sheets.enter import enter_sheet
 from service.sheets.read import Heading, is_record, read_sheet
+from service.sheets.sheet import Sheet
 from service.store.appends import APPEND, StoredText, payload
 from service.store.database import Connection, rows
 from service.store.requests import Request, once
@@ -59,11 +62,7 @@ async def import_file(
     else:
         sheet = await asyncio.to_thread(read_sheet, text, heading)
         card_set = await runtime.card_sets.for_game(game_named(sheet.game.game), sheet.game.card_set)
-        # Keyed by the caller, as it covers names. The same finished sheet is one game, however it was saved.
-        identity = hmac.digest(caller.proof, sheet.identity(), "sha256")
-        draft = await asyncio.to_thread(enter_sheet, sheet, card_set, _game_id(identity), app, caller.actor)
-        if not draft.match.over:  # two games can begin alike
-            draft = await asyncio.to_thread(enter_sheet, sheet, card_set, _game_id(os.urandom(16)), app, caller.actor)
+        draft = await asyncio.to_thread(_from_sheet, sheet, card_set, caller, app)
         ignored = sheet.ignored_columns
     issue_tokens(caller, draft)
 
@@ -82,16 +81,24 @@ async def import_file(
 
     imported = msgspec.json.decode(await once(runtime.database, request, store), type=Imported)
     imported.ignored_columns = ignored
-    async with fresh_game(runtime, caller, imported.id) as game:
-        tokens = first_tokens(caller, game)
-        if any(game.tokens.get(holder) == digest_of(token) for holder, token in tokens.items()):
-            *seats, imported.referee_token, imported.spectator_token = tokens.values()
-            imported.seat_tokens = None if caller.role == "referee" else seats
+    with after_commit():
+        async with fresh_game(runtime, caller, imported.id) as game:
+            tokens = first_tokens(caller, game)
+            if any(game.tokens.get(holder) == digest_of(token) for holder, token in tokens.items()):
+                *seats, imported.referee_token, imported.spectator_token = tokens.values()
+                imported.seat_tokens = None if caller.role == "referee" else seats
     return imported
 
 
-def _game_id(material: bytes) -> str:
-    return str(UUID(bytes=material[:16], version=4))
+def _from_sheet(sheet: Sheet, card_set: CardSet | None, caller: Caller, app: str) -> Draft:
+    """A finished sheet gets its id from its content, however it was typed. Unfinished ones can be alike."""
+    draft = enter_sheet(sheet, card_set, str(uuid4()), app, caller.actor)
+    if not draft.match.over:
+        return draft
+    setup, moves = draft.match.rules.setup, [(event.seat, event.move) for event in draft.events[1:]]
+    content = canonical([setup.game, setup.options, setup.card_set, draft.game.players, moves])
+    identity = hmac.digest(caller.proof, content, "sha256")  # keyed, as it covers names
+    return enter_sheet(sheet, card_set, str(UUID(bytes=identity[:16], version=4)), app, caller.actor)
 
 
 async def _check_same_game(connection: Connection, draft: Draft, *, by_hash: bool) -> None:
@@ -113,6 +120,9 @@ def _from_record(text: str, app: str) -> Draft:
     setup, secret = checked.match.rules.setup, os.urandom(32)
     seeds = [bytes.fromhex(seed) for seed in header.seeds]
     players = players_of(setup, {field: text.text for field, text in checked.entries[0].texts.items()})
+    if any(len(text.text) > MAX_NAME_LENGTH for text in checked.entries[0].texts.values()):
+        raise Problem(422, "invalid_record", f"A name or an id is longer than {MAX_NAME_LENGTH} characters.", version=1)
+    check_distinct(players)
     draft = Draft(Game(setup.id, app, secret, SeededDealer(secret, seeds), checked.match, GENESIS, "", players, {}, {}))
     for entry, event in zip(checked.entries, checked.events, strict=True):
         draft.take(event, entry.body, entry.hash)

@@ -18,7 +18,7 @@ from service.games.commit import Intent, check_version
 from service.games.draft import Draft
 from service.games.game import Game
 from service.games.refusals import keep_refusal
-from service.games.sight import keeps_score
+from service.games.sight import keeps_score, table_has_secrets
 from service.problems import Problem, as_problem, bad_field, forbidden
 from service.runtime import Runtime
 from service.shapes import Body, ClientId, Instant
@@ -138,6 +138,8 @@ class MakeMoves(Intent):
         draft.isolate()
         for index, each in enumerate(self.moves):
             try:
+                if index:
+                    _check_not_looking_ahead(caller, draft)
                 check_version(draft.match.version, each.expected_version)
                 each.write(caller, draft)
             except (Refusal, Problem) as error:
@@ -154,8 +156,17 @@ class MakeMoves(Intent):
         await self.moves[problem.extra.get("index", 0)].refused(runtime, caller, game, problem)
 
 
+def _check_not_looking_ahead(caller: Caller, draft: Draft) -> None:
+    """A batch that is refused stores nothing, so a seat could use one to try out what it has not yet seen."""
+    if caller.role == "seat" and draft.match.unveiled and table_has_secrets(draft.match):
+        raise Refusal(
+            "batch_past_chance",
+            "The move before this one draws, rolls or meets a hidden card, so it must be the last of a seat's batch.",
+        )
+
+
 def stops_dry_run(draft: Draft) -> bool:
     """Whether later moves depend on what the dry run has left out: the server's deal, or a hidden card."""
     match = draft.match
     undealt = match.rules.setup.dealing == "server" and not match.over and match.rules.chance(match.state) is not None
-    return undealt or match.veiled
+    return undealt or match.unveiled

@@ -133,7 +133,7 @@ class GiveCommand(Intent):
             return shown_from(caller, self.seat)
         caller.require_referee("do this")
         if isinstance(self.command, commands.ReplaceToken) and caller.role == "referee":
-            _check_referee_may_replace(self.command.holder, game)
+            _check_referee_may_replace(caller, self.command.holder, game)
         return None
 
     def write(self, caller: Caller, draft: Draft) -> None:
@@ -144,7 +144,10 @@ class GiveCommand(Intent):
             draft.rest.tokens = {self.command.holder: digest_of(token)}
 
 
-def _check_referee_may_replace(holder: str, game: Game) -> None:
+def _check_referee_may_replace(caller: Caller, holder: str, game: Game) -> None:
+    # Whoever stole this token could lock the referee out, and a retry of the request could not get in.
+    if holder == "referee" and caller.game is not None:
+        raise forbidden("The referee's token cannot replace itself: that takes a key.")
     # With a seat's token the referee could read its hand with no look logged.
     if holder.startswith("seat:") and game.match.rules.hidden_cards:
         raise forbidden("In a game with hidden cards, only the app's key or an admin's replaces a seat's token.")

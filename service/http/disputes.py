@@ -16,7 +16,7 @@ from service.http.answers import ANSWER, ANSWERS, answer_of, committed
 from service.http.call import Call, CommandQuery
 from service.http.reply import Reply, answer
 from service.http.route import PerGame, route
-from service.problems import Problem
+from service.problems import Problem, after_commit
 
 TAG = "Disputes"
 V = TypeVar("V")
@@ -97,7 +97,8 @@ async def correct(call: Call) -> Reply:
     terms = call.terms(body)
     done = await run(call.runtime, call.caller, call.game_id, Correction(body), terms)
     rules, events = done.game.match.rules, done.events
-    history = await call.runtime.games.history(call.game_id, rules, events[0].version - 1)
+    with after_commit():
+        history = await call.runtime.games.history(call.game_id, rules, events[0].version - 1)
     before, after = replay(rules, history).state, replay(rules, [*history, *events]).state
     old, new = before.totals(rules.seats), after.totals(rules.seats)
     replays = [(event.replays, event.move) for event in events if event.replays and event.type == "move"]

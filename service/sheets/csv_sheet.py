@@ -88,7 +88,8 @@ class _RowReader:
 
     def read(self, row: Row) -> MoveBody[Any] | None:
         cells = {name: cell for name, cell in row.cells.items() if name in self.known}
-        if not cells or next(iter(row.cells.values())).startswith("#"):
+        column, first = next(iter(row.cells.items()))
+        if not cells or (first.startswith("#") and (column in self.known or self._type not in cells)):
             return None  # a note
         body: dict[str, Any] = {name: cells.pop(name) for name in ("played_at", "client_id") if name in cells}
         if self._seat in cells:

@@ -2,7 +2,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import msgspec
 from msgspec import Struct
 
 from service.games.creating import NewGame
@@ -16,16 +15,16 @@ class Result(Struct):
     scores: list[int] | None = None
     winners: list[int] | None = None
 
+    def __post_init__(self) -> None:
+        if self.scores is None and self.winners is None:
+            raise ValueError("`expect` needs `scores` or `winners`")
+
 
 class Sheet(Struct):
     game: NewGame
     moves: list[tuple[int, MoveBody[Any]]]  # each with its row
     result: tuple[int, Result] | None = None
     ignored_columns: list[str] = []
-
-    def identity(self) -> bytes:
-        moves = [(body.seat, body.move) for _, body in self.moves]
-        return msgspec.json.encode([self.game.game, self.game.players, self.game.options, moves], order="sorted")
 
 
 @contextmanager

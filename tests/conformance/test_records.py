@@ -6,6 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from domain.match.commands import Resign, Undo
+from domain.match.events import is_play
 from domain.match.views import seen_event
 from domain.record.format import Fault
 from domain.record.verify import verify_record
@@ -56,4 +57,4 @@ def test_a_live_games_record_verifies_and_shows_each_viewer_no_more_than_they_se
             seen = seen_event(live.rules, event, viewer)
             assert (read.move, read.facts) == (seen.move, seen.facts)
             # With its salt, a hidden card could be found by hashing every candidate.
-            assert ("salt" in json.loads(line)) == (seen == event)
+            assert ("salt" in json.loads(line)) == (not game.hidden_cards or not is_play(event.facts))

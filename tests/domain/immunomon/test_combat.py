@@ -4,7 +4,7 @@ import pytest
 
 from domain.immunomon import facts
 from domain.match.facts import Finished, RoundScored
-from tests.domain.immunomon.scenes import Scene, card, cell, do, germ, of
+from tests.domain.immunomon.scenes import Scene, card, cell, cytokine, do, germ, of
 
 
 def facing(*cards, army="cell", enemies="germ", hand="", **options):
@@ -172,3 +172,16 @@ def test_a_seat_that_leaves_takes_its_captured_cards():
 def test_a_living_army_is_neither_infected_nor_captured():
     game = facing(germ(each_turn=[do("capture"), do("infect", amount=50)]))
     assert not of(facts.Infected | facts.Captured, game.end_turn())
+
+
+def test_a_manual_pathogen_that_is_gone_before_its_entry_infects_nothing():
+    plague = germ("plague", copies=1, attack=0, hp=1, effects=[do("damage", amount=2000)])
+    game = Scene(germ(manual=True), cytokine(manual=True), plague, hand="cell signal", seats=2)
+    game.play("cell")
+    game.meet("plague")
+    game.play("signal")
+    game.act("enter_effect", effect="release", amount=1)
+    game.reveal("germ")
+    game.act("enter_effect", effect="damage", amount=500, target="germ")
+    game.act("end_effects")
+    assert not of(facts.Infected, game.act("enter_effect", effect="infect", amount=100))

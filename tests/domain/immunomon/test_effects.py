@@ -206,3 +206,25 @@ def test_a_manual_pathogen_may_be_gone_before_its_entry():
     game.act("enter_effect", effect="damage", amount=500, target="germ")
     game.act("end_effects")
     assert [len(game.act("enter_effect", effect=name, amount=1)) for name in ("heal", "grow")] == [1, 1]
+
+
+def test_a_discard_comes_after_a_search_that_is_listed_later():
+    game = Scene(cytokine(do("discard", count=1), do("search")), hand="signal")
+    game.play("signal", target="cell")
+    assert game.refused("end_turn") == "wrong_phase"
+    game.act("discard", card="cell")
+    assert game.seat().hand == []
+
+
+def test_suppress_taps_only_what_its_pathogen_can_harm():
+    ready = [cell(name, enters_untapped=True) for name in ("prey", "other")]
+    game = Scene(germ(effects=[do("suppress")], only=["prey"]), *ready, hand="prey other")
+    game.play("prey other")
+    game.meet("germ")
+    assert (game.unit("prey").tapped, game.unit("other").tapped) == (True, False)
+
+
+def test_a_seat_that_left_scores_nothing():
+    game = Scene()
+    game.do(0, {"type": "resign"})
+    assert game.view().scores == [0]

@@ -161,3 +161,12 @@ def test_legal_moves_stay_exact_when_some_draws_are_named_and_some_are_not(seed)
             seat = game.view().to_act[0]
             assert {move for move in tried if not game.refusal(seat, move)} == set(tried) & set(game.legal(seat))
     assert game.match.status == "finished"
+
+
+def test_others_cannot_tell_whether_a_played_card_had_been_reported():
+    seen = []
+    for hand in ("rabies ? ? ?", "coffee ? ? ?"):
+        game = Lab(hand, "? ? ? ?")
+        game.move(0, "infect", "rabies", target=1)
+        seen.append(all_that_is_seen(game, Viewer(1)))
+    assert seen[0] == seen[1]

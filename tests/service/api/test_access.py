@@ -152,3 +152,12 @@ def test_trying_a_seats_move_to_learn_its_hand_is_a_look_too(server, app):
     assert refused(server.admin.post(f"{game.path}/moves", tried, dry_run=True))[0] == 422
     looks = ok(game.spectator.get(f"{game.path}/looks"))["looks"]
     assert [(look["seat"], look["actor"].partition(":")[0]) for look in looks] == [(other, "admin")]
+
+
+def test_the_referees_token_is_replaced_by_a_key_and_then_opens_nothing(app):
+    game = app.new_game("immunowars")
+    card_set = f"/v1/card-sets/{game.view()['card_set']['hash']}"
+    ok(game.referee.get(card_set))
+    assert refused(game.command(game.referee, "tokens", holder="referee")) == (403, "forbidden")
+    ok(game.command(app, "tokens", holder="referee"))
+    assert refused(game.referee.get(card_set))[0] == 403

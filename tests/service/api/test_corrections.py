@@ -137,6 +137,15 @@ def test_what_cannot_be_corrected(app, short):
     assert refused(correct(short, {"version": 99, "drop": True})) == (422, "not_an_entry")
     assert refused(correct(short, {"version": 4})) == (400, "invalid_field")
     assert refused(correct(short, {"version": 4, "replace": {"type": "waste"}})) == (400, "invalid_field")
+    timed = {"move": {"type": "waste", "card": "8C"}, "played_at": "2026-01-01T00:00:00Z"}
+    assert refused(correct(short, {"version": 4, "replace": timed})) == (400, "invalid_field")
     dealt = app.new_game()
     dealt.play(1)
     assert refused(correct(dealt, {"version": 2, "drop": True})) == (422, "not_a_table_game")
+
+
+def test_seats_can_neither_undo_a_correction_nor_restore_one(short):
+    last = ok(correct(short, {"version": 4, "drop": True}))["version"]
+    assert refused(short.command(short.seats[0], "undo", to_version=3, reason="r")) == (422, "referee_only")
+    short.undo(3)
+    assert refused(short.command(short.seats[0], "undo", to_version=last - 1, reason="r")) == (422, "referee_only")

@@ -172,3 +172,13 @@ def test_a_game_that_cannot_be_played_is_not_created(app, change, code):
     body = {"game": "immunity", "players": ["Ana", "Bo"], "dealing": "server"} | change
     assert refused(app.post("/v1/games", body, key="k")) == (422, code)
     assert ok(app.get("/v1/games"))["games"] == []
+
+
+def test_a_seat_cannot_see_the_next_card_through_a_batch_that_is_refused(app):
+    game = app.new_game("domination", 3)
+    while {"type": "draw"} not in (view := game.view(game.seats[game.view()["to_act"][0]]))["legal_moves"]:
+        game.play(1)
+    mover, draw = game.seats[view["seat"]], {"move": {"type": "draw"}}
+    response = mover.post(f"{game.path}/moves/batch", {"moves": [draw, draw]})
+    assert (*refused(response), response.json()["index"]) == (422, "batch_past_chance", 1)
+    assert ok(mover.post(f"{game.path}/moves/batch", {"moves": [draw]}))["version"] == view["version"] + 1

@@ -161,3 +161,18 @@ def test_a_record_cannot_replace_a_game_or_reach_into_another_app(app, finished,
     assert refused(app.post("/v1/records", finished.record())) == (409, "game_exists")
     lines[19]["recorded_at"] = "2020-01-01T00:00:00.000Z"
     assert refused(finished.owner.post("/v1/records", written(rehashed(lines)))) == (409, "game_exists")
+
+
+def test_a_live_record_seals_all_play_so_that_the_seals_tell_nothing(app):
+    game = app.new_game("immunomon")
+    game.play(10)
+    ok(game.command(game.referee, "pause"))
+    assert ["digest" in line for line in parsed(game.record(game.seats[0]))] == [True] * 11 + [False]
+
+
+def test_a_record_keeps_to_the_limits_on_players(app, lines):
+    for text, code in (("語" * 1000, "invalid_record"), ("Bo", "duplicate_player")):
+        salt = lines[0]["texts"]["id:0"]["salt"]
+        lines[0]["texts"]["id:0"]["text"] = text
+        lines[0]["text_digests"]["id:0"] = sha256(bytes.fromhex(salt) + text.encode()).hexdigest()
+        assert refused(app.post("/v1/records", written(rehashed(lines)))) == (422, code)

@@ -1,4 +1,5 @@
 import json
+import re
 from unicodedata import normalize
 
 import pytest
@@ -53,6 +54,10 @@ SAVED = {
     "a title, blank rows and padding": lambda: ("sep=,\nClub night,,,\n\n" + csv_text(ending=",,\n,,,\n")).encode(),
     "capitals and spaces": lambda: csv_text(
         [row if row[0] == "players" else [cell.upper().replace("_", " ") for cell in row] for row in csv_rows()], " , "
+    ).encode(),
+    "suit signs": lambda: re.sub(r"(?<=[\dJQKA])S\b", "♠", csv_text()).encode(),
+    "numbered rows": lambda: csv_text(
+        [*csv_rows()[:3], *([f"#{n}" if n else "no", *row] for n, row in enumerate(csv_rows()[3:]))]
     ).encode(),
     "names for seats": lambda: csv_text(by_name(csv_rows())).encode(),
 }
@@ -113,6 +118,8 @@ def test_an_error_names_the_row_and_the_cause_and_nothing_is_stored(app, row, st
 def test_a_result_on_the_sheet_is_checked_against_its_moves(app):
     wrong = json_lines([*SHEET.bodies, {"expect": {"scores": [1, 2]}}])
     assert refused(app.post("/v1/records", wrong.encode())) == (422, "result_differs")
+    misspelled = json_lines([*SHEET.bodies, {"expect": {"score": [1, 2]}}])
+    assert refused(app.post("/v1/records", misspelled.encode())) == (400, "invalid_field")
     ok(app.post("/v1/records", csv_text([["Scores:", *map(str, SHEET.scores)], *csv_rows()]).encode()))
 
 

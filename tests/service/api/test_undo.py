@@ -119,6 +119,8 @@ def test_seats_cannot_vote_away_the_referees_adjustment(app):
     game.play(1)
     ok(game.command(game.referee, "adjustments", seat=0, points=-5, reason="Marked cards"))
     assert refused(propose(game, 0, 1)) == (422, "referee_only")
+    game.undo(2)
+    assert refused(propose(game, 0, 3)) == (422, "referee_only")  # nor bring it back
 
 
 def test_an_adjustment_after_the_end_can_change_the_winner(app):
