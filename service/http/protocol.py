@@ -14,6 +14,26 @@ MAX_HEAD_BYTES = 128 * 1024
 _LOOKS_PER_TIMEOUT = 5
 
 
+class _OneWrite:
+    """uvicorn writes an answer's head and its body apart. Sent together, they cost one system call and one packet."""
+
+    __slots__ = ("_head", "_transport")
+
+    def __init__(self, transport: asyncio.Transport) -> None:
+        self._transport = transport
+        self._head: bytes | None = None
+
+    def write(self, data: bytes) -> None:
+        if self._head is None:
+            self._head = data
+        else:
+            self._transport.write(self._head + data)
+            self._head = b""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._transport, name)
+
+
 class BoundedProtocol(HttpToolsProtocol):
     """A connection looks at itself now and then, which is cheaper than a timer for each request."""
 
@@ -39,6 +59,11 @@ class BoundedProtocol(HttpToolsProtocol):
             self._head = self.scope
             if self._head_bytes > MAX_HEAD_BYTES:
                 self._refuse(Problem(431, "headers_too_large", f"Headers may hold at most {MAX_HEAD_BYTES} bytes."))
+
+    def _start_asgi_task(self, cycle: Any, app: Any) -> None:
+        if cycle.scope["method"] == "POST" and not cycle.waiting_for_100_continue:  # its body follows at once
+            cycle.transport = _OneWrite(self.transport)
+        HttpToolsProtocol._start_asgi_task(self, cycle, app)
 
     def send_400_response(self, msg: str) -> None:
         self._refuse(Problem(400, "invalid_http", "This is not a valid HTTP request."))

@@ -42,6 +42,7 @@ BEGIN
 END $$;
 
 -- Each command is stored whole or not at all, and only on top of the hash that it was decided on.
+-- A batch holds one command for a game at most.
 -- Returns the games whose commands were not stored: another writer got there first, or the
 -- idempotency key has been used.
 CREATE FUNCTION append(commands json) RETURNS uuid[] LANGUAGE plpgsql AS $$
@@ -50,20 +51,30 @@ DECLARE
     conflicts uuid[] := '{}';
 BEGIN
     PERFORM take_append_lock();
-    FOR c IN SELECT * FROM json_to_recordset(commands) AS command (
-        game uuid, version integer, previous text, hash text, body text, request text, fingerprint text, rest jsonb
-    ) LOOP
-        INSERT INTO events (game, version, hash, body, request, fingerprint, request_span)
-        SELECT c.game, c.version, decode(c.hash, 'base64'), c.body,
-               decode(c.request, 'base64'), decode(c.fingerprint, 'base64'),
-               CASE WHEN c.request IS NOT NULL THEN 1 + coalesce(jsonb_array_length(c.rest -> 'events'), 0) END
-        WHERE c.version = 1 OR decode(c.previous, 'base64') = (
-            SELECT e.hash FROM events e WHERE e.game = c.game AND e.version = c.version - 1
+    FOR c IN
+        WITH given AS MATERIALIZED (
+            SELECT * FROM json_to_recordset(commands) AS command (
+                game uuid, version integer, previous text, hash text, body text, request text, fingerprint text, rest jsonb
+            )
+        ), stored AS (
+            INSERT INTO events (game, version, hash, body, request, fingerprint, request_span)
+            SELECT g.game, g.version, decode(g.hash, 'base64'), g.body,
+                   decode(g.request, 'base64'), decode(g.fingerprint, 'base64'),
+                   CASE WHEN g.request IS NOT NULL THEN 1 + coalesce(jsonb_array_length(g.rest -> 'events'), 0) END
+            FROM given g
+            WHERE g.version = 1 OR decode(g.previous, 'base64') = (
+                SELECT e.hash FROM events e WHERE e.game = g.game AND e.version = g.version - 1
+            )
+            ON CONFLICT DO NOTHING
+            RETURNING game
         )
-        ON CONFLICT DO NOTHING;
-        IF NOT FOUND THEN
+        SELECT game, given.version, given.rest, stored.game IS NULL AS lost
+        FROM given LEFT JOIN stored USING (game)
+        WHERE stored.game IS NULL OR given.rest IS NOT NULL
+    LOOP
+        IF c.lost THEN
             conflicts := conflicts || c.game;
-        ELSIF c.rest IS NOT NULL THEN
+        ELSE
             PERFORM append_rest(c.game, c.version, c.rest);
         END IF;
     END LOOP;
