@@ -45,7 +45,11 @@ def test_counts_are_summed_over_workers_and_outlive_one(server, app):
         series = [("moves_total", {"game": "immunity"}), ("refusals_total", {"code": "not_your_turn"})]
         series += [("commit_seconds_count", {}), ("commit_batch_size_sum", {})]
         series += [("request_seconds_count", {"route": "/v1/games/{id}/moves", "status": "201"})]
-        return [now(name, **labels) - before(name, **labels) for name, labels in series]
+        # A worker that has the game in memory from before the other's moves loses one commit, and tries again.
+        lost = now("commit_conflicts_total") - before("commit_conflicts_total")
+        return [
+            now(name, **labels) - before(name, **labels) - lost * name.startswith("commit") for name, labels in series
+        ]
 
     game = app.new_game()
     eventually(lambda: scrape(server.admin)("commit_batch_size_sum") == events_stored(server), "the last report")
