@@ -35,8 +35,13 @@ def _missing_games(settings: Settings, games: int) -> list[tuple[Simulation, int
         counted = "SELECT kind, count(*) FROM summaries JOIN games ON id = game WHERE %s = ANY (tags) GROUP BY kind"
         loaded: dict[str, int] = dict(connection.execute(counted, (TAG,)).fetchall())
     return [
-        (Simulation(game, default_players(game) + extra, ["greedy", "greedy", "random"], 1, tags=[TAG]), share)
+        (Simulation(game, default_players(game) + extra, _bots(game), 1, tags=[TAG]), share)
         for game in GAMES
         if loaded.get(game, 0) < games
         for extra, share in ((0, games - games // 3), (1, games // 3))
     ]
+
+
+def _bots(game: str) -> list[str]:
+    """A mix gives the charts something to show, but one random bot would lose a team nearly every game."""
+    return ["greedy"] if GAMES[game].cooperative else ["greedy", "greedy", "random"]
