@@ -142,9 +142,8 @@ def _correction(rules: Rules[Any], form: Form) -> dict[str, Any]:
 def _new_link(sitting: Sitting, done: Done, holder: str) -> Reply:
     call, token = sitting.call, refereeing.replaced_token(sitting.caller, done, holder)
     new = invitation(call, holder, token, sitting.names)
-    own = [browser.cookie(call, new.holder, token, sitting.id)] if new.holder == sitting.holder else []
     context = {"title": "The old link no longer works", "links": [new], "first": None, "game_id": sitting.id}
-    return render(call, "links.html", 201, own, **context)
+    return render(call, "links.html", 201, **context)
 
 
 ROUTES = [act]

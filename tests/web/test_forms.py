@@ -96,8 +96,8 @@ def test_a_replaced_link_stops_working_and_the_new_one_works(server, app):
     assert ana.http.get(ana.home).status_code == 401
     assert ana.http.post("/open", data={"credential": game.seats[0].credential}).status_code == 401
     assert "Your turn" in Forms(server, server.client(token)).page()
-    assert referee.do("token", seen=2, holder="referee").status_code == 201
-    assert "Replace a link" in referee.page("/manage")  # this browser keeps the new one
+    assert referee.do("token", seen=2, holder="referee").status_code == 403
+    assert 'value="referee"' not in referee.page("/manage").partition('name="holder"')[2].partition("</select>")[0]
 
 
 def test_the_permissions_are_the_apis(server, app):

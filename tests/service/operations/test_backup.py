@@ -75,7 +75,8 @@ def test_a_restore_that_is_refused_or_fails_changes_nothing(source, cluster, tmp
     back_up(source, whole)
     with pytest.raises(BackupFailed, match="not empty"):
         restore_into(source, whole)
-    cut.write_bytes(whole.read_bytes()[:-60])
+    # In its data. The end of an archive from Postgres 18 can repeat the table of contents, which is not read.
+    cut.write_bytes(whole.read_bytes()[: whole.stat().st_size // 2])
     with pytest.raises(BackupFailed, match="pg_restore failed"):
         restore_into(empty, cut)
     with psycopg.connect(source) as connection:
