@@ -127,6 +127,29 @@ def test_a_price_is_typed_in(visit, app):
     assert game.events()[-1]["move"] == offer["move"] | {"price": 0} != offer["move"]
 
 
+def test_damage_is_divided_by_typing_an_amount(visit, app):
+    game = app.new_game("immunowars", 2, "table")
+    sheet = [
+        {"type": "roll", "value": 6},
+        {"type": "roll", "value": 1},
+        *({"type": "draw", "deck": 0, "count": 4}, {"type": "reveal", "cards": ["?"] * 4}) * 2,
+        {"type": "equip", "card": "gas-mask"},
+        {"type": "end_turn"},
+        {"type": "play", "card": "syringe", "target": 0, "ability": 1},
+    ]
+    view = ok(game.referee.post(f"{game.path}/moves/batch", {"moves": [{"move": move} for move in sheet]}))["view"]
+    page = visit(game.seats[0])
+    reaches(page, view["version"])
+    division = next(
+        each for each in offered(page) if each["move"].get("card") == "gas-mask" and "amount" in each["move"]
+    )
+    piece(page, division["taps"][0]).click()
+    page.fill(f"#{division['id']} [name$=amount]", "1")
+    page.click(f"#{division['id']} button")
+    reaches(page, view["version"] + 1)
+    assert game.events()[-1]["move"] == {"type": "assign_damage", "card": "gas-mask", "amount": 1}
+
+
 def test_a_wrong_target_shows_the_rules_reason_in_place_and_stores_nothing(visit, app):
     game = dealt(app)
     page = visit(game.seats[0])
