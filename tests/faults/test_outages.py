@@ -138,6 +138,8 @@ def test_while_it_is_read_only_tables_can_be_seen_but_the_server_is_not_ready(se
             connection.execute(f"ALTER SYSTEM SET default_transaction_read_only = {value}")
             connection.execute("SELECT pg_reload_conf()")
             eventually(lambda: connection.execute("SHOW transaction_read_only").fetchone() == (value,), "the reload")
+        # Postgres signals its sessions one by one, and takes the next connection only when it has told them all.
+        psycopg.connect(postgres).close()
 
     seat, move = game.next_move()
     set_read_only("on")
