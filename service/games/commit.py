@@ -13,7 +13,7 @@ from service.access.callers import Caller
 from service.games.cache import Slot
 from service.games.draft import Draft
 from service.games.game import Game
-from service.games.sight import is_look, log_look, table_has_secrets, table_viewer
+from service.games.sight import log_table_look, table_viewer
 from service.problems import EXPLAINED, Problem, after_commit, as_problem
 from service.runtime import Runtime
 from service.store.requests import Request
@@ -193,11 +193,8 @@ def _done(
 
 
 async def _log_look(runtime: Runtime, caller: Caller, match: Match, done: Done) -> None:
-    if is_look(caller, match, done.viewer) and table_has_secrets(match):
-        await log_look(runtime.database, caller, match, [done.viewer.seat])
+    await log_table_look(runtime.database, caller, match, [done.viewer.seat], over=done.viewer.everything)
 
 
 async def _log_trial(runtime: Runtime, caller: Caller, game: Game, intent: Intent) -> None:
-    match, seats = game.match, intent.seats_tried(game)
-    if seats and is_look(caller, match, Viewer(seats[0], match.over)) and table_has_secrets(match):
-        await log_look(runtime.database, caller, match, seats)
+    await log_table_look(runtime.database, caller, game.match, intent.seats_tried(game), over=game.match.over)

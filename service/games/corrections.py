@@ -21,7 +21,7 @@ from service.games.commit import Intent
 from service.games.draft import Draft
 from service.games.game import Game
 from service.games.playing import MoveBody, typed_move
-from service.games.sight import log_look, table_has_secrets
+from service.games.sight import log_table_look
 from service.problems import Problem, as_problem, bad_field
 from service.runtime import Runtime
 from service.shapes import Body, Reason
@@ -96,9 +96,8 @@ class Correction(Intent):
         for version, field, _, _, text in await runtime.database.rows("log/texts", {"game": game.id}):
             self._texts.setdefault(version, {})[field] = text
         # Which later move fails, even in a dry run, can tell of any seat's hidden cards.
-        hidden = match.rules.hidden_cards and not match.over and match.rules.setup.dealing == "table"
-        if hidden and table_has_secrets(match) and self._caller.role != "app":
-            await log_look(runtime.database, self._caller, match, range(match.rules.seats))
+        if match.rules.setup.dealing == "table":
+            await log_table_look(runtime.database, self._caller, match, range(match.rules.seats), over=match.over)
 
     def write(self, caller: Caller, draft: Draft) -> None:
         void = draft.match.proceedings.void

@@ -11,7 +11,7 @@ from domain.match.scoring import ScoreEntry, score_entries
 from domain.match.views import View, view
 from service.access.callers import Caller
 from service.games.game import Game
-from service.games.sight import is_look, log_look, table_has_secrets, table_viewer
+from service.games.sight import log_table_look, table_viewer
 from service.problems import Problem
 from service.runtime import Runtime
 
@@ -70,8 +70,7 @@ async def _shown(
     runtime: Runtime, caller: Caller, game: Game, match: Match, reasons: dict[int, str], seat: int | None, *, over: bool
 ) -> View:
     viewer = table_viewer(caller, match, seat, over=over)
-    if is_look(caller, match, viewer) and table_has_secrets(match):
-        await log_look(runtime.database, caller, match, [viewer.seat])
+    await log_table_look(runtime.database, caller, match, [viewer.seat], over=over)
     return view(match, viewer, game.players, reasons)
 
 

@@ -9,6 +9,7 @@ from msgspec import Struct
 from domain.match.moves import Order
 from service.access.callers import Caller
 from service.games.game import Game
+from service.games.reading import fresh_game
 from service.games.sight import log_look
 from service.problems import Problem
 from service.runtime import Runtime
@@ -47,9 +48,7 @@ async def keep_refusal(
 
 
 async def list_refusals(runtime: Runtime, caller: Caller, game_id: str) -> list[RefusedMove]:
-    async with runtime.games.slot(game_id) as slot:
-        game = await runtime.games.refresh(slot)
-        game.admit(caller)
+    async with fresh_game(runtime, caller, game_id) as game:
         caller.require_referee("read refused moves")
         refused = [
             RefusedMove(version, seat, actor, at, msgspec.json.decode(move), code, detail)

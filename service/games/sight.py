@@ -48,3 +48,12 @@ async def log_look(database: Database, caller: Caller, match: Match, seats: Iter
     """Await this before showing anything."""
     look = {"game": match.rules.setup.id, "version": match.version, "actor": caller.actor}
     await database.rows("games/add_look", look | {"seats": [seat for seat in seats if seat is not None]})
+
+
+async def log_table_look(
+    database: Database, caller: Caller, match: Match, seats: Iterable[int | None], *, over: bool
+) -> None:
+    """Log it if showing these seats' part of the table, or trying their moves, can tell the caller a secret."""
+    shown = [seat for seat in seats if seat is not None]
+    if shown and is_look(caller, match, Viewer(shown[0], over)) and table_has_secrets(match):
+        await log_look(database, caller, match, shown)
