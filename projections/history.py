@@ -24,5 +24,5 @@ def stored_rules(first_body: str | bytes, card_set_document: str | None) -> Rule
     return rules_for(setup, read_card_set(setup.game, card_set_document) if card_set_document else None)
 
 
-def read_events(rules: Rules[Any], bodies: Iterable[str | bytes]) -> list[Event]:
+def decode_events(rules: Rules[Any], bodies: Iterable[str | bytes]) -> list[Event]:
     return list(map(codec_for(type(rules)).event.decode, bodies))

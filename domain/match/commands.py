@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from domain.match.moves import Order, SeatNumber
+from domain.match.moves import Command, SeatNumber
 
 Version = Annotated[int, Meta(ge=1, le=1_000_000)]
 Points = Annotated[int, Meta(ge=-100_000, le=100_000)]
@@ -18,11 +18,11 @@ class CardSetPin(Struct, frozen=True, forbid_unknown_fields=True):
     hash: str
 
 
-class Command(Order, frozen=True):
+class ControlCommand(Command, frozen=True):
     pass
 
 
-class Setup(Command, tag="create", frozen=True):
+class Setup(ControlCommand, tag="create", frozen=True):
     """All that is fixed when a game is created. Options are stored with every default filled in."""
 
     id: str
@@ -36,63 +36,63 @@ class Setup(Command, tag="create", frozen=True):
     bots: tuple[str | None, ...] = ()  # per seat, the bot that plays it; empty when none does
 
 
-class Resign(Command, tag="resign", frozen=True):
+class Resign(ControlCommand, tag="resign", frozen=True):
     pass
 
 
-class Undo(Command, tag="undo", frozen=True):
+class Undo(ControlCommand, tag="undo", frozen=True):
     to_version: Version
 
 
-class Correct(Command, tag="correction", frozen=True):
+class Correct(ControlCommand, tag="correction", frozen=True):
     """Takes play back to before the first mended entry. The moves played again follow as events."""
 
     to_version: Version
 
 
-class ProposeUndo(Command, tag="propose_undo", frozen=True):
+class ProposeUndo(ControlCommand, tag="propose_undo", frozen=True):
     to_version: Version
 
 
-class ProposeRemoval(Command, tag="propose_removal", frozen=True):
+class ProposeRemoval(ControlCommand, tag="propose_removal", frozen=True):
     target: SeatNumber
 
 
-class ProposeHouseRules(Command, tag="propose_house_rules", frozen=True):
+class ProposeHouseRules(ControlCommand, tag="propose_house_rules", frozen=True):
     changes: dict[str, Any]
 
 
-class Vote(Command, tag="vote", frozen=True):
+class Vote(ControlCommand, tag="vote", frozen=True):
     proposal: Version
     accept: bool
 
 
-class Pause(Command, tag="pause", frozen=True):
+class Pause(ControlCommand, tag="pause", frozen=True):
     pass
 
 
-class Resume(Command, tag="resume", frozen=True):
+class Resume(ControlCommand, tag="resume", frozen=True):
     pass
 
 
-class Rule(Command, tag="ruling", frozen=True):
+class Rule(ControlCommand, tag="ruling", frozen=True):
     about_version: Version
 
 
-class Adjust(Command, tag="adjustment", frozen=True):
+class Adjust(ControlCommand, tag="adjustment", frozen=True):
     target: SeatNumber
     points: Points
 
 
-class Abandon(Command, tag="abandon", frozen=True):
+class Abandon(ControlCommand, tag="abandon", frozen=True):
     pass
 
 
-class ReplaceToken(Command, tag="replace_token", frozen=True):
+class ReplaceToken(ControlCommand, tag="replace_token", frozen=True):
     holder: Holder
 
 
-class Erase(Command, tag="erasure", frozen=True):
+class Erase(ControlCommand, tag="erasure", frozen=True):
     """Tells readers of the log why the texts of this seat's player are gone."""
 
     target: SeatNumber
@@ -100,7 +100,7 @@ class Erase(Command, tag="erasure", frozen=True):
 
 Motion = ProposeUndo | ProposeRemoval | ProposeHouseRules
 SEAT_COMMANDS = (Resign, ProposeUndo, ProposeHouseRules, Vote)
-COMMANDS: tuple[type[Command], ...] = (
+COMMANDS: tuple[type[ControlCommand], ...] = (
     *SEAT_COMMANDS,
     Setup,
     Undo,

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from domain.match import commands
 from domain.match.chance import Dealer
-from domain.match.commands import Command
+from domain.match.commands import ControlCommand
 from domain.match.events import Event
 from domain.match.facts import Fact
 from domain.match.match import Match
-from domain.match.moves import Move, Order
+from domain.match.moves import Command, Move
 from domain.match.play import advance, deal, play_move, tidy
 from domain.match.procedure import Chair, check_not_over, check_seat, check_seated, lapse_overtaken
 from domain.match.refusal import Refusal
@@ -18,19 +18,19 @@ MAX_EVENTS = 100_000
 _ALWAYS_ALLOWED = (commands.Abandon, commands.Erase)
 
 
-def needs_history(order: Order) -> bool:
+def needs_history(order: Command) -> bool:
     return isinstance(order, commands.Undo | commands.Correct | commands.ProposeUndo | commands.Vote)
 
 
 def decide(
     match: Match,
     seat: int | None,
-    order: Order,
+    order: Command,
     dealer: Dealer,
     history: Sequence[Event] = (),
     *,
     dry_run: bool = False,
-) -> tuple[Order, list[Fact]]:
+) -> tuple[Command, list[Fact]]:
     """Carry out a move or a command: return it as the log writes it, with the facts that it caused.
 
     The match is changed in place and its version rises by one. A `Refusal` leaves it as it was;
@@ -62,7 +62,7 @@ def decide(
             raise RuntimeError(f"{match.rules.name} refused with {refusal.code} after emitting facts") from refusal
         raise
     match.state, match.proceedings, match.version = trial.state, trial.proceedings, step.version
-    match.unveiled = step.unveiled
+    match.reached_hidden = step.reached_hidden
     return order, step.facts
 
 
@@ -76,7 +76,7 @@ def _check_may_move(match: Match, seat: int | None) -> None:
 
 
 def _carry_out(
-    match: Match, step: Step, seat: int | None, order: Order, dealer: Dealer, history: Sequence[Event]
+    match: Match, step: Step, seat: int | None, order: Command, dealer: Dealer, history: Sequence[Event]
 ) -> None:
     if match.version == 0:
         if not isinstance(order, commands.Setup) or seat is not None:
@@ -87,5 +87,5 @@ def _carry_out(
         assert seat is not None
         play_move(step, seat, order)
     else:
-        assert isinstance(order, Command)
+        assert isinstance(order, ControlCommand)
         Chair(match, step, dealer, history).carry_out(seat, order)

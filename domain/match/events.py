@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from domain.match.commands import COMMANDS, Setup
 from domain.match.facts import SHARED_FACTS, Fact, Procedure
-from domain.match.moves import Move, Order, Reveal, Roll
+from domain.match.moves import Command, Move, Reveal, Roll
 from domain.match.rules import Rules
 
 M = TypeVar("M")
@@ -28,12 +28,12 @@ class EventOf(Struct, Generic[M, F], frozen=True, omit_defaults=True, forbid_unk
     text_digests: dict[str, str] | None = None  # by field; the texts themselves live outside the log
 
 
-Event = EventOf[Order, Fact]
+Event = EventOf[Command, Fact]
 
 canonical = msgspec.json.Encoder(order="sorted").encode
 
 
-def event_type(order: Order) -> str:
+def event_type(order: Command) -> str:
     return "move" if isinstance(order, Move) else str(order.__struct_config__.tag)
 
 

@@ -68,7 +68,7 @@ _unpack = msgspec.msgpack.Decoder(_Snapshot).decode
 
 
 class Match:
-    __slots__ = ("proceedings", "rules", "state", "unveiled", "version")
+    __slots__ = ("proceedings", "reached_hidden", "rules", "state", "version")
 
     def __init__(self, rules: Rules[Any]) -> None:
         self.rules = rules
@@ -76,7 +76,7 @@ class Match:
         self.proceedings = Proceedings()
         self.version = 0
         # Whether the last decision came to the server's deal or to a hidden card. A dry run stops there.
-        self.unveiled = False
+        self.reached_hidden = False
 
     @property
     def status(self) -> Status:
@@ -114,7 +114,7 @@ class Match:
         saved = _unpack(snapshot)
         match = cls.__new__(cls)
         match.rules, match.version, match.proceedings = rules, saved.version, saved.proceedings
-        match.unveiled = False
+        match.reached_hidden = False
         match.state = codec_for(type(rules)).state.decode(saved.state)
         return match
 

@@ -12,11 +12,14 @@ SeatNumber = Annotated[int, Meta(ge=0, le=99)]
 CardName = Annotated[str, Meta(min_length=1, max_length=64)]
 
 
-class Order(Struct, tag_field="type", frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+class Command(Struct, tag_field="type", frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """Anything that makes an event: a move or a command. Each subclass sets a fixed `tag`."""
 
 
-class Move(Order, frozen=True):
+Order = Command  # the name that games written against 0.1.0 import
+
+
+class Move(Command, frozen=True):
     # Rules refuse before they emit a fact. A move that cannot be checked up front sets this,
     # and is then tried on a copy of the state.
     refuses_late: ClassVar[bool] = False

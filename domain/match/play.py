@@ -58,7 +58,7 @@ def deal(step: Step, dealer: Dealer, epoch: int) -> None:
         request = pending_chance(rules, state)
         if request is None:
             return
-        step.unveiled = True
+        step.reached_hidden = True
         if isinstance(request, CardRequest):
             instance = dealer.card(epoch, request.pile, state.piles[request.pile], request.bottom)
             _resolve(step, _drawn(request, instance))

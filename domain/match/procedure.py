@@ -5,7 +5,7 @@ from typing import Literal
 
 from domain.match import commands, facts
 from domain.match.chance import Dealer
-from domain.match.commands import Command, Motion
+from domain.match.commands import ControlCommand, Motion
 from domain.match.events import Event, is_play
 from domain.match.match import Match, replay, void_versions
 from domain.match.play import advance
@@ -67,7 +67,7 @@ class Chair:
     def __init__(self, match: Match, step: Step, dealer: Dealer, history: Sequence[Event]) -> None:
         self.match, self.step, self.dealer, self.history = match, step, dealer, history
 
-    def carry_out(self, seat: int | None, command: Command) -> None:
+    def carry_out(self, seat: int | None, command: ControlCommand) -> None:
         if (seat is not None) != isinstance(command, commands.SEAT_COMMANDS):
             whose = "a seat's" if seat is None else "the referee's"
             raise Refusal("wrong_actor", f"This command is {whose} to give.")
@@ -81,7 +81,7 @@ class Chair:
             self._check_can_leave(seat)
             self._leave(seat, "resigned")
 
-    def _referee(self, command: Command) -> None:
+    def _referee(self, command: ControlCommand) -> None:
         match = self.match
         match command:
             case commands.Correct() if match.rules.setup.dealing != "table":

@@ -19,7 +19,7 @@ class Veiled(Exception):
 class Step:
     """Collects the facts of one event. Each is folded into the state at once, so rules read on from it."""
 
-    __slots__ = ("dry_run", "facts", "rules", "state", "unveiled", "version")
+    __slots__ = ("dry_run", "facts", "reached_hidden", "rules", "state", "version")
 
     def __init__(self, rules: Rules[Any], state: State, version: int, dry_run: bool = False) -> None:
         self.rules = rules
@@ -27,7 +27,7 @@ class Step:
         self.version = version
         self.dry_run = dry_run
         self.facts: list[Fact] = []
-        self.unveiled = False
+        self.reached_hidden = False
 
     def emit(self, fact: Fact) -> None:
         self.facts.append(fact)
@@ -38,7 +38,7 @@ class Step:
 
     def veil(self) -> None:
         """Call before anything that depends on a card hidden from the mover: a dry run ends here."""
-        self.unveiled = True
+        self.reached_hidden = True
         if self.dry_run:
             raise Veiled
 

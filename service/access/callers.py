@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from service.problems import Problem, forbidden
 
-HOUSE = "00000000-0000-0000-0000-000000000000"  # the app of the games that admins create or simulate
+ADMIN_APP = "00000000-0000-0000-0000-000000000000"  # the app of the games that admins create or simulate
 KEY_PREFIX = "tlk_"
 TOKEN_PREFIX = "tlt_"
 

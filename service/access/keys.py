@@ -8,12 +8,12 @@ import psycopg
 from msgspec import Struct
 
 import sql
-from service.access.callers import HOUSE, KEY_PREFIX, Caller, KeyRole, derive, digest_of
+from service.access.callers import ADMIN_APP, KEY_PREFIX, Caller, KeyRole, derive, digest_of
+from service.app.runtime import Runtime
 from service.problems import Problem, bad_field
-from service.runtime import Runtime
 from service.shapes import Body, Name
 from service.store.database import CONNECTION_OPTIONS, Connection, rows
-from service.store.requests import Request, once
+from service.store.idempotency import IdempotencyKey, once
 
 
 class NewKey(Body):
@@ -44,13 +44,13 @@ class KeyInfo(Struct):
     revoked_at: datetime | None
 
 
-async def issue_key(runtime: Runtime, caller: Caller, wanted: NewKey, request: Request | None) -> IssuedKey:
+async def issue_key(runtime: Runtime, caller: Caller, wanted: NewKey, request: IdempotencyKey | None) -> IssuedKey:
     caller.require_key(to="make keys")
     if wanted.app is not None and wanted.role in ("admin", "analyst"):
         raise bad_field("app", f"an {wanted.role}'s key is not tied to one app")
 
     def issued(key_id: str, nonce: str) -> IssuedKey:
-        app = str(wanted.app or (key_id if wanted.role == "app" else HOUSE))
+        app = str(wanted.app or (key_id if wanted.role == "app" else ADMIN_APP))
         return IssuedKey(derive(KEY_PREFIX, caller, f"key|{nonce}".encode()), key_id, wanted.role, wanted.name, app)
 
     async def store(connection: Connection) -> str:
@@ -75,7 +75,7 @@ async def revoke_key(runtime: Runtime, caller: Caller, key_id: str) -> None:
     revoked = await runtime.database.rows("keys/revoke_key", {"id": key_id})
     if not revoked:
         raise Problem(404, "key_not_found", "There is no such key.")
-    runtime.doorman.forget(revoked[0][0])
+    runtime.authenticator.forget(revoked[0][0])
 
 
 def ensure_admin_key(database_url: str, configured: str) -> str | None:
@@ -98,6 +98,6 @@ def new_demo_key(database_url: str) -> str:
 
 
 def _add_admin_key(connection: psycopg.Connection, key: str, name: str) -> str:
-    row = {"id": str(uuid4()), "digest": digest_of(key), "role": "admin", "name": name, "app": HOUSE}
+    row = {"id": str(uuid4()), "digest": digest_of(key), "role": "admin", "name": name, "app": ADMIN_APP}
     connection.execute(sql.read("keys/add_key"), row)
     return key

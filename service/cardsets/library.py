@@ -8,12 +8,12 @@ import msgspec
 from msgspec import Struct
 
 from domain.cardsets.base import CardSet
-from service.access.callers import HOUSE, Caller
+from service.access.callers import ADMIN_APP, Caller
 from service.cardsets.store import CardSets, put_card_set
 from service.cardsets.write import cards_of
 from service.problems import Problem, forbidden
 from service.store.database import Connection, Database, rows
-from service.store.requests import Request, once
+from service.store.idempotency import IdempotencyKey, once
 
 MAX_VERSIONS = 1_000
 
@@ -47,7 +47,7 @@ def info(card_set: CardSet) -> CardSetInfo:
 
 
 async def publish(
-    database: Database, card_set: CardSet, app: str, request: Request | None = None, *, dry_run: bool = False
+    database: Database, card_set: CardSet, app: str, request: IdempotencyKey | None = None, *, dry_run: bool = False
 ) -> None:
     async def store(connection: Connection) -> str:
         await rows(connection, "card_sets/lock_name", {"name": card_set.name})
@@ -68,7 +68,7 @@ async def _is_new(connection: Connection, card_set: CardSet, app: str) -> bool:
     latest, _, game, owner = versions[-1]
     if hashes.get(pin.version) == pin.hash:
         return False
-    if app != HOUSE and str(owner) != app:
+    if app != ADMIN_APP and str(owner) != app:
         raise Problem(409, "card_set_name_taken", f"The name {pin.name} is another's. Give your set a name of its own.")
     if game != card_set.game:
         raise Problem(409, "card_set_game_changed", f"{pin.name} is a set for {game}. Give this one another name.")

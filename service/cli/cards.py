@@ -6,7 +6,7 @@ import click
 
 from domain.cardsets.base import CardSet
 from domain.registry import GAMES
-from service.access.callers import HOUSE
+from service.access.callers import ADMIN_APP
 from service.cardsets import library
 from service.cardsets.read import MAX_FILE_BYTES, Naming, read_card_set
 from service.cardsets.shape import SET_TYPES
@@ -66,7 +66,7 @@ async def _add(store: Database, card_set: CardSet) -> None:
     await store.open()
     try:
         await CardSets(store).add_starters()  # first, so that nothing else can take their names
-        await library.publish(store, card_set, HOUSE)
+        await library.publish(store, card_set, ADMIN_APP)
     finally:
         await store.close()
 

@@ -8,7 +8,7 @@ from service.access.keys import ensure_admin_key, new_demo_key
 from service.cli.serve import address, listening, run_server, serve_options
 from service.cli.session import database
 from service.cli.simulate import default_players, run_simulations
-from service.games.simulating import Simulation
+from service.games.commands.simulation import Simulation
 from service.settings import Settings
 from service.web.entrance import opening_link
 

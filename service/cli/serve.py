@@ -63,7 +63,7 @@ def address(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def run_server(settings: Settings, listener: socket.socket, app: str = "service.http.app:create_app") -> None:
+def run_server(settings: Settings, listener: socket.socket, app: str = "service.app.factory:create_app") -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # for a server, a stop is the normal end
     os.environ.update(settings.as_environment())
     _allow_many_connections()

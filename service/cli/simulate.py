@@ -10,10 +10,10 @@ from domain import strict_json
 from domain.match.bots import BOTS
 from domain.record.format import Tags
 from domain.registry import GAMES
+from service.app.runtime import Runtime
 from service.cli.session import database, database_options
-from service.games import simulating
-from service.games.simulating import Simulation
-from service.runtime import Runtime
+from service.games.commands.simulation import Simulation
+from service.games.commands.simulation import simulate as simulate_games
 from service.settings import Settings
 from service.sheets.csv_sheet import read_option
 
@@ -63,7 +63,7 @@ def run_simulations(settings: Settings, plan: list[tuple[Simulation, int]]) -> i
         added = 0
         async with runtime.running():
             for simulation, games in plan:
-                added += await simulating.simulate(runtime, simulation, games, lambda: progress.advance(bar))
+                added += await simulate_games(runtime, simulation, games, lambda: progress.advance(bar))
         return added
 
     with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True)) as progress:

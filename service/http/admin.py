@@ -6,7 +6,7 @@ from uuid import UUID
 from msgspec import Struct
 
 from service.access import keys
-from service.games.erasure import Erased, erase_player
+from service.games.commands.erasure import Erased, erase_player
 from service.http.call import Call
 from service.http.reply import Reply, answer
 from service.http.route import route

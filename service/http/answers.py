@@ -5,7 +5,7 @@ from typing import Any, Generic, TypeVar
 from msgspec import Struct
 
 from domain.match.views import seen_facts
-from service.games.commit import Done, Terms
+from service.games.commands.runner import CommandOptions, CommandResult
 from service.http.reply import Reply, answer
 from service.http.route import PerGame
 
@@ -31,11 +31,11 @@ ANSWER = PerGame(Answer, ("fact", "view"))
 ANSWERS = {201: ANSWER, 200: ANSWER}
 
 
-def answer_of(done: Done, terms: Terms) -> Answer[Any, Any]:
+def answer_of(done: CommandResult, terms: CommandOptions) -> Answer[Any, Any]:
     event = done.events[-1]
     facts = seen_facts(done.game.match.rules, event.facts, done.viewer)
     return Answer(event.version, None if terms.dry_run else done.hashes[-1].hex(), facts, done.view)
 
 
-def committed(value: Any, terms: Terms, status: int = 201) -> Reply:
+def committed(value: Any, terms: CommandOptions, status: int = 201) -> Reply:
     return answer(value, 200 if terms.dry_run else status)

@@ -11,11 +11,11 @@ from litestar.types import Receive
 
 from domain import strict_json
 from service.access.callers import Caller, unauthorized
-from service.games.commit import Terms
+from service.app.runtime import Runtime
+from service.games.commands.runner import CommandOptions
 from service.problems import Problem, bad_field, no_such_game
-from service.runtime import Runtime
 from service.shapes import Body
-from service.store.requests import Request, request_of
+from service.store.idempotency import IdempotencyKey, idempotency_key
 
 MAX_BODY_BYTES = 64 * 1024
 MAX_QUERY_BYTES = 8 * 1024
@@ -105,7 +105,7 @@ class Call:
         body: T = strict_json.decode(await self.data(max_bytes) or b"{}", _decoder(shape))
         return body
 
-    def request(self, body: Any) -> Request | None:
+    def request(self, body: Any) -> IdempotencyKey | None:
         """The idempotency key, if there is one. Bodies that differ only in spacing or order are the same."""
         key = self.headers.get(b"idempotency-key")
         if key is None:
@@ -113,9 +113,9 @@ class Call:
         if not 0 < len(key) <= MAX_IDEMPOTENCY_KEY_BYTES:
             raise bad_field("Idempotency-Key", f"it must be 1 to {MAX_IDEMPOTENCY_KEY_BYTES} bytes long")
         content = body if isinstance(body, bytes) else _canonical(body)
-        return request_of(self.caller.proof, self.scope["path"].lower(), key, content)
+        return idempotency_key(self.caller.proof, self.scope["path"].lower(), key, content)
 
-    def terms(self, body: Any) -> Terms:
+    def terms(self, body: Any) -> CommandOptions:
         dry_run = bool(self.scope["query_string"]) and self.query(CommandQuery).dry_run
         minimal = b"return=minimal" in self.headers.get(b"prefer", b"").lower()
-        return Terms(None if dry_run else self.request(body), dry_run, not minimal)
+        return CommandOptions(None if dry_run else self.request(body), dry_run, not minimal)

@@ -44,7 +44,7 @@ async def upload_card_set(call: Call) -> Reply:
     """
     app = call.caller.require_key("app", to="upload a card set")
     query = call.query(UploadQuery)
-    async with call.runtime.workshop.bench():
+    async with call.runtime.workers.acquire():
         card_set = await asyncio.to_thread(read_card_set, await call.data(MAX_FILE_BYTES), query)
         request = None if query.dry_run else call.request(card_set.canonical())
         await library.publish(call.runtime.database, card_set, app, request, dry_run=query.dry_run)

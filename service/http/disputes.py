@@ -7,11 +7,11 @@ from msgspec import Struct
 
 from domain.match import commands
 from domain.match.match import replay
-from service.games import refereeing
-from service.games.commit import run
-from service.games.corrections import Correction, CorrectionBody
-from service.games.refereeing import CommandBody, GiveCommand, VoteBody
-from service.games.refusals import RefusedMove, list_refusals
+from service.games.commands import control
+from service.games.commands.control import CommandBody, GiveCommand, VoteBody
+from service.games.commands.corrections import Correction, CorrectionBody
+from service.games.commands.runner import run
+from service.games.queries.refusals import RefusedMove, list_refusals
 from service.http.answers import ANSWER, ANSWERS, answer_of, committed
 from service.http.call import Call, CommandQuery
 from service.http.reply import Reply, answer
@@ -41,7 +41,7 @@ class CorrectionAnswer(Struct, Generic[V], omit_defaults=True):
     view: V | None = None
 
 
-async def _give(call: Call, command: commands.Command, body: CommandBody) -> Reply:
+async def _give(call: Call, command: commands.ControlCommand, body: CommandBody) -> Reply:
     terms = call.terms(body)
     done = await run(call.runtime, call.caller, call.game_id, GiveCommand(command, body), terms)
     given = answer_of(done, terms)
@@ -49,7 +49,7 @@ async def _give(call: Call, command: commands.Command, body: CommandBody) -> Rep
         given.proposal = given.version
         return committed(given, terms, 202)
     if isinstance(command, commands.ReplaceToken) and not terms.dry_run:
-        given.token = refereeing.replaced_token(call.caller, done, command.holder)
+        given.token = control.replaced_token(call.caller, done, command.holder)
     return committed(given, terms)
 
 
@@ -127,17 +127,17 @@ async def get_refusals(call: Call) -> Reply:
 
 
 ROUTES = [
-    _command("undo", "undo", refereeing.UndoBody, "Undo to a version, or propose to", 201, 202),
+    _command("undo", "undo", control.UndoBody, "Undo to a version, or propose to", 201, 202),
     vote,
     correct,
-    _command("pause", "pause", refereeing.PauseBody, "Pause a game"),
-    _command("resume", "resume", refereeing.ResumeBody, "Resume a paused game"),
-    _command("rulings", "give_ruling", refereeing.RulingBody, "Attach a ruling to a version"),
-    _command("adjustments", "adjust_score", refereeing.AdjustmentBody, "Adjust a seat's score"),
-    _command("abandon", "abandon", refereeing.AbandonBody, "Abandon a game"),
-    _command("resign", "resign", refereeing.ResignBody, "Leave a game"),
-    _command("removals", "propose_removal", refereeing.RemovalBody, "Propose to remove a seat", 202),
-    _command("house-rules", "propose_house_rules", refereeing.HouseRulesBody, "Propose house rules", 202),
-    _command("tokens", "replace_token", refereeing.TokenBody, "Replace a leaked token"),
+    _command("pause", "pause", control.PauseBody, "Pause a game"),
+    _command("resume", "resume", control.ResumeBody, "Resume a paused game"),
+    _command("rulings", "give_ruling", control.RulingBody, "Attach a ruling to a version"),
+    _command("adjustments", "adjust_score", control.AdjustmentBody, "Adjust a seat's score"),
+    _command("abandon", "abandon", control.AbandonBody, "Abandon a game"),
+    _command("resign", "resign", control.ResignBody, "Leave a game"),
+    _command("removals", "propose_removal", control.RemovalBody, "Propose to remove a seat", 202),
+    _command("house-rules", "propose_house_rules", control.HouseRulesBody, "Propose house rules", 202),
+    _command("tokens", "replace_token", control.TokenBody, "Replace a leaked token"),
     get_refusals,
 ]

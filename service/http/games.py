@@ -11,9 +11,10 @@ from domain import strict_json
 from domain.match.commands import Version
 from domain.match.moves import SeatNumber
 from domain.record.format import Tags
-from service.games import creating, listing, reading
-from service.games.events import MAX_PAGE, EventPageOf, read_events
-from service.games.streams import follow
+from service.games.commands import creation
+from service.games.queries import listing, views
+from service.games.queries.events import MAX_PAGE, EventPageOf, read_events
+from service.games.queries.streams import follow
 from service.http.call import Call
 from service.http.reply import Reply, StreamedReply, answer
 from service.http.route import PerGame, route
@@ -43,17 +44,17 @@ class TagList(Body):
 
 
 class Looks(Struct):
-    looks: list[reading.Look]
+    looks: list[views.Look]
 
 
-@route("POST", "/v1/games", TAG, {201: PerGame(creating.CreatedOf, ("view",))}, body=creating.NewGame)
+@route("POST", "/v1/games", TAG, {201: PerGame(creation.CreatedOf, ("view",))}, body=creation.NewGame)
 async def create_game(call: Call) -> Reply:
     """Start a game
 
     Takes an app's key. Hand each seat's token to its device: they are shown only here, and on a retry.
     """
-    wanted = await call.body(creating.NewGame)
-    created = await creating.create_game(call.runtime, call.caller, wanted, call.request(wanted))
+    wanted = await call.body(creation.NewGame)
+    created = await creation.create_game(call.runtime, call.caller, wanted, call.request(wanted))
     return answer(created, 201, [(b"location", f"/v1/games/{created.id}".encode())])
 
 
@@ -74,7 +75,7 @@ async def get_game(call: Call) -> Reply:
     """
     query = call.query(ViewQuery)
     return answer(
-        await reading.read_view(call.runtime, call.caller, call.game_id, at_version=query.at_version, seat=query.seat)
+        await views.read_view(call.runtime, call.caller, call.game_id, at_version=query.at_version, seat=query.seat)
     )
 
 
@@ -111,16 +112,16 @@ async def stream_events(call: Call) -> Reply:
     return StreamedReply(await anext(stream), stream, "text/event-stream")
 
 
-@route("GET", "/v1/games/{id}/scores", TAG, {200: reading.Scores})
+@route("GET", "/v1/games/{id}/scores", TAG, {200: views.Scores})
 async def get_scores(call: Call) -> Reply:
     """Break the scores down into the events that made them"""
-    return answer(await reading.read_scores(call.runtime, call.caller, call.game_id))
+    return answer(await views.read_scores(call.runtime, call.caller, call.game_id))
 
 
 @route("GET", "/v1/games/{id}/looks", "Disputes", {200: Looks})
 async def get_looks(call: Call) -> Reply:
     """List the referee's looks at hidden cards"""
-    return answer(Looks(await reading.read_looks(call.runtime, call.caller, call.game_id)))
+    return answer(Looks(await views.read_looks(call.runtime, call.caller, call.game_id)))
 
 
 @route("GET", "/v1/games/{id}/tags", TAG, {200: TagList})

@@ -9,11 +9,11 @@ from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4
 
 from projections.lake.folder import Folder
 from service.access.callers import digest_of
+from service.app.runtime import Runtime
 from service.http.call import Call
 from service.http.reply import Reply, answer, problem_reply
 from service.http.route import route
 from service.problems import Problem
-from service.runtime import Runtime
 
 TAG = "Operations"
 LAG_TIMEOUT_S = 3.0  # a scrape must come back while the database hangs
@@ -47,7 +47,7 @@ async def metrics(call: Call) -> Reply:
     """
     runtime, key = call.runtime, call.runtime.settings.metrics_key
     if not (key and hmac.compare_digest(digest_of(key), digest_of(call.credential))):
-        (await runtime.doorman.identify(call.credential)).require_key(to="read the metrics")
+        (await runtime.authenticator.identify(call.credential)).require_key(to="read the metrics")
     return Reply(200, runtime.metrics.page(await _lag(runtime)), CONTENT_TYPE_PLAIN_0_0_4)
 
 

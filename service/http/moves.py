@@ -2,8 +2,8 @@ from typing import Any, Generic, TypeVar
 
 from msgspec import Struct
 
-from service.games.commit import run
-from service.games.playing import BatchBody, MakeMove, MakeMoves, MoveBody
+from service.games.commands.moves import BatchBody, MakeMove, MakeMoves, MoveBody
+from service.games.commands.runner import run
 from service.http.answers import ANSWERS, answer_of, committed
 from service.http.call import Call, CommandQuery
 from service.http.reply import Reply

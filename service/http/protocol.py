@@ -6,7 +6,7 @@ from typing import Any
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from service.http.gate import REFUSED_BY_PROTOCOL
+from service.http.admission import REFUSED_BY_PROTOCOL
 from service.http.reply import problem_reply
 from service.problems import Problem
 

@@ -6,13 +6,13 @@ from msgspec import Meta
 
 from domain.record.format import MAX_RECORD_BYTES
 from domain.record.verify import read_receipt
-from service.games.audit import Audit, audit_game
-from service.games.importing import Imported, import_file
-from service.games.records import export_record
+from service.games.queries.audit import Audit, audit_game
+from service.games.queries.records import export_record
 from service.http.call import Call
 from service.http.games import SeatQuery
 from service.http.reply import Reply, answer, attachment
 from service.http.route import route
+from service.importing import Imported, import_file
 from service.shapes import Body
 from service.sheets.read import Heading
 
@@ -53,7 +53,7 @@ async def import_record(call: Call) -> Reply:
     """
     call.caller.require_key("app", "referee", to="import a game")
     heading = call.query(Heading)
-    async with call.runtime.workshop.bench():
+    async with call.runtime.workers.acquire():
         data = await call.data(MAX_RECORD_BYTES)
         request = call.request(call.scope["query_string"] + b"\n" + data)
         return answer(await import_file(call.runtime, call.caller, data, heading, request), 201)

@@ -67,7 +67,7 @@ def route(
             try:
                 if not public:
                     game_id = call.scope["path_params"].get("id")
-                    call.caller = await call.runtime.doorman.identify(call.credential, game_id)
+                    call.caller = await call.runtime.authenticator.identify(call.credential, game_id)
                     if query is None and call.scope["query_string"]:
                         call.query(_NoQuery)  # so that `?dry_run=true` is never silently ignored
                 return await handler(call)

@@ -14,8 +14,8 @@ import msgspec
 from msgspec import Struct
 from prometheus_client import CollectorRegistry, Metric, generate_latest
 
-from service.games.watch import Watchtower
-from service.observe.tally import Histogram, Tally
+from service.games.cache.notifier import StreamNotifier
+from service.observe.counters import Counters, Histogram
 
 FOLDER_VARIABLE = "_TABLELOG_METRICS_FOLDER"  # from `tablelog serve` to its workers; not a setting
 PUBLISH_EVERY_S = 1.0
@@ -50,8 +50,8 @@ class Report(Struct):
 
 
 class Metrics:
-    def __init__(self, tally: Tally, watchtower: Watchtower) -> None:
-        self._tally, self._watchtower = tally, watchtower
+    def __init__(self, counters: Counters, notifier: StreamNotifier) -> None:
+        self._counters, self._notifier = counters, notifier
         folder = os.environ.get(FOLDER_VARIABLE)
         self._file = Path(folder, f"{uuid.uuid4().hex}.json") if folder else None
 
@@ -82,23 +82,23 @@ class Metrics:
         return generate_latest(registry)
 
     def _own(self) -> Report:
-        tally, streams = self._tally, self._watchtower.streams
+        counters, streams = self._counters, self._notifier.streams
         samples: list[Sample] = [
-            *(("moves", "_total", (("game", game),), count) for game, count in tally.moves.items()),
-            *(("refusals", "_total", (("code", code),), count) for code, count in tally.refusals.items()),
-            *_series("commit_seconds", (), tally.commit_s),
-            *_series("commit_batch_size", (), tally.batch_size),
-            ("commit_conflicts", "_total", (), tally.conflicts),
-            ("commit_failures", "_total", (), tally.failed_commits),
+            *(("moves", "_total", (("game", game),), count) for game, count in counters.moves.items()),
+            *(("refusals", "_total", (("code", code),), count) for code, count in counters.refusals.items()),
+            *_series("commit_seconds", (), counters.commit_s),
+            *_series("commit_batch_size", (), counters.batch_size),
+            ("commit_conflicts", "_total", (), counters.conflicts),
+            ("commit_failures", "_total", (), counters.failed_commits),
             ("cpu_seconds", "_total", (), time.process_time()),
-            ("requests_in_flight", "", (), max(0, tally.in_flight - streams)),
+            ("requests_in_flight", "", (), max(0, counters.in_flight - streams)),
             ("open_streams", "", (), streams),
             ("workers", "", (), 1),
         ]
         with suppress(OSError):  # only Linux has it
             pages = int(Path("/proc/self/statm").read_text().split()[1])
             samples.append(("resident_memory_bytes", "", (), pages * os.sysconf("SC_PAGE_SIZE")))
-        for (method, route, status), seconds in tally.requests.items():
+        for (method, route, status), seconds in counters.requests.items():
             labels = (("method", method), ("route", route), ("status", str(status)))
             samples += _series("request_seconds", labels, seconds)
         return Report(time.time(), samples)

@@ -9,11 +9,11 @@ from domain import strict_json
 from domain.match.decide import MAX_EVENTS
 from domain.strict_json import Malformed
 from service.files.spreadsheet import Row, heading, read_spreadsheet
-from service.games.creating import NewGame
-from service.games.playing import MoveBody
+from service.games.commands.creation import NewGame
+from service.games.commands.moves import MoveBody
 from service.shapes import Body
 from service.sheets.sheet import Result, Sheet, at_row
-from service.sheets.typist import Typist, whole_number
+from service.sheets.typed_moves import MoveReader, whole_number
 
 _Cell = Annotated[str, Meta(max_length=2000)]
 _TYPE_COLUMNS = ("type", "move", "action")
@@ -80,7 +80,7 @@ def read_csv_sheet(text: str, given: Heading) -> Sheet:
 
 class _RowReader:
     def __init__(self, wanted: NewGame, columns: list[str]) -> None:
-        self._typist = Typist(wanted)
+        self._typist = MoveReader(wanted)
         # Where a sheet has both `type` and `move`, the other one numbers its rows.
         self._type = next(name for name in _TYPE_COLUMNS if name in columns)
         self._seat = next(name for name in _SEAT_COLUMNS if name in columns)

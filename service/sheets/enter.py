@@ -5,10 +5,10 @@ import os
 from domain.cardsets.base import CardSet
 from domain.match.commands import Resign
 from domain.match.refusal import Refusal
-from service.games.commit import check_version
-from service.games.creating import open_game
-from service.games.draft import Draft
-from service.games.playing import enter, typed_move
+from service.games.commands.creation import open_game
+from service.games.commands.draft import Draft
+from service.games.commands.moves import enter, typed_move
+from service.games.commands.runner import check_version
 from service.problems import bad_field
 from service.sheets.sheet import Result, Sheet, at_row
 
@@ -17,8 +17,8 @@ def enter_sheet(sheet: Sheet, card_set: CardSet | None, game_id: str, app: str, 
     if sheet.game.dealing != "table":
         raise bad_field("dealing", "a score sheet is of a game at a real table, so it must be `table`")
     draft = open_game(sheet.game, card_set, game_id=game_id, app=app, actor=actor, secret=os.urandom(32))
-    assert draft.rest.game is not None
-    draft.rest.game.imported = True
+    assert draft.side_writes.game is not None
+    draft.side_writes.game.imported = True
     for row, body in sheet.moves:
         with at_row(row):
             check_version(draft.match.version, body.expected_version)

@@ -10,10 +10,10 @@ from domain import strict_json
 from domain.match.decide import MAX_EVENTS
 from domain.strict_json import Malformed
 from service.files.text import is_json, json_lines
-from service.games.creating import NewGame
+from service.games.commands.creation import NewGame
 from service.sheets.csv_sheet import Heading, read_csv_sheet
 from service.sheets.sheet import Result, Sheet, at_row
-from service.sheets.typist import Typist
+from service.sheets.typed_moves import MoveReader
 
 __all__ = ["Heading", "is_record", "read_sheet"]
 
@@ -40,10 +40,10 @@ def read_sheet(text: str, heading: Heading) -> Sheet:
             fields = strict_json.decode(line, _object)
             if sheet is None:
                 sheet = Sheet(strict_json.convert({"dealing": "table"} | heading.fields() | fields, NewGame), [])
-                typist = Typist(sheet.game)
+                reader = MoveReader(sheet.game)
             elif fields.keys() == {"expect"}:
                 sheet.result = row, strict_json.convert(fields["expect"], Result)
             else:
-                sheet.moves.append((row, typist.body(fields)))
+                sheet.moves.append((row, reader.body(fields)))
     assert sheet is not None
     return sheet

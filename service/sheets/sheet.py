@@ -4,8 +4,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from service.games.creating import NewGame
-from service.games.playing import MoveBody
+from service.games.commands.creation import NewGame
+from service.games.commands.moves import MoveBody
 from service.problems import EXPLAINED, as_problem
 
 

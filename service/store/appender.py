@@ -7,7 +7,7 @@ import time
 
 import psycopg
 
-from service.observe.tally import Tally
+from service.observe.counters import Counters
 from service.problems import Problem, as_problem, overloaded
 from service.store.appends import APPEND, Append, payload
 from service.store.database import CONNECTION_OPTIONS, Connection, Database, needs_new_connections, outage
@@ -23,8 +23,8 @@ Waiting = tuple[Append, asyncio.Future[bool]]
 class Appender:
     """It has a connection of its own, so that no number of readers can hold up a move."""
 
-    def __init__(self, database: Database, tally: Tally) -> None:
-        self._database, self._tally = database, tally
+    def __init__(self, database: Database, counters: Counters) -> None:
+        self._database, self._counters = database, counters
         self._connection: Connection | None = None
         self._waiting: list[Waiting] = []
         self._writer: asyncio.Task[None] | None = None
@@ -60,11 +60,11 @@ class Appender:
         try:
             conflicts = await self._commit([command for command, _ in batch])
         except Problem as problem:
-            self._tally.failed_commits += 1
+            self._counters.failed_commits += 1
             for _, stored in batch:
                 _fail(stored, as_problem(problem))
         except Exception as error:
-            self._tally.failed_commits += 1
+            self._counters.failed_commits += 1
             if len(batch) == 1:
                 _fail(batch[0][1], error)
                 return
@@ -96,9 +96,9 @@ class Appender:
                 self._database.drop_connections()
             raise problem from error
         conflicts: list[str] = (await cursor.fetchall())[0][0]
-        self._tally.commit_s.observe(time.perf_counter() - started_s)
-        self._tally.batch_size.observe(len(commands))
-        self._tally.conflicts += len(conflicts)
+        self._counters.commit_s.observe(time.perf_counter() - started_s)
+        self._counters.batch_size.observe(len(commands))
+        self._counters.conflicts += len(conflicts)
         return conflicts
 
     async def _connect(self) -> Connection:

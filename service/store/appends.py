@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from projections.snapshots import Snapshot
 from projections.summary import Summary
@@ -16,7 +16,7 @@ class StoredPlayer(Struct):
     name: str
 
 
-class StoredGame(Struct):
+class NewGameRow(Struct):
     app: str
     card_set: str | None
     secret: bytes
@@ -41,9 +41,9 @@ class Erasure(Struct):
     tags: list[str]
 
 
-class Rest(Struct, omit_defaults=True):
+class SideWrites(Struct, omit_defaults=True):
     events: list[tuple[bytes, str]] = []  # the hash and body of each event after the first
-    game: StoredGame | None = None
+    game: NewGameRow | None = None
     texts: list[StoredText] = []
     tokens: dict[str, bytes] = {}
     erasure: Erasure | None = None
@@ -59,7 +59,7 @@ class Append(Struct, omit_defaults=True):
     body: str
     request: bytes | None = None
     fingerprint: bytes | None = None
-    rest: Rest | None = None
+    side_writes: SideWrites | None = field(default=None, name="rest")
 
 
 _encode = msgspec.json.Encoder().encode

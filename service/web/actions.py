@@ -10,15 +10,15 @@ from domain import strict_json
 from domain.match import commands
 from domain.match.refusal import Refusal
 from domain.match.rules import Rules
-from service.games import refereeing
-from service.games.commit import Done, Intent, Terms, run
-from service.games.corrections import Correction, CorrectionBody
-from service.games.playing import MakeMove, MoveBody
-from service.games.refereeing import CommandBody, GiveCommand
+from service.games.commands import control
+from service.games.commands.control import CommandBody, GiveCommand
+from service.games.commands.corrections import Correction, CorrectionBody
+from service.games.commands.moves import MakeMove, MoveBody
+from service.games.commands.runner import CommandHandler, CommandOptions, CommandResult, run
 from service.http.call import Call
 from service.http.reply import Reply
 from service.problems import EXPLAINED, Problem, as_problem, bad_field
-from service.store.requests import request_of
+from service.store.idempotency import idempotency_key
 from service.web import browser
 from service.web.entrance import invitation
 from service.web.fields import read_fields, read_json, whole_number
@@ -29,15 +29,15 @@ from service.web.wording import with_names
 Form = Mapping[str, str]
 
 _COMMANDS: dict[str, type[CommandBody]] = {
-    "undo": refereeing.UndoBody,
-    "pause": refereeing.PauseBody,
-    "resume": refereeing.ResumeBody,
-    "ruling": refereeing.RulingBody,
-    "adjustment": refereeing.AdjustmentBody,
-    "abandon": refereeing.AbandonBody,
-    "resign": refereeing.ResignBody,
-    "removal": refereeing.RemovalBody,
-    "token": refereeing.TokenBody,
+    "undo": control.UndoBody,
+    "pause": control.PauseBody,
+    "resume": control.ResumeBody,
+    "ruling": control.RulingBody,
+    "adjustment": control.AdjustmentBody,
+    "abandon": control.AbandonBody,
+    "resign": control.ResignBody,
+    "removal": control.RemovalBody,
+    "token": control.TokenBody,
 }
 
 
@@ -48,8 +48,10 @@ async def act(call: Call) -> Reply:
         raise bad_field("seen", "it must be the version that the page showed")
     # The same form from a page of the same version is the same request, so a double tap counts once.
     content = msgspec.json.encode(form, order="sorted")
-    request = request_of(sitting.caller.proof, call.scope["path"].lower(), content, content)
-    terms = Terms(dry_run=True, with_view=False) if "dry_run" in form else Terms(request, with_view=False)
+    request = idempotency_key(sitting.caller.proof, call.scope["path"].lower(), content, content)
+    terms = (
+        CommandOptions(dry_run=True, with_view=False) if "dry_run" in form else CommandOptions(request, with_view=False)
+    )
     try:
         done = await run(call.runtime, sitting.caller, sitting.id, await _intent(sitting, action, form), terms)
     except EXPLAINED as error:
@@ -66,14 +68,14 @@ def _in_plain_words(problem: Problem, sitting: Sitting) -> Problem:
     return Problem(problem.status, problem.code, detail, **problem.extra)
 
 
-async def _intent(sitting: Sitting, action: str, form: Form) -> Intent:
+async def _intent(sitting: Sitting, action: str, form: Form) -> CommandHandler:
     if action == "move":
         fields = {"move": _move(sitting.rules, form), **_numbers(form, "seat"), "expected_version": _seen(form)}
         return MakeMove(strict_json.convert(fields, MoveBody[dict[str, Any]]))
     if action == "correction":
         return Correction(strict_json.convert(_correction(sitting.rules, form), CorrectionBody[dict[str, Any]]))
     if action == "vote":
-        vote = _body(refereeing.VoteBody, form)
+        vote = _body(control.VoteBody, form)
         proposal = strict_json.convert(form.get("proposal"), commands.Version, strict=False, within="proposal")
         return GiveCommand(commands.Vote(proposal, form.get("accept") == "true"), vote)
     if action == "house-rules":
@@ -82,7 +84,7 @@ async def _intent(sitting: Sitting, action: str, form: Form) -> Intent:
         changes = {name: value for name, value in given.items() if value != shown.get(name)}
         if not changes:
             raise Refusal("nothing_to_change", "These are the rules already.")
-        body = _body(refereeing.HouseRulesBody, form, changes=changes)
+        body = _body(control.HouseRulesBody, form, changes=changes)
     elif action in _COMMANDS:
         # An undo takes back what its page listed and no more. The rest hold however play has gone on.
         body = _body(_COMMANDS[action], form, expected_version=_seen(form) if action == "undo" else None)
@@ -139,8 +141,8 @@ def _correction(rules: Rules[Any], form: Form) -> dict[str, Any]:
     return {"edits": [edit], "reason": form.get("reason", ""), "expected_version": _seen(form)}
 
 
-def _new_link(sitting: Sitting, done: Done, holder: str) -> Reply:
-    call, token = sitting.call, refereeing.replaced_token(sitting.caller, done, holder)
+def _new_link(sitting: Sitting, done: CommandResult, holder: str) -> Reply:
+    call, token = sitting.call, control.replaced_token(sitting.caller, done, holder)
     new = invitation(call, holder, token, sitting.names)
     context = {"title": "The old link no longer works", "links": [new], "first": None, "game_id": sitting.id}
     return render(call, "links.html", 201, **context)

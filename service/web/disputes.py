@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from domain.match.events import Event, is_play
 from domain.match.match import void_versions
 from domain.match.rules import Rules
-from service.games.audit import audit_game
-from service.games.events import EventView
-from service.games.reading import read_looks
-from service.games.refusals import list_refusals
+from service.games.queries.audit import audit_game
+from service.games.queries.events import EventView
+from service.games.queries.refusals import list_refusals
+from service.games.queries.views import read_looks
 from service.http.call import Call
 from service.http.reply import Reply
 from service.web import browser

@@ -6,7 +6,7 @@ from urllib.parse import quote, unquote
 from msgspec import Struct
 
 from service.access.callers import unauthorized
-from service.games.reading import fresh_game
+from service.games.queries.views import fresh_game
 from service.http.call import Call
 from service.http.reply import Reply
 from service.problems import Problem

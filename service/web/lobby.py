@@ -13,12 +13,12 @@ from domain.match.rules import Rules
 from domain.opening import game_named
 from domain.registry import GAMES
 from service.access.callers import token_holders
-from service.games.creating import NewGame, create_game
-from service.games.listing import GameFilter, list_games
+from service.games.commands.creation import NewGame, create_game
+from service.games.queries.listing import GameFilter, list_games
 from service.http.call import Call
 from service.http.reply import Reply
 from service.problems import EXPLAINED, as_problem, bad_field
-from service.store.requests import request_of
+from service.store.idempotency import idempotency_key
 from service.web import browser
 from service.web.entrance import invitation
 from service.web.fields import fields_of, read_fields
@@ -54,7 +54,7 @@ async def start_game(call: Call) -> Reply:
         wanted = strict_json.convert(_wanted(game, form), NewGame)
         # Sending the form again, as a reload does, shows the same game's links.
         body = msgspec.json.encode(wanted)
-        request = request_of(caller.proof, "/games/new", form.get("nonce", "").encode() + body, body)
+        request = idempotency_key(caller.proof, "/games/new", form.get("nonce", "").encode() + body, body)
         created = await create_game(call.runtime, caller, wanted, request)
     except EXPLAINED as error:
         problem = as_problem(error)

@@ -60,7 +60,7 @@ def _explained(call: Call, problem: Problem) -> Reply:
 
 
 async def identify(call: Call, credential: str) -> Caller:
-    call.caller = await call.runtime.doorman.identify(credential)
+    call.caller = await call.runtime.authenticator.identify(credential)
     return call.caller
 
 

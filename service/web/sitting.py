@@ -12,9 +12,9 @@ from domain.match.moves import SeatNumber
 from domain.match.rules import Rules
 from domain.match.views import View
 from service.access.callers import Caller, unauthorized
-from service.games.events import EventView, read_events
-from service.games.reading import fresh_game, no_such_version, read_view
-from service.games.sight import keeps_score, seat_in_sight
+from service.games.queries.events import EventView, read_events
+from service.games.queries.views import fresh_game, no_such_version, read_view
+from service.games.visibility import keeps_score, seat_in_sight
 from service.http.call import Call
 from service.problems import Problem
 from service.web import browser

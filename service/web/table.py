@@ -5,8 +5,8 @@ from contextlib import aclosing
 from typing import Any
 
 from domain.match.views import CardChance, View
-from service.games.records import export_record
-from service.games.streams import follow
+from service.games.queries.records import export_record
+from service.games.queries.streams import follow
 from service.http.call import Call
 from service.http.records import JSON_LINES
 from service.http.reply import Reply, StreamedReply, attachment

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psycopg
 
-from service.games.simulating import Simulation, simulate_game
+from service.games.commands.simulation import Simulation, simulate_game
 from service.store.appends import APPEND, Append, payload
 from service.store.migrate import migrate
 from tests.support.postgres import temporary_cluster

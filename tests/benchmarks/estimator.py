@@ -33,7 +33,7 @@ from projections.lake.intake import Intake
 from projections.lake.source import StoredGame
 from projections.lake.tables import lake_format
 from projections.stats.intervals import flag_discoveries
-from service.access.callers import HOUSE
+from service.access.callers import ADMIN_APP
 from tests.support.logs import Log
 from tests.support.postgres import fresh_database, temporary_cluster
 
@@ -146,7 +146,7 @@ def impacts(log, *, studies, games, star_bonus, seed):
                 _, facts = decide(Match(Runs(setup, None)), None, setup, dealer)
                 body = canonical(EventOf(1, "create", None, "simulator", "2026-01-01T00:00:00Z", setup, facts))
                 study = [f"study {number // games}"]
-                assert intake.add(StoredGame(setup.id, number, HOUSE, False, study, [None, None], None, body))
+                assert intake.add(StoredGame(setup.id, number, ADMIN_APP, False, study, [None, None], None, body))
             manifest = replace(manifest, segments=(*manifest.segments, *intake.write({})[0]))
         manifests.commit(log.connection, manifest)
         return log.ask("runs/card-impact?by=tag", caps=Caps(timeout_s=600, memory_mb=2000)).rows.to_dicts()

@@ -10,8 +10,8 @@ import polars
 import psycopg
 import pytest
 
-from service.games.simulating import Simulation, simulate_game
-from service.runtime import Runtime
+from service.app.runtime import Runtime
+from service.games.commands.simulation import Simulation, simulate_game
 from service.settings import Settings
 from service.store.appends import APPEND, payload
 from tests.support.holding import Sent, commits_held, waiting_commits

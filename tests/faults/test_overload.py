@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from service.games.cache import MAX_WAITING_PER_GAME
+from service.games.cache.games import MAX_WAITING_PER_GAME
 from tests.support.holding import Sent, commits_held
 from tests.support.postgres import fresh_database
 from tests.support.server import running_server

@@ -19,9 +19,9 @@ from projections.lake.reading import reading
 from projections.lake.source import connect
 from projections.stats.engine import answer
 from projections.stats.question import read_question
-from service.access.callers import HOUSE
-from service.games.creating import NewGame, NewPlayer, open_game
-from service.games.draft import Draft
+from service.access.callers import ADMIN_APP
+from service.games.commands.creation import NewGame, NewPlayer, open_game
+from service.games.commands.draft import Draft
 from service.store.appends import APPEND, Erasure, payload
 from service.store.migrate import migrate
 from tests.support.cards import starter_set
@@ -66,7 +66,7 @@ class LoggedGame:
 
     def erase(self, seat, tags=()):
         self.save().do(None, commands.Erase(seat))
-        self._draft.rest.erasure = Erasure(seat, [], [], list(tags))
+        self._draft.side_writes.erasure = Erasure(seat, [], [], list(tags))
         self.players[seat] = None
         self.tags = [tag for tag in self.tags if tag not in tags]
         return self.save()
@@ -93,7 +93,7 @@ class Log:
     def close(self):
         self.connection.close()
 
-    def start(self, kind="immunity", players=2, *, seed=None, app=HOUSE, tags=(), bots=None, card_set=None, **more):
+    def start(self, kind="immunity", players=2, *, seed=None, app=ADMIN_APP, tags=(), bots=None, card_set=None, **more):
         """The same `seed` gives the same deal, under a new id."""
         seed = len(self.games) if seed is None else seed
         names = NAMES[:players] if isinstance(players, int) else players

@@ -15,7 +15,7 @@ from domain.match.viewer import Viewer
 from domain.match.views import to_act, view
 from domain.registry import GAMES
 from service.cardsets.store import starter_set
-from service.games.simulating import Simulation, simulate_game
+from service.games.commands.simulation import Simulation, simulate_game
 from service.web.page import templates
 from service.web.standings import standings_of
 from service.web.taps.choices import cards_of, choices

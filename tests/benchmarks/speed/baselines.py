@@ -4,8 +4,8 @@ import sys
 
 from litestar import Litestar, post
 
+from service.app.lifetime import tune_garbage_collector
 from service.cli.serve import listening, run_server
-from service.http.lifetime import calm_the_collector
 from service.settings import load_settings
 from service.store.migrate import migrate
 
@@ -21,7 +21,7 @@ async def do_nothing() -> dict[str, bool]:
 
 
 def empty_app():
-    return Litestar([do_nothing], on_startup=[calm_the_collector], openapi_config=None, logging_config=None)
+    return Litestar([do_nothing], on_startup=[tune_garbage_collector], openapi_config=None, logging_config=None)
 
 
 if __name__ == "__main__":

@@ -17,9 +17,9 @@ from msgspec import Struct
 
 from domain.match.bots import next_bot_move
 from domain.match.decide import decide
-from service.access.callers import HOUSE, Caller
-from service.games.creating import NewGame, first_tokens, issue_tokens, open_game
-from service.runtime import Runtime
+from service.access.callers import ADMIN_APP, Caller
+from service.app.runtime import Runtime
+from service.games.commands.creation import NewGame, first_tokens, issue_tokens, open_game
 from service.settings import Settings
 from tests.benchmarks.speed.load import Invalid, raw_request
 
@@ -56,7 +56,7 @@ class Table(Struct):
 
 def _open(seats, secret, number=0):
     wanted = NewGame("immunity", [f"player-{(number + seat) % 5_000}" for seat in range(seats)])
-    return open_game(wanted, None, game_id=str(uuid4()), app=HOUSE, actor="benchmark", secret=secret)
+    return open_game(wanted, None, game_id=str(uuid4()), app=ADMIN_APP, actor="benchmark", secret=secret)
 
 
 @cache
@@ -82,7 +82,7 @@ async def _lay_tables(database_url, wanted):
         for number, (script, played) in enumerate(wanted, 1):
             draft = _open(script.seats, script.secret, number)
             # Tokens derive from the secret and the creator, so games of one script need a creator each.
-            creator = Caller("app", "benchmark", os.urandom(32), os.urandom(32), app=HOUSE)
+            creator = Caller("app", "benchmark", os.urandom(32), os.urandom(32), app=ADMIN_APP)
             issue_tokens(creator, draft)
             for seat, move in script.moves[:played]:
                 draft.add(seat, move, f"seat:{seat}")

@@ -33,7 +33,7 @@ from domain.match.events import codec_for
 from domain.match.match import Match
 from domain.match.refusal import Refusal
 from domain.opening import new_setup, rules_for
-from service.http.lifetime import calm_the_collector
+from service.app.lifetime import tune_garbage_collector
 from service.settings import load_settings
 
 
@@ -161,7 +161,7 @@ def create_app():
 
     return Litestar(
         [create_game, make_move],
-        on_startup=[calm_the_collector],
+        on_startup=[tune_garbage_collector],
         on_shutdown=[lambda: games.close()],
         openapi_config=None,
         logging_config=None,

@@ -4,7 +4,7 @@ import subprocess
 import psycopg
 import pytest
 
-from service.games.simulating import Simulation, simulate_game
+from service.games.commands.simulation import Simulation, simulate_game
 from service.store.appends import APPEND, payload
 from service.store.backups import BackupFailed, back_up, restore_into
 from service.store.migrate import WrongDatabase, migrate

@@ -1,0 +1,61 @@
+"""From a key or token to its caller."""
+
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Mapping
+
+from service.access.callers import TOKEN_PREFIX, Caller, digest_of, proof_of, unauthorized
+from service.access.rates import RateLimits
+from service.store.database import Database
+
+KEY_TRUST_S = 1.0  # how long a key that another process has revoked can still work here
+MAX_REMEMBERED = 50_000
+
+
+class Authenticator:
+    """A token is remembered for good: its game checks on every use that it has not been replaced."""
+
+    def __init__(
+        self, database: Database, rates: RateLimits, cached_tokens: Callable[[str], Mapping[str, bytes]]
+    ) -> None:
+        self._database, self._rates, self._cached_tokens = database, rates, cached_tokens
+        self._known: OrderedDict[bytes, tuple[Caller, float]] = OrderedDict()
+
+    async def identify(self, credential: str, game_id: str | None = None, *, charge: bool = True) -> Caller:
+        """Each call counts against the caller's rate limit. Asking again within one request should not.
+
+        `game_id` is the game that is asked for: if it is in memory, its tokens need no query.
+        """
+        digest = digest_of(credential)
+        known = self._known.get(digest)
+        if known is not None and (known[0].game is not None or known[1] > time.monotonic()):
+            if charge:
+                self._rates.charge(known[0])
+            return known[0]
+        trusted_until = time.monotonic() + KEY_TRUST_S
+        if credential.startswith(TOKEN_PREFIX):
+            caller = await self._token(digest, proof_of(credential), game_id)
+        else:
+            caller = await self._key(digest, proof_of(credential))
+        self._known[digest] = caller, trusted_until
+        if len(self._known) > MAX_REMEMBERED:
+            self._known.popitem(last=False)
+        if charge:
+            self._rates.charge(caller)
+        return caller
+
+    def forget(self, digest: bytes) -> None:
+        self._known.pop(digest, None)
+
+    async def _token(self, digest: bytes, proof: bytes, game_id: str | None) -> Caller:
+        cached = self._cached_tokens(game_id) if game_id else {}
+        found = [(game_id, holder) for holder, each in cached.items() if each == digest]
+        for game, holder in found or await self._database.rows("keys/find_token", {"digest": digest}):
+            role, _, seat = holder.partition(":")
+            return Caller(role, holder, digest, proof, game=game, seat=int(seat) if seat else None)
+        raise unauthorized()
+
+    async def _key(self, digest: bytes, proof: bytes) -> Caller:
+        for key, role, app in await self._database.rows("keys/find_key", {"digest": digest}):
+            return Caller(role, f"{role}:{key}", digest, proof, app=app)
+        raise unauthorized()

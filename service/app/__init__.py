@@ -1,0 +1,1 @@
+"""One server process: its parts wired together, its start and its stop."""

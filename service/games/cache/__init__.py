@@ -1,0 +1,1 @@
+"""Games in memory, and word of their changes."""

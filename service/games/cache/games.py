@@ -1,0 +1,154 @@
+"""Games in memory. A cached game can be stale, as other servers write too: see `refresh`."""
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import msgspec
+
+from domain.match.chance import SeededDealer
+from domain.match.events import Event, read_setup
+from domain.match.match import Match, replay, rewinds
+from domain.match.rules import Rules
+from domain.opening import rules_for
+from projections.history import decode_events
+from projections.snapshots import snapshot_format
+from service.cardsets.store import CardSets
+from service.games.game import Game, players_of, token_digests
+from service.problems import Problem, no_such_game
+from service.store.database import Database
+
+MAX_WAITING_PER_GAME = 256
+# What decoding and folding raise on events that the rules did not write.
+_DAMAGE = (msgspec.DecodeError, LookupError, ValueError)
+
+
+class Slot:
+    """Holding a slot gives sole use of its game. A command changes the game before its commit and
+    holds on until after it, so nobody sees what is not yet stored."""
+
+    __slots__ = ("_lock", "game", "id", "users")
+
+    def __init__(self, game_id: str) -> None:
+        self.id = game_id
+        self.game: Game | None = None
+        self.users = 0
+        self._lock = asyncio.Lock()
+
+    async def __aenter__(self) -> "Slot":
+        if self.users >= MAX_WAITING_PER_GAME:
+            raise Problem(429, "game_busy", "Too many requests are waiting for this game.")
+        self.users += 1
+        try:
+            await self._lock.acquire()
+        except BaseException:
+            self.users -= 1
+            raise
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        self.users -= 1
+        self._lock.release()
+
+
+class GameCache:
+    def __init__(self, database: Database, card_sets: CardSets, capacity: int) -> None:
+        self._database, self._card_sets, self._capacity = database, card_sets, capacity
+        self._slots: OrderedDict[str, Slot] = OrderedDict()
+
+    def slot(self, game_id: str) -> Slot:
+        """Enter it at once, with `async with`."""
+        slot = self._slots.get(game_id)
+        if slot is not None:
+            self._slots.move_to_end(game_id)
+            return slot
+        for _ in range(len(self._slots) - self._capacity + 1):
+            oldest = self._slots.popitem(last=False)[1]
+            if oldest.users:
+                self._slots[oldest.id] = oldest
+        slot = self._slots[game_id] = Slot(game_id)
+        return slot
+
+    def tokens_of(self, game_id: str) -> Mapping[str, bytes]:
+        slot = self._slots.get(game_id)
+        return slot.game.tokens if slot and slot.game else {}
+
+    async def refresh(self, slot: Slot) -> Game:
+        """The game as the database has it now."""
+        game = slot.game
+        newer = [] if game is None else await self._since(game)
+        slot.game = None
+        try:
+            if game is None or not _catch_up(game, newer):
+                game = await self._load(slot.id)
+        except _DAMAGE as error:
+            raise damaged() from error
+        slot.game = game
+        return game
+
+    async def history(self, game_id: str, rules: Rules[Any], to_version: int) -> list[Event]:
+        found = await self._database.rows("log/bodies", {"game": game_id, "after": 0, "to": to_version})
+        if len(found) != to_version:
+            raise damaged()
+        return decode_events(rules, (body for _, body in found))
+
+    async def reasons(self, game_id: str, versions: Iterable[int]) -> dict[int, str]:
+        wanted = {"game": game_id, "versions": list(versions)}
+        return dict(await self._database.rows("log/reasons", wanted)) if wanted["versions"] else {}
+
+    async def _since(self, game: Game) -> list[Any]:
+        return await self._database.rows("log/bodies", {"game": game.id, "after": game.match.version - 1, "to": None})
+
+    async def _load(self, game_id: str) -> Game:
+        found = await self._database.rows("log/load", {"game": game_id})
+        if not found:
+            raise no_such_game()
+        app, secret, seeds, card_set, first, texts, tokens, version, head, saved_format, saved, tail = found[0]
+        if first is None:
+            raise damaged()
+        rules = rules_for(read_setup(first), await self._card_sets.by_hash(card_set) if card_set else None)
+        events = decode_events(rules, tail)
+        match = None
+        if saved is None:
+            match = replay(rules, events)
+        elif saved_format == snapshot_format(type(rules)):
+            match = _resume(Match.from_snapshot(rules, saved), events)
+        if match is None or match.version != version:
+            match = replay(rules, await self.history(game_id, rules, version))
+        return Game(
+            game_id,
+            app,
+            secret,
+            SeededDealer(secret, seeds),
+            match,
+            head,
+            decode_events(rules, [first])[0].recorded_at,
+            players_of(rules.setup, texts or {}),
+            token_digests(tokens),
+            await self.reasons(game_id, match.proceedings.proposals),
+        )
+
+
+def damaged() -> Problem:
+    return Problem(500, "log_damaged", "This game's log cannot be read. Its audit says where it is damaged.")
+
+
+def _resume(match: Match, events: Sequence[Event]) -> Match | None:
+    if any(map(rewinds, events)):
+        return None
+    for event in events:
+        match.apply(event)
+    return match
+
+
+def _catch_up(game: Game, rows: Sequence[tuple[bytes, str]]) -> bool:
+    """`rows` start at the game's own last event. Anything but moves may have changed tokens or texts too."""
+    if not rows or rows[0][0] != game.head:
+        return False
+    events = decode_events(game.match.rules, (body for _, body in rows[1:]))
+    if any(event.type != "move" for event in events):
+        return False
+    _resume(game.match, events)
+    game.head = rows[-1][0]
+    return True

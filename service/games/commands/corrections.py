@@ -1,0 +1,194 @@
+"""Mending entries of a table game. Play goes back to before the first, and the rest is played again."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any, Generic, TypeVar
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from domain import strict_json
+from domain.match import commands
+from domain.match.chance import pile_owner
+from domain.match.events import Event, is_play
+from domain.match.facts import Drawn
+from domain.match.moves import CardMove, Move, Reveal, SeatNumber
+from domain.match.play import tidy
+from domain.match.refusal import Refusal
+from domain.match.views import to_act
+from service.access.callers import Caller
+from service.app.runtime import Runtime
+from service.games.commands.draft import Draft
+from service.games.commands.moves import MoveBody, typed_move
+from service.games.commands.runner import CommandHandler
+from service.games.game import Game
+from service.games.visibility import log_table_look
+from service.problems import Problem, as_problem, bad_field
+from service.shapes import Body, Reason
+
+M = TypeVar("M")
+
+
+class Edit(Body, Generic[M], omit_defaults=True):
+    """Exactly one of the three. A move is given bare, or as `{seat, move}` where the seat differs."""
+
+    version: commands.Version
+    replace: M | None = None
+    insert_before: M | None = None
+    drop: bool = False
+
+
+class CorrectionBody(Body, Generic[M], omit_defaults=True):
+    edits: Annotated[list[Edit[M]], Meta(min_length=1, max_length=100)]
+    reason: Reason
+    expected_version: commands.Version | None = None
+
+
+class _SeatsMove(Body):
+    move: Any
+    seat: SeatNumber | None = None
+
+
+class _Entry(Struct):
+    seat: int | None
+    move: Move
+
+
+class _Rename(Struct):
+    """Two cards change names for the rest of a round, for one seat or, from a shared pile, for all."""
+
+    old: str
+    new: str
+    seat: int | None
+    round: int
+
+
+class Correction(CommandHandler):
+    needs_history = prepares = True
+
+    def __init__(self, body: CorrectionBody[Any]) -> None:
+        self.body = body
+        self._first = min(edit.version for edit in body.edits)
+
+    @property
+    def expected_version(self) -> int | None:
+        return self.body.expected_version
+
+    def authorize(self, caller: Caller, game: Game) -> None:
+        caller.require_referee("correct entries")
+        self._caller = caller
+        self._inserts: dict[int, list[_Entry]] = {}
+        self._changes: dict[int, _Entry | None] = {}  # None drops the entry
+        for index, edit in enumerate(self.body.edits):
+            field = f"edits[{index}]"
+            if (edit.replace is not None) + (edit.insert_before is not None) + edit.drop != 1:
+                raise bad_field(field, "give exactly one of `replace`, `insert_before` and `drop`")
+            if edit.insert_before is not None:
+                self._inserts.setdefault(edit.version, []).append(_entry(game, edit.insert_before, index))
+            elif edit.version in self._changes:
+                raise bad_field(field, f"version {edit.version} is replaced or dropped twice")
+            else:
+                self._changes[edit.version] = None if edit.drop else _entry(game, edit.replace, index)
+
+    async def prepare(self, runtime: Runtime, game: Game) -> None:
+        match = game.match
+        self._texts: dict[int, dict[str, str]] = {}
+        for version, field, _, _, text in await runtime.database.rows("log/texts", {"game": game.id}):
+            self._texts.setdefault(version, {})[field] = text
+        # Which later move fails, even in a dry run, can tell of any seat's hidden cards.
+        if match.rules.setup.dealing == "table":
+            await log_table_look(runtime.database, self._caller, match, range(match.rules.seats), over=match.over)
+
+    def write(self, caller: Caller, draft: Draft) -> None:
+        void = draft.match.proceedings.void
+        later = [e for e in draft.history[self._first - 1 :] if is_play(e.facts) and e.version not in void]
+        editable = {event.version for event in later if event.type in ("move", "resign")}
+        for edit in self.body.edits:
+            if edit.version not in editable:
+                raise Refusal(
+                    "not_an_entry", f"Version {edit.version} is not a move that stands, so it cannot be mended."
+                )
+        draft.isolate()
+        draft.dry_run = False  # a table game has no chance to stop at, and the draft is stored or not as before
+        paused = draft.match.proceedings.paused
+        draft.add(None, commands.Correct(self._first - 1), caller.actor, {"reason": self.body.reason})
+        if paused:
+            draft.add(None, commands.Resume(), caller.actor)
+        self._renames: list[_Rename] = []
+        for event in later:
+            try:
+                self._play_again(caller, draft, event)
+            except Refusal as refusal:
+                edited = event.version in self._changes or event.version in self._inserts
+                what = "The edit at" if edited else "With these edits, the move at"
+                detail = f"{what} version {event.version} does not work. {refusal.detail}"
+                raise Problem(422, refusal.code, detail, version=event.version) from None
+        if paused and not draft.match.over:
+            draft.add(None, commands.Pause(), caller.actor)
+
+    def _play_again(self, caller: Caller, draft: Draft, event: Event) -> None:
+        for entry in self._inserts.get(event.version, ()):
+            seat = entry.seat if entry.seat is not None else next(iter(to_act(draft.match)), 0)
+            draft.add(seat, entry.move, caller.actor, recorded_at=event.recorded_at)
+        if event.version in self._changes:
+            if (change := self._changes[event.version]) is not None:
+                move = tidy(draft.match.rules, change.move)
+                self._renames += _renames(event, move, len(draft.match.state.round_scores))
+                mover = event.seat if change.seat is None else change.seat
+                self._repeat(draft, replace(event, seat=mover, move=move, actor=caller.actor))
+        elif isinstance(event.move, Move):
+            self._repeat_renamed(draft, event, event.move)
+        elif isinstance(event.move, commands.Vote):
+            self._vote_again(draft, event.move.proposal, event.version)
+        else:
+            self._repeat(draft, event)
+
+    def _repeat(self, draft: Draft, event: Event) -> None:
+        texts = self._texts.get(event.version)
+        draft.add(event.seat, event.move, event.actor, texts, event.played_at, event.version, event.recorded_at)
+
+    def _repeat_renamed(self, draft: Draft, event: Event, move: Move) -> None:
+        """A move that works as it was entered stays so: it may mean another copy of the card."""
+        try:
+            self._repeat(draft, event)
+        except Refusal:
+            names: dict[str, str] = {}
+            for rename in self._renames:
+                if rename.seat in (None, event.seat) and rename.round == len(draft.match.state.round_scores):
+                    names[rename.old] = rename.new
+                    names.setdefault(rename.new, rename.old)  # a pile holds the same cards, so they change places
+            renamed = move.map_cards(lambda card: names.get(card, card))
+            if renamed == move:
+                raise
+            self._repeat(draft, replace(event, move=renamed))
+
+    def _vote_again(self, draft: Draft, proposal: int, last: int) -> None:
+        """A vote that changed the table needs its proposal and the other votes before it."""
+        number = draft.match.version + 1
+        self._repeat(draft, draft.history[proposal - 1])
+        for event in draft.history[proposal:last]:
+            if isinstance(event.move, commands.Vote) and event.move.proposal == proposal:
+                self._repeat(draft, replace(event, move=commands.Vote(number, True)))
+
+
+def _entry(game: Game, given: Any, index: int) -> _Entry:
+    try:
+        wrapped = isinstance(given, dict) and "move" in given
+        body = strict_json.convert(given, _SeatsMove) if wrapped else _SeatsMove(given)
+        return _Entry(body.seat, typed_move(game, MoveBody(body.move)))
+    except strict_json.Malformed as error:
+        raise as_problem(error, index=index) from None
+
+
+def _renames(event: Event, mended: Move, round_number: int) -> Iterator[_Rename]:
+    before: Sequence[str] = ()
+    after: Sequence[str] = ()
+    seat = event.seat
+    if isinstance(event.move, Reveal) and isinstance(mended, Reveal):
+        before, after = event.move.cards, mended.cards
+        seat = pile_owner(next(fact.pile for fact in event.facts if isinstance(fact, Drawn)))
+    elif isinstance(event.move, CardMove) and isinstance(mended, CardMove):
+        before, after = [event.move.card], [mended.card]
+    gone, came = Counter(before) - Counter(after), Counter(after) - Counter(before)
+    for old, new in zip(gone.elements(), came.elements(), strict=False):
+        yield _Rename(old, new, seat, round_number)

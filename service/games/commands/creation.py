@@ -1,0 +1,147 @@
+"""Starting a game."""
+
+import os
+from collections.abc import Sequence
+from typing import Annotated, Any, Generic, Literal, TypeVar
+
+from msgspec import Meta, Struct
+
+from domain.cardsets.base import CardSet
+from domain.match.chain import GENESIS
+from domain.match.chance import SeededDealer
+from domain.match.commands import Dealing
+from domain.match.match import Match
+from domain.match.refusal import Refusal
+from domain.match.views import Player, View
+from domain.opening import game_named, new_setup, rules_for
+from domain.record.format import Tags
+from service.access.callers import Caller, derive_token, digest_of, token_holders
+from service.app.runtime import Runtime
+from service.games.commands.draft import Draft
+from service.games.commands.runner import CommandOptions, first_answer
+from service.games.game import Game
+from service.games.queries.views import current_view
+from service.problems import Problem, after_commit
+from service.shapes import Body, Name
+from service.store.appends import NewGameRow, StoredPlayer
+from service.store.idempotency import IdempotencyKey, new_id
+
+V = TypeVar("V")
+
+
+class NewPlayer(Body):
+    """`id` is the app's own, and means the same person across its games. A `bot` plays the seat by itself."""
+
+    id: Name
+    name: Name
+    bot: Literal["random", "greedy"] | None = None
+
+
+class NewGame(Body):
+    """A player given as a bare string has it for both id and name. `card_set` is `name@version`."""
+
+    game: Annotated[str, Meta(max_length=64)]
+    players: Annotated[list[Name | NewPlayer], Meta(max_length=100)]
+    dealing: Dealing = "server"
+    options: dict[str, Any] = {}
+    card_set: Annotated[str, Meta(max_length=64)] | None = None
+    tags: Tags = []
+
+
+class CreatedOf(Struct, Generic[V]):
+    id: str
+    version: int
+    hash: str
+    seat_tokens: list[str]
+    referee_token: str
+    spectator_token: str
+    view: V
+
+
+Created = CreatedOf[View]
+
+
+def open_game(wanted: NewGame, card_set: CardSet | None, *, game_id: str, app: str, actor: str, secret: bytes) -> Draft:
+    """A draft that holds the creation event. More can be added before it is stored."""
+    players = [Player(p, p) if isinstance(p, str) else Player(p.id, p.name, p.bot) for p in wanted.players]
+    dealer = SeededDealer(secret)
+    setup = new_setup(
+        game_named(wanted.game),
+        game_id=game_id,
+        seats=len(players),
+        dealing=wanted.dealing,
+        options=wanted.options,
+        commitment=dealer.commitment(0),
+        card_set=card_set,
+        bots=[player.bot for player in players],
+    )
+    check_distinct(players)
+    if setup.bots and setup.dealing == "table":
+        raise Refusal("bots_need_server_dealing", "A bot cannot hold real cards: `dealing` must be `server`.")
+    draft = Draft(Game(game_id, app, secret, dealer, Match(rules_for(setup, card_set)), GENESIS, "", players, {}, {}))
+    texts = {f"name:{seat}": player.name for seat, player in enumerate(players)}
+    texts |= {f"id:{seat}": player.id for seat, player in enumerate(players) if player.id}
+    draft.add(None, setup, actor, texts)
+    draft.side_writes.game = new_game_row(draft.game, wanted.tags)
+    return draft
+
+
+def check_distinct(players: Sequence[Player]) -> None:
+    ids = [player.id for player in players]
+    for seat, player_id in enumerate(ids):
+        if player_id is not None and player_id in ids[:seat]:
+            raise Refusal(
+                "duplicate_player",
+                f"`players[{seat}]` has the same id as `players[{ids.index(player_id)}]`. "
+                "Give namesakes different ids, as {id, name}.",
+            )
+
+
+def new_game_row(game: Game, tags: Sequence[str], seeds: Sequence[bytes] = (), *, imported: bool = False) -> NewGameRow:
+    pin = game.match.rules.setup.card_set
+    players = [StoredPlayer(player.id, player.name) for player in game.players]
+    return NewGameRow(
+        game.app, pin.hash if pin else None, game.secret, list(seeds), imported, list(dict.fromkeys(tags)), players
+    )
+
+
+def first_tokens(caller: Caller, game: Game) -> dict[str, str]:
+    return {holder: derive_token(caller, game.secret, holder, 1) for holder in token_holders(len(game.players))}
+
+
+def issue_tokens(caller: Caller, draft: Draft) -> None:
+    draft.side_writes.tokens = {holder: digest_of(token) for holder, token in first_tokens(caller, draft.game).items()}
+
+
+async def create_game(
+    runtime: Runtime, caller: Caller, wanted: NewGame, request: IdempotencyKey | None = None
+) -> Created:
+    app = caller.require_key("app", to="create a game")
+    async with runtime.games.slot(new_id(request)) as slot:
+        refusal = None
+        try:
+            card_set = await runtime.card_sets.for_game(game_named(wanted.game), wanted.card_set)
+            draft = open_game(wanted, card_set, game_id=slot.id, app=app, actor=caller.actor, secret=os.urandom(32))
+        except Refusal as error:
+            refusal = error
+        else:
+            issue_tokens(caller, draft)
+            if await runtime.appender.append(draft.to_append(request)):
+                draft.settle()
+                game = slot.game = draft.game
+                if game.match.rules.setup.bots:
+                    runtime.wake_bots(game.id)
+                with after_commit():
+                    return _created(caller, game, game.head, await current_view(runtime, caller, game))
+        try:
+            game = await runtime.games.refresh(slot)
+        except Problem as problem:
+            raise refusal if refusal and problem.status == 404 else problem from None
+        first = await first_answer(runtime, caller, game, CommandOptions(request), None)
+        assert first is not None and first.view is not None, "the id came from this request's key"  # noqa: PT018
+        return _created(caller, game, first.hashes[0], first.view)
+
+
+def _created(caller: Caller, game: Game, first_hash: bytes, view: View) -> Created:
+    *seats, referee, spectator = first_tokens(caller, game).values()
+    return CreatedOf(game.id, 1, first_hash.hex(), seats, referee, spectator, view)

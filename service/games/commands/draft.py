@@ -1,0 +1,122 @@
+"""The events of one command, decided and hashed but not yet stored."""
+
+import os
+from collections.abc import Mapping, Sequence
+
+from domain.match.chain import event_salt, inner_digest, link, text_digest
+from domain.match.decide import decide
+from domain.match.events import Event, EventOf, canonical, event_type
+from domain.match.match import rewinds
+from domain.match.moves import Command
+from projections.snapshots import SNAPSHOT_EVERY, take_snapshot
+from projections.summary import changes_summary, summarise
+from service import clock
+from service.games.game import Game
+from service.store.appends import Append, SideWrites, StoredText
+from service.store.idempotency import IdempotencyKey
+
+
+class Draft:
+    """It changes the game's own match, unless `isolate` is called first."""
+
+    __slots__ = ("_side_writes", "bodies", "dry_run", "events", "game", "hashes", "history", "match")
+
+    def __init__(self, game: Game, history: Sequence[Event] = (), *, dry_run: bool = False) -> None:
+        self.game = game
+        self.history = history  # the events before this command, if it needs them
+        self.dry_run = dry_run
+        self.match = game.match.copy() if dry_run else game.match
+        self.events: list[Event] = []
+        self.bodies: list[bytes] = []
+        self.hashes: list[bytes] = []
+        self._side_writes: SideWrites | None = None
+
+    @property
+    def side_writes(self) -> SideWrites:
+        if self._side_writes is None:
+            self._side_writes = SideWrites()
+        return self._side_writes
+
+    def isolate(self) -> None:
+        """For a command of several events: a refusal of a later one must leave the game untouched."""
+        self.match = self.match.copy()
+
+    def add(
+        self,
+        seat: int | None,
+        order: Command,
+        actor: str,
+        texts: Mapping[str, str] | None = None,
+        played_at: str | None = None,
+        replays: int | None = None,
+        recorded_at: str | None = None,
+    ) -> Event:
+        match, dealer = self.match, self.game.dealer
+        order, facts = decide(match, seat, order, dealer, self.history, dry_run=self.dry_run)
+        version = match.version
+        digests = {field: self._keep(field, seat, text) for field, text in texts.items()} if texts else None
+        event: Event = EventOf(
+            version,
+            event_type(order),
+            seat,
+            actor,
+            recorded_at or clock.now(),
+            order,
+            facts,
+            played_at,
+            replays,
+            digests,
+        )
+        body = canonical(event)
+        previous = self.hashes[-1] if self.hashes else self.game.head
+        self.take(event, body, link(previous, inner_digest(event_salt(dealer.seed(match.epoch), version), body)))
+        return event
+
+    def take(self, event: Event, body: bytes, event_hash: bytes) -> None:
+        self.events.append(event)
+        self.bodies.append(body)
+        self.hashes.append(event_hash)
+
+    def _keep(self, field: str, seat: int | None, text: str) -> str:
+        salt = os.urandom(16)
+        self.side_writes.texts.append(StoredText(self.match.version, field, text_owner(field, seat), salt, text))
+        return text_digest(salt, text)
+
+    def to_append(self, request: IdempotencyKey | None = None) -> Append:
+        match, events = self.match, self.events
+        first = events[0]
+        if len(events) > 1:
+            self.side_writes.events = [
+                (h, body.decode()) for h, body in zip(self.hashes[1:], self.bodies[1:], strict=True)
+            ]
+        facts = first.facts if len(events) == 1 else [fact for event in events for fact in event.facts]
+        if first.version == 1 or changes_summary(match, facts):
+            self.side_writes.summary = summarise(match, self.game.created_at or first.recorded_at)
+        if match.version % SNAPSHOT_EVERY < len(events) or rewinds(first):
+            self.side_writes.snapshot = take_snapshot(match)
+        append = Append(self.game.id, first.version, self.game.head, self.hashes[0], self.bodies[0].decode())
+        append.side_writes = self._side_writes
+        if request is not None:
+            append.request, append.fingerprint = request.digest, request.fingerprint
+        return append
+
+    def settle(self) -> None:
+        """The command is stored, so the game in memory follows."""
+        game = self.game
+        game.match, game.head = self.match, self.hashes[-1]
+        if self._side_writes is not None:
+            game.created_at = game.created_at or self.events[0].recorded_at
+            game.tokens |= self._side_writes.tokens
+            game.reasons = self.reasons()
+
+    def reasons(self) -> dict[int, str]:
+        known = self.game.reasons | {
+            text.version: text.text for text in self.side_writes.texts if text.field == "reason"
+        }
+        return {number: known[number] for number in self.match.proceedings.proposals if number in known}
+
+
+def text_owner(field: str, author: int | None) -> int | None:
+    """A name (`name:2`) belongs to its seat, and any other text to the seat that wrote it."""
+    seat = field.partition(":")[2]
+    return int(seat) if seat else author

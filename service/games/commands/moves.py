@@ -1,0 +1,172 @@
+"""Moves, one at a time or as a batch."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, Generic, TypeVar
+
+import msgspec
+from msgspec import Meta
+
+from domain import strict_json
+from domain.match.commands import Version
+from domain.match.events import codec_for
+from domain.match.moves import Command, Move, SeatNumber
+from domain.match.refusal import Refusal
+from domain.match.views import to_act
+from service import clock
+from service.access.callers import Caller
+from service.app.runtime import Runtime
+from service.games.commands.draft import Draft
+from service.games.commands.runner import CommandHandler, check_version
+from service.games.game import Game
+from service.games.queries.refusals import keep_refusal
+from service.games.visibility import keeps_score, table_has_secrets
+from service.problems import Problem, as_problem, bad_field, forbidden
+from service.shapes import Body, ClientId, Instant
+
+MAX_BATCH = 1_000
+M = TypeVar("M")
+
+
+class MoveBody(Body, Generic[M], omit_defaults=True):
+    """A seat's token implies `seat`. `client_id` and `played_at` are the client's own, and are kept with the event."""
+
+    move: M
+    seat: SeatNumber | None = None
+    expected_version: Version | None = None
+    client_id: ClientId | None = None
+    played_at: Instant | None = None
+
+
+class BatchBody(Body, Generic[M], omit_defaults=True):
+    moves: Annotated[list[MoveBody[M]], Meta(min_length=1, max_length=MAX_BATCH)]
+    expected_version: Version | None = None
+
+
+def typed_move(game: Game, body: MoveBody[Any]) -> Move:
+    """A body is read before its game is known, so its move is typed here."""
+    rules = type(game.match.rules)
+    try:
+        move: Move = msgspec.convert({"move": body.move}, codec_for(rules).posted).move
+    except msgspec.ValidationError as error:
+        malformed = strict_json.invalid_field(error)
+        if malformed.detail.startswith("`move.type`"):
+            tags = (*(each.__struct_config__.tag for each in rules.move_types), "reveal", "roll")
+            malformed.detail += f" The moves of {rules.title} are: {', '.join(map(str, tags))}."
+        raise malformed from None
+    return move
+
+
+def acting_seat(caller: Caller, game: Game, asked: int | None) -> int | None:
+    """The seat that the caller acts for. None leaves a scorekeeper's to the seat that the game waits for."""
+    if caller.seat is not None:
+        if asked is not None and asked != caller.seat:
+            raise forbidden(f"This token is for seat {caller.seat}, not seat {asked}.")
+        return caller.seat
+    if keeps_score(caller, game.match):
+        return asked
+    if caller.role == "spectator":
+        raise forbidden("A spectator cannot act for a seat.")
+    if caller.role == "referee":
+        raise forbidden("The referee acts for a seat only in a game that is played at a real table.")
+    if asked is None:
+        raise bad_field("seat", "a key must say which seat it acts for")
+    return asked
+
+
+def shown_from(caller: Caller, seat: int | None) -> int | None:
+    """A scorekeeper is shown the seat that is to act next; everyone else the seat that they acted for."""
+    return None if caller.role == "referee" else seat
+
+
+def enter(draft: Draft, actor: str, seat: int | None, order: Command, body: MoveBody[Any]) -> None:
+    if seat is None:
+        seat = next(iter(to_act(draft.match)), 0)
+    try:
+        played_at = clock.written(body.played_at) if body.played_at else None
+    except OverflowError:
+        raise bad_field("played_at", "the year is out of range") from None
+    draft.add(seat, order, actor, {"client_id": body.client_id} if body.client_id else None, played_at)
+
+
+class MakeMove(CommandHandler):
+    __slots__ = ("body", "move", "seat")
+
+    def __init__(self, body: MoveBody[Any]) -> None:
+        self.body = body
+
+    @property
+    def expected_version(self) -> int | None:
+        return self.body.expected_version
+
+    def authorize(self, caller: Caller, game: Game) -> int | None:
+        self.seat = acting_seat(caller, game, self.body.seat)
+        self.move = typed_move(game, self.body)
+        return shown_from(caller, self.seat)
+
+    def write(self, caller: Caller, draft: Draft) -> None:
+        enter(draft, caller.actor, self.seat, self.move, self.body)
+
+    def seats_tried(self, game: Game) -> Sequence[int]:
+        seats = to_act(game.match)[:1] if self.seat is None else [self.seat]
+        return [seat for seat in seats if seat < len(game.players)]
+
+    async def refused(self, runtime: Runtime, caller: Caller, game: Game, problem: Problem) -> None:
+        await keep_refusal(runtime, caller, game, self.seat, self.move, problem)
+
+
+class MakeMoves(CommandHandler):
+    """All or none."""
+
+    def __init__(self, body: BatchBody[Any]) -> None:
+        self.body = body
+        self.moves: Sequence[MakeMove] = [MakeMove(each) for each in body.moves]
+
+    @property
+    def expected_version(self) -> int | None:
+        return self.body.expected_version
+
+    def authorize(self, caller: Caller, game: Game) -> int | None:
+        seats = set()
+        for index, each in enumerate(self.moves):
+            try:
+                seats.add(each.authorize(caller, game))
+            except (Problem, strict_json.Malformed) as error:
+                raise as_problem(error, index=index) from None
+        return seats.pop() if len(seats) == 1 else None
+
+    def write(self, caller: Caller, draft: Draft) -> None:
+        draft.isolate()
+        for index, each in enumerate(self.moves):
+            try:
+                if index:
+                    _check_not_looking_ahead(caller, draft)
+                check_version(draft.match.version, each.expected_version)
+                each.write(caller, draft)
+            except (Refusal, Problem) as error:
+                raise as_problem(error, index=index) from None
+            if draft.dry_run and stops_dry_run(draft):
+                return
+
+    def seats_tried(self, game: Game) -> Sequence[int]:
+        if any(each.seat is None for each in self.moves[1:]):
+            return range(len(game.players))  # the turn may have passed to anyone
+        return sorted({seat for each in self.moves for seat in each.seats_tried(game)})
+
+    async def refused(self, runtime: Runtime, caller: Caller, game: Game, problem: Problem) -> None:
+        await self.moves[problem.extra.get("index", 0)].refused(runtime, caller, game, problem)
+
+
+def _check_not_looking_ahead(caller: Caller, draft: Draft) -> None:
+    """A batch that is refused stores nothing, so a seat could use one to try out what it has not yet seen."""
+    if caller.role == "seat" and draft.match.reached_hidden and table_has_secrets(draft.match):
+        raise Refusal(
+            "batch_past_chance",
+            "The move before this one draws, rolls or meets a hidden card, so it must be the last of a seat's batch.",
+        )
+
+
+def stops_dry_run(draft: Draft) -> bool:
+    """Whether later moves depend on what the dry run has left out: the server's deal, or a hidden card."""
+    match = draft.match
+    undealt = match.rules.setup.dealing == "server" and not match.over and match.rules.chance(match.state) is not None
+    return undealt or match.reached_hidden

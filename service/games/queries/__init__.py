@@ -1,0 +1,1 @@
+"""What reads a game, as its caller may see it."""

@@ -1,0 +1,106 @@
+"""Checks a stored game: its chain, rules and deal, and the projections made from it."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from domain.cardsets.base import CardSet
+from domain.match.chance import SeededDealer
+from domain.match.match import Match, replay
+from domain.record.check import Checker
+from domain.record.format import Entry, Fault, Receipt
+from projections.snapshots import snapshot_format
+from projections.summary import summarise
+from service.access.callers import Caller
+from service.app.runtime import Runtime
+from service.games.game import admit, token_digests
+from service.games.queries.records import stored_entries
+from service.problems import no_such_game
+from service.store.database import rows
+
+
+class Finding(Struct):
+    version: int
+    detail: str
+
+
+class Audit(Struct):
+    """The log is checked up to its first problem: nothing after that can be trusted."""
+
+    ok: bool
+    problems: list[Finding]
+    events: int  # how many were found sound
+    hash: str | None  # of the last of those
+
+
+async def audit_game(runtime: Runtime, caller: Caller, game_id: str, receipts: Sequence[Receipt] = ()) -> Audit:
+    async with runtime.workers.acquire():
+        async with runtime.database.connection() as connection, connection.transaction():
+            await connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+            found = await rows(connection, "log/audited", {"game": game_id})
+            if not found:
+                raise no_such_game()
+            app, secret, seeds, card_set_hash, tokens, summary, *snapshot = found[0]
+            admit(caller, game_id, app, token_digests(tokens))
+            entries = await stored_entries(connection, game_id)
+        card_set = await runtime.card_sets.by_hash(card_set_hash) if card_set_hash else None
+        dealer = SeededDealer(secret, seeds)
+        return await asyncio.to_thread(_audit, game_id, entries, dealer, card_set, receipts, summary, snapshot)
+
+
+def _audit(
+    game_id: str,
+    entries: Sequence[Entry],
+    dealer: SeededDealer,
+    card_set: CardSet | None,
+    receipts: Sequence[Receipt],
+    summary: str | None,
+    snapshot: Sequence[Any],
+) -> Audit:
+    epochs = 1 + sum(entry.body.count(b'"type":"reseeded"') for entry in entries)
+    checker = Checker([dealer.seed(epoch) for epoch in range(epochs)], card_set, discreet=True)
+    try:
+        for entry in entries:
+            checker.take(entry)
+        checker.finish(receipts)
+        if checker.match.rules.setup.id != game_id:
+            raise Fault(1, "These are the events of another game.")
+        problems = [*_check_summary(checker, summary), *_check_snapshot(checker, *snapshot)]
+    except Fault as fault:
+        problems = [Finding(fault.version, fault.detail)]
+    sound = checker.entries
+    return Audit(not problems, problems, len(sound), sound[-1].hash.hex() if sound else None)
+
+
+def _cut_short(last: int, what: str, version: int) -> Finding:
+    return Finding(last + 1, f"The log ends at version {last}, but {what} has seen version {version}.")
+
+
+def _check_summary(checker: Checker, stored: str | None) -> Iterator[Finding]:
+    last = checker.match.version
+    listed = msgspec.json.decode(stored or "{}")
+    due = msgspec.json.decode(msgspec.json.encode(summarise(checker.match, "")))
+    if listed.get("version", 0) > last:
+        yield _cut_short(last, "the list of games", listed["version"])
+    elif wrong := [name for name in due if name not in ("version", "created_at") and listed.get(name) != due[name]]:
+        yield Finding(last, f"The list of games has the wrong {', '.join(wrong)}. `tablelog rebuild` mends it.")
+
+
+def _check_snapshot(checker: Checker, version: int | None, saved_format: str, state: bytes) -> Iterator[Finding]:
+    rules, last = checker.match.rules, checker.match.version
+    if version is None or saved_format != snapshot_format(type(rules)):
+        return
+    if version > last:
+        yield _cut_short(last, "the saved table", version)
+        return
+    due = replay(rules, checker.events[:version])
+    try:
+        saved = Match.from_snapshot(rules, state)
+        sound = (saved.version, saved.state, saved.proceedings) == (due.version, due.state, due.proceedings)
+    except msgspec.DecodeError:
+        sound = False
+    if not sound:
+        yield Finding(version, "The saved table differs from the log. `tablelog rebuild` mends it.")

@@ -1,0 +1,125 @@
+"""The log as a reader gets it: redacted for them, with its texts, its sentences and its undos."""
+
+from typing import Any, Generic, TypeVar
+
+from msgspec import Struct
+
+from domain.match.events import Event, codec_for
+from domain.match.facts import Fact
+from domain.match.moves import Command
+from domain.match.narration import narrate
+from domain.match.rules import Rules
+from domain.match.viewer import Viewer
+from domain.match.views import seen_event
+from service.access.callers import Caller
+from service.app.runtime import Runtime
+from service.games.cache.games import damaged
+from service.games.queries.views import fresh_game, no_such_version
+from service.games.visibility import is_look, log_look, seat_in_sight
+
+MAX_PAGE = 1_000
+M = TypeVar("M")
+F = TypeVar("F")
+
+
+class UndoneBy(Struct):
+    version: int
+    actor: str
+    actor_name: str | None
+    reason: str | None
+
+
+class EventViewOf(Struct, Generic[M, F]):
+    version: int
+    type: str
+    seat: int | None
+    actor: str
+    actor_name: str | None  # the name of the key that acted, if one did
+    recorded_at: str
+    played_at: str | None
+    client_id: str | None
+    move: M
+    facts: list[F]
+    sentence: str
+    reason: str | None
+    replays: int | None  # after a correction: the version whose move this plays again
+    undone: bool
+    undone_by: UndoneBy | None
+    hash: str
+
+
+class EventPageOf(Struct, Generic[M, F]):
+    events: list[EventViewOf[M, F]]
+    next: int | None  # the `after` of the next page, or null on the last
+
+
+EventView = EventViewOf[Command, Fact]
+EventPage = EventPageOf[Command, Fact]
+
+
+async def read_events(
+    runtime: Runtime, caller: Caller, game_id: str, *, after: int = 0, limit: int = MAX_PAGE, seat: int | None = None
+) -> EventPage:
+    async with fresh_game(runtime, caller, game_id) as game:
+        match, names = game.match, game.names
+        rules, latest = match.rules, match.version
+        if after > latest:
+            raise no_such_version(after, latest)
+        viewer = Viewer(seat_in_sight(caller, match, seat), match.over)
+        versions = range(after + 1, min(after + limit, latest) + 1)
+        void = {version: by for version in versions if (by := match.proceedings.void.get(version))}
+        if versions and is_look(caller, match, viewer):
+            await log_look(runtime.database, caller, match, [viewer.seat])
+    if not versions:
+        return EventPageOf([], None)
+    stored = await _stored(runtime, rules, {*versions, *void.values()})
+    # An undo by consent happens in the last vote, but it is the proposal that says who wanted it and why.
+    causes = {by: getattr(stored[by][0].move, "proposal", by) for by in void.values()}
+    stored |= await _stored(runtime, rules, {*causes.values()} - stored.keys())
+    key_names = await _key_names(runtime, {event.actor for event, _, _ in stored.values()})
+    undos = {}
+    for by, cause in causes.items():
+        event, _, texts = stored[cause]
+        undos[by] = UndoneBy(by, event.actor, key_names.get(event.actor), texts.get("reason"))
+    events: list[EventView] = []
+    for version in versions:
+        event, event_hash, texts = stored[version]
+        event = seen_event(rules, event, viewer)
+        events.append(
+            EventViewOf(
+                version,
+                event.type,
+                event.seat,
+                event.actor,
+                key_names.get(event.actor),
+                event.recorded_at,
+                event.played_at,
+                texts.get("client_id"),
+                event.move,
+                event.facts,
+                narrate(rules, event, names),
+                texts.get("reason"),
+                event.replays,
+                version in void,
+                undos[void[version]] if version in void else None,
+                event_hash.hex(),
+            )
+        )
+    return EventPageOf(events, versions[-1] if versions[-1] < latest else None)
+
+
+async def _stored(
+    runtime: Runtime, rules: Rules[Any], versions: set[int]
+) -> dict[int, tuple[Event, bytes, dict[str, str]]]:
+    if not versions:
+        return {}
+    rows = await runtime.database.rows("log/events", {"game": rules.setup.id, "versions": list(versions)})
+    if len(rows) != len(versions):
+        raise damaged()
+    decode = codec_for(type(rules)).event.decode
+    return {version: (decode(body), event_hash, texts or {}) for version, event_hash, body, texts in rows}
+
+
+async def _key_names(runtime: Runtime, actors: set[str]) -> dict[str, str]:
+    keys = [actor for actor in actors if actor.startswith(("admin:", "app:", "referee:"))]
+    return dict(await runtime.database.rows("keys/names", {"actors": keys})) if keys else {}

@@ -1,0 +1,93 @@
+"""What every request passes through: its id, the bound on requests at once, its count and its log line."""
+
+import logging
+import re
+import secrets
+from collections.abc import Awaitable
+from itertools import count
+from time import perf_counter
+from typing import Any
+
+import msgspec
+from litestar.types import ASGIApp
+
+from service.app.runtime import Runtime
+from service.http.reply import ProblemDetails, problem_reply
+from service.observe.logs import request_id
+from service.problems import overloaded
+
+REFUSED_BY_PROTOCOL = "tablelog.refused"  # in the scope: the problem that was sent in place of the handler's answer
+_ALWAYS_ADMITTED = ("/healthz", "/metrics")  # a busy server is alive, and worth looking at
+_SANE_ID = re.compile(rb"(?!.*tl[kt]_)[A-Za-z0-9._:=-]{1,64}")
+_GAME_IN_PATH = re.compile(r"/games/([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?:/|$)")
+
+log = logging.getLogger("tablelog.requests")
+
+
+class Admission:
+    def __init__(self, app: ASGIApp, runtime: Runtime) -> None:
+        self._app, self._counters, self._notifier = app, runtime.counters, runtime.notifier
+        self._max_requests = runtime.settings.max_requests
+        self._log_from = {"all": 0, "failed": 400, "none": 1000}[runtime.settings.log_requests]
+        self._id_format = secrets.token_hex(6).encode() + b"-%x"
+        self._numbers = count(1)
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        started_s = perf_counter()
+        for name, value in scope["headers"]:
+            if name == b"x-request-id" and _SANE_ID.fullmatch(value):
+                own_id = value
+                break
+        else:
+            own_id = self._id_format % next(self._numbers)
+        request_id.set(own_id)
+        counters = self._counters
+        status, seconds, failure = 0, 0.0, b""
+
+        def sending(message: Any) -> Awaitable[None]:
+            nonlocal status, seconds, failure
+            if not status:
+                status, seconds = message["status"], perf_counter() - started_s
+                message["headers"] = [*message.get("headers", ()), (b"x-request-id", own_id)]
+            elif status >= 400 and not failure:
+                failure = message.get("body", b"")
+            return send(message)  # type: ignore[no-any-return]
+
+        counters.in_flight += 1
+        try:
+            if counters.in_flight - self._notifier.streams <= self._max_requests or scope["path"] in _ALWAYS_ADMITTED:
+                await self._app(scope, receive, sending)
+            else:
+                await problem_reply(overloaded("requests"))(scope, receive, sending)
+        finally:
+            counters.in_flight -= 1
+            code = None
+            if not 0 < status < 400:
+                status, code = _failure(scope, status, failure)
+                counters.refusals[code] += 1
+            # The route's pattern, never the path: a path can hold a player's id, or anything at all.
+            route = scope.get("path_template", "")
+            counters.requests[scope["method"] if route else "", route, status].observe(seconds)
+            if status >= self._log_from:
+                _log(scope, route, status, code, seconds)
+
+
+def _failure(scope: Any, status: int, body: bytes) -> tuple[int, str]:
+    if problem := scope.get(REFUSED_BY_PROTOCOL):
+        return problem.status, problem.code
+    if not status:
+        return 500, "internal_error"
+    try:
+        return status, msgspec.json.decode(body, type=ProblemDetails).code
+    except msgspec.DecodeError:  # a page of the console
+        return status, f"http_{status}"
+
+
+def _log(scope: Any, route: str, status: int, code: str | None, seconds: float) -> None:
+    fields = {"method": scope["method"], "route": route, "status": status, "duration_ms": round(seconds * 1000, 2)}
+    if code:
+        fields["code"] = code
+    if "/games/{" in route and (game := _GAME_IN_PATH.search(scope["path"])):
+        fields["game"] = game[1]
+    level = logging.INFO if status < 500 else logging.WARNING if status == 503 else logging.ERROR
+    log.log(level, "request", extra={"fields": fields})

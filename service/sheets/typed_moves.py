@@ -1,0 +1,97 @@
+"""A move as a person typed it, in any case and with names for seats, into the move that the API takes."""
+
+import re
+from typing import Any
+
+import msgspec
+from msgspec import inspect
+
+from domain import strict_json
+from domain.match.commands import Resign
+from domain.match.moves import Reveal, Roll
+from domain.opening import game_named
+from domain.strict_json import Malformed
+from service.files.spreadsheet import folded, heading, read_truth, read_whole_number
+from service.games.commands.creation import NewGame
+from service.games.commands.moves import MoveBody
+
+_SEAT_FIELDS = ("seat", "target")
+_anything = msgspec.json.Decoder()
+
+
+class MoveReader:
+    def __init__(self, wanted: NewGame) -> None:
+        self._names = [folded(player if isinstance(player, str) else player.name) for player in wanted.players]
+        self._moves: dict[str, dict[str, inspect.Type]] = {}
+        for move in (*game_named(wanted.game).move_types, Reveal, Roll, Resign):
+            shape = inspect.type_info(move)
+            assert isinstance(shape, inspect.StructType)
+            self._moves[str(shape.tag)] = {field.encode_name: field.type for field in shape.fields}
+        self.field_names = {name for fields in self._moves.values() for name in fields}
+
+    def body(self, typed: dict[str, Any]) -> MoveBody[Any]:
+        if "seat" in typed:
+            typed["seat"] = self._value(typed["seat"], "seat", inspect.IntType())
+        body: MoveBody[Any] = strict_json.convert(typed, MoveBody[dict[str, Any]])
+        body.move = self._move(body.move)
+        return body
+
+    def _move(self, typed: dict[str, Any]) -> dict[str, Any]:
+        tag = heading(str(typed.pop("type", "")))
+        fields = self._moves.get(tag)
+        if fields is None:
+            raise Malformed("invalid_field", f"`type`: {tag[:40]!r} is not one of {', '.join(self._moves)}.")
+        for given, meant in (("card", "cards"), ("cards", "card")):  # one column can serve for both
+            if given in typed and given not in fields and meant in fields and meant not in typed:
+                typed[meant] = typed.pop(given)
+        move = {"type": tag}
+        for name, value in typed.items():
+            if name not in fields:
+                held = str(value)[:40]
+                raise Malformed("invalid_field", f"`{name[:40]}`: the move {tag} takes none, but it holds {held!r}.")
+            move[name] = self._value(value, name, fields[name])
+        return move
+
+    def _value(self, value: Any, field: str, kind: inspect.Type) -> Any:
+        if isinstance(kind, inspect.Metadata):
+            return self._value(value, field, kind.type)
+        if isinstance(kind, inspect.UnionType):
+            return self._value(value, field, kind.types[0])
+        if isinstance(value, float) and value.is_integer():
+            return int(value)
+        if not isinstance(value, str):
+            return value
+        text = value.strip()
+        if text.startswith(("[", "{")):
+            return strict_json.decode(text.encode(), _anything)
+        if isinstance(kind, inspect.IntType):
+            return self._seat_number(text, field) if field in _SEAT_FIELDS else whole_number(text, field)
+        if isinstance(kind, inspect.BoolType):
+            truth = read_truth(text)
+            if truth is None:
+                raise Malformed("invalid_field", f"`{field}`: write yes or no, not {text[:40]!r}.")
+            return truth
+        if isinstance(kind, inspect.LiteralType):
+            return heading(text) if isinstance(kind.values[0], str) else whole_number(text, field)
+        if isinstance(kind, inspect.CollectionType):
+            items = re.split(r"[,;]" if re.search(r"[,;]", text) else r"\s+", text)
+            return [self._value(item, field, kind.item_type) for item in items if item.strip()]
+        return text
+
+    def _seat_number(self, text: str, field: str) -> int:
+        number = read_whole_number(text)
+        if number is not None:
+            return number
+        name = folded(text)
+        if name not in self._names:
+            raise Malformed("invalid_field", f"`{field}`: {text[:40]!r} is neither a seat's number nor a player.")
+        if self._names.count(name) > 1:
+            raise Malformed("invalid_field", f"`{field}`: two players are called {text!r}; give the seat's number.")
+        return self._names.index(name)
+
+
+def whole_number(text: str, field: str) -> int:
+    number = read_whole_number(text)
+    if number is None:
+        raise Malformed("invalid_field", f"`{field}`: {text[:40]!r} is not a whole number.")
+    return number
