@@ -52,7 +52,7 @@ def test_every_legal_move_is_offered_and_its_taps_are_on_the_table(kind):
                 each.move | {f.name: move[f.name] for f in each.inputs if f.name in move} == move for each in offered
             )
         for each in offered:
-            assert all(key in on_table or key.startswith(OFF_THE_TABLE) for key, _ in each.way.taps), each
+            assert all(key in on_table or key.startswith(OFF_THE_TABLE) for key, _ in each.sequence.taps), each
 
 
 def test_the_score_chart_ends_at_the_final_scores():

@@ -1,6 +1,9 @@
 """A view's legal moves, each with its words, its taps and its inputs."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 import msgspec
@@ -11,21 +14,22 @@ from domain.match.moves import UNNAMED, Move, Reveal
 from domain.match.rules import Rules
 from domain.match.views import View
 from service.web.fields import Field, fields_of
-from service.web.taps import domination, immunity, immunomon, immunowars
-from service.web.taps.way import Scene, Way, plain_way
+from service.web.taps.sequence import TableContext, TapSequence, default_sequence
 
-_WAYS: dict[str, Callable[[Move, Scene], Way]] = {
-    "immunity": immunity.way,
-    "domination": domination.way,
-    "immunowars": immunowars.way,
-    "immunomon": immunomon.way,
-}
+TapsOfMove = Callable[[Move, TableContext], TapSequence]
 
 
 class Choice(Struct):
     move: dict[str, Any]
-    way: Way
+    sequence: TapSequence
     inputs: Sequence[Field]
+
+
+@cache
+def _taps_of(game: str) -> TapsOfMove:
+    module = f"{__package__}.{game.replace('-', '_')}"
+    found: TapsOfMove = import_module(module).tap_sequence if find_spec(module) else default_sequence
+    return found
 
 
 def cards_of(rules: Rules[Any]) -> Mapping[str, Any]:
@@ -36,17 +40,17 @@ def choices(rules: Rules[Any], view: View) -> list[Choice]:
     """Moves that differ only in their inputs are one choice. Reveals have a form of their own."""
     if view.seat is None:
         return []
-    scene = Scene(rules, cards_of(rules), view.table, [player.name for player in view.players], view.seat)
+    context = TableContext(rules, cards_of(rules), view.table, [player.name for player in view.players], view.seat)
     found: dict[bytes, Choice] = {}
     for move in view.legal_moves:
         if isinstance(move, Reveal):
             continue
-        way, given = _WAYS.get(rules.name, plain_way)(move, scene), msgspec.to_builtins(move)
+        sequence, given = _taps_of(rules.name)(move, context), msgspec.to_builtins(move)
         fields = fields_of(type(move))
-        free = move.free_fields if way.free is None else way.free
+        free = move.free_fields if sequence.free is None else sequence.free
         inputs = [replace(fields[name], value=given.get(name, fields[name].value)) for name in free]
         fixed = {name: each for name, each in given.items() if name not in free}
-        found.setdefault(msgspec.json.encode(fixed), Choice(given, way, inputs))
+        found.setdefault(msgspec.json.encode(fixed), Choice(given, sequence, inputs))
     return list(found.values())
 
 

@@ -12,7 +12,7 @@ from service.web.wording import capital, heading, value, words
 Tap = tuple[str, str]
 
 
-class Way(Struct):
+class TapSequence(Struct):
     """How a move is made. After two taps it is made at once, unless another move or an amount is left to choose."""
 
     label: str
@@ -21,7 +21,7 @@ class Way(Struct):
     free: tuple[str, ...] | None = None  # the fields to fill in, if not the move's own `free_fields`
 
 
-class Scene(Struct):
+class TableContext(Struct):
     rules: Rules[Any]
     cards: Mapping[str, Any]  # the card set's, by id
     table: Any
@@ -38,12 +38,12 @@ class Scene(Struct):
         return f"seat:{seat}", self.names[seat]
 
 
-def plain_way(move: Move, scene: Scene) -> Way:
+def default_sequence(move: Move, context: TableContext) -> TapSequence:
     if isinstance(move, Roll):
-        return Way(str(move.value))
+        return TapSequence(str(move.value))
     fields = msgspec.to_builtins(move)
     label, card = heading(fields.pop("type")), fields.pop("card", None)
     details = [f"{words(name)} {value(each)}" for name, each in fields.items() if name not in move.free_fields]
     if not isinstance(card, str):
-        return Way(", ".join([label, *details]))
-    return Way(", ".join([f"{label} {scene.title(card)}", *details]), [scene.card("card", card)])
+        return TapSequence(", ".join([label, *details]))
+    return TapSequence(", ".join([f"{label} {context.title(card)}", *details]), [context.card("card", card)])
