@@ -6,8 +6,8 @@ from typing import Any
 from domain.cardsets.base import CardSet
 from domain.match.bots import BOTS
 from domain.match.commands import Dealing, Setup
-from domain.match.refusal import Refusal
 from domain.match.rules import Rules, read_options
+from domain.refusal import Refusal
 from domain.registry import GAMES
 
 

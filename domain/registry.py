@@ -1,4 +1,4 @@
-"""The games that tablelog plays. A new one needs a line here and nothing else outside its folder."""
+"""The games that tablelog plays. This is their only list: every layer finds a game's files by its name."""
 
 from typing import Any
 

@@ -1,6 +1,6 @@
 """The standard pack, written `AS`, `10H`, `QD` and `JOKER`."""
 
-from domain.match.refusal import Refusal
+from domain.refusal import Refusal
 
 JOKER = "JOKER"
 RANKS = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")

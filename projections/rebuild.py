@@ -21,9 +21,9 @@ from domain.match.match import Match, rewinds
 from projections.lake import manifest as manifests
 from projections.lake import projector
 from projections.lake.folder import Folder, pinned
-from projections.lake.intake import Intake
-from projections.lake.manifest import Place, Segment
-from projections.lake.source import Connection, StoredGame, Wanted, batches, connect, read_games
+from projections.lake.manifest import GameLocation, Segment
+from projections.lake.source import Connection, GameLog, GameVersion, batches, connect, read_games
+from projections.lake.writer import SegmentWriter
 from projections.snapshots import SNAPSHOT_EVERY, Snapshot, take_snapshot
 from projections.summary import Summary, changes_summary, summarise
 
@@ -38,7 +38,7 @@ class Rebuilt(Struct):
     unreadable: list[str] = []  # the games whose summaries and snapshots stay as they were, or that the lake lacks
 
 
-class _Made(Struct, omit_defaults=True):
+class _RebuiltGame(Struct, omit_defaults=True):
     game: str
     number: int
     read_to: int
@@ -49,7 +49,7 @@ class _Made(Struct, omit_defaults=True):
 
 class _Batch(Struct):
     segments: list[Segment]
-    places: list[Place]
+    locations: list[GameLocation]
     games: int
     events: int
 
@@ -70,10 +70,10 @@ def rebuild(
         work = batches(_every_game(connection), projector.FULL_SEGMENT_EVENTS)
         for batch in _run(database_url, folder.path / manifest.lake, work, processes):
             manifest = replace(manifest, segments=(*manifest.segments, *batch.segments))
-            manifest = manifests.commit(connection, manifest, places=batch.places)
+            manifest = manifests.commit(connection, manifest, locations=batch.locations)
             done.games += batch.games
             done.events += batch.events
-            done.unreadable += [place.game for place in batch.places if place.segment is None]
+            done.unreadable += [place.game for place in batch.locations if place.segment is None]
             progress(batch.games)
         manifest = projector.advance(connection, folder, manifest, purge=True)
         with folder.writing():
@@ -84,15 +84,15 @@ def rebuild(
     return done
 
 
-def _every_game(connection: Connection) -> Iterator[Wanted]:
+def _every_game(connection: Connection) -> Iterator[GameVersion]:
     after = 0
     query = sql.read("lake/rebuild_games")
     while page := connection.execute(query, {"after": after, "limit": _GAMES_PER_PAGE}).fetchall():
-        yield from map(Wanted._make, page)
+        yield from map(GameVersion._make, page)
         after = page[-1][1]
 
 
-def _run(database_url: str, home: Path, work: Iterator[list[Wanted]], processes: int | None) -> Iterator[_Batch]:
+def _run(database_url: str, home: Path, work: Iterator[list[GameVersion]], processes: int | None) -> Iterator[_Batch]:
     processes = processes or min(os.cpu_count() or 1, MAX_PROCESSES)
     first = list(islice(work, 2))
     if processes == 1 or len(first) < 2:
@@ -122,26 +122,26 @@ def _start_worker() -> None:
     gc.set_threshold(50_000)
 
 
-def _rebuild_batch(database_url: str, home: Path, wanted: Sequence[Wanted]) -> _Batch:
-    intake = Intake(home)
+def _rebuild_batch(database_url: str, home: Path, wanted: Sequence[GameVersion]) -> _Batch:
+    writer = SegmentWriter(home)
     changed: dict[str, int] = {}
     with connect(database_url) as connection:
         for start in range(0, len(wanted), _GAMES_PER_COMMIT):
             games = read_games(connection, wanted[start : start + _GAMES_PER_COMMIT])
-            made = [_made(stored, *folded) for stored in games if (folded := intake.add(stored))]
+            made = [_made(stored, *folded) for stored in games if (folded := writer.add(stored))]
             changed |= _store(connection, made)
-    return _Batch(*intake.write(changed), len(wanted), sum(game.version for game in wanted))
+    return _Batch(*writer.write(changed), len(wanted), sum(game.version for game in wanted))
 
 
-def _made(stored: StoredGame, match: Match, events: Sequence[Event]) -> _Made:
+def _made(stored: GameLog, match: Match, events: Sequence[Event]) -> _RebuiltGame:
     summary = summarise(match, events[0].recorded_at)
     summary.version = next((event.version for event in reversed(events) if changes_summary(match, event.facts)), 1)
     worth_saving = match.version >= SNAPSHOT_EVERY or any(map(rewinds, events))
     snapshot = take_snapshot(match) if worth_saving else None
-    return _Made(stored.id, stored.number, match.version, stored.tags, summary, snapshot)
+    return _RebuiltGame(stored.id, stored.number, match.version, stored.tags, summary, snapshot)
 
 
-def _store(connection: Connection, made: list[_Made]) -> dict[str, int]:
+def _store(connection: Connection, made: list[_RebuiltGame]) -> dict[str, int]:
     whole = {"made": msgspec.json.encode(made).decode()}
     brief = {"made": msgspec.json.encode([replace(each, snapshot=None) for each in made]).decode()}
     with connection.transaction():

@@ -6,12 +6,17 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from domain.match.commands import CardSetPin
-from domain.match.refusal import Refusal
+from domain.refusal import Refusal
 
 Slug = Annotated[str, Meta(pattern=r"^[a-z0-9][a-z0-9_-]{0,47}$(?!\n)")]
 Title = Annotated[str, Meta(min_length=1, max_length=80)]
 Prose = Annotated[str, Meta(max_length=1000)]
+
+
+class CardSetPin(Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    version: int
+    hash: str
 
 
 class Data(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):

@@ -1,18 +1,19 @@
 from domain.domination.cards import JACK_OF, SUIT_OF, Suit
 from domain.domination.moves import DrawFromPack, DrawTwo, GiveUp, KeepCard, Steal, StealPile, TakeDiscard
+from domain.domination.play import DominationPlay
 from domain.domination.state import DominationState
 from domain.match.moves import Move
-from domain.match.rules import Luck
+from domain.match.parts.bots import BotPart, RandomSource
 
 _POWER_FIRST = 100  # so that the bot has seen all its gains before it settles any
 _A_DRAW = 0.7  # about what an unseen card is worth, with its chance of a power
 
 
-def greedy_move(state: DominationState, seat: int, moves: list[Move], luck: Luck) -> Move:
+def greedy_move(state: DominationState, seat: int, moves: list[Move], rng: RandomSource) -> Move:
     """The move that most improves its hold on the suits. It uses every power, and lays a Jack last."""
     worth = [_worth(state, seat, move) for move in moves]
     best = max(worth)
-    return luck.choice([move for move, each in zip(moves, worth, strict=True) if each == best])
+    return rng.choice([move for move, each in zip(moves, worth, strict=True) if each == best])
 
 
 def _worth(state: DominationState, seat: int, move: Move) -> float:
@@ -48,3 +49,7 @@ def _theft(state: DominationState, seat: int, target: int, suit: Suit, count: in
     harm = _hold(state, target, suit) - _hold(state, target, suit, -count)
     gain = _hold(state, seat, suit, count) - _hold(state, seat, suit)
     return (gain if suit in state.areas[seat].piles else gain / 2) + harm / (len(state.areas) - 1)
+
+
+class DominationBots(DominationPlay, BotPart[DominationState]):
+    greedy_move = staticmethod(greedy_move)

@@ -4,7 +4,7 @@ from msgspec import Meta
 
 from domain.domination.cards import Suit
 from domain.match.moves import CardMove, Move, SeatNumber
-from domain.match.rules import Options
+from domain.match.parts.play import Options
 
 
 class DominationOptions(Options, frozen=True, kw_only=True):

@@ -10,8 +10,8 @@ from domain.domination.state import THE_PACK, DominationState, Power
 from domain.match.facts import Drawn
 from domain.match.moves import Move
 from domain.match.narration import listed
-from domain.match.refusal import Refusal
 from domain.match.step import Step
+from domain.refusal import Refusal
 
 STEALS = 2
 QUEEN_DRAWS = 2

@@ -194,7 +194,7 @@ def _replace_discard(state: DominationState, card: str | None) -> None:
 
 
 def _drop_carries(state: DominationState, dropped: list[Carry]) -> None:
-    # The pile itself stays: its count of shuffles is what makes the next choice from it a fresh one.
+    # Keep the empty pile: its count of shuffles gives the next draw from it a new order.
     for carry in dropped:
         if carry.pile in state.piles:
             state.piles[carry.pile].instances.clear()

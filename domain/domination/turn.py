@@ -6,8 +6,8 @@ from domain.domination.moves import DiscardCard, DrawFromPack, GiveUp, KeepCard,
 from domain.domination.state import THE_DISCARD, THE_PACK, Area, DominationState, Gain
 from domain.match.moves import Move
 from domain.match.narration import listed
-from domain.match.refusal import Refusal
 from domain.match.step import Step
+from domain.refusal import Refusal
 from domain.standard_cards import JOKER
 
 MAX_PILES = 3

@@ -1,12 +1,13 @@
 """Facts as a player reads them, and as parts of a score."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from domain.domination import facts
-from domain.domination.state import THE_DISCARD, THE_PACK
+from domain.domination.play import DominationPlay
+from domain.domination.state import THE_DISCARD, THE_PACK, DominationState
 from domain.match.facts import Drawn, Fact
 from domain.match.narration import counted, listed
-from domain.match.rules import ScorePart
+from domain.match.parts.wording import ScorePart, WordingPart
 from domain.standard_cards import card_title
 
 
@@ -73,3 +74,11 @@ def score_parts(fact: Fact) -> Iterator[ScorePart]:
         how = "the most" if len(fact.leaders) == 1 else "a tie for the most"
         for seat in fact.leaders:
             yield ScorePart(seat, fact.points, f"{how} {fact.suit}, with {counted(fact.counts[seat], 'card')}")
+
+
+class DominationWording(DominationPlay, WordingPart[DominationState]):
+    card_title = staticmethod(card_title)
+    phrase = staticmethod(phrase)
+
+    def score_parts(self, state: DominationState, fact: Fact) -> Iterable[ScorePart]:
+        return score_parts(fact)

@@ -1,14 +1,15 @@
 from domain.immunity.moves import Play, Waste
+from domain.immunity.play import ImmunityPlay
 from domain.immunity.state import WASTE_PENALTY, ImmunityState
 from domain.match.moves import Move
-from domain.match.rules import Luck
+from domain.match.parts.bots import BotPart, RandomSource
 
 
-def greedy_move(state: ImmunityState, seat: int, moves: list[Move], luck: Luck) -> Move:
+def greedy_move(state: ImmunityState, seat: int, moves: list[Move], rng: RandomSource) -> Move:
     """The move that gains most points at once. Between equals, it avoids making a rival immune."""
     worth = [_worth(state, seat, move) for move in moves]
     best = max(worth)
-    return luck.choice([move for move, each in zip(moves, worth, strict=True) if each == best])
+    return rng.choice([move for move, each in zip(moves, worth, strict=True) if each == best])
 
 
 def _worth(state: ImmunityState, seat: int, move: Move) -> float:
@@ -20,3 +21,7 @@ def _worth(state: ImmunityState, seat: int, move: Move) -> float:
     others = (camp for number, camp in enumerate(state.areas[move.target].camps) if number != move.camp)
     makes_immune = move.sideways is not False and all(camp.sideways for camp in others)
     return points + (0.5 if makes_immune else 1)
+
+
+class ImmunityBots(ImmunityPlay, BotPart[ImmunityState]):
+    greedy_move = staticmethod(greedy_move)

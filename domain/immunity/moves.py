@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, field
 
 from domain.match.moves import CardMove, Move, SeatNumber
-from domain.match.rules import Options
+from domain.match.parts.play import Options
 
 Source = Literal["water", "waste"]
 

@@ -4,8 +4,8 @@ from domain.immunity.facts import ImmunityGained, ImmunityLost, Played, TurnEnde
 from domain.immunity.moves import EndTurn, ImmunityOptions, Play, Source, Waste
 from domain.immunity.state import WATER, Area, ImmunityState
 from domain.match.moves import Move
-from domain.match.refusal import Refusal
 from domain.match.step import Step
+from domain.refusal import Refusal
 from domain.standard_cards import JOKER, PACK, RANKS, rank_of
 
 

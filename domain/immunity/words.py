@@ -1,11 +1,12 @@
 """Facts as a player reads them, and as parts of a score."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from domain.immunity.facts import ImmunityGained, ImmunityLost, Played, RoundBegan, TurnEnded, Wasted
-from domain.immunity.state import WASTE_PENALTY
+from domain.immunity.play import ImmunityPlay
+from domain.immunity.state import WASTE_PENALTY, ImmunityState
 from domain.match.facts import Drawn, Fact, Taken
-from domain.match.rules import ScorePart
+from domain.match.parts.wording import ScorePart, WordingPart
 from domain.standard_cards import JOKER, card_title
 
 _ORDINALS = ("first", "second", "third", "fourth")
@@ -43,3 +44,11 @@ def score_parts(fact: Fact) -> Iterator[ScorePart]:
             yield ScorePart(fact.seat, fact.points, f"{card_title(fact.card)} on a camp of seat {fact.target}")
     elif isinstance(fact, Wasted) or (isinstance(fact, Drawn | Taken) and fact.card == JOKER):
         yield ScorePart(fact.seat, -WASTE_PENALTY, f"{card_title(fact.card)} went onto the waste")
+
+
+class ImmunityWording(ImmunityPlay, WordingPart[ImmunityState]):
+    card_title = staticmethod(card_title)
+    phrase = staticmethod(phrase)
+
+    def score_parts(self, state: ImmunityState, fact: Fact) -> Iterable[ScorePart]:
+        return score_parts(fact)

@@ -7,9 +7,10 @@ from domain.immunomon import effects, moves
 from domain.immunomon.cards import ImmunomonCard
 from domain.immunomon.combat import blow, can_harm
 from domain.immunomon.main_phase import abilities
+from domain.immunomon.play import ImmunomonPlay
 from domain.immunomon.state import Cards, ImmunomonState, Unit
 from domain.match.moves import Move
-from domain.match.rules import Luck
+from domain.match.parts.bots import BotPart, RandomSource
 
 _PATIENCE_ROUNDS = 10  # turns of its own that it spends building, at most
 _STALEMATE_TURNS = 150
@@ -17,11 +18,11 @@ _STALEMATE_TURNS = 150
 _PREPARE, _STRIKE, _BUILD, _PRESS_ON, _PASS, _NEVER = 5.0, 4.0, 2.0, 1.0, 0.0, -1.0
 
 
-def greedy_move(cards: Cards, state: ImmunomonState, seat: int, legal: list[Move], luck: Luck) -> Move:
-    judge = _Judge(cards, state, seat)
-    worth = [judge.worth(move) for move in legal]
+def greedy_move(cards: Cards, state: ImmunomonState, seat: int, legal: list[Move], rng: RandomSource) -> Move:
+    ranker = _MoveRanker(cards, state, seat)
+    worth = [ranker.worth(move) for move in legal]
     best = max(worth)
-    return luck.choice([move for move, each in zip(legal, worth, strict=True) if each == best])
+    return rng.choice([move for move, each in zip(legal, worth, strict=True) if each == best])
 
 
 def _fraction(figure: float) -> float:
@@ -29,7 +30,7 @@ def _fraction(figure: float) -> float:
     return figure / (figure + 1000)
 
 
-class _Judge:
+class _MoveRanker:
     def __init__(self, cards: Cards, state: ImmunomonState, seat: int) -> None:
         self.cards, self.state, self.area = cards, state, state.areas[seat]
         self.army, self.enemies = state.army(seat), state.enemies()
@@ -52,7 +53,7 @@ class _Judge:
             case moves.DiscardCard():
                 return -_fraction(self.cards[move.card].attack + self.cards[move.card].hp)
             case moves.EnterEffect():
-                return _NEVER  # it cannot read a manual card, so it claims nothing for one
+                return _NEVER  # the bot cannot read a manual card, so it enters no effect
         return _PASS
 
     def _attack(self, unit: Unit, target: Unit) -> float:
@@ -101,6 +102,11 @@ class _Judge:
     def _time_to_press_on(self) -> bool:
         state = self.state
         if state.turn > _STALEMATE_TURNS:
-            return True  # better to lose than to hold a line for ever
+            return True  # stop defending, so that a stalled game ends
         built = state.offensive_turn is not None or state.turn > _PATIENCE_ROUNDS * len(state.areas)
         return built and not self.enemies
+
+
+class ImmunomonBots(ImmunomonPlay, BotPart[ImmunomonState]):
+    def greedy_move(self, state: ImmunomonState, seat: int, legal: list[Move], rng: RandomSource) -> Move:
+        return greedy_move(self.cards, state, seat, legal, rng)

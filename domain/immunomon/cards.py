@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from domain.cardsets.base import Card, CardSet, Data, Slug, card_problem
 from domain.immunomon.effects import AIMS, PATHOGENS_EFFECTS, PLAYERS_EFFECTS, AnyEffect, Grow, Search, name_of
-from domain.match.refusal import Refusal
+from domain.refusal import Refusal
 
 MAX_DECKS = 12
 MAX_DECK_SIZE = 100  # of each player deck, and of the pathogen deck

@@ -6,12 +6,12 @@ from domain.immunomon import facts
 from domain.immunomon.cards import ImmunomonCard
 from domain.immunomon.moves import Attack, Defend
 from domain.immunomon.state import Cards, ImmunomonState, Unit
-from domain.match.refusal import Refusal
 from domain.match.step import Step
+from domain.refusal import Refusal
 
 
 def can_harm(cards: Cards, source: ImmunomonCard, unit: Unit) -> bool:
-    # Anything can fight a captured card, or a set whose cells are all specialists could never be won.
+    # Any card can harm a captured one. Otherwise a set in which every cell has `only` could not be won.
     return not source.only or unit.captured or cards[unit.card].is_any(source.only)
 
 

@@ -4,8 +4,8 @@ from domain.immunomon import combat, facts, main_phase, manual, moves, turn
 from domain.immunomon.hand import Hand
 from domain.immunomon.state import Cards, ImmunomonState, deck_of
 from domain.match.moves import Move
-from domain.match.refusal import Refusal
 from domain.match.step import Step
+from domain.refusal import Refusal
 
 Decks = dict[str, list[str]]
 

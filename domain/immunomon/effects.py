@@ -160,6 +160,3 @@ def name_of(kind: type[Effect]) -> str:
 def figure_of(kind: type[Effect]) -> str | None:
     """The name of the effect's one number, if it has one."""
     return next((field for field in kind.__struct_fields__ if field != "trait"), None)
-
-
-EFFECTS = {name_of(kind): kind for kind in (*PLAYERS_EFFECTS, *PATHOGENS_EFFECTS)}

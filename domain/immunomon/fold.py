@@ -170,7 +170,7 @@ def _drop_lapsed(state: ImmunomonState) -> None:
 
 
 def payable(state: ImmunomonState, debt: Debt) -> int:
-    """How much of the debt can be met: a short deck or hand gives what it has."""
+    """How many of the draws or discards that are due can be made: a short deck or hand gives what it has."""
     if debt.what == "effects":
         return debt.count
     if debt.what == "discard":

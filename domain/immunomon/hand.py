@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from domain.immunomon.state import ImmunomonState, deck_of
 from domain.match.moves import UNNAMED
-from domain.match.refusal import Refusal
 from domain.match.step import Step
+from domain.refusal import Refusal
 
 
 class Hand:
@@ -51,5 +51,5 @@ class Hand:
 
     def show(self, shown: Sequence[str], step: Step) -> None:
         for card in self._to_name(shown):
-            # Secret, because that a card needed naming tells that the hand's named cards are other ones.
+            # Secret, or others would learn that the hand held no named copy of this card.
             step.name(self.seat, deck_of(self.seat), card, secret=True)

@@ -7,7 +7,7 @@ from msgspec.structs import asdict
 
 from domain.immunomon.options import ImmunomonOptions
 from domain.immunomon.state import ImmunomonState
-from domain.match.refusal import Refusal
+from domain.refusal import Refusal
 
 
 def amended(state: ImmunomonState, changes: dict[str, Any]) -> ImmunomonOptions:

@@ -9,8 +9,8 @@ from domain.immunomon.resolve import Resolver
 from domain.immunomon.state import PATHOGENS, Cards, ImmunomonState, Unit
 from domain.immunomon.targets import check_target, targets
 from domain.match.moves import Move
-from domain.match.refusal import Refusal
 from domain.match.step import Step
+from domain.refusal import Refusal
 
 
 def legal_moves(cards: Cards, state: ImmunomonState, seat: int) -> list[Move]:

@@ -11,8 +11,8 @@ from domain.immunomon.resolve import Resolver
 from domain.immunomon.state import Cards, ImmunomonState
 from domain.immunomon.targets import check_target, targets
 from domain.match.moves import Move
-from domain.match.refusal import Refusal
 from domain.match.step import Step
+from domain.refusal import Refusal
 
 _EXAMPLES = {"amount": 100, "count": 1, "number": 1}
 

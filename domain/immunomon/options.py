@@ -4,7 +4,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from domain.immunomon.effects import DieFace
-from domain.match.rules import Options
+from domain.match.parts.play import Options
 
 Difficulty = Literal["easy", "normal", "hard", "ultra"]
 Cards = Annotated[int, Meta(ge=0, le=100)]

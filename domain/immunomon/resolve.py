@@ -79,7 +79,7 @@ class Resolver:
                 self._mend(target, amount)
             case effects.Tap() if not target.tapped:
                 self.step.emit(facts.Tapped((target.name,)))
-            # Once a turn, or two cards that untap each other would never let a turn end.
+            # Only once a turn. Otherwise two cards that untap each other could make a turn endless.
             case effects.Untap() if target.tapped and not target.untapped_by_card:
                 self.step.emit(facts.Untapped(target.name))
             case effects.Repel():

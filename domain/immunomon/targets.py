@@ -8,7 +8,7 @@ from domain.immunomon.combat import can_harm
 from domain.immunomon.effects import AIMS, Search
 from domain.immunomon.hand import Hand
 from domain.immunomon.state import Cards, ImmunomonState
-from domain.match.refusal import Refusal
+from domain.refusal import Refusal
 
 _MAX_LISTED = 8
 

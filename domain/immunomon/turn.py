@@ -4,14 +4,14 @@ from domain.immunomon import combat, facts
 from domain.immunomon.fold import payable
 from domain.immunomon.resolve import Resolver
 from domain.immunomon.state import PATHOGENS, Cards, ImmunomonState, deck_of
-from domain.match.chance import CardRequest, DieRequest, Request
+from domain.match.chance import CardRequest, ChanceRequest, DieRequest
 from domain.match.facts import Drawn, Finished, Rolled, RoundScored
 from domain.match.step import Step
 
 DIE_SIDES = 20
 
 
-def chance(state: ImmunomonState) -> Request | None:
+def chance(state: ImmunomonState) -> ChanceRequest | None:
     if not state.debts:
         return DieRequest(state.active, DIE_SIDES, "turn") if state.phase == "roll" and state.roll is None else None
     debt = state.debts[0]

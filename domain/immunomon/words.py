@@ -1,15 +1,17 @@
 """Facts as a player reads them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec.json import encode
 from msgspec.structs import asdict
 
 from domain.immunomon import facts
-from domain.immunomon.state import PATHOGENS, Cards
+from domain.immunomon.play import ImmunomonPlay
+from domain.immunomon.state import PATHOGENS, Cards, ImmunomonState
 from domain.match.chance import pile_owner
-from domain.match.facts import Drawn, Fact, Shuffled, Taken
+from domain.match.facts import Drawn, Fact, RoundScored, Shuffled, Taken
 from domain.match.narration import counted, listed
+from domain.match.parts.wording import ScorePart, WordingPart
 
 _MAX_NAMED = 4
 
@@ -124,3 +126,16 @@ def _of_the_battlefield(cards: Cards, fact: Fact, names: Sequence[str]) -> str |
         case facts.Captured():
             return f"{title(cards, fact.by)} captured {names[fact.seat]}'s {title(cards, fact.unit)}"
     return None
+
+
+class ImmunomonWording(ImmunomonPlay, WordingPart[ImmunomonState]):
+    def phrase(self, fact: Fact, names: Sequence[str]) -> str | None:
+        return phrase(self.cards, fact, names)
+
+    def card_title(self, card: str) -> str:
+        return title(self.cards, card)
+
+    def score_parts(self, state: ImmunomonState, fact: Fact) -> Iterable[ScorePart]:
+        if not isinstance(fact, RoundScored):
+            return ()
+        return [ScorePart(seat, hp, "HP left at the end") for seat, hp in enumerate(fact.scores) if hp]

@@ -3,12 +3,12 @@
 from domain.immunowars import facts
 from domain.immunowars.cards import ImmunoWarsCard
 from domain.immunowars.effects import RollModifier
-from domain.immunowars.run import Run
+from domain.immunowars.run import AgendaRun
 from domain.immunowars.state import MAX_ENTRIES, lasting_effects
 from domain.immunowars.tasks import Task, tasks_for
 
 
-def use(run: Run, seat: int, card: ImmunoWarsCard, number: int, target: int | None, *, spend: bool) -> None:
+def use(run: AgendaRun, seat: int, card: ImmunoWarsCard, number: int, target: int | None, *, spend: bool) -> None:
     ability, aim = card.abilities[number], card.aim(number)
     if aim in ("everyone", "opponents"):
         victims = [each for each in run.state.living(seat) if aim == "everyone" or each != seat]
@@ -32,7 +32,7 @@ def manual_entry(seat: int, card: str) -> Task:
     return Task("manual", seat, card, amount=MAX_ENTRIES)
 
 
-def roll_modifier(run: Run, seat: int, card: ImmunoWarsCard, but_infection: int = 0) -> int:
+def roll_modifier(run: AgendaRun, seat: int, card: ImmunoWarsCard, but_infection: int = 0) -> int:
     return sum(
         effect.amount
         for effect in lasting_effects(run.state, run.cards, seat, but_infection)
@@ -40,7 +40,7 @@ def roll_modifier(run: Run, seat: int, card: ImmunoWarsCard, but_infection: int 
     )
 
 
-def symptoms_rolled(run: Run, task: Task, roll: int) -> None:
+def symptoms_rolled(run: AgendaRun, task: Task, roll: int) -> None:
     card = run.cards[task.card]
     ability = card.abilities[task.ability]
     modifier = roll_modifier(run, task.seat, card, task.infection)
@@ -51,5 +51,5 @@ def symptoms_rolled(run: Run, task: Task, roll: int) -> None:
         run.first(*tasks_for(ability.once(heavy), task.seat, card.id, task.by))
 
 
-def spend(run: Run, task: Task) -> None:
+def spend(run: AgendaRun, task: Task) -> None:
     run.emit(facts.Discarded(task.seat, task.card, "resolving", "used"))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from domain.immunowars import abilities, decks, facts, health, infections
 from domain.immunowars.cards import INFECTIONS, SPRUNG, Cards
 from domain.immunowars.effects import AwakeningAtp, FewerActions
-from domain.immunowars.run import Run
+from domain.immunowars.run import AgendaRun
 from domain.immunowars.state import (
     ACTIONS,
     AWAKENING_ATP,
@@ -16,7 +16,7 @@ from domain.immunowars.state import (
     lasting_effects,
 )
 from domain.immunowars.tasks import Job, Task
-from domain.match.chance import CardRequest, DieRequest, Request
+from domain.match.chance import CardRequest, ChanceRequest, DieRequest
 from domain.match.facts import Drawn, Rolled
 
 # Far above what the largest set can cause: no task leads back to itself without using something up.
@@ -34,7 +34,7 @@ CHOICES = frozenset({"cure", "prolong", "shorten", "break_equipment"})
 _OUTLIVE_THEIR_SEAT = frozenset({"pick_starter", "put_back", "expose", "offer", "spend"})
 
 
-def settle(run: Run) -> None:
+def settle(run: AgendaRun) -> None:
     state, agenda = run.state, run.agenda
     for _ in range(MAX_TASKS):
         if state.status != "playing":
@@ -55,7 +55,7 @@ def settle(run: Run) -> None:
     run.save()
 
 
-def _awaken(run: Run, seat: int) -> None:
+def _awaken(run: AgendaRun, seat: int) -> None:
     run.step.begin_turn(seat)
     if run.state.status != "playing":
         return
@@ -68,7 +68,7 @@ def _awaken(run: Run, seat: int) -> None:
     run.first(*(abilities.manual_entry(seat, card.id) for card in equipped if card.manual and not card.abilities))
 
 
-def chance(state: ImmunoWarsState) -> Request | None:
+def chance(state: ImmunoWarsState) -> ChanceRequest | None:
     if not state.agenda:
         return None
     task = state.agenda[-1]
@@ -88,7 +88,7 @@ def chance(state: ImmunoWarsState) -> Request | None:
     )
 
 
-def on_chance(run: Run, outcome: Drawn | Rolled) -> None:
+def on_chance(run: AgendaRun, outcome: Drawn | Rolled) -> None:
     task = run.agenda.pop()
     if isinstance(outcome, Drawn):
         _CARDS[task.do](run, task, outcome.card)
@@ -104,25 +104,25 @@ def decider(state: ImmunoWarsState, cards: Cards, task: Task) -> int:
     return task.by if played and task.by is not None and state.alive(task.by) else task.seat
 
 
-def _waits(run: Run, task: Task) -> bool:
+def _waits(run: AgendaRun, task: Task) -> bool:
     return True
 
 
-def _may_discard(run: Run, task: Task) -> bool:
+def _may_discard(run: AgendaRun, task: Task) -> bool:
     return bool(run.state.boards[task.seat].hand)
 
 
-def _gain_actions(run: Run, task: Task) -> None:
+def _gain_actions(run: AgendaRun, task: Task) -> None:
     state = run.state
     amount = min(task.amount, MAX_ACTIONS - state.actions_given)
     if amount and state.phase == "tactical" and state.active == task.seat:
         run.emit(facts.ActionsGained(task.seat, task.card, amount))
 
 
-def _offer_stands(run: Run, task: Task) -> bool:
+def _offer_stands(run: AgendaRun, task: Task) -> bool:
     assert task.by is not None
     seller, buyer = run.state.boards[task.by], run.state.boards[task.seat]
-    # Asking `known` too keeps a second, hidden copy from showing by keeping the offer open.
+    # Check `known` too: if a second, hidden copy kept the offer open, that would give the copy away.
     held = task.card in seller.known and task.card in seller.hand
     can_buy = buyer.atp >= task.amount and len(buyer.hand) < HAND_LIMIT
     if held and can_buy and seller.condition == buyer.condition == "alive":
@@ -131,8 +131,8 @@ def _offer_stands(run: Run, task: Task) -> bool:
     return False
 
 
-# A handler does its task, or returns True to wait. It is asked again after anything that cuts in.
-_HANDLERS: dict[Job, Callable[[Run, Task], bool | None]] = {
+# A handler does its task, or returns True to wait. It is called again after any task that interrupts it.
+_HANDLERS: dict[Job, Callable[[AgendaRun, Task], bool | None]] = {
     "opening_roll": _waits,
     "pick_starter": decks.pick_starter,
     "opening_draw": _waits,

@@ -7,10 +7,11 @@ from domain.immunowars import moves
 from domain.immunowars.awaited import choices
 from domain.immunowars.cards import INFECTIONS, Cards, ImmunoWarsAbility, ImmunoWarsCard
 from domain.immunowars.infections import treatable
+from domain.immunowars.play import ImmunoWarsPlay
 from domain.immunowars.state import HAND_LIMIT, ImmunoWarsState, Infection
 from domain.immunowars.tasks import Task, tasks_for
 from domain.match.moves import UNNAMED, Move
-from domain.match.rules import Luck
+from domain.match.parts.bots import BotPart, RandomSource
 
 # Most legal moves throw a card away, so a bot that drew them evenly would hardly ever attack.
 _WEIGHTS: dict[type[Move], float] = {
@@ -30,15 +31,15 @@ _CHRONIC_TURNS = 4
 _WORTH = {"damage": -1, "heal": 0.9, "gain_atp": 0.5, "draw": 0.7, "peek": 0.2}
 
 
-def random_move(legal: list[Move], luck: Luck) -> Move:
+def random_move(legal: list[Move], rng: RandomSource) -> Move:
     """A kind of move by weight, and then any move of that kind."""
     kinds = list(dict.fromkeys(map(type, legal)))
-    point = luck.random() * sum(_WEIGHTS.get(kind, 6) for kind in kinds)
+    point = rng.random() * sum(_WEIGHTS.get(kind, 6) for kind in kinds)
     for kind in kinds:
         point -= _WEIGHTS.get(kind, 6)
         if point < 0:
             break
-    return luck.choice([move for move in legal if type(move) is kind])
+    return rng.choice([move for move in legal if type(move) is kind])
 
 
 class Greedy:
@@ -48,12 +49,12 @@ class Greedy:
         self.state, self.cards, self.seat = state, cards, seat
         self.board = state.boards[seat]
 
-    def choose(self, legal: list[Move], luck: Luck, *, awaited: bool) -> Move | None:
+    def choose(self, legal: list[Move], rng: RandomSource, *, awaited: bool) -> Move | None:
         worths = [self._worth(move) for move in legal]
         best = max(worths)
         if not awaited and best <= 0:
             return None
-        return luck.choice([move for move, worth in zip(legal, worths, strict=True) if worth == best])
+        return rng.choice([move for move, worth in zip(legal, worths, strict=True) if worth == best])
 
     def _worth(self, move: Move) -> float:
         full = len(self.board.hand) >= HAND_LIMIT and self.state.actions_left > 0
@@ -149,3 +150,11 @@ class Greedy:
             burden = self._burden(treatable(self.state, self.cards, task)[index], task.seat)
             loss = burden if task.do == "prolong" else -burden
         return -loss if task.seat == self.seat else loss
+
+
+class ImmunoWarsBots(ImmunoWarsPlay, BotPart[ImmunoWarsState]):
+    def random_move(self, state: ImmunoWarsState, seat: int, legal: list[Move], rng: RandomSource) -> Move:
+        return random_move(legal, rng)
+
+    def greedy_move(self, state: ImmunoWarsState, seat: int, legal: list[Move], rng: RandomSource) -> Move | None:
+        return Greedy(state, self.cards, seat).choose(legal, rng, awaited=seat in self.to_act(state))

@@ -8,7 +8,7 @@ from msgspec import Meta
 from domain.cardsets.base import CardSet, card_problem
 from domain.immunowars.cards import EQUIPPED, INFECTIONS, SPRUNG, ImmunoWarsAbility, ImmunoWarsCard
 from domain.immunowars.effects import Cure, Effects, Immunity, Lasting
-from domain.match.refusal import Refusal
+from domain.refusal import Refusal
 
 MAX_CARDS = 600  # counting copies
 MIN_HELD_CARDS = 24  # an opening hand for each of six seats

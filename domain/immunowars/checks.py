@@ -13,8 +13,8 @@ from domain.immunowars.naming import unseen_cards
 from domain.immunowars.state import HAND_LIMIT, PILE, ImmunoWarsState, lasting_effects
 from domain.immunowars.tasks import Task, tasks_for
 from domain.match.moves import UNNAMED, Move
-from domain.match.refusal import Refusal
 from domain.match.step import find_in_pile
+from domain.refusal import Refusal
 
 _TURN_MOVES = (
     moves.DrawCard,
@@ -30,7 +30,7 @@ _TURN_MOVES = (
 )
 
 
-class Judge:
+class MoveChecker:
     """Checks one seat's moves against one state."""
 
     def __init__(self, state: ImmunoWarsState, cards: Cards, seat: int) -> None:

@@ -3,20 +3,20 @@
 from msgspec.structs import replace
 
 from domain.immunowars import facts
-from domain.immunowars.run import Run
+from domain.immunowars.run import AgendaRun
 from domain.immunowars.state import Worn
 from domain.immunowars.tasks import Task
 from domain.match.facts import Finished, RoundScored
 
 
-def damage_unless_armoured(run: Run, task: Task) -> bool:
+def damage_unless_armoured(run: AgendaRun, task: Task) -> bool:
     if run.state.boards[task.seat].armoured():
         return True
     damage_health(run, task)
     return False
 
 
-def damage_health(run: Run, task: Task) -> None:
+def damage_health(run: AgendaRun, task: Task) -> None:
     hp = run.state.boards[task.seat].hp
     lost = min(hp, task.amount)
     run.emit(facts.Damaged(task.seat, task.card, task.by, lost, hp - lost))
@@ -24,7 +24,7 @@ def damage_health(run: Run, task: Task) -> None:
         _die(run, task)
 
 
-def damage_armour(run: Run, task: Task, worn: Worn, amount: int) -> None:
+def damage_armour(run: AgendaRun, task: Task, worn: Worn, amount: int) -> None:
     run.emit(facts.ArmourDamaged(task.seat, task.card, task.by, amount, worn.card, worn.armour - amount))
     if not worn.armour:
         run.emit(facts.Discarded(task.seat, worn.card, "equipped", "broken"))
@@ -32,7 +32,7 @@ def damage_armour(run: Run, task: Task, worn: Worn, amount: int) -> None:
         run.first(replace(task, amount=task.amount - amount))
 
 
-def break_unless_choice(run: Run, task: Task) -> bool:
+def break_unless_choice(run: AgendaRun, task: Task) -> bool:
     pieces = run.state.boards[task.seat].armoured()
     if len(pieces) > task.amount:
         return True
@@ -41,27 +41,27 @@ def break_unless_choice(run: Run, task: Task) -> bool:
     return False
 
 
-def break_piece(run: Run, task: Task, card: str) -> None:
+def break_piece(run: AgendaRun, task: Task, card: str) -> None:
     run.emit(facts.Discarded(task.seat, card, "equipped", "broken"))
     if task.amount > 1:
         run.first(replace(task, amount=task.amount - 1))
 
 
-def heal(run: Run, task: Task) -> None:
+def heal(run: AgendaRun, task: Task) -> None:
     run.emit(facts.Healed(task.seat, task.card, task.amount, run.state.boards[task.seat].hp + task.amount))
 
 
-def change_atp(run: Run, task: Task) -> None:
+def change_atp(run: AgendaRun, task: Task) -> None:
     change = task.amount if task.do == "gain_atp" else -min(task.amount, run.state.boards[task.seat].atp)
     if change:
         run.emit(facts.AtpChanged(task.seat, task.card, change))
 
 
-def _die(run: Run, task: Task) -> None:
+def _die(run: AgendaRun, task: Task) -> None:
     seat, board = task.seat, run.state.boards[task.seat]
     run.emit(facts.Died(seat, task.card, task.by))
     if board.hand or board.face_down:
-        run.step.veil()
+        run.step.reach_hidden()
     places: dict[facts.Place, list[str]] = {
         "equipped": [worn.card for worn in board.equipped],
         "vaccines": board.face_up + board.face_down,
@@ -73,7 +73,7 @@ def _die(run: Run, task: Task) -> None:
     finish_if_one_is_left(run)
 
 
-def finish_if_one_is_left(run: Run) -> None:
+def finish_if_one_is_left(run: AgendaRun) -> None:
     living = run.state.living()
     if len(living) == 1:
         run.emit(RoundScored(1, tuple(board.hp for board in run.state.boards)))

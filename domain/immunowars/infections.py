@@ -5,13 +5,13 @@ from msgspec.structs import replace
 from domain.cardsets.effects import Damage
 from domain.immunowars import abilities, facts
 from domain.immunowars.cards import Cards
-from domain.immunowars.run import Run
+from domain.immunowars.run import AgendaRun
 from domain.immunowars.state import ImmunoWarsState, Infection
 from domain.immunowars.tasks import Task, tasks_for
 from domain.match.moves import UNNAMED
 
 
-def attack(run: Run, seat: int, card: str, ability: int, target: int) -> None:
+def attack(run: AgendaRun, seat: int, card: str, ability: int, target: int) -> None:
     rolls = [
         Task("co_infection_roll", seat, each.card, target, ability=each.ability, infection=each.number)
         for each in run.state.infections_on(target)
@@ -20,11 +20,11 @@ def attack(run: Run, seat: int, card: str, ability: int, target: int) -> None:
     run.first(Task("expose", target, card, seat, ability=ability), *rolls)
 
 
-def still_in_play(run: Run, task: Task) -> bool:
+def still_in_play(run: AgendaRun, task: Task) -> bool:
     return run.state.infection(task.infection) is not None
 
 
-def co_infection_rolled(run: Run, task: Task, roll: int) -> None:
+def co_infection_rolled(run: AgendaRun, task: Task, roll: int) -> None:
     card = run.cards[task.card]
     modifier = abilities.roll_modifier(run, task.seat, card)
     caught = roll + modifier <= card.biohazard
@@ -33,7 +33,7 @@ def co_infection_rolled(run: Run, task: Task, roll: int) -> None:
         run.first(replace(task, do="expose"))
 
 
-def expose(run: Run, task: Task) -> bool:
+def expose(run: AgendaRun, task: Task) -> bool:
     board = run.state.boards[task.seat]
     if task.infection and not (run.state.alive(task.seat) and still_in_play(run, task)):
         return False
@@ -42,7 +42,7 @@ def expose(run: Run, task: Task) -> bool:
         return False
     vaccine = _matching(run, board.face_up, task.card)
     if vaccine is None and board.face_down:
-        run.step.veil()
+        run.step.reach_hidden()
         vaccine = _matching(run, board.face_down, task.card)
     if vaccine is not None:
         block(run, task, vaccine)
@@ -53,7 +53,7 @@ def expose(run: Run, task: Task) -> bool:
     return False
 
 
-def _matching(run: Run, vaccines: list[str], infection: str) -> str | None:
+def _matching(run: AgendaRun, vaccines: list[str], infection: str) -> str | None:
     return next((each for each in vaccines if each != UNNAMED and run.cards[each].stops(infection)), None)
 
 
@@ -61,14 +61,14 @@ def _cause(task: Task) -> facts.Cause:
     return "co_infection" if task.infection else "attack"
 
 
-def block(run: Run, task: Task, vaccine: str) -> None:
+def block(run: AgendaRun, task: Task, vaccine: str) -> None:
     assert task.by is not None
     run.emit(facts.VaccineBlocked(task.seat, task.card, vaccine, _cause(task), task.by))
     if not task.infection:
         run.emit(facts.Discarded(task.by, task.card, "resolving", "blocked"))
 
 
-def infect(run: Run, task: Task) -> None:
+def infect(run: AgendaRun, task: Task) -> None:
     assert task.by is not None
     state, ability = run.state, run.cards[task.card].abilities[task.ability]
     shared = state.infection(task.infection)
@@ -80,7 +80,7 @@ def infect(run: Run, task: Task) -> None:
         run.first(replace(task, do="symptom_roll", infection=number))
 
 
-def count_down(run: Run, task: Task) -> None:
+def count_down(run: AgendaRun, task: Task) -> None:
     infection, seat = run.state.infection(task.infection), task.seat
     if infection is None or seat not in infection.cases:
         return  # an Action Card cured it earlier in this Countdown
@@ -97,7 +97,7 @@ def count_down(run: Run, task: Task) -> None:
     run.first(*tasks, replace(task, do="expire"))
 
 
-def expire(run: Run, task: Task) -> None:
+def expire(run: AgendaRun, task: Task) -> None:
     infection = run.state.infection(task.infection)
     if infection and task.seat in infection.cases and infection.cases[task.seat].timers == 0:
         run.emit(facts.Recovered(task.seat, infection.card, infection.number))
@@ -112,7 +112,7 @@ def treatable(state: ImmunoWarsState, cards: Cards, task: Task) -> list[Infectio
     return [each for each in suffered if cards[each.card].severity <= stars[cards[each.card].type]]
 
 
-def treat_unless_choice(run: Run, task: Task) -> bool:
+def treat_unless_choice(run: AgendaRun, task: Task) -> bool:
     options = treatable(run.state, run.cards, task)
     if len(options) > (task.amount if task.do == "cure" else 1):
         return True
@@ -121,7 +121,7 @@ def treat_unless_choice(run: Run, task: Task) -> bool:
     return False
 
 
-def treat(run: Run, task: Task, infection: Infection) -> None:
+def treat(run: AgendaRun, task: Task, infection: Infection) -> None:
     if task.do == "cure":
         run.emit(facts.Cured(task.seat, infection.card, infection.number, task.card, task.by))
         if task.amount > 1:

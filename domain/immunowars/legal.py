@@ -1,4 +1,4 @@
-"""The legal moves are the plausible ones that pass the same checks as a move that is made."""
+"""Lists legal moves by making candidates, and keeping those that `MoveChecker` accepts."""
 
 from collections.abc import Iterator
 from typing import get_args
@@ -6,57 +6,59 @@ from typing import get_args
 from domain.immunowars import moves
 from domain.immunowars.awaited import choices
 from domain.immunowars.cards import EQUIPPED, INFECTIONS, SPRUNG, ImmunoWarsCard
-from domain.immunowars.checks import Judge
+from domain.immunowars.checks import MoveChecker
 from domain.immunowars.effects import Instant
 from domain.immunowars.tasks import Task
 from domain.match.moves import UNNAMED, Move
-from domain.match.refusal import Refusal
+from domain.refusal import Refusal
 
 
-def legal_moves(judge: Judge) -> list[Move]:
+def legal_moves(checker: MoveChecker) -> list[Move]:
     legal = []
-    for move in _plausible(judge):
+    for move in _plausible(checker):
         try:
-            judge.check(move)
+            checker.check(move)
         except Refusal:
             continue
         legal.append(move)
     return legal
 
 
-def _plausible(judge: Judge) -> Iterator[Move]:
-    names = dict.fromkeys(judge.board.hand)
+def _plausible(checker: MoveChecker) -> Iterator[Move]:
+    names = dict.fromkeys(checker.board.hand)
     if UNNAMED in names:
-        names |= dict.fromkeys(sorted(card for card in judge.unseen if judge.cards[card].type not in SPRUNG))
-    hand = [judge.cards[name] for name in names if name != UNNAMED]
-    if judge.awaited == judge.seat:
-        yield from _answers(judge, judge.task) if judge.task else _turn(judge, hand)
-        if judge.task is None or judge.task.do == "discard":
+        names |= dict.fromkeys(sorted(card for card in checker.unseen if checker.cards[card].type not in SPRUNG))
+    hand = [checker.cards[name] for name in names if name != UNNAMED]
+    if checker.awaited == checker.seat:
+        yield from _answers(checker, checker.task) if checker.task else _turn(checker, hand)
+        if checker.task is None or checker.task.do == "discard":
             yield from map(moves.DiscardCard, names)
     for card in hand:
         if card.type == "action":
-            yield from (moves.PlayCard(card.id, target, ability) for ability, target in _uses(judge, card))
+            yield from (moves.PlayCard(card.id, target, ability) for ability, target in _uses(checker, card))
 
 
-def _uses(judge: Judge, card: ImmunoWarsCard) -> Iterator[tuple[int, int | None]]:
+def _uses(checker: MoveChecker, card: ImmunoWarsCard) -> Iterator[tuple[int, int | None]]:
     for number, ability in enumerate(card.abilities):
-        if ability.atp > judge.board.atp:
+        if ability.atp > checker.board.atp:
             continue
         if card.aim(number) in ("opponent", "anyone"):
-            yield from ((number, target) for target in judge.state.living())
+            yield from ((number, target) for target in checker.state.living())
         else:
             yield number, None
 
 
-def _turn(judge: Judge, hand: list[ImmunoWarsCard]) -> Iterator[Move]:
-    state = judge.state
-    equipped = dict.fromkeys(worn.card for worn in judge.board.equipped)
+def _turn(checker: MoveChecker, hand: list[ImmunoWarsCard]) -> Iterator[Move]:
+    state = checker.state
+    equipped = dict.fromkeys(worn.card for worn in checker.board.equipped)
     if state.actions_left:
-        yield from _actions(judge, hand)
+        yield from _actions(checker, hand)
         for name in equipped:
-            yield from (moves.Activate(name, target, ability) for ability, target in _uses(judge, judge.cards[name]))
+            yield from (
+                moves.Activate(name, target, ability) for ability, target in _uses(checker, checker.cards[name])
+            )
     yield moves.EndTurn()
-    buyers = state.living(judge.seat)[1:]
+    buyers = state.living(checker.seat)[1:]
     for card in hand:
         if card.sale_atp:
             yield moves.Sell(card.id)
@@ -64,22 +66,22 @@ def _turn(judge: Judge, hand: list[ImmunoWarsCard]) -> Iterator[Move]:
     yield from map(moves.Unequip, equipped)
 
 
-def _actions(judge: Judge, hand: list[ImmunoWarsCard]) -> Iterator[Move]:
+def _actions(checker: MoveChecker, hand: list[ImmunoWarsCard]) -> Iterator[Move]:
     yield from (moves.DrawCard(0), moves.DrawCard(1))
-    if UNNAMED in judge.board.hand:
+    if UNNAMED in checker.board.hand:
         yield moves.Equip(UNNAMED)
     for card in hand:
         if card.type in EQUIPPED:
             yield moves.Equip(card.id)
         elif card.type in INFECTIONS:
-            for ability, target in _uses(judge, card):
-                if target is not None and target != judge.seat:
+            for ability, target in _uses(checker, card):
+                if target is not None and target != checker.seat:
                     yield moves.Infect(card.id, target, ability)
         elif card.type != "action":
-            yield from (moves.PlayCard(card.id, target, ability) for ability, target in _uses(judge, card))
+            yield from (moves.PlayCard(card.id, target, ability) for ability, target in _uses(checker, card))
 
 
-def _answers(judge: Judge, task: Task) -> Iterator[Move]:
+def _answers(checker: MoveChecker, task: Task) -> Iterator[Move]:
     match task.do:
         case "opening_draw":
             yield from (moves.DrawCard(deck, count) for count in range(task.amount, 0, -1) for deck in (0, 1))
@@ -88,16 +90,18 @@ def _answers(judge: Judge, task: Task) -> Iterator[Move]:
         case "peek":
             yield from (moves.PeekAt(0), moves.PeekAt(1))
         case "damage":
-            for worn in judge.board.armoured():
+            for worn in checker.board.armoured():
                 yield from (moves.AssignDamage(worn.card, n) for n in range(min(worn.armour, task.amount), 0, -1))
             yield moves.AssignDamage()
         case "cure" | "prolong" | "shorten" | "break_equipment":
-            yield from choices(judge.state, judge.cards, task)
+            yield from choices(checker.state, checker.cards, task)
         case "expose":
-            yield from (moves.ShowVaccine(card) for card in sorted(judge.unseen) if judge.cards[card].stops(task.card))
+            yield from (
+                moves.ShowVaccine(card) for card in sorted(checker.unseen) if checker.cards[card].stops(task.card)
+            )
             yield moves.Pass()
         case "offer":
             yield from (moves.AcceptOffer(), moves.DeclineOffer())
         case "manual":
-            yield from (moves.EnterEffect(do, target) for do in get_args(Instant) for target in judge.state.living())
+            yield from (moves.EnterEffect(do, target) for do in get_args(Instant) for target in checker.state.living())
             yield moves.FinishEntry()

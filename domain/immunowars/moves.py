@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from domain.immunowars.cards import MAX_ABILITIES
 from domain.immunowars.effects import Instant
 from domain.match.moves import CardMove, CardName, Move, SeatNumber
-from domain.match.rules import Options
+from domain.match.parts.play import Options
 
 DeckNumber = Annotated[int, Meta(ge=0, le=1)]
 AbilityNumber = Annotated[int, Meta(ge=0, lt=MAX_ABILITIES)]

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from domain.immunowars.facts import Unnamed
-from domain.immunowars.run import Run
+from domain.immunowars.run import AgendaRun
 from domain.immunowars.state import PILE, ImmunoWarsState
 from domain.match.moves import UNNAMED
 
@@ -31,10 +31,10 @@ def unseen_cards(state: ImmunoWarsState, seat: int) -> set[str]:
     return unseen if bound is None else unseen.intersection(bound)
 
 
-def name_if_unnamed(run: Run, seat: int, place: list[str], card: str, *, secret: bool = False) -> None:
+def name_if_unnamed(run: AgendaRun, seat: int, place: list[str], card: str, *, secret: bool = False) -> None:
     if card in place:
         return
     if run.state.piles[PILE].find(card) is None:
-        run.step.veil()
+        run.step.reach_hidden()
         run.emit(next(report for report in secret_reports(run.state, seat) if report.card == card))
     run.step.name(seat, PILE, card, secret=secret)

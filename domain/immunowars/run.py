@@ -5,8 +5,8 @@ from domain.immunowars.tasks import Task
 from domain.match.step import Step
 
 
-class Run:
-    """Works on a copy of the agenda, so that only the tasks which have to wait reach the log."""
+class AgendaRun:
+    """One event's work on the stack of tasks. It uses a copy, so that only tasks which have to wait are logged."""
 
     __slots__ = ("agenda", "cards", "emit", "state", "step")
 

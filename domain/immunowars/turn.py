@@ -6,14 +6,14 @@ from domain.immunowars import abilities, facts, health, infections, moves
 from domain.immunowars.awaited import choices
 from domain.immunowars.cards import Cards
 from domain.immunowars.naming import name_if_unnamed
-from domain.immunowars.run import Run
+from domain.immunowars.run import AgendaRun
 from domain.immunowars.tasks import Task
 from domain.match.moves import UNNAMED, CardMove, Move
 
 _FROM_HAND = (moves.Infect, moves.PlayCard, moves.Equip, moves.DiscardCard, moves.Sell, moves.Offer)
 
 
-def make(run: Run, seat: int, move: Move) -> None:
+def make(run: AgendaRun, seat: int, move: Move) -> None:
     if isinstance(move, _FROM_HAND):
         name_if_unnamed(run, seat, run.state.boards[seat].hand, move.card, secret=is_secret(run.cards, move))
     if run.agenda and not isinstance(move, moves.PlayCard):
@@ -32,7 +32,7 @@ def is_secret(cards: Cards, move: Move) -> bool:
     return isinstance(move, moves.Equip) and (move.card == UNNAMED or cards[move.card].type == "vaccine")
 
 
-def _use_card(run: Run, seat: int, move: CardMove) -> None:
+def _use_card(run: AgendaRun, seat: int, move: CardMove) -> None:
     if is_secret(run.cards, move):
         run.emit(facts.Played(seat, move.card, "vaccine", None, None, 0))
         return
@@ -69,7 +69,7 @@ def _use_card(run: Run, seat: int, move: CardMove) -> None:
             run.first(Task("offer", move.target, card.id, seat, move.price))
 
 
-def _answer(run: Run, task: Task, move: Move) -> None:
+def _answer(run: AgendaRun, task: Task, move: Move) -> None:
     seat, board = task.seat, run.state.boards[task.seat]
     match move:
         case moves.DrawCard():
@@ -115,6 +115,6 @@ def _answer(run: Run, task: Task, move: Move) -> None:
             run.emit(facts.EntryFinished(seat, task.card))
 
 
-def _use_up(run: Run, task: Task, amount: int = 1) -> None:
+def _use_up(run: AgendaRun, task: Task, amount: int = 1) -> None:
     if task.amount > amount:
         run.first(replace(task, amount=task.amount - amount))

@@ -1,13 +1,16 @@
 """Facts as a player reads them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from domain.immunowars import facts
 from domain.immunowars.agenda import DECK_NAMES
 from domain.immunowars.cards import INFECTIONS, Cards
-from domain.match.facts import Drawn, Fact, Rolled
+from domain.immunowars.play import ImmunoWarsPlay
+from domain.immunowars.state import ImmunoWarsState
+from domain.match.facts import Drawn, Fact, Rolled, RoundScored
 from domain.match.moves import UNNAMED
 from domain.match.narration import counted, listed
+from domain.match.parts.wording import ScorePart, WordingPart
 
 _ENTERED = {
     "damage": "takes {n} damage",
@@ -173,3 +176,15 @@ def _health(cards: Cards, fact: Fact, names: Sequence[str], who: str, card: str)
         case facts.Died():
             return f"{who} died of {card}"
     return None
+
+
+class ImmunoWarsWording(ImmunoWarsPlay, WordingPart[ImmunoWarsState]):
+    def phrase(self, fact: Fact, names: Sequence[str]) -> str | None:
+        return phrase(self.cards, fact, names)
+
+    def card_title(self, card: str) -> str:
+        return title(self.cards, card)
+
+    def score_parts(self, state: ImmunoWarsState, fact: Fact) -> Iterable[ScorePart]:
+        scores = fact.scores if isinstance(fact, RoundScored) else ()
+        return [ScorePart(seat, hp, "HP left at the end") for seat, hp in enumerate(scores) if hp]

@@ -2,27 +2,27 @@ from collections.abc import Sequence
 
 from domain.match.match import Match
 from domain.match.moves import Move
-from domain.match.rules import Luck
+from domain.match.parts.bots import RandomSource
 from domain.match.views import legal_moves, to_act
 
 BOTS = ("random", "greedy")
-_RANDOM_BUTTS_IN = 0.05  # how often the random bot takes a chance to move out of turn
+_RANDOM_OUT_OF_TURN_RATE = 0.05  # how often the random bot takes a chance to move out of turn
 
 
-def next_bot_move(match: Match, bots: Sequence[str | None], luck: Luck) -> tuple[int, Move] | None:
+def next_bot_move(match: Match, bots: Sequence[str | None], rng: RandomSource) -> tuple[int, Move] | None:
     """The move that one of the bots makes now, or None if the game waits for somebody else."""
     rules = match.rules
     awaited = to_act(match)
     others = [seat for seat in range(rules.seats) if seat not in awaited] if rules.out_of_turn else []
     for seat in others + awaited:
         bot = bots[seat]
-        if bot is None or (bot == "random" and seat in others and luck.random() >= _RANDOM_BUTTS_IN):
+        if bot is None or (bot == "random" and seat in others and rng.random() >= _RANDOM_OUT_OF_TURN_RATE):
             continue
         moves = legal_moves(match, seat)
         if not moves:
             continue
         choose = rules.greedy_move if bot == "greedy" else rules.random_move
-        move = luck.choice(moves) if rules.chance(match.state) else choose(match.state, seat, moves, luck)
+        move = rng.choice(moves) if rules.chance(match.state) else choose(match.state, seat, moves, rng)
         if move is not None:
             return seat, move
     return None

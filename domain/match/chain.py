@@ -6,7 +6,7 @@ GENESIS = bytes(32)
 
 
 def event_salt(seed: bytes, version: int) -> bytes:
-    """Secret until the seed is, or a hidden card could be found by hashing every candidate."""
+    """Kept secret until the seed is revealed. Otherwise hashing every candidate would find a hidden card."""
     return sha256(seed + b"salt|%d" % version).digest()
 
 

@@ -27,7 +27,8 @@ class DieRequest(Struct, frozen=True, gc=False):
     why: str
 
 
-Request = CardRequest | DieRequest
+ChanceRequest = CardRequest | DieRequest
+Request = ChanceRequest  # the name that games written against 0.1.0 import
 
 
 def pile_name(key: str) -> str:

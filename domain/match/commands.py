@@ -1,21 +1,16 @@
-"""The commands that every game takes beside its moves. Their reasons are texts, kept outside the log."""
+"""The control commands, which every game takes beside its moves. Their reasons are texts, kept outside the log."""
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
+from domain.cardsets.base import CardSetPin
 from domain.match.moves import Command, SeatNumber
 
 Version = Annotated[int, Meta(ge=1, le=1_000_000)]
 Points = Annotated[int, Meta(ge=-100_000, le=100_000)]
 Dealing = Literal["server", "table"]
 Holder = Annotated[str, Meta(pattern=r"^(referee|spectator|seat:(0|[1-9][0-9]?))$(?!\n)")]
-
-
-class CardSetPin(Struct, frozen=True, forbid_unknown_fields=True):
-    name: str
-    version: int
-    hash: str
 
 
 class ControlCommand(Command, frozen=True):

@@ -1,4 +1,4 @@
-"""The one way in which a game changes."""
+"""Carries out a command. Every change to a game goes through `decide`."""
 
 from collections.abc import Sequence
 
@@ -9,53 +9,53 @@ from domain.match.events import Event
 from domain.match.facts import Fact
 from domain.match.match import Match
 from domain.match.moves import Command, Move
-from domain.match.play import advance, deal, play_move, tidy
-from domain.match.procedure import Chair, check_not_over, check_seat, check_seated, lapse_overtaken
-from domain.match.refusal import Refusal
-from domain.match.step import Step, Veiled
+from domain.match.play import advance, deal, play_move, respell_cards
+from domain.match.procedure import ControlHandler, check_not_over, check_seat, check_seated, lapse_stale_proposals
+from domain.match.step import DryRunStopped, Step
+from domain.refusal import Refusal
 
 MAX_EVENTS = 100_000
 _ALWAYS_ALLOWED = (commands.Abandon, commands.Erase)
 
 
-def needs_history(order: Command) -> bool:
-    return isinstance(order, commands.Undo | commands.Correct | commands.ProposeUndo | commands.Vote)
+def needs_history(command: Command) -> bool:
+    return isinstance(command, commands.Undo | commands.Correct | commands.ProposeUndo | commands.Vote)
 
 
 def decide(
     match: Match,
     seat: int | None,
-    order: Command,
+    command: Command,
     dealer: Dealer,
     history: Sequence[Event] = (),
     *,
     dry_run: bool = False,
 ) -> tuple[Command, list[Fact]]:
-    """Carry out a move or a command: return it as the log writes it, with the facts that it caused.
+    """Carry out a move or a control command: return it as the log writes it, with the facts that it caused.
 
     The match is changed in place and its version rises by one. A `Refusal` leaves it as it was;
     after any other exception it must be thrown away. A dry run changes it too, so pass a copy.
     """
-    if match.version >= MAX_EVENTS and not isinstance(order, _ALWAYS_ALLOWED):
+    if match.version >= MAX_EVENTS and not isinstance(command, _ALWAYS_ALLOWED):
         raise Refusal("game_too_long", f"A game holds at most {MAX_EVENTS} events; it can only be abandoned.")
     if seat is not None:
         check_seat(match, seat)
     trial = match
-    if isinstance(order, Move):
+    if isinstance(command, Move):
         _check_may_move(match, seat)
-        order = tidy(match.rules, order)
-        if order.refuses_late:
+        command = respell_cards(match.rules, command)
+        if command.refuses_late:
             trial = match.copy()
-    elif needs_history(order):
+    elif needs_history(command):
         trial = match.copy()
     step = Step(match.rules, trial.state, match.version + 1, dry_run)
     try:
-        _carry_out(trial, step, seat, order, dealer, history)
+        _carry_out(trial, step, seat, command, dealer, history)
         if not dry_run and match.rules.setup.dealing == "server":
             deal(step, dealer, trial.epoch)
         if trial.proceedings.proposals:
-            lapse_overtaken(trial, step)
-    except Veiled:
+            lapse_stale_proposals(trial, step)
+    except DryRunStopped:
         pass
     except Refusal as refusal:
         if step.facts and trial is match:
@@ -63,7 +63,7 @@ def decide(
         raise
     match.state, match.proceedings, match.version = trial.state, trial.proceedings, step.version
     match.reached_hidden = step.reached_hidden
-    return order, step.facts
+    return command, step.facts
 
 
 def _check_may_move(match: Match, seat: int | None) -> None:
@@ -76,16 +76,16 @@ def _check_may_move(match: Match, seat: int | None) -> None:
 
 
 def _carry_out(
-    match: Match, step: Step, seat: int | None, order: Command, dealer: Dealer, history: Sequence[Event]
+    match: Match, step: Step, seat: int | None, command: Command, dealer: Dealer, history: Sequence[Event]
 ) -> None:
     if match.version == 0:
-        if not isinstance(order, commands.Setup) or seat is not None:
+        if not isinstance(command, commands.Setup) or seat is not None:
             raise Refusal("not_created", "A game begins with its creation.")
         match.rules.start(match.state, step)
         advance(step)
-    elif isinstance(order, Move):
+    elif isinstance(command, Move):
         assert seat is not None
-        play_move(step, seat, order)
+        play_move(step, seat, command)
     else:
-        assert isinstance(order, ControlCommand)
-        Chair(match, step, dealer, history).carry_out(seat, order)
+        assert isinstance(command, ControlCommand)
+        ControlHandler(match, step, dealer, history).carry_out(seat, command)

@@ -33,8 +33,8 @@ Event = EventOf[Command, Fact]
 canonical = msgspec.json.Encoder(order="sorted").encode
 
 
-def event_type(order: Command) -> str:
-    return "move" if isinstance(order, Move) else str(order.__struct_config__.tag)
+def event_type(command: Command) -> str:
+    return "move" if isinstance(command, Move) else str(command.__struct_config__.tag)
 
 
 def is_play(facts: list[Fact]) -> bool:
@@ -52,10 +52,10 @@ class Codec:
     def __init__(self, game: type[Rules[Any]]) -> None:
         moves = (*game.move_types, Reveal, Roll)
         self.move_type = union_of(moves)
-        self.order_type = union_of((*moves, *COMMANDS))
+        self.command_type = self.order_type = union_of((*moves, *COMMANDS))
         self.fact_type = union_of((*game.fact_types, *SHARED_FACTS))
         event: Any = EventOf
-        self.event: msgspec.json.Decoder[Event] = msgspec.json.Decoder(event[self.order_type, self.fact_type])
+        self.event: msgspec.json.Decoder[Event] = msgspec.json.Decoder(event[self.command_type, self.fact_type])
         # msgspec works a bare union out anew for each conversion, but remembers a struct.
         self.posted: Any = msgspec.defstruct("Posted", [("move", self.move_type)])
         self.state = msgspec.msgpack.Decoder(game.state_type)

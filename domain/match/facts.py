@@ -26,7 +26,7 @@ class Shuffled(Fact, tag="shuffled", frozen=True):
     cards: tuple[str, ...]
 
     def seen_by(self, viewer: Viewer) -> Fact:
-        return replace(self, cards=())  # what is left in a pile tells what is in the hands
+        return replace(self, cards=())  # a pile's cards would show, by elimination, what is in the hands
 
 
 class Drawn(Fact, tag="drawn", frozen=True, omit_defaults=True):
@@ -64,7 +64,7 @@ class Named(Fact, tag="named", frozen=True):
     secret: bool
 
     def seen_by(self, viewer: Viewer) -> Fact | None:
-        # That a card needed naming at all would tell that the seat's named cards are other ones.
+        # Others must not even see that it happened: they would learn that the seat held no named copy of the card.
         return self if viewer.sees(self.seat) else None
 
 

@@ -75,7 +75,7 @@ class Match:
         self.state: State = rules.blank()
         self.proceedings = Proceedings()
         self.version = 0
-        # Whether the last decision came to the server's deal or to a hidden card. A dry run stops there.
+        # Whether the last command depended on the server's deal or on a hidden card. A dry run stops there.
         self.reached_hidden = False
 
     @property

@@ -13,7 +13,7 @@ CardName = Annotated[str, Meta(min_length=1, max_length=64)]
 
 
 class Command(Struct, tag_field="type", frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """Anything that makes an event: a move or a command. Each subclass sets a fixed `tag`."""
+    """Anything that makes an event: a move or a control command. Each subclass sets a fixed `tag`."""
 
 
 Order = Command  # the name that games written against 0.1.0 import
@@ -27,7 +27,7 @@ class Move(Command, frozen=True):
     free_fields: ClassVar[tuple[str, ...]] = ()
 
     def map_cards(self, change: Callable[[str], str]) -> Self:
-        """This move with `change` applied to each card that it names: to tidy spelling, or to rename."""
+        """This move with `change` applied to each card that it names: to correct its spelling, or to rename."""
         return self
 
 

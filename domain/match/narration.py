@@ -8,7 +8,7 @@ from domain.match import commands, facts
 from domain.match.events import Event
 from domain.match.facts import Drawn, Fact
 from domain.match.moves import UNNAMED
-from domain.match.rules import Rules
+from domain.match.parts.wording import WordingPart
 
 
 def listed(items: Sequence[str]) -> str:
@@ -19,7 +19,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}" if abs(number) == 1 else f"{number} {noun}s"
 
 
-def narrate(rules: Rules[Any], event: Event, names: Sequence[str]) -> str:
+def narrate(rules: WordingPart[Any], event: Event, names: Sequence[str]) -> str:
     """`event` is what the reader may see of it."""
     sentences: list[str] = []
     if isinstance(event.move, commands.Setup):
@@ -34,7 +34,7 @@ def narrate(rules: Rules[Any], event: Event, names: Sequence[str]) -> str:
     return " ".join(f"{sentence}." for sentence in sentences)
 
 
-def _phrases(rules: Rules[Any], event: Event, names: Sequence[str]) -> Iterator[str]:
+def _phrases(rules: WordingPart[Any], event: Event, names: Sequence[str]) -> Iterator[str]:
     worded = [(fact, rules.phrase(fact, names)) for fact in event.facts]
     spoken = [(fact, phrase) for fact, phrase in worded if phrase != ""]
     for drawer, run in groupby(spoken, key=_drawer):
@@ -55,7 +55,7 @@ def _drawer(worded: tuple[Fact, str | None]) -> int | None:
     return fact.seat if phrase is None and isinstance(fact, Drawn) else None
 
 
-def _play_phrase(rules: Rules[Any], fact: Fact, names: Sequence[str]) -> str | None:
+def _play_phrase(rules: WordingPart[Any], fact: Fact, names: Sequence[str]) -> str | None:
     match fact:
         case facts.Rolled():
             return f"{names[fact.seat]} rolled {fact.value}"

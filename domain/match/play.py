@@ -2,26 +2,29 @@
 
 from typing import Any
 
-from domain.match.chance import CardRequest, Dealer, DieRequest, Request, pile_name
+from domain.match.chance import CardRequest, ChanceRequest, Dealer, DieRequest, pile_name
 from domain.match.facts import Drawn, Rolled
 from domain.match.moves import UNNAMED, Move, Reveal, Roll
-from domain.match.refusal import Refusal
-from domain.match.rules import Rules
+from domain.match.parts.play import PlayPart
 from domain.match.state import State, card_of
 from domain.match.step import Step, find_in_pile
+from domain.refusal import Refusal
 
 MAX_OUTCOMES_PER_EVENT = 5_000
 
 
-def pending_chance(rules: Rules[Any], state: State) -> Request | None:
+def pending_chance(rules: PlayPart[Any], state: State) -> ChanceRequest | None:
     return rules.chance(state) if state.status == "playing" else None
 
 
-def tidy(rules: Rules[Any], move: Move) -> Move:
+def respell_cards(rules: PlayPart[Any], move: Move) -> Move:
     """The move with its cards spelled as the log writes them."""
     if isinstance(move, Reveal):
         return move.map_cards(lambda text: UNNAMED if text.strip() == UNNAMED else rules.read_card(text))
     return move.map_cards(rules.read_card)
+
+
+tidy = respell_cards
 
 
 def play_move(step: Step, seat: int, move: Move) -> None:
@@ -68,7 +71,7 @@ def deal(step: Step, dealer: Dealer, epoch: int) -> None:
     raise RuntimeError(f"{rules.name} asked for chance without end")
 
 
-def reports(rules: Rules[Any], state: State, request: Request) -> list[Move]:
+def reports(rules: PlayPart[Any], state: State, request: ChanceRequest) -> list[Move]:
     """The single outcomes that a real table can report now."""
     if isinstance(request, DieRequest):
         return [Roll(value) for value in range(1, request.sides + 1)]
@@ -90,7 +93,7 @@ def _reveal(step: Step, first: CardRequest, cards: tuple[str, ...]) -> None:
             )
         if card != UNNAMED:
             if rules.pile_has_secrets(state, request.pile):
-                step.veil()
+                step.reach_hidden()
             card = find_in_pile(state, request.pile, card)
         elif not request.secret:
             raise Refusal("card_must_be_named", "This card is turned face up, so it cannot be reported as ?.")
@@ -116,13 +119,13 @@ def _label(request: CardRequest) -> str:
     return request.label or pile_name(request.pile)
 
 
-def _wanted(request: Request) -> str:
+def _wanted(request: ChanceRequest) -> str:
     if isinstance(request, DieRequest):
         return f"seat {request.seat} must report a roll of a {request.sides}-sided die"
     return f"seat {request.seat} must reveal what it drew from the {_label(request)}"
 
 
-def _nothing_to_report(rules: Rules[Any]) -> str:
+def _nothing_to_report(rules: PlayPart[Any]) -> str:
     if rules.setup.dealing == "server":
         return "The server deals and rolls in this game, so there is nothing to report."
     return "No card or roll is waiting to be reported."

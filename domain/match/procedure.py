@@ -9,12 +9,12 @@ from domain.match.commands import ControlCommand, Motion
 from domain.match.events import Event, is_play
 from domain.match.match import Match, replay, void_versions
 from domain.match.play import advance
-from domain.match.refusal import Refusal
 from domain.match.step import Step
+from domain.refusal import Refusal
 
 MAX_REREAD = 5_000_000
 # Seats cannot vote away what the referee decided.
-_REFEREES_OWN = ("adjustment", "abandon")
+_REFEREE_ONLY = ("adjustment", "abandon")
 
 
 def check_seat(match: Match, seat: int) -> None:
@@ -32,23 +32,23 @@ def check_seated(match: Match, seat: int) -> None:
         raise Refusal("seat_left", f"Seat {seat} has left the game.")
 
 
-def note(match: Match, step: Step, fact: facts.Procedure) -> None:
+def emit_procedure(match: Match, step: Step, fact: facts.Procedure) -> None:
     step.facts.append(fact)
     match.proceedings.note(fact, step.version)
 
 
-def lapse_overtaken(match: Match, step: Step) -> None:
+def lapse_stale_proposals(match: Match, step: Step) -> None:
     """Close the proposals that this event has made pointless, or whose voters it has changed."""
-    upset = any(isinstance(fact, facts.Undone | facts.SeatLeft) for fact in step.facts)
-    if not upset and not is_play(step.facts):
+    all_lapse = any(isinstance(fact, facts.Undone | facts.SeatLeft) for fact in step.facts)
+    if not all_lapse and not is_play(step.facts):
         return
     for number, proposal in list(match.proceedings.proposals.items()):
-        if upset or not _survives_play(match, proposal.motion, proposal.waiting):
-            note(match, step, facts.ProposalClosed(number, "lapsed"))
+        if all_lapse or not _survives_play(match, proposal.motion, proposal.waiting):
+            emit_procedure(match, step, facts.ProposalClosed(number, "lapsed"))
 
 
 def _survives_play(match: Match, motion: Motion, waiting: list[int]) -> bool:
-    # A removal outlives play, or its target could defeat it by moving.
+    # A proposal to remove a seat stays open during play. Otherwise that seat could cancel it by moving.
     if match.over or isinstance(motion, commands.ProposeUndo):
         return False
     if not set(waiting) <= set(match.rules.in_play(match.state)):
@@ -61,8 +61,8 @@ def _survives_play(match: Match, motion: Motion, waiting: list[int]) -> bool:
     return True
 
 
-class Chair:
-    """Carries out one command. `history` is the game's events so far; only undos and votes read it."""
+class ControlHandler:
+    """Carries out one control command. `history` is the game's events so far; only undos and votes read it."""
 
     def __init__(self, match: Match, step: Step, dealer: Dealer, history: Sequence[Event]) -> None:
         self.match, self.step, self.dealer, self.history = match, step, dealer, history
@@ -92,14 +92,14 @@ class Chair:
                 check_not_over(match)
                 if match.proceedings.paused:
                     raise Refusal("game_paused", "The game is already paused.")
-                self._note(facts.Paused())
+                self._emit(facts.Paused())
             case commands.Resume():
                 if not match.proceedings.paused:
                     raise Refusal("game_not_paused", "The game is not paused.")
-                self._note(facts.Resumed())
+                self._emit(facts.Resumed())
             case commands.Rule(version):
                 self._check_version(version)
-                self._note(facts.Ruled(version))
+                self._emit(facts.Ruled(version))
             case commands.Adjust(target, points):
                 self._adjust(target, points)
             case commands.Abandon():
@@ -108,15 +108,15 @@ class Chair:
             case commands.ReplaceToken(holder):
                 if holder.startswith("seat:"):
                     check_seat(match, int(holder[5:]))
-                self._note(facts.TokenReplaced(holder))
+                self._emit(facts.TokenReplaced(holder))
             case commands.Erase(target):
                 check_seat(match, target)
-                self._note(facts.PlayerErased(target))
+                self._emit(facts.PlayerErased(target))
             case _:
                 raise Refusal("already_created", "A game is created once.")
 
-    def _note(self, fact: facts.Procedure) -> None:
-        note(self.match, self.step, fact)
+    def _emit(self, fact: facts.Procedure) -> None:
+        emit_procedure(self.match, self.step, fact)
 
     def _check_version(self, version: int) -> None:
         if version > self.match.version:
@@ -137,10 +137,10 @@ class Chair:
     def _rewind(self, undone: facts.Undone) -> None:
         match = self.match
         seed_is_public = match.over
-        self._note(undone)
+        self._emit(undone)
         match.state = self.step.state = replay(match.rules, self.history[: undone.to_version]).state
         if seed_is_public:
-            self._note(facts.Reseeded(self.dealer.commitment(match.epoch + 1)))
+            self._emit(facts.Reseeded(self.dealer.commitment(match.epoch + 1)))
 
     def _adjust(self, target: int, points: int) -> None:
         check_seat(self.match, target)
@@ -157,7 +157,7 @@ class Chair:
     def _leave(self, seat: int, how: Literal["resigned", "removed"]) -> None:
         self.step.emit(facts.SeatLeft(seat, how))
         if self.match.rules.hidden_cards:
-            self.step.veil()  # its hidden cards may now be turned up
+            self.step.reach_hidden()  # its hidden cards may now be turned up
         self.match.rules.leave(self.match.state, seat, self.step)
         advance(self.step)
 
@@ -181,16 +181,16 @@ class Chair:
         # Changing a result needs everyone, also the seats that were out before the end.
         electorate = range(match.rules.seats) if match.over else match.rules.in_play(match.state)
         voters = tuple(voter for voter in electorate if voter != excused)
-        self._note(facts.Proposed(self.step.version, seat, motion, voters))
+        self._emit(facts.Proposed(self.step.version, seat, motion, voters))
         if not voters:
-            self._pass(self.step.version)
+            self._accept(self.step.version)
 
     def _check_seats_may_undo(self, to_version: int) -> None:
         undone = self._undone(to_version)
         if not undone.voids and not undone.restores:
             raise Refusal("nothing_to_undo", f"The table stands as it did at version {to_version}.")
         for version in (*undone.voids, *undone.restores):
-            if (kind := self.history[version - 1].type) in _REFEREES_OWN:
+            if (kind := self.history[version - 1].type) in _REFEREE_ONLY:
                 raise Refusal("referee_only", f"Only the referee can undo or restore the {kind} at version {version}.")
         crossed = any(event.type == "correction" for event in self.history[to_version:])
         if crossed or any(self.history[version - 1].replays for version in undone.restores):
@@ -199,18 +199,18 @@ class Chair:
     def _vote(self, seat: int, vote: commands.Vote) -> None:
         proposal = self.match.proceedings.proposals.get(vote.proposal)
         if proposal is None:
-            raise Refusal("proposal_not_open", f"Proposal {vote.proposal} {self._fate(vote.proposal)}.")
+            raise Refusal("proposal_not_open", f"Proposal {vote.proposal} {self._why_not_open(vote.proposal)}.")
         # A proposer withdraws by voting against.
         if seat not in proposal.waiting and (vote.accept or seat != proposal.seat):
             code, why = ("already_voted", "has voted") if seat in proposal.accepted else ("not_a_voter", "has no vote")
             raise Refusal(code, f"Seat {seat} {why} on proposal {vote.proposal}.")
-        self._note(facts.Voted(vote.proposal, seat, vote.accept))
+        self._emit(facts.Voted(vote.proposal, seat, vote.accept))
         if not vote.accept:
-            self._note(facts.ProposalClosed(vote.proposal, "rejected"))
+            self._emit(facts.ProposalClosed(vote.proposal, "rejected"))
         elif not proposal.waiting:
-            self._pass(vote.proposal)
+            self._accept(vote.proposal)
 
-    def _fate(self, number: int) -> str:
+    def _why_not_open(self, number: int) -> str:
         for event in self.history[number - 1 :]:
             for fact in event.facts:
                 if isinstance(fact, facts.ProposalClosed) and fact.proposal == number:
@@ -218,9 +218,9 @@ class Chair:
                     return f"{verb} at version {event.version}"
         return "does not exist"
 
-    def _pass(self, number: int) -> None:
+    def _accept(self, number: int) -> None:
         motion = self.match.proceedings.proposals[number].motion
-        self._note(facts.ProposalClosed(number, "accepted"))
+        self._emit(facts.ProposalClosed(number, "accepted"))
         if isinstance(motion, commands.ProposeUndo):
             self._rewind(self._undone(motion.to_version))
         elif isinstance(motion, commands.ProposeRemoval):

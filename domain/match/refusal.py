@@ -1,10 +1,5 @@
-class Refusal(Exception):
-    """A command that is against the rules. `code` is stable; `detail` is for a player to read.
+"""Games written against 0.1.0 import `Refusal` from here. Its home is below both this package and `cardsets`."""
 
-    A detail calls players by seat, never by name, because refusals are stored and names can be erased.
-    """
+from domain.refusal import Refusal
 
-    def __init__(self, code: str, detail: str) -> None:
-        super().__init__(detail)
-        self.code = code
-        self.detail = detail
+__all__ = ["Refusal"]

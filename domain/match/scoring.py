@@ -8,7 +8,7 @@ from msgspec import Struct
 from domain.match.events import Event
 from domain.match.facts import Procedure, ScoreAdjusted
 from domain.match.match import void_versions
-from domain.match.rules import Rules
+from domain.match.parts.wording import WordingPart
 from domain.match.step import Step
 
 
@@ -20,7 +20,7 @@ class ScoreEntry(Struct):
     why: str
 
 
-def score_entries(rules: Rules[Any], events: Sequence[Event]) -> list[ScoreEntry]:
+def score_entries(rules: WordingPart[Any], events: Sequence[Event]) -> list[ScoreEntry]:
     """A seat's entries for a round add up to its score for that round. Undone events give none."""
     entries = []
     void = void_versions(events)

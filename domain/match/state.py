@@ -97,7 +97,8 @@ def _named(state: State, fact: facts.Named, version: int) -> None:
     pile = state.piles[fact.pile]
     pile.instances.remove(pile.find(fact.card) or fact.card)
     pile.unnamed -= 1
-    if not fact.secret or fact.pile.endswith(f"/{fact.seat}"):  # nobody else is ever refused a card of one's own pile
+    # Refusals quote `drawn_at`. Only its owner draws from a seat's own pile, so there it gives no secret away.
+    if not fact.secret or fact.pile.endswith(f"/{fact.seat}"):
         pile.drawn_at[fact.card] = version
 
 

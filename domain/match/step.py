@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 from domain.match.chance import pile_name
 from domain.match.facts import Abandoned, Fact, Finished, Named, Shuffled, TurnBegan
-from domain.match.refusal import Refusal
 from domain.match.state import SHARED_FOLDS, State
+from domain.refusal import Refusal
 
 if TYPE_CHECKING:
-    from domain.match.rules import Rules
+    from domain.match.parts.play import PlayPart
 
 
-class Veiled(Exception):
+class DryRunStopped(Exception):
     """A dry run has reached something that depends on a hidden card."""
 
 
@@ -21,7 +21,7 @@ class Step:
 
     __slots__ = ("dry_run", "facts", "reached_hidden", "rules", "state", "version")
 
-    def __init__(self, rules: Rules[Any], state: State, version: int, dry_run: bool = False) -> None:
+    def __init__(self, rules: PlayPart[Any], state: State, version: int, dry_run: bool = False) -> None:
         self.rules = rules
         self.state = state
         self.version = version
@@ -36,11 +36,13 @@ class Step:
             shared(self.state, fact, self.version)
         self.rules.evolve(self.state, fact)
 
-    def veil(self) -> None:
+    def reach_hidden(self) -> None:
         """Call before anything that depends on a card hidden from the mover: a dry run ends here."""
         self.reached_hidden = True
         if self.dry_run:
-            raise Veiled
+            raise DryRunStopped
+
+    veil = reach_hidden  # the name that games written against 0.1.0 call
 
     def shuffle(self, pile: str, cards: Iterable[str]) -> None:
         """Make the pile afresh from these cards."""
@@ -56,7 +58,7 @@ class Step:
     def name(self, seat: int, pile: str, card: str, *, secret: bool = False) -> None:
         """At a real table, settle that a card which this seat drew unnamed from that pile is `card`."""
         if self.rules.pile_has_secrets(self.state, pile):
-            self.veil()
+            self.reach_hidden()
         find_in_pile(self.state, pile, card)
         self.emit(Named(seat, pile, card, secret))
 

@@ -11,4 +11,3 @@ class Viewer(Struct, frozen=True, gc=False):
 
 
 PUBLIC = Viewer()
-ALL_SEEING = Viewer(everything=True)

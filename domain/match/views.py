@@ -6,8 +6,9 @@ from typing import Any, Generic, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from domain.match.chance import CardRequest, Request, pile_name
-from domain.match.commands import CardSetPin, Dealing, Motion
+from domain.cardsets.base import CardSetPin
+from domain.match.chance import CardRequest, ChanceRequest, pile_name
+from domain.match.commands import Dealing, Motion
 from domain.match.events import Event
 from domain.match.facts import Drawn, Fact
 from domain.match.match import Match, Status
@@ -121,7 +122,7 @@ def view(match: Match, viewer: Viewer, players: Sequence[Player], reasons: Mappi
     )
 
 
-def _chance(request: Request | None) -> CardChance | DieChance | None:
+def _chance(request: ChanceRequest | None) -> CardChance | DieChance | None:
     if request is None:
         return None
     if isinstance(request, CardRequest):

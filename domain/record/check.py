@@ -8,6 +8,7 @@ from itertools import zip_longest
 import msgspec
 
 from domain.cardsets.base import CardSet
+from domain.ids import UUID
 from domain.match.chain import GENESIS, event_salt, inner_digest, link, text_digest
 from domain.match.chance import Dealer, SeededDealer, commit_to
 from domain.match.commands import Setup
@@ -15,18 +16,17 @@ from domain.match.decide import decide
 from domain.match.events import Event, canonical, codec_for, event_type, read_setup
 from domain.match.facts import Drawn, Fact, Reseeded, Rolled
 from domain.match.match import Match
-from domain.match.refusal import Refusal
 from domain.match.state import Pile, instance_of
 from domain.opening import game_named, new_setup, rules_for
 from domain.record.format import Entry, Fault, Receipt
+from domain.refusal import Refusal
 
-_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _ACTOR = re.compile(r"[a-z]{1,16}(:[a-z0-9-]{1,36})?")
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z", re.ASCII)
 _TEXT_FIELD = re.compile(r"reason|client_id|(name|id):\d\d?")
 
 
-class _Echo:
+class _RecordedDealer:
     """Stands in for the dealer while the seed is secret: it repeats what the event says was dealt."""
 
     def __init__(self, facts: Sequence[Fact]) -> None:
@@ -98,7 +98,7 @@ class Checker:
             raise Fault(entry.version, refusal.detail) from None
 
     def _open(self, setup: Setup) -> None:
-        if not _ID.fullmatch(setup.id):
+        if not UUID.fullmatch(setup.id):
             raise Fault(1, "The game's `id` is not a UUID.")
         if setup.card_set != (self._card_set.pin() if self._card_set else None):
             raise Fault(1, "The card set is not the one that the game pinned.")
@@ -160,13 +160,13 @@ class Checker:
             self._first_missing_text = Fault(entry.version, "A text is missing, and nobody has been erased.")
 
     def _check_rules(self, event: Event) -> None:
-        dealer: Dealer = self._dealer if self._seeds else _Echo(event.facts)
+        dealer: Dealer = self._dealer if self._seeds else _RecordedDealer(event.facts)
         try:
-            order, facts = decide(self.match, event.seat, event.move, dealer, self.events)
+            command, facts = decide(self.match, event.seat, event.move, dealer, self.events)
         except Refusal as refusal:
             why = "" if self._discreet else f" {refusal.detail}"
             raise Fault(event.version, f"The rules refuse this ({refusal.code}).{why}") from None
-        if order != event.move:
+        if command != event.move:
             raise Fault(event.version, "The move's cards are not spelled as the log spells them.")
         for due, logged in zip_longest(facts, event.facts):
             if due != logged:

@@ -26,7 +26,7 @@ def record_lines(
         epoch += any(isinstance(fact, Reseeded) for fact in event.facts)
         salt = event_salt(dealer.seed(epoch), event.version)
         envelope = Envelope(entry.hash.hex(), undone=event.version in match.proceedings.void, texts=entry.texts)
-        # All play is sealed, or which events are would itself tell of a hidden card.
+        # Seal every event of play. Sealing only those with a secret would show which ones have a hidden card.
         if rules.hidden_cards and not match.over and (event.type == "move" or is_play(event.facts)):
             body, envelope.digest = canonical(seen_event(rules, event, viewer)), inner_digest(salt, entry.body).hex()
         else:

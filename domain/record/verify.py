@@ -11,10 +11,10 @@ from domain import strict_json
 from domain.cardsets.base import CardSet
 from domain.match.events import canonical
 from domain.match.match import void_versions
-from domain.match.refusal import Refusal
 from domain.opening import game_named
 from domain.record.check import Checker
 from domain.record.format import FORMAT_VERSION, Entry, Envelope, Fault, Header, Receipt
+from domain.refusal import Refusal
 from domain.strict_json import Malformed
 
 MAX_LINE_BYTES = 2 * 2**20
@@ -35,7 +35,7 @@ def read_receipt(text: str) -> Receipt:
 
 
 def verify_record(lines: Iterable[bytes], receipts: Sequence[Receipt] = ()) -> Verified:
-    """Raises the first `Fault`. `lines` holds no blank line."""
+    """Raises the first `Fault`. The caller leaves blank lines out."""
     verified: Verified | None = None
     marked: set[int] = set()
     for version, line in enumerate(lines, 1):

@@ -7,7 +7,7 @@ from typing import Any
 from domain.match.events import Event
 from domain.match.facts import Drawn, Reseeded, Shuffled, Undone
 from domain.match.moves import UNNAMED
-from domain.match.rules import Rules
+from domain.match.parts.statistics import StatisticsPart
 from domain.match.state import Pile
 from projections.lake.tables import DrawRow, UndrawnRow
 
@@ -20,7 +20,7 @@ Traits = tuple[str | None, str | None, str | None, str | None]
 class CardTraits(dict[str, Traits]):
     """The columns `card`, `type`, `rank` and `suit` for each card."""
 
-    def __init__(self, rules: Rules[Any]) -> None:
+    def __init__(self, rules: StatisticsPart[Any]) -> None:
         self.rules = rules
         self[UNNAMED] = (None, None, None, None)
 
@@ -43,7 +43,7 @@ class _Shuffle:
 class Draws:
     """Each method is called before its fact is folded in."""
 
-    def __init__(self, game: int, rules: Rules[Any]) -> None:
+    def __init__(self, game: int, rules: StatisticsPart[Any]) -> None:
         self.game, self.gaining = game, rules.gaining_draws
         self.traits = CardTraits(rules)
         self._set_aside = rules.set_aside_in_opening()

@@ -7,7 +7,6 @@ scratch/                                 downloads being made, and what queries 
 
 import fcntl
 import os
-import re
 import shutil
 import time
 import uuid
@@ -15,10 +14,11 @@ from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from domain.ids import UUID
+
 WRITE_WAIT_S = 600.0
 _POLL_S = 0.02
 _SCRATCH_LIFE_S = 3600
-_LAKE_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 class LakeUnavailable(Exception):
@@ -26,7 +26,7 @@ class LakeUnavailable(Exception):
 
 
 class LakeDamaged(LakeUnavailable):
-    """One of its files is not as it was written."""
+    """One of the lake's files has changed or gone since it was written."""
 
 
 class Folder:
@@ -38,7 +38,7 @@ class Folder:
             named = (self.path / "current").read_text(encoding="ascii", errors="replace").strip()
         except FileNotFoundError:
             return None
-        return named if _LAKE_ID.fullmatch(named) else None
+        return named if UUID.fullmatch(named) else None
 
     def make_current(self, lake: str) -> None:
         draft = self.path / "current.new"
@@ -48,7 +48,7 @@ class Folder:
         sync(self.path)
 
     def lakes(self) -> list[str]:
-        return [entry.name for entry in self.path.iterdir() if _LAKE_ID.fullmatch(entry.name)]
+        return [entry.name for entry in self.path.iterdir() if UUID.fullmatch(entry.name)]
 
     @contextmanager
     def writing(self) -> Iterator[None]:

@@ -25,7 +25,7 @@ class Segment(Struct, frozen=True):
     tombstoned_at_s: float | None = None
 
 
-class Place(Struct, frozen=True):
+class GameLocation(Struct, frozen=True):
     game: str
     number: int
     changed: int | None
@@ -41,7 +41,7 @@ class Manifest(Struct, frozen=True):
 
 
 def table_file(home: Path, segment: Segment, table: str) -> str:
-    """A string, since a query goes through hundreds of these."""
+    """A string and not a `Path`, for speed: one query names hundreds of files."""
     return f"{home}/{segment.name}/{table}.parquet"
 
 
@@ -49,7 +49,7 @@ def create(connection: Connection, folder: Folder) -> Manifest:
     """A new, empty lake. The caller holds the folder's write lock."""
     lake = str(uuid.uuid4())
     make_pinnable(folder.path / lake)
-    # A server that was thrown away with its folder leaves its manifest. One that is merely idle builds anew.
+    # Drop the manifests of servers that are gone. If one was only idle, it builds its lake again.
     connection.execute(
         "DELETE FROM lakes WHERE written_at < now() - interval '30 days'"
         " AND checkpoint < (SELECT max(changed) FROM summaries)"
@@ -86,7 +86,7 @@ def commit(
     manifest: Manifest,
     *,
     dropped: Collection[str] = (),
-    places: Sequence[Place] = (),
+    locations: Sequence[GameLocation] = (),
     merged: tuple[Collection[str], str] | None = None,
 ) -> Manifest:
     """Store the manifest on top of the revision that it was made from, with the games that went, came or moved."""
@@ -103,8 +103,8 @@ def commit(
             raise LakeUnavailable("Another process has changed the lake's manifest.")
         if dropped:
             connection.execute("DELETE FROM lake_games WHERE lake = %s AND game = ANY(%s::uuid[])", (lake, [*dropped]))
-        if places:
-            given = {"lake": lake, "places": msgspec.json.encode(places).decode()}
+        if locations:
+            given = {"lake": lake, "locations": msgspec.json.encode(locations).decode()}
             connection.execute(sql.read("lake/place_games"), given)
         if merged:
             old, new = merged

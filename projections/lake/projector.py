@@ -11,8 +11,8 @@ from msgspec.structs import replace
 import sql
 from projections.lake import manifest as manifests
 from projections.lake.folder import Folder, LakeDamaged
-from projections.lake.manifest import Manifest, Place, Segment
-from projections.lake.source import Connection, Wanted, read_games
+from projections.lake.manifest import GameLocation, Manifest, Segment
+from projections.lake.source import Connection, GameVersion, read_games
 
 FULL_SEGMENT_EVENTS = 200_000
 MERGE_AT_SEGMENTS = 8
@@ -41,7 +41,7 @@ def catch_up(connection: Connection, folder: Folder, *, purge: bool = False) -> 
         if manifest is None or not manifests.is_whole(folder, manifest):
             manifest = manifests.create(connection, folder)
             folder.make_current(manifest.lake)
-        sweep(connection, folder, manifest)  # or each pass that fails for want of room would leave less of it
+        sweep(connection, folder, manifest)  # or each pass that fails on a full disk would leave more files behind
         try:
             return sweep(connection, folder, advance(connection, folder, manifest, purge=purge))
         except LakeDamaged:
@@ -105,17 +105,21 @@ def _take_in(connection: Connection, folder: Folder, manifest: Manifest, changes
         if change.held_number is not None:
             superseded[change.held_in].append(change.held_number)
     segments = [_tombstoned(segment, superseded[segment.name]) for segment in manifest.segments]
-    places: list[Place] = []
-    if wanted := [Wanted(change.game, change.number, change.version) for change in changes if change.finished]:
-        from projections.lake.intake import Intake  # loads DuckDB, which a server with no finished game never needs
+    locations: list[GameLocation] = []
+    if wanted := [GameVersion(change.game, change.number, change.version) for change in changes if change.finished]:
+        from projections.lake.writer import (
+            SegmentWriter,  # loads DuckDB, which a server with no finished game never needs
+        )
 
-        intake = Intake(folder.path / manifest.lake)
+        writer = SegmentWriter(folder.path / manifest.lake)
         for stored in read_games(connection, wanted):
-            intake.add(stored)
-        new, places = intake.write({change.game: change.changed for change in changes})
+            writer.add(stored)
+        new, locations = writer.write({change.game: change.changed for change in changes})
         segments += new
     dropped = [change.game for change in changes if change.held_number is not None]
-    return manifests.commit(connection, replace(manifest, segments=tuple(segments)), dropped=dropped, places=places)
+    return manifests.commit(
+        connection, replace(manifest, segments=tuple(segments)), dropped=dropped, locations=locations
+    )
 
 
 def _tombstoned(segment: Segment, numbers: list[int]) -> Segment:

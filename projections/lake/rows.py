@@ -26,8 +26,8 @@ from domain.match.rules import Rules
 from domain.match.state import SHARED_FOLDS
 from projections.lake.draws import Draws, foreseen_draws
 from projections.lake.ruleset import ruleset
-from projections.lake.source import StoredGame
-from projections.lake.tables import EventRow, FactRow, GameRow, PlayRow, SeatRow, TurnRow
+from projections.lake.source import GameLog
+from projections.lake.tables import EventRow, ExitRow, FactRow, GameRow, PlayRow, SeatRow, TurnRow
 
 # Two games with fewer named cards than this can be alike by chance, so only their ids tell whether they are one.
 _CARDS_THAT_IDENTIFY = 10
@@ -63,7 +63,7 @@ def is_finished(events: Sequence[Event]) -> bool:
 class GameRows:
     """`match` ends as a replay of the events would leave it."""
 
-    def __init__(self, stored: StoredGame, rules: Rules[Any], events: Sequence[Event]) -> None:
+    def __init__(self, stored: GameLog, rules: Rules[Any], events: Sequence[Event]) -> None:
         self.match = Match(rules)
         self._stored, self._events = stored, events
         self._void = void_versions(events)
@@ -83,6 +83,7 @@ class GameRows:
 
     def tables(self) -> dict[str, Sequence[Struct]]:
         game, traits = self._stored.number, self._draws.traits
+        exits = {"seat_left", *self.match.rules.eliminating_facts}
         return {
             "games": [self._game_row()],
             "seats": self._seat_rows(),
@@ -92,6 +93,7 @@ class GameRows:
             "draws": self._draws.rows,
             "undrawn": self._draws.undrawn,
             "plays": [PlayRow(game, seat, *traits[card]) for seat, card in self._played],
+            "exits": [ExitRow(game, row.seat, row.version, row.step) for row in self._fact_rows if row.type in exits],
         }
 
     def _fold(self) -> None:

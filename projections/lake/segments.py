@@ -19,20 +19,20 @@ logger = logging.getLogger("tablelog.lake")
 
 MEMORY_MB = 256
 _encode_lines = msgspec.json.Encoder().encode_lines
-# These say nothing about the games, so the work is tried again later.
-_PASSING_TROUBLE = (duckdb.IOException, duckdb.OutOfMemoryException, duckdb.InterruptException)
+# These errors are not caused by the games, so the work is tried again later.
+_TRANSIENT_ERRORS = (duckdb.IOException, duckdb.OutOfMemoryException, duckdb.InterruptException)
 
 
-class Draft:
+class SegmentDraft:
     """Games of one kind on their way into a segment. Their rows wait on disk, as JSON lines."""
 
     def __init__(self, home: Path, kind: str) -> None:
         self.kind = kind
         self.name = _new_name(kind)
-        self._place = home / self.name
-        self._staging = self._place / "staging"
+        self._directory = home / self.name
+        self._staging = self._directory / "staging"
         self._games: dict[int, tuple[int, dict[str, int]]] = {}  # the events, and the bytes in each table
-        make_pinnable(self._place)
+        make_pinnable(self._directory)
         self._staging.mkdir()
 
     def add(self, number: int, rows: GameRows) -> None:
@@ -52,13 +52,13 @@ class Draft:
         shutil.rmtree(self._staging)
         if not good:
             return None, good
-        return _sealed(self._place, self.kind, sum(self._games[number][0] for number in good)), good
+        return _synced_segment(self._directory, self.kind, sum(self._games[number][0] for number in good)), good
 
     def _try(self, staging: Path) -> bool:
         try:
             with open_duck(self._staging, MEMORY_MB, 1) as duck:
-                _convert(duck, staging, self._place, self.kind)
-        except _PASSING_TROUBLE as error:
+                _convert(duck, staging, self._directory, self.kind)
+        except _TRANSIENT_ERRORS as error:
             raise _no_room(error) from error
         except duckdb.Error as error:
             logger.warning("Some games could not be written to the lake: %s", type(error).__name__)
@@ -66,7 +66,7 @@ class Draft:
         return True
 
     def _sift(self, suspects: list[int]) -> set[int]:
-        """The good ones among games that failed together."""
+        """Of games that could not be written together, those that can be, found by halving."""
         good: set[int] = set()
         if len(suspects) > 1:
             for half in (suspects[: len(suspects) // 2], suspects[len(suspects) // 2 :]):
@@ -88,23 +88,23 @@ class Draft:
 def merge(home: Path, segments: Sequence[Segment]) -> Segment | None:
     """One segment with the live rows of these, which are of one kind. None if there are none."""
     kind = segments[0].kind
-    place = home / _new_name(kind)
-    make_pinnable(place)
+    directory = home / _new_name(kind)
+    make_pinnable(directory)
     try:
-        with open_duck(place, MEMORY_MB, 1) as duck:
+        with open_duck(directory, MEMORY_MB, 1) as duck:
             [(events,)] = duck.execute(f"SELECT sum(version) FROM ({live_rows(home, segments, 'games')})").fetchall()
             if not events:
                 return None
             for table in segments[0].sizes:
-                _copy(duck, str(live_rows(home, segments, table)), place, table)
-    except _PASSING_TROUBLE as error:
+                _copy(duck, str(live_rows(home, segments, table)), directory, table)
+    except _TRANSIENT_ERRORS as error:
         raise _no_room(error) from error
     except duckdb.Error as error:
         raise LakeDamaged("One of the lake's files is damaged, so it will be built again.") from error
-    return _sealed(place, kind, events)
+    return _synced_segment(directory, kind, events)
 
 
-def _convert(duck: Duck, staging: Path, place: Path, kind: str) -> None:
+def _convert(duck: Duck, staging: Path, directory: Path, kind: str) -> None:
     for table in tables.STAGED:
         columns = ", ".join(f"{literal(name)}: {literal(type_)}" for name, type_ in tables.columns(table).items())
         rows = (
@@ -112,23 +112,25 @@ def _convert(duck: Duck, staging: Path, place: Path, kind: str) -> None:
             f" columns = {{{columns}}}, hive_partitioning = false)"
         )
         if table in tables.PUBLIC:
-            _copy(duck, rows, place, table)
-            rows = f"SELECT * FROM read_parquet({file_literal(place / f'{table}.parquet')}, hive_partitioning = false)"
+            _copy(duck, rows, directory, table)
+            rows = (
+                f"SELECT * FROM read_parquet({file_literal(directory / f'{table}.parquet')}, hive_partitioning = false)"
+            )
         duck.execute(f"CREATE VIEW {table} AS {rows}")
     for table, query in tables.derived(kind).items():
-        _copy(duck, query, place, table)
+        _copy(duck, query, directory, table)
 
 
-def _copy(duck: Duck, query: str, place: Path, table: str) -> None:
-    duck.execute(f"COPY ({query}\n) TO {literal(place / f'{table}.parquet')} (FORMAT parquet, COMPRESSION snappy)")
+def _copy(duck: Duck, query: str, directory: Path, table: str) -> None:
+    duck.execute(f"COPY ({query}\n) TO {literal(directory / f'{table}.parquet')} (FORMAT parquet, COMPRESSION snappy)")
 
 
-def _sealed(place: Path, kind: str, events: int) -> Segment:
+def _synced_segment(directory: Path, kind: str, events: int) -> Segment:
     """The files are on disk before any manifest names them."""
-    files = sorted(place.glob("*.parquet"))
-    for path in (*files, place, place.parent):
+    files = sorted(directory.glob("*.parquet"))
+    for path in (*files, directory, directory.parent):
         sync(path)
-    return Segment(place.name, kind, events, {path.stem: path.stat().st_size for path in files})
+    return Segment(directory.name, kind, events, {path.stem: path.stat().st_size for path in files})
 
 
 def _no_room(error: Exception) -> LakeUnavailable:

@@ -17,13 +17,13 @@ EVENTS_PER_READ = 20_000
 KEEPALIVES: dict[str, Any] = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
 
 
-class Wanted(NamedTuple):
+class GameVersion(NamedTuple):
     game: str
     number: int  # the position of its first event
     version: int
 
 
-class StoredGame(NamedTuple):
+class GameLog(NamedTuple):
     id: str
     number: int
     app: str
@@ -52,8 +52,8 @@ def connect(database_url: str) -> Connection:
     )
 
 
-def batches(wanted: Iterable[Wanted], events: int) -> Iterator[list[Wanted]]:
-    batch: list[Wanted] = []
+def batches(wanted: Iterable[GameVersion], events: int) -> Iterator[list[GameVersion]]:
+    batch: list[GameVersion] = []
     size = 0
     for game in wanted:
         batch.append(game)
@@ -65,8 +65,8 @@ def batches(wanted: Iterable[Wanted], events: int) -> Iterator[list[Wanted]]:
         yield batch
 
 
-def read_games(connection: Connection, wanted: Sequence[Wanted]) -> Iterator[StoredGame]:
+def read_games(connection: Connection, wanted: Sequence[GameVersion]) -> Iterator[GameLog]:
     for batch in batches(wanted, EVENTS_PER_READ):
         games, numbers, versions = map(list, zip(*batch, strict=True))
         given = {"games": games, "numbers": numbers, "versions": versions}
-        yield from map(StoredGame._make, connection.execute(sql.read("lake/games"), given, binary=True).fetchall())
+        yield from map(GameLog._make, connection.execute(sql.read("lake/games"), given, binary=True).fetchall())

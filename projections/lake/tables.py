@@ -148,6 +148,15 @@ class PlayRow(Struct, gc=False):
     suit: str | None
 
 
+class ExitRow(Struct, gc=False):
+    """The seat left the game, or the rules put it out."""
+
+    game: Number
+    seat: int | None
+    version: int
+    step: int
+
+
 PUBLIC: dict[str, type[Struct]] = {
     "games": GameRow,
     "seats": SeatRow,
@@ -157,7 +166,7 @@ PUBLIC: dict[str, type[Struct]] = {
     "draws": DrawRow,
 }
 # The others only feed the derived tables, and are not stored.
-STAGED: dict[str, type[Struct]] = {**PUBLIC, "undrawn": UndrawnRow, "plays": PlayRow}
+STAGED: dict[str, type[Struct]] = {**PUBLIC, "undrawn": UndrawnRow, "plays": PlayRow, "exits": ExitRow}
 
 _SQL_TYPES: dict[Any, str] = {
     int: "INTEGER",
@@ -191,6 +200,6 @@ def derived(kind: str | None = None) -> dict[str, str]:
 
 @cache
 def lake_format() -> str:
-    """Changes with anything that shapes the files, so that nobody has to remember most of it."""
+    """Changes by itself with the columns, the derived tables and the rules versions. For all else, raise `FORMAT`."""
     shape = [columns(table) for table in STAGED], derived(), [(name, game.version) for name, game in GAMES.items()]
     return f"{FORMAT}-{sha256(repr(shape).encode()).hexdigest()[:12]}"

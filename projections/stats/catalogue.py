@@ -1,20 +1,14 @@
 """Every statistic, and its description for people and for charts."""
 
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+
 from msgspec import Struct
 
 from domain.registry import GAMES
-from projections.stats import domination, fairness, general, immunity, immunomon, immunowars, players
+from projections.stats import fairness, games, general, players
 from projections.stats.statistic import Measure, Statistic
-
-STATISTICS: list[Statistic] = [
-    *general.STATISTICS,
-    *immunity.STATISTICS,
-    *domination.STATISTICS,
-    *immunowars.STATISTICS,
-    *immunomon.STATISTICS,
-    *players.STATISTICS,
-    *fairness.STATISTICS,
-]
 
 # What `by=` takes on every statistic. `seat` is only for those that count seats.
 GROUPS = {
@@ -92,8 +86,15 @@ class Catalogue(Struct):
     filters: dict[str, str]
 
 
+@cache
+def _own_statistics() -> dict[str, tuple[Statistic, ...]]:
+    names = (module.name for module in iter_modules(games.__path__) if module.name in GAMES)
+    return {name: import_module(f"{games.__name__}.{name}").STATISTICS for name in names}
+
+
 def statistics_of(game: str) -> dict[str, Statistic]:
-    return {each.name: each for each in STATISTICS if each.games is None or game in each.games}
+    found = (*general.STATISTICS, *_own_statistics().get(game, ()), *players.STATISTICS, *fairness.STATISTICS)
+    return {each.name: each for each in found if each.games is None or game in each.games}
 
 
 def groupings(statistic: Statistic) -> dict[str, Grouping]:

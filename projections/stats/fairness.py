@@ -9,6 +9,7 @@ from __future__ import annotations
 from math import exp
 from typing import TYPE_CHECKING
 
+from domain.registry import GAMES
 from projections.stats.statistic import Measure, Split, Statistic
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ STATISTICS = (
         "Fairness of the dice",
         f"How often each face came up, against how often a fair die would show it; 1 is fair. {_FLAG}",
         sql="fairness/dice",
-        games=("immunowars", "immunomon"),
+        games=tuple(name for name, game in GAMES.items() if game.rolls_dice),
         dimensions=("sides", "face"),
         splits=(Split("half", "Low or high faces", replaces="face"), Split("purpose", "What the roll was for")),
         measures=(_RATIO,),

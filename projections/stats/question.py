@@ -92,7 +92,7 @@ def read_question(
 
 
 def collect(pairs: Iterable[tuple[str, str]], known: Sequence[str]) -> defaultdict[str, list[str]]:
-    """An empty value, as a form sends for a field left blank, is as good as none."""
+    """An empty value, as a form sends for a field left blank, counts as absent."""
     given = defaultdict(list)
     for key, value in pairs:
         if key not in known:

@@ -67,7 +67,7 @@ class _Board:
         model, size = self._model, len(seats)
         winners = [seat for seat in seats if seat.win]
         team = winners or seats  # a seat that left shares a loss, but not a win
-        # It starts as the equal of a team of newcomers.
+        # The game's rating starts equal to that of a team of newcomers.
         the_game = self._the_game.get(size) or model.rating(model.mu * size, model.sigma * sqrt(size))
         sides = [[self._rating(seat) for seat in team], [the_game]]
         rated, [self._the_game[size]] = model.rate(sides, ranks=[1, 2] if winners else [2, 1])

@@ -68,7 +68,7 @@ class Statistic:
     title: str
     definition: str  # in plain words
     sql: str  # a file in sql/stats, without `.sql`
-    games: tuple[str, ...] | None = None  # None for every game
+    games: tuple[str, ...] | None = None  # for a shared statistic that only some games have
     per_seat: bool = True  # if not, `player` and `bot` pick the games that such a seat was in
     dimensions: tuple[str, ...] = ()
     splits: tuple[Split, ...] = ()

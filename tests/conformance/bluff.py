@@ -7,9 +7,10 @@ from domain import standard_cards
 from domain.match.chance import CardRequest
 from domain.match.facts import Drawn, Fact, Finished
 from domain.match.moves import UNNAMED, CardMove, Move
-from domain.match.refusal import Refusal
-from domain.match.rules import Options, Rules
+from domain.match.parts.play import Options
+from domain.match.rules import Rules
 from domain.match.state import State
+from domain.refusal import Refusal
 
 HAND = 4
 
@@ -90,7 +91,7 @@ class Bluff(Rules):
         return f"It is seat {state.active}'s turn."
 
     def before_answer(self, step):
-        step.veil()
+        step.reach_hidden()
 
     def leave(self, state, seat, step):
         step.emit(Finished(tuple(self.seated(state))))

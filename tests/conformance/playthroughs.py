@@ -76,8 +76,8 @@ class Playthrough(Table):
             dealer=dealer,
         )
 
-    def do(self, seat, order):
-        facts = super().do(seat, order)
+    def do(self, seat, command):
+        facts = super().do(seat, command)
         self.snapshots.append(self.match.snapshot())
         return facts
 

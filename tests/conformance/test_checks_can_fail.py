@@ -2,12 +2,12 @@
 
 import pytest
 
-from domain.match.viewer import ALL_SEEING
 from tests.conformance.bluff import Ask, Bluff, BluffTable, Buried
 from tests.conformance.candidates import Candidates
 from tests.conformance.playthroughs import check_cards, played
 from tests.conformance.test_legal_moves import check_legal_moves
 from tests.conformance.twins import check_no_leak
+from tests.support.tables import ALL_SEEING
 
 
 class ShowsHands(Bluff):

@@ -7,8 +7,8 @@ import msgspec
 from domain.match.decide import decide
 from domain.match.facts import Drawn, Named, Rolled
 from domain.match.moves import Move, Reveal
-from domain.match.refusal import Refusal
 from domain.match.views import to_act
+from domain.refusal import Refusal
 from tests.conformance.candidates import Candidates
 from tests.conformance.playthroughs import both_bots, check_cards, every_game, every_game_and_way, played
 

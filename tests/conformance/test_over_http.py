@@ -12,16 +12,17 @@ import pytest
 from domain.match.chance import SeededDealer
 from domain.match.decide import decide
 from domain.match.facts import Drawn
-from domain.match.refusal import Refusal
-from domain.match.viewer import ALL_SEEING, Viewer
+from domain.match.viewer import Viewer
 from domain.match.views import seen_event, seen_facts
 from domain.record.verify import verify_record
+from domain.refusal import Refusal
 from tests.conformance.candidates import Candidates
 from tests.conformance.playthroughs import Playthrough, every_game_and_way, middle_table, played, short_options
 from tests.conformance.twins import shows
 from tests.golden.regenerate import FOLDER
 from tests.support.postgres import fresh_database
 from tests.support.server import ok, refused, running_server
+from tests.support.tables import ALL_SEEING
 
 MOVES_BY_TOKEN = 60  # the rest go in batches
 BATCH = 500

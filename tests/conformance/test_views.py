@@ -7,9 +7,9 @@ import pytest
 
 from domain.match.events import codec_for
 from domain.match.facts import Drawn
-from domain.match.refusal import Refusal
-from domain.match.viewer import ALL_SEEING, PUBLIC
+from domain.match.viewer import PUBLIC
 from domain.match.views import ViewOf
+from domain.refusal import Refusal
 from tests.conformance.playthroughs import (
     Playthrough,
     both_bots,
@@ -19,6 +19,7 @@ from tests.conformance.playthroughs import (
     played,
 )
 from tests.conformance.twins import check_no_leak
+from tests.support.tables import ALL_SEEING
 
 
 def _changeable(thing):

@@ -11,10 +11,9 @@ from domain.match.commands import Resign
 from domain.match.facts import Drawn, Rolled
 from domain.match.match import replay
 from domain.match.moves import Reveal, Roll
-from domain.match.refusal import Refusal
 from domain.match.scoring import score_entries
-from domain.match.viewer import ALL_SEEING
 from domain.match.views import to_act
+from domain.refusal import Refusal
 from tests.conformance.playthroughs import (
     Playthrough,
     both_bots,
@@ -28,6 +27,7 @@ from tests.conformance.playthroughs import (
     values_of,
     ways_of,
 )
+from tests.support.tables import ALL_SEEING
 
 
 @every_game_and_way

@@ -13,9 +13,9 @@ from domain.match.decide import decide
 from domain.match.facts import Drawn, Rolled, Shuffled
 from domain.match.moves import Reveal
 from domain.match.narration import narrate
-from domain.match.refusal import Refusal
 from domain.match.viewer import PUBLIC
 from domain.match.views import seen_event, seen_facts
+from domain.refusal import Refusal
 from tests.conformance.candidates import Candidates
 from tests.conformance.playthroughs import Playthrough
 
@@ -68,9 +68,9 @@ def swaps(game, count):
     rules, luck = game.rules, random.Random(count)
     facts = [(event.version, fact) for event in game.events for fact in event.facts]
     draws = [(version, fact) for version, fact in facts if isinstance(fact, Drawn) and fact.secret]
-    veiled = [(v, f) for v, f in facts if not isinstance(f, Drawn | Shuffled) and f.seen_by(PUBLIC) != f]
+    hidden = [(v, f) for v, f in facts if not isinstance(f, Drawn | Shuffled) and f.seen_by(PUBLIC) != f]
     luck.shuffle(draws)
-    used = [(v, d) for v, d in draws if any(v <= at < v + MAX_FOLLOWED and names_any(f, [d.card]) for at, f in veiled)]
+    used = [(v, d) for v, d in draws if any(v <= at < v + MAX_FOLLOWED and names_any(f, [d.card]) for at, f in hidden)]
     for number, (version, draw) in enumerate((used[: count // 2] + draws)[:count]):
         pile = game.at(version).state.piles.get(draw.pile)
         others = sorted(set(pile.cards() if pile else ()) - {draw.card})
@@ -147,17 +147,17 @@ def _sight(game, viewer):
 
 def _probe(first, twin, viewer, candidates, where):
     seat = viewer.seat
-    for order in [Resign(), *candidates.some(first.legal(seat), 8), *candidates.for_seat(first, seat)]:
+    for command in [Resign(), *candidates.some(first.legal(seat), 8), *candidates.for_seat(first, seat)]:
         # A real table's report is checked against the pile, which tells what it holds. Its dry run must not.
-        for dry_run in (True,) if isinstance(order, Reveal) else (True, False):
-            one, two = (_answer(game, first.dealer, viewer, order, dry_run) for game in (first, twin))
+        for dry_run in (True,) if isinstance(command, Reveal) else (True, False):
+            one, two = (_answer(game, first.dealer, viewer, command, dry_run) for game in (first, twin))
             what = "refusal" if "refused" in (one[0], two[0]) else "dry run"
-            assert one == two, f"leak in the {what} of {order} by seat {seat} {where}:\n{one}\n{two}"
+            assert one == two, f"leak in the {what} of {command} by seat {seat} {where}:\n{one}\n{two}"
 
 
-def _answer(game, dealer, viewer, order, dry_run):
+def _answer(game, dealer, viewer, command, dry_run):
     try:
-        _, facts = decide(game.match.copy(), viewer.seat, order, dealer, game.events, dry_run=dry_run)
+        _, facts = decide(game.match.copy(), viewer.seat, command, dealer, game.events, dry_run=dry_run)
     except Refusal as refusal:
         return "refused", refusal.code, refusal.detail
     return "accepted", seen_facts(game.rules, facts, viewer) if dry_run else None

@@ -9,10 +9,10 @@ from pathlib import Path
 import msgspec
 
 from domain.match.commands import Undo
-from domain.match.viewer import ALL_SEEING
 from domain.registry import GAMES
 from tests.conformance.playthroughs import Playthrough
 from tests.conformance.records import record_of
+from tests.support.tables import ALL_SEEING
 
 FOLDER = Path(__file__).parent
 

@@ -42,10 +42,10 @@ class LoggedGame:
     def match(self):
         return self._draft.match
 
-    def do(self, seat, order, **more):
-        if isinstance(order, dict):
-            order = convert(order, codec_for(type(self.rules)).order_type)
-        self.events.append(self._draft.add(seat, order, "referee" if seat is None else f"seat:{seat}", **more))
+    def do(self, seat, command, **more):
+        if isinstance(command, dict):
+            command = convert(command, codec_for(type(self.rules)).command_type)
+        self.events.append(self._draft.add(seat, command, "referee" if seat is None else f"seat:{seat}", **more))
         return self
 
     def play(self, moves=None, bot="random"):
@@ -56,10 +56,10 @@ class LoggedGame:
             self.do(*next_bot_move(self.match, bots, self.luck))
         return self
 
-    def command(self, order, seat=None):
+    def command(self, command, seat=None):
         self.save()
         self._draft.history = self.events
-        return self.do(seat, order).save()
+        return self.do(seat, command).save()
 
     def undo(self, to_version):
         return self.command(commands.Undo(to_version))

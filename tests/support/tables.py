@@ -11,11 +11,12 @@ from domain.match.decide import decide
 from domain.match.events import EventOf, codec_for, event_type
 from domain.match.match import Match
 from domain.match.narration import narrate
-from domain.match.refusal import Refusal
 from domain.match.viewer import PUBLIC, Viewer
 from domain.match.views import Player, legal_moves, seen_event, view
 from domain.opening import game_named, new_setup, rules_for
+from domain.refusal import Refusal
 
+ALL_SEEING = Viewer(everything=True)
 NAMES = ["Ana", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal", "Ivy", "Jo", "Kit", "Lou"]
 
 
@@ -45,24 +46,24 @@ class Table:
     def state(self):
         return self.match.state
 
-    def _typed(self, order):
-        return convert(order, codec_for(type(self.rules)).order_type) if isinstance(order, dict) else order
+    def _typed(self, command):
+        return convert(command, codec_for(type(self.rules)).command_type) if isinstance(command, dict) else command
 
-    def do(self, seat, order):
-        """Make the move or give the command, and return its facts."""
-        order, facts = decide(self.match, seat, self._typed(order), self.dealer, self.events)
+    def do(self, seat, command):
+        """Make the move or give the control command, and return its facts."""
+        command, facts = decide(self.match, seat, self._typed(command), self.dealer, self.events)
         actor = "referee" if seat is None else f"seat:{seat}"
         at = "2026-01-01T00:00:00.000Z"
-        self.events.append(EventOf(self.match.version, event_type(order), seat, actor, at, order, facts))
+        self.events.append(EventOf(self.match.version, event_type(command), seat, actor, at, command, facts))
         return facts
 
-    def dry_run(self, seat, order):
-        return decide(self.match.copy(), seat, self._typed(order), self.dealer, self.events, dry_run=True)[1]
+    def dry_run(self, seat, command):
+        return decide(self.match.copy(), seat, self._typed(command), self.dealer, self.events, dry_run=True)[1]
 
-    def refusal(self, seat, order):
-        """The code that refuses this order, or None if it would be accepted. The game is not changed."""
+    def refusal(self, seat, command):
+        """The code that refuses this command, or None if it would be accepted. The game is not changed."""
         try:
-            decide(self.match.copy(), seat, self._typed(order), self.dealer, self.events)
+            decide(self.match.copy(), seat, self._typed(command), self.dealer, self.events)
         except Refusal as refusal:
             return refusal.code
         return None

@@ -9,8 +9,8 @@ from domain.domination.game import Domination
 from domain.domination.moves import DrawFromPack, GiveUp, TakeDiscard
 from domain.match.commands import Adjust, Resign
 from domain.match.facts import Abandoned, Drawn, RoundScored, Shuffled
-from domain.match.refusal import Refusal
 from domain.match.views import CardChance
+from domain.refusal import Refusal
 from tests.domain.domination.given import Game, dealt, domination
 
 SIX_HEARTS = "2H 3H 4H 5H 6H KH"

@@ -5,8 +5,8 @@ import pytest
 from domain.domination.facts import Discarded, Kept, PileGivenUp
 from domain.domination.moves import DiscardCard, DrawFromPack, GiveUp, KeepCard, TakeDiscard
 from domain.match.facts import Drawn
-from domain.match.refusal import Refusal
 from domain.match.views import CardChance
+from domain.refusal import Refusal
 from tests.domain.domination.given import Game, dealt, domination
 
 

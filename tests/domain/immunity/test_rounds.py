@@ -9,8 +9,8 @@ from domain.immunity.moves import EndTurn
 from domain.immunity.state import Camp
 from domain.match.commands import Resign
 from domain.match.facts import RoundScored, Taken, TurnBegan
-from domain.match.refusal import Refusal
 from domain.match.views import CardChance
+from domain.refusal import Refusal
 from domain.standard_cards import read_card
 from tests.domain.immunity.given import OPENING, Game, dealt, immunity
 

@@ -10,7 +10,7 @@ import pytest
 from domain.immunomon.cards import ImmunomonCard, Kind
 from domain.immunomon.effects import PATHOGENS_EFFECTS, PLAYERS_EFFECTS, AnyEffect, figure_of, name_of
 from domain.immunomon.moves import EndTurn
-from domain.match.refusal import Refusal
+from domain.refusal import Refusal
 from tests.conformance.playthroughs import check_cards
 from tests.domain.immunomon.scenes import card, card_set, cell, cytokine, do, germ
 from tests.support.cards import starter_set

@@ -5,9 +5,9 @@ import pytest
 
 from domain.immunomon import facts
 from domain.match.facts import Named
-from domain.match.refusal import Refusal
 from domain.match.viewer import Viewer
 from domain.match.views import seen_event
+from domain.refusal import Refusal
 from tests.domain.immunomon.scenes import Scene, card, card_set, cell, cytokine, do, germ, of
 from tests.support.tables import Table
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from domain.immunomon.cards import ImmunomonCard
-from domain.immunomon.effects import EFFECTS
+from domain.immunomon.effects import PATHOGENS_EFFECTS, PLAYERS_EFFECTS, name_of
 from domain.immunomon.game import Immunomon
 
 ROOT = Path(__file__).parents[3]
@@ -26,4 +26,5 @@ def test_the_page_has_every_move_fact_option_field_effect_and_refusal():
     fields = {*Immunomon.options_type.__struct_fields__, *Immunomon.table_type.__struct_fields__}
     fields |= set(ImmunomonCard.__struct_fields__) - {"id", "name", "text"}
     codes = found_in(ROOT / "domain/immunomon", r'Refusal\(\s*"(\w+)"') - {"invalid_card_set"}
-    assert (tags | fields | codes | set(EFFECTS)) - QUOTED == set()
+    effects = set(map(name_of, (*PLAYERS_EFFECTS, *PATHOGENS_EFFECTS)))
+    assert (tags | fields | codes | effects) - QUOTED == set()

@@ -4,7 +4,7 @@ import pytest
 
 from domain.immunomon import facts
 from domain.match.facts import Abandoned, Drawn, Finished, RoundScored, Shuffled
-from domain.match.refusal import Refusal
+from domain.refusal import Refusal
 from tests.domain.immunomon.scenes import Scene, card, cell, cytokine, do, germ, of
 from tests.support.cards import starter_set
 from tests.support.tables import Table

@@ -9,7 +9,7 @@ from domain.immunowars import facts, moves
 from domain.immunowars.cards import Aim, Kind
 from domain.immunowars.effects import ImmunoWarsEffect, Transmission
 from domain.match.match import replay
-from domain.match.refusal import Refusal
+from domain.refusal import Refusal
 from tests.conformance.playthroughs import check_cards
 from tests.domain.immunowars.lab import FILLER, STARTER, card, card_set, damage
 from tests.support.tables import Table

@@ -5,11 +5,12 @@ import pytest
 
 from domain.immunowars import facts, moves
 from domain.immunowars.game import ImmunoWars
-from domain.match.refusal import Refusal
-from domain.match.viewer import ALL_SEEING, PUBLIC, Viewer
+from domain.match.viewer import PUBLIC, Viewer
 from domain.match.views import seen_event
+from domain.refusal import Refusal
 from tests.conformance.playthroughs import Playthrough, check_cards
 from tests.domain.immunowars.lab import Lab
+from tests.support.tables import ALL_SEEING
 
 
 def all_that_is_seen(game, viewer):

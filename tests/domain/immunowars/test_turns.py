@@ -2,7 +2,7 @@ import pytest
 
 from domain.immunowars import facts
 from domain.match.facts import Finished, RoundScored
-from domain.match.refusal import Refusal
+from domain.refusal import Refusal
 from tests.domain.immunowars.lab import FILLER, LAB_SET, STARTER, Lab, card, card_set, damage, of_type
 from tests.support.tables import Table
 

@@ -7,7 +7,7 @@ from domain.domination.cards import KIND_OF
 from domain.immunowars.facts import SetAside, Sprung, TopDrawn
 from domain.match import commands
 from domain.match.facts import Drawn
-from projections.stats.immunomon import without_difficulty
+from projections.stats.games.immunomon import without_difficulty
 from tests.support.cards import starter_set
 
 

@@ -3,8 +3,6 @@ from typing import Any
 from domain.immunomon.options import ImmunomonOptions
 from projections.stats.statistic import WIN_CHANCE, Measure, Split, Statistic
 
-_GAMES = ("immunomon",)
-
 
 def _set_by(difficulty: Any) -> dict[str, str]:
     """The options that a difficulty sets, as a ruleset writes them."""
@@ -34,7 +32,6 @@ STATISTICS = (
         "still fighting at the end. Where people chose these themselves, a difference is an association: "
         "better teams may choose harder games.",
         sql="immunomon/win_rate",
-        games=_GAMES,
         per_seat=False,
         dimensions=("difficulty", "player_count"),
         splits=(_BY_DIFFICULTY,),
@@ -51,7 +48,6 @@ STATISTICS = (
         "that it defeated, the cards that it destroyed, and how often it was beaten. Defeats are an association: one "
         "goes to the pathogen that took the last HP. For cause and effect, see `pathogen-impact`.",
         sql="immunomon/pathogens",
-        games=_GAMES,
         per_seat=False,
         dimensions=("card",),
         splits=(_BY_DIFFICULTY,),
@@ -70,7 +66,6 @@ STATISTICS = (
         "As with `card-impact`, each draw is a random experiment, so this is cause and effect. "
         "A team must face every pathogen to win, so it measures facing this one sooner.",
         sql="immunomon/pathogen_impact",
-        games=_GAMES,
         per_seat=False,
         dimensions=("card",),
         splits=(_BY_DIFFICULTY,),
@@ -88,7 +83,6 @@ STATISTICS = (
         "seat's own turns, and the share of games in which any did. The win rate, with `by=start`, is an association: "
         "teams go on the offensive when they are strong.",
         sql="immunomon/offensive",
-        games=_GAMES,
         per_seat=False,
         dimensions=("difficulty", "player_count"),
         splits=(_BY_DIFFICULTY, Split("start", "The seat's own turn in which it started; null if it never did")),

@@ -6,21 +6,21 @@ from pathlib import Path
 
 from domain.match.events import Event
 from domain.match.match import Match, replay
-from projections.lake.manifest import Place, Segment
+from projections.lake.manifest import GameLocation, Segment
 from projections.lake.rows import GameRows, is_finished
-from projections.lake.segments import Draft
-from projections.lake.source import StoredGame
+from projections.lake.segments import SegmentDraft
+from projections.lake.source import GameLog
 
 logger = logging.getLogger("tablelog.lake")
 
 
-class Intake:
+class SegmentWriter:
     def __init__(self, home: Path) -> None:
         self._home = home
-        self._drafts: dict[str, Draft] = {}
+        self._drafts: dict[str, SegmentDraft] = {}
         self._games: dict[str, tuple[int, str | None]] = {}  # each game's number and kind
 
-    def add(self, stored: StoredGame) -> tuple[Match, list[Event]] | None:
+    def add(self, stored: GameLog) -> tuple[Match, list[Event]] | None:
         """Fold the game, and keep its rows if it is finished. None if it cannot be read, which stalls no other."""
         try:
             rules, events = stored.read()
@@ -28,7 +28,7 @@ class Intake:
                 return replay(rules, events), events
             rows = GameRows(stored, rules, events)
             if rules.name not in self._drafts:
-                self._drafts[rules.name] = Draft(self._home, rules.name)
+                self._drafts[rules.name] = SegmentDraft(self._home, rules.name)
             self._drafts[rules.name].add(stored.number, rows)
         except (OSError, MemoryError):
             raise
@@ -39,7 +39,7 @@ class Intake:
         self._games[stored.id] = (stored.number, rules.name)
         return rows.match, events
 
-    def write(self, changed: Mapping[str, int]) -> tuple[list[Segment], list[Place]]:
+    def write(self, changed: Mapping[str, int]) -> tuple[list[Segment], list[GameLocation]]:
         """`changed` has, for each game, the `summaries.changed` that its rows stand for."""
         segments = []
         segment_of: dict[int, str] = {}
@@ -48,9 +48,9 @@ class Intake:
             if segment is not None:
                 segments.append(segment)
                 segment_of.update(dict.fromkeys(numbers, segment.name))
-        places = []
+        locations = []
         for game, (number, kind) in self._games.items():
             if kind is not None and number not in segment_of:
                 logger.error("Game %s has values that the lake's columns cannot hold, and is left out.", game)
-            places.append(Place(game, number, changed.get(game), segment_of.get(number)))
-        return segments, places
+            locations.append(GameLocation(game, number, changed.get(game), segment_of.get(number)))
+        return segments, locations

@@ -8,7 +8,6 @@ from projections.stats.statistic import Measure, Split, Statistic
 if TYPE_CHECKING:
     import polars as pl
 
-_GAMES = ("immunowars",)
 _BY_CARD = Split("card", "Infection")
 
 
@@ -22,7 +21,6 @@ _VACCINE_BLOCKS = Statistic(
     "The share of exposures that a vaccine stopped. A seat is exposed when it is attacked with an infection, "
     "or fails a co-infection roll. Attackers can avoid a vaccine that lies face up, which this does not count.",
     sql="immunowars/vaccine_blocks",
-    games=_GAMES,
     splits=(_BY_CARD, Split("cause", "Attack or co-infection")),
     measures=(Measure("rate", "Exposures blocked", "blocks", "exposures"),),
     counts=("exposures", "blocks"),
@@ -36,7 +34,6 @@ STATISTICS = (
         "by attack or co-infection. All of it goes to the seat that played the card. Kills are an association: "
         "players choose their targets, and a kill goes to the card that took the last HP.",
         sql="immunowars/infections",
-        games=_GAMES,
         dimensions=("card",),
         splits=(Split("type", "Bacteria or virus", replaces="card"),),
         measures=(
@@ -54,7 +51,6 @@ STATISTICS = (
         "(`rulebook_rate`); `expected_rate` allows for modifiers such as a mask. "
         "With a fair die the `ratio` of failed rolls to expected ones is near 1.",
         sql="immunowars/co_infection",
-        games=_GAMES,
         dimensions=("biohazard",),
         splits=(_BY_CARD, Split("modifier", "Modifier of the roll")),
         measures=(
@@ -71,7 +67,6 @@ STATISTICS = (
         "Beside it, the shares that ran out of timers, and that the seat died with, of whatever cause. "
         "The rest were caught afresh, or lasted until the game ended or the seat left.",
         sql="immunowars/cures",
-        games=_GAMES,
         dimensions=("card",),
         splits=(Split("cure", "The card that cured", replaces="card"),),
         measures=(
@@ -96,7 +91,6 @@ STATISTICS = (
         "which it began, and the turns from then to the end. The HP lost in a turn, before and after, is an "
         "association: late turns differ in other ways too.",
         sql="immunowars/mass_mutation",
-        games=_GAMES,
         per_seat=False,
         dimensions=("player_count",),
         measures=(

@@ -1,6 +1,5 @@
 from projections.stats.statistic import Measure, Split, Statistic
 
-_GAMES = ("immunity",)
 _BY_ROUND = Split("round", "Round")
 
 STATISTICS = (
@@ -11,7 +10,6 @@ STATISTICS = (
         "counted once. `immune_seat_rounds` counts, out of `seat_rounds`, those in which the seat was immune at any "
         "moment (by turn: at the end of any of those turns).",
         sql="immunity/rate",
-        games=_GAMES,
         splits=(_BY_ROUND, Split("turn", "The mover's turn of the round, 1 to 12", sql="immunity/rate_by_turn")),
         measures=(Measure("rate", "Time spent immune", "immune_seat_turns", "seat_turns"),),
         counts=("seat_turns", "immune_seat_turns", "seat_rounds", "immune_seat_rounds"),
@@ -22,7 +20,6 @@ STATISTICS = (
         "Of the times that a seat gained or lost immunity, the share caused by its own card or joker, "
         "and by an opponent's. The end of a round is not counted as a loss.",
         sql="immunity/changes",
-        games=_GAMES,
         dimensions=("change", "cause"),
         measures=(
             Measure("share", "Share of gains or losses", "times", "changes"),
@@ -36,7 +33,6 @@ STATISTICS = (
         "The average number of turns, anyone's, that end during one spell of immunity. "
         "An unbroken spell was cut short by the end of its round, or by its seat leaving.",
         sql="immunity/duration",
-        games=_GAMES,
         dimensions=("player_count",),
         splits=(_BY_ROUND,),
         measures=(
@@ -51,7 +47,6 @@ STATISTICS = (
         "How often seats won, by the share of the game that they spent immune. This is an association, not the worth "
         "of immunity: a seat mostly becomes immune because its opponents have just scored on it.",
         sql="immunity/wins",
-        games=_GAMES,
         dimensions=("player_count", "time_immune"),
         measures=(Measure("win_rate", "Win rate", "wins", "seats", descriptive=True),),
         counts=("seats", "wins"),
@@ -62,7 +57,6 @@ STATISTICS = (
         "The cards left in a seat's waste when a round ends, each costing 2 points. Beside it, the water cards that "
         "it wasted in the round, and the share of its waste, jokers included, that it played out again.",
         sql="immunity/waste",
-        games=_GAMES,
         dimensions=("player_count",),
         splits=(_BY_ROUND,),
         measures=(
@@ -78,7 +72,6 @@ STATISTICS = (
         "What became of the jokers that were turned up: played on the seat's own camp or an opponent's, "
         "sideways or straight, or left unplayed in the waste.",
         sql="immunity/jokers",
-        games=_GAMES,
         dimensions=("use",),
         measures=(Measure("share", "Share of jokers", "times", "jokers"),),
         counts=("times", "jokers"),
@@ -89,7 +82,6 @@ STATISTICS = (
         "Of the cards that a seat put on camps, the share that went on each seat's, its own included. "
         "`by=player,opponent` gives the same between players.",
         sql="immunity/targets",
-        games=_GAMES,
         dimensions=("player_count", "seat", "target"),
         splits=(Split("player", "Player", replaces="seat"), Split("opponent", "Player played on", replaces="target")),
         measures=(Measure("share", "Share of the seat's cards", "cards", "all_cards"),),

@@ -1,7 +1,5 @@
 from projections.stats.statistic import Measure, Split, Statistic
 
-_GAMES = ("domination",)
-
 STATISTICS = (
     Statistic(
         "power-cards",
@@ -10,7 +8,6 @@ STATISTICS = (
         "and how many of them the seat kept. Beside it, how often the power was used in full. "
         "For what it does to the chance of winning, see `card-impact?by=type`.",
         sql="domination/powers",
-        games=_GAMES,
         dimensions=("power",),
         splits=(Split("dealt", "Dealt at the start of the round, or drawn"),),
         measures=(
@@ -27,7 +24,6 @@ STATISTICS = (
         "saved when a Joker took the rest of its pile. The shares of piles that lead their suit, with a Jack and "
         "without, are an association: a larger pile is likelier to hold the Jack.",
         sql="domination/jacks",
-        games=_GAMES,
         dimensions=("player_count",),
         measures=(
             Measure("mean_protected", "Cards under a Jack", "protected", "jack_piles", "cards"),
@@ -44,7 +40,6 @@ STATISTICS = (
         "carried into the round. This is an association: the seats that carry cards have just won the suit, "
         "so they may also be the better players.",
         sql="domination/carried",
-        games=_GAMES,
         dimensions=("player_count", "carried"),
         measures=(
             Measure("lead_rate", "Leads the suit", "leads", "seat_suits", descriptive=True),

@@ -1,0 +1,16 @@
+"""What the shared statistics need to know about Immunomon."""
+
+from domain.immunomon.play import ImmunomonPlay
+from domain.immunomon.state import ImmunomonState
+from domain.match.parts.statistics import StatisticsPart
+
+
+class ImmunomonStatistics(ImmunomonPlay, StatisticsPart[ImmunomonState]):
+    gaining_draws = frozenset({"hand"})
+    rolls_dice = True
+
+    def card_traits(self, card: str) -> dict[str, str]:
+        return {"type": self.cards[card].type}
+
+    def standing(self, state: ImmunomonState) -> list[int]:
+        return state.health()

@@ -1,0 +1,28 @@
+"""How a game's bots choose their moves."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Protocol, TypeVar
+
+from domain.match.moves import Move
+from domain.match.parts.play import PlayPart, S
+
+T = TypeVar("T")
+
+
+class RandomSource(Protocol):
+    """A bot's source of randomness, handed in from outside."""
+
+    def random(self) -> float: ...
+
+    def choice(self, seq: Sequence[T]) -> T: ...
+
+
+class BotPart(PlayPart[S]):
+    """A bot chooses from `moves`, and uses only what its seat can see. Asked out of turn, it may answer None."""
+
+    def random_move(self, state: S, seat: int, moves: list[Move], rng: RandomSource) -> Move | None:
+        return rng.choice(moves)
+
+    @abstractmethod
+    def greedy_move(self, state: S, seat: int, moves: list[Move], rng: RandomSource) -> Move | None: ...

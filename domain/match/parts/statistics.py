@@ -1,0 +1,26 @@
+"""What the statistics that all games share need to know about one game."""
+
+from abc import abstractmethod
+from typing import ClassVar
+
+from domain.match.parts.play import PlayPart, S
+
+
+class StatisticsPart(PlayPart[S]):
+    gaining_draws: ClassVar[frozenset[str]]  # the values of `Drawn.to` that give the seat the card
+    peeking_draws: ClassVar[frozenset[str]] = frozenset()  # the values that only show a card, to be taken later
+    playing_moves: ClassVar[frozenset[str]] = frozenset({"play"})  # the types of move that count as playing their card
+    eliminating_facts: ClassVar[frozenset[str]] = frozenset()  # the types of fact that put their `seat` out of the game
+    rolls_dice: ClassVar[bool] = False  # if so, the game has the statistic `dice-fairness`
+
+    @abstractmethod
+    def card_traits(self, card: str) -> dict[str, str]:
+        """What statistics can group the card by: `type`, and `rank` and `suit` where it has them."""
+
+    def set_aside_in_opening(self) -> frozenset[str]:
+        """The cards that go back when they come in an opening deal, for another to be drawn in their place."""
+        return frozenset()
+
+    def standing(self, state: S) -> list[int]:
+        """How each seat is doing right now, higher being better: for charts and comebacks."""
+        return state.totals(self.seats)
