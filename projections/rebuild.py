@@ -73,7 +73,7 @@ def rebuild(
             manifest = manifests.commit(connection, manifest, locations=batch.locations)
             done.games += batch.games
             done.events += batch.events
-            done.unreadable += [place.game for place in batch.locations if place.segment is None]
+            done.unreadable += [each.game for each in batch.locations if each.segment is None]
             progress(batch.games)
         manifest = projector.advance(connection, folder, manifest, purge=True)
         with folder.writing():

@@ -107,9 +107,8 @@ def _take_in(connection: Connection, folder: Folder, manifest: Manifest, changes
     segments = [_tombstoned(segment, superseded[segment.name]) for segment in manifest.segments]
     locations: list[GameLocation] = []
     if wanted := [GameVersion(change.game, change.number, change.version) for change in changes if change.finished]:
-        from projections.lake.writer import (
-            SegmentWriter,  # loads DuckDB, which a server with no finished game never needs
-        )
+        # Imported late: it loads DuckDB, which a server with no finished game never needs.
+        from projections.lake.writer import SegmentWriter
 
         writer = SegmentWriter(folder.path / manifest.lake)
         for stored in read_games(connection, wanted):

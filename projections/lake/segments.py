@@ -113,9 +113,8 @@ def _convert(duck: Duck, staging: Path, directory: Path, kind: str) -> None:
         )
         if table in tables.PUBLIC:
             _copy(duck, rows, directory, table)
-            rows = (
-                f"SELECT * FROM read_parquet({file_literal(directory / f'{table}.parquet')}, hive_partitioning = false)"
-            )
+            file = file_literal(directory / f"{table}.parquet")
+            rows = f"SELECT * FROM read_parquet({file}, hive_partitioning = false)"
         duck.execute(f"CREATE VIEW {table} AS {rows}")
     for table, query in tables.derived(kind).items():
         _copy(duck, query, directory, table)

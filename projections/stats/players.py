@@ -28,7 +28,7 @@ def _leaderboard(games: tuple[str, ...], how: str) -> Statistic:
 
 
 STATISTICS = (
-    _leaderboard(_COMPETITIVE, "from the locations in which the seats finished."),
+    _leaderboard(_COMPETITIVE, "from the places in which the seats finished."),
     _leaderboard(
         _COOPERATIVE,
         "with the table as one team against the game, which has a rating of its own for each size of table. "
