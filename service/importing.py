@@ -18,19 +18,18 @@ from domain.opening import game_named
 from domain.record.format import MAX_NAME_LENGTH, Fault
 from domain.record.verify import verify_record
 from service.access.callers import Caller, digest_of
-from service.app.runtime import Runtime
-from service.cardsets.store import put_card_set
+from service.cardsets.store import CardSets, put_card_set
 from service.files.text import json_lines, read_text
+from service.games.cache.games import GameCache
 from service.games.commands.creation import check_distinct, first_tokens, issue_tokens, new_game_row
 from service.games.commands.draft import Draft, text_owner
 from service.games.game import Game, players_of
-from service.games.queries.views import fresh_game
 from service.problems import Problem, after_commit
 from service.sheets.enter import enter_sheet
 from service.sheets.read import Heading, is_record, read_sheet
 from service.sheets.sheet import Sheet
 from service.store.appends import APPEND, StoredText, payload
-from service.store.database import Connection, rows
+from service.store.database import Connection, Database, rows
 from service.store.idempotency import IdempotencyKey, once
 
 
@@ -50,9 +49,15 @@ class Imported(Struct):
 
 
 async def import_file(
-    runtime: Runtime, caller: Caller, data: bytes, heading: Heading, request: IdempotencyKey | None = None
+    database: Database,
+    games: GameCache,
+    card_sets: CardSets,
+    caller: Caller,
+    data: bytes,
+    heading: Heading,
+    key: IdempotencyKey | None = None,
 ) -> Imported:
-    """Call it from a workers bench."""
+    """The caller holds a place in the `WorkerPool`."""
     app = caller.require_key("app", "referee", to="import a game")
     text = await asyncio.to_thread(read_text, data)
     ignored: list[str] = []
@@ -61,7 +66,7 @@ async def import_file(
         draft = await asyncio.to_thread(_from_record, text, app)
     else:
         sheet = await asyncio.to_thread(read_sheet, text, heading)
-        card_set = await runtime.card_sets.for_game(game_named(sheet.game.game), sheet.game.card_set)
+        card_set = await card_sets.for_game(game_named(sheet.game.game), sheet.game.card_set)
         draft = await asyncio.to_thread(_from_sheet, sheet, card_set, caller, app)
         ignored = sheet.ignored_columns
     issue_tokens(caller, draft)
@@ -79,10 +84,10 @@ async def import_file(
         answer = Imported(draft.game.id, created, match.version, match.status, scores, state.winners)
         return msgspec.json.encode(answer).decode()
 
-    imported = msgspec.json.decode(await once(runtime.database, request, store), type=Imported)
+    imported = msgspec.json.decode(await once(database, key, store), type=Imported)
     imported.ignored_columns = ignored
     with after_commit():
-        async with fresh_game(runtime, caller, imported.id) as game:
+        async with games.fresh(caller, imported.id) as game:
             tokens = first_tokens(caller, game)
             if any(game.tokens.get(holder) == digest_of(token) for holder, token in tokens.items()):
                 *seats, imported.referee_token, imported.spectator_token = tokens.values()

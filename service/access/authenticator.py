@@ -13,7 +13,7 @@ MAX_REMEMBERED = 50_000
 
 
 class Authenticator:
-    """A token is remembered for good: its game checks on every use that it has not been replaced."""
+    """A token's entry never expires, because its game checks on every use that it has not been replaced."""
 
     def __init__(
         self, database: Database, rates: RateLimits, cached_tokens: Callable[[str], Mapping[str, bytes]]

@@ -20,7 +20,7 @@ class Caller(Struct, frozen=True, gc=False):
     role: Literal["admin", "app", "referee", "analyst", "seat", "spectator"]
     actor: str  # as events name it; for a token, also its holder
     digest: bytes = b""
-    proof: bytes = b""  # follows from the credential but not from its stored digest; it keys what is derived
+    proof: bytes = b""  # a secret made from the credential, which its stored digest does not give away
     app: str | None = None  # set for a key
     game: str | None = None  # set for a token
     seat: int | None = None

@@ -8,11 +8,11 @@ import psycopg
 from msgspec import Struct
 
 import sql
+from service.access.authenticator import Authenticator
 from service.access.callers import ADMIN_APP, KEY_PREFIX, Caller, KeyRole, derive, digest_of
-from service.app.runtime import Runtime
 from service.problems import Problem, bad_field
 from service.shapes import Body, Name
-from service.store.database import CONNECTION_OPTIONS, Connection, rows
+from service.store.database import CONNECTION_OPTIONS, Connection, Database, rows
 from service.store.idempotency import IdempotencyKey, once
 
 
@@ -44,7 +44,7 @@ class KeyInfo(Struct):
     revoked_at: datetime | None
 
 
-async def issue_key(runtime: Runtime, caller: Caller, wanted: NewKey, request: IdempotencyKey | None) -> IssuedKey:
+async def issue_key(database: Database, caller: Caller, wanted: NewKey, retry_key: IdempotencyKey | None) -> IssuedKey:
     caller.require_key(to="make keys")
     if wanted.app is not None and wanted.role in ("admin", "analyst"):
         raise bad_field("app", f"an {wanted.role}'s key is not tied to one app")
@@ -62,20 +62,20 @@ async def issue_key(runtime: Runtime, caller: Caller, wanted: NewKey, request: I
         await rows(connection, "keys/add_key", row)
         return f"{key.id} {nonce}"
 
-    return issued(*(await once(runtime.database, request, store)).split())
+    return issued(*(await once(database, retry_key, store)).split())
 
 
-async def list_keys(runtime: Runtime, caller: Caller) -> list[KeyInfo]:
+async def list_keys(database: Database, caller: Caller) -> list[KeyInfo]:
     caller.require_key(to="list keys")
-    return [KeyInfo(*row) for row in await runtime.database.rows("keys/list_keys")]
+    return [KeyInfo(*row) for row in await database.rows("keys/list_keys")]
 
 
-async def revoke_key(runtime: Runtime, caller: Caller, key_id: str) -> None:
+async def revoke_key(database: Database, authenticator: Authenticator, caller: Caller, key_id: str) -> None:
     caller.require_key(to="revoke keys")
-    revoked = await runtime.database.rows("keys/revoke_key", {"id": key_id})
+    revoked = await database.rows("keys/revoke_key", {"id": key_id})
     if not revoked:
         raise Problem(404, "key_not_found", "There is no such key.")
-    runtime.authenticator.forget(revoked[0][0])
+    authenticator.forget(revoked[0][0])
 
 
 def ensure_admin_key(database_url: str, configured: str) -> str | None:

@@ -1,6 +1,6 @@
-"""The one place where a process's parts are wired together."""
+"""The one place where a process's parts are wired together. Each is handed only the parts that it uses."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from service.access.authenticator import Authenticator
@@ -10,6 +10,10 @@ from service.analytics.child import Child
 from service.cardsets.store import CardSets
 from service.games.cache.games import GameCache
 from service.games.cache.notifier import StreamNotifier
+from service.games.commands.bots import Bots
+from service.games.commands.creation import GameCreator
+from service.games.commands.runner import CommandRunner
+from service.games.queries.streams import EventStreams
 from service.observe.counters import Counters
 from service.observe.metrics import Metrics
 from service.problems import Problem
@@ -21,22 +25,27 @@ from service.workers import WorkerPool
 
 
 class Runtime:
+    """A route's handler gets any of these by naming it: `database: NamedDependency[Database]`."""
+
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.counters = Counters()
+        self.metrics = Metrics(self.counters)
         self.database = Database(settings.database_url, settings.pool_size, settings.database_timeout_s)
         self.appender = Appender(self.database, self.counters)
+        self.readiness = Readiness(self.database, self.counters)
+        self.workers = WorkerPool()
         self.card_sets = CardSets(self.database)
         self.games = GameCache(self.database, self.card_sets, settings.cached_games)
         rates = RateLimits(settings.key_rate_per_s, settings.token_rate_per_s)
         self.authenticator = Authenticator(self.database, rates, self.games.tokens_of)
-        self.notifier = StreamNotifier(self.database, settings.max_streams)
-        self.workers = WorkerPool()
-        self.readiness = Readiness(self.database, self.counters)
-        self.metrics = Metrics(self.counters, self.notifier)
+        self.notifier = StreamNotifier(self.database, self.counters, settings.max_streams)
+        self.streams = EventStreams(self.database, self.games, self.authenticator, self.notifier, settings.heartbeat_s)
+        self.commands = CommandRunner(self.database, self.games, self.appender, self.notifier, self.counters)
+        self.creator = GameCreator(self.database, self.games, self.card_sets, self.appender, self.commands)
+        self.bots = Bots(self.games, self.commands, pace_s=settings.bot_pace_s, undo_wait_s=settings.bot_undo_wait_s)
         self.analytics = Analytics(settings, self.database)
         self.charts = Child("charts", max_waiting=32)
-        self.wake_bots: Callable[[str], None] = lambda game_id: None  # only a server plays them
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:

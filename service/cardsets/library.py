@@ -47,7 +47,7 @@ def info(card_set: CardSet) -> CardSetInfo:
 
 
 async def publish(
-    database: Database, card_set: CardSet, app: str, request: IdempotencyKey | None = None, *, dry_run: bool = False
+    database: Database, card_set: CardSet, app: str, key: IdempotencyKey | None = None, *, dry_run: bool = False
 ) -> None:
     async def store(connection: Connection) -> str:
         await rows(connection, "card_sets/lock_name", {"name": card_set.name})
@@ -56,7 +56,7 @@ async def publish(
             await rows(connection, "card_sets/claim", {"hash": card_set.pin().hash, "name": card_set.name, "app": app})
         return ""  # the answer follows from the body, which a retry must repeat
 
-    await once(database, request, store)
+    await once(database, key, store)
 
 
 async def _is_new(connection: Connection, card_set: CardSet, app: str) -> bool:

@@ -15,7 +15,7 @@ from service.cardsets.values import spell_effect
 from service.files.spreadsheet import safe_cell
 
 Format = Literal["json", "toml", "csv"]
-MEDIA_TYPES = {"json": "application/json", "toml": "application/toml", "csv": "text/csv; charset=utf-8"}
+MEDIA_TYPES = {"json": "application/json", "toml": "application/toml", "csv": "text/csv"}
 
 
 def cards_of(card_set: CardSet) -> tuple[Any, ...]:

@@ -63,7 +63,9 @@ def run_simulations(settings: Settings, plan: list[tuple[Simulation, int]]) -> i
         added = 0
         async with runtime.running():
             for simulation, games in plan:
-                added += await simulate_games(runtime, simulation, games, lambda: progress.advance(bar))
+                added += await simulate_games(
+                    runtime.card_sets, runtime.appender, simulation, games, lambda: progress.advance(bar)
+                )
         return added
 
     with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True)) as progress:

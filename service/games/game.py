@@ -28,11 +28,11 @@ class Game(Struct):
     def names(self) -> list[str]:
         return [player.name for player in self.players]
 
-    def admit(self, caller: Caller) -> None:
-        admit(caller, self.id, self.app, self.tokens)
+    def check_access(self, caller: Caller) -> None:
+        check_access(caller, self.id, self.app, self.tokens)
 
 
-def admit(caller: Caller, game_id: str, app: str, tokens: Mapping[str, bytes]) -> None:
+def check_access(caller: Caller, game_id: str, app: str, tokens: Mapping[str, bytes]) -> None:
     if caller.game is not None:
         if caller.game != game_id:
             raise forbidden("This token is for another game.")

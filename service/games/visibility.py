@@ -11,7 +11,7 @@ from service.problems import forbidden
 from service.store.database import Database
 
 
-def seat_in_sight(caller: Caller, match: Match, asked: int | None) -> int | None:
+def visible_seat(caller: Caller, match: Match, asked: int | None) -> int | None:
     if asked is None or asked == caller.seat:
         return caller.seat
     if not caller.is_referee:
@@ -26,7 +26,7 @@ def keeps_score(caller: Caller, match: Match) -> bool:
 
 def table_viewer(caller: Caller, match: Match, asked: int | None, *, over: bool) -> Viewer:
     """`over` says whether the game is over now; `match` may be an earlier version of it."""
-    seat = seat_in_sight(caller, match, asked)
+    seat = visible_seat(caller, match, asked)
     if seat is None and keeps_score(caller, match):
         seat = next(iter(to_act(match)), None)
     return Viewer(seat, over)

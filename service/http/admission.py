@@ -1,4 +1,7 @@
-"""What every request passes through: its id, the bound on requests at once, its count and its log line."""
+"""What every request passes through: its id, the bound on requests at once, its count and its log line.
+
+It wraps the whole application, because Litestar runs a middleware only once a route has been found.
+"""
 
 import logging
 import re
@@ -11,13 +14,14 @@ from typing import Any
 import msgspec
 from litestar.types import ASGIApp
 
-from service.app.runtime import Runtime
-from service.http.reply import ProblemDetails, problem_reply
+from service.http.errors import ProblemDetails, raw_problem
+from service.observe.counters import Counters
 from service.observe.logs import request_id
 from service.problems import overloaded
+from service.settings import Settings
 
 REFUSED_BY_PROTOCOL = "tablelog.refused"  # in the scope: the problem that was sent in place of the handler's answer
-_ALWAYS_ADMITTED = ("/healthz", "/metrics")  # a busy server is alive, and worth looking at
+_ALWAYS_ADMITTED = ("/healthz", "/metrics")  # an operator must be able to see a busy server
 _SANE_ID = re.compile(rb"(?!.*tl[kt]_)[A-Za-z0-9._:=-]{1,64}")
 _GAME_IN_PATH = re.compile(r"/games/([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?:/|$)")
 
@@ -25,10 +29,10 @@ log = logging.getLogger("tablelog.requests")
 
 
 class Admission:
-    def __init__(self, app: ASGIApp, runtime: Runtime) -> None:
-        self._app, self._counters, self._notifier = app, runtime.counters, runtime.notifier
-        self._max_requests = runtime.settings.max_requests
-        self._log_from = {"all": 0, "failed": 400, "none": 1000}[runtime.settings.log_requests]
+    def __init__(self, app: ASGIApp, counters: Counters, settings: Settings) -> None:
+        self._app, self._counters = app, counters
+        self._max_requests = settings.max_requests
+        self._log_from = {"all": 0, "failed": 400, "none": 1000}[settings.log_requests]
         self._id_format = secrets.token_hex(6).encode() + b"-%x"
         self._numbers = count(1)
 
@@ -55,10 +59,12 @@ class Admission:
 
         counters.in_flight += 1
         try:
-            if counters.in_flight - self._notifier.streams <= self._max_requests or scope["path"] in _ALWAYS_ADMITTED:
+            if counters.in_flight - counters.open_streams <= self._max_requests or scope["path"] in _ALWAYS_ADMITTED:
                 await self._app(scope, receive, sending)
             else:
-                await problem_reply(overloaded("requests"))(scope, receive, sending)
+                headers, body = raw_problem(overloaded("requests"))
+                await sending({"type": "http.response.start", "status": 503, "headers": headers})
+                await sending({"type": "http.response.body", "body": body})
         finally:
             counters.in_flight -= 1
             code = None

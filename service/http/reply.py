@@ -9,8 +9,8 @@ from typing import Any
 import msgspec
 from litestar.response.base import ASGIResponse
 from litestar.types import Receive, Scope, Send
-from msgspec import Struct
 
+from service.http.errors import ProblemDetails as ProblemDetails
 from service.problems import Problem
 
 JSON = "application/json"
@@ -19,18 +19,6 @@ Headers = Sequence[tuple[bytes, bytes]]
 
 _encode = msgspec.json.Encoder().encode
 _ALWAYS = ((b"cache-control", b"no-store"), (b"x-content-type-options", b"nosniff"))
-
-
-class ProblemDetails(Struct, omit_defaults=True):
-    """`code` is stable. `index` (in a batch), `row` (in a sheet) and `version` say where, when they apply."""
-
-    title: str
-    status: int
-    code: str
-    detail: str
-    index: int | None = None
-    row: int | None = None
-    version: int | None = None
 
 
 class Reply(ASGIResponse):

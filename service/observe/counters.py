@@ -34,4 +34,5 @@ class Counters:
         self.batch_size = histogram(SIZES)
         self.conflicts = 0
         self.failed_commits = 0
-        self.in_flight = 0
+        self.in_flight = 0  # requests, open streams among them
+        self.open_streams = 0

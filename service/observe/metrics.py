@@ -14,7 +14,6 @@ import msgspec
 from msgspec import Struct
 from prometheus_client import CollectorRegistry, Metric, generate_latest
 
-from service.games.cache.notifier import StreamNotifier
 from service.observe.counters import Counters, Histogram
 
 FOLDER_VARIABLE = "_TABLELOG_METRICS_FOLDER"  # from `tablelog serve` to its workers; not a setting
@@ -50,8 +49,8 @@ class Report(Struct):
 
 
 class Metrics:
-    def __init__(self, counters: Counters, notifier: StreamNotifier) -> None:
-        self._counters, self._notifier = counters, notifier
+    def __init__(self, counters: Counters) -> None:
+        self._counters = counters
         folder = os.environ.get(FOLDER_VARIABLE)
         self._file = Path(folder, f"{uuid.uuid4().hex}.json") if folder else None
 
@@ -82,7 +81,7 @@ class Metrics:
         return generate_latest(registry)
 
     def _own(self) -> Report:
-        counters, streams = self._counters, self._notifier.streams
+        counters, streams = self._counters, self._counters.open_streams
         samples: list[Sample] = [
             *(("moves", "_total", (("game", game),), count) for game, count in counters.moves.items()),
             *(("refusals", "_total", (("code", code),), count) for code, count in counters.refusals.items()),

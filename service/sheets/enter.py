@@ -7,8 +7,8 @@ from domain.match.commands import Resign
 from domain.match.refusal import Refusal
 from service.games.commands.creation import open_game
 from service.games.commands.draft import Draft
-from service.games.commands.moves import enter, typed_move
-from service.games.commands.runner import check_version
+from service.games.commands.handler import check_version
+from service.games.commands.moves import add_move, typed_move
 from service.problems import bad_field
 from service.sheets.sheet import Result, Sheet, at_row
 
@@ -25,7 +25,7 @@ def enter_sheet(sheet: Sheet, card_set: CardSet | None, game_id: str, app: str, 
             resigns = body.move == {"type": "resign"}
             if resigns and body.seat is None:
                 raise bad_field("seat", "say who resigns")
-            enter(draft, actor, body.seat, Resign() if resigns else typed_move(draft.game, body), body)
+            add_move(draft, actor, body.seat, Resign() if resigns else typed_move(draft.game, body), body)
     if sheet.result is not None:
         with at_row(sheet.result[0]):
             _check_result(draft, sheet.result[1])

@@ -27,23 +27,23 @@ def idempotency_key(credential: bytes, path: str, key: bytes, body: bytes) -> Id
     return IdempotencyKey(digest, blake2b(digest + body, key=credential, digest_size=16).digest())
 
 
-def new_id(request: IdempotencyKey | None) -> str:
+def new_id(key: IdempotencyKey | None) -> str:
     """The id of what a request creates. A retry gets the same one, and so collides with the first try."""
-    return str(UUID(bytes=request.digest, version=4) if request else uuid4())
+    return str(UUID(bytes=key.digest, version=4) if key else uuid4())
 
 
-async def once(database: Database, request: IdempotencyKey | None, work: Callable[[Connection], Awaitable[str]]) -> str:
+async def once(database: Database, key: IdempotencyKey | None, work: Callable[[Connection], Awaitable[str]]) -> str:
     """Run `work` in a transaction and return its reply, or the stored one if this request has been served.
 
     The reply is stored, so it must hold no name and no secret.
     """
     async with database.connection() as connection, connection.transaction():
-        if request is None:
+        if key is None:
             return await work(connection)
-        claim = {"request": request.digest, "fingerprint": request.fingerprint}
+        claim = {"request": key.digest, "fingerprint": key.fingerprint}
         [(fingerprint, reply)] = await rows(connection, "log/claim_request", claim)
-        request.check_same_body(fingerprint)
+        key.check_same_body(fingerprint)
         if reply is None:
             reply = await work(connection)
-            await rows(connection, "log/answer_request", {"request": request.digest, "reply": reply})
+            await rows(connection, "log/answer_request", {"request": key.digest, "reply": reply})
         return str(reply)

@@ -27,10 +27,10 @@ class Readiness:
         if self.stopping:
             return Problem(503, "shutting_down", "This server is stopping.")
         if self._probe is None or self._probe.done():
-            self._probe = asyncio.create_task(self._look())
+            self._probe = asyncio.create_task(self._check())
         return await asyncio.shield(self._probe)
 
-    async def _look(self) -> Problem | None:
+    async def _check(self) -> Problem | None:
         try:
             async with self._database.connection() as connection:
                 await rows(connection, "operations/writable")

@@ -11,18 +11,18 @@ from domain.match import commands
 from domain.match.refusal import Refusal
 from domain.match.rules import Rules
 from service.games.commands import control
-from service.games.commands.control import CommandBody, GiveCommand
+from service.games.commands.control import CommandBody, ControlHandler
 from service.games.commands.corrections import Correction, CorrectionBody
+from service.games.commands.handler import CommandHandler, CommandOptions, CommandResult
 from service.games.commands.moves import MakeMove, MoveBody
-from service.games.commands.runner import CommandHandler, CommandOptions, CommandResult, run
-from service.http.call import Call
-from service.http.reply import Reply
 from service.problems import EXPLAINED, Problem, as_problem, bad_field
 from service.store.idempotency import idempotency_key
 from service.web import browser
+from service.web.call import Call
 from service.web.entrance import invitation
 from service.web.fields import read_fields, read_json, whole_number
 from service.web.page import page, redirect, render
+from service.web.reply import Reply
 from service.web.sitting import Sitting, sit
 from service.web.wording import with_names
 
@@ -53,7 +53,7 @@ async def act(call: Call) -> Reply:
         CommandOptions(dry_run=True, with_view=False) if "dry_run" in form else CommandOptions(request, with_view=False)
     )
     try:
-        done = await run(call.runtime, sitting.caller, sitting.id, await _intent(sitting, action, form), terms)
+        done = await call.runtime.commands.run(sitting.caller, sitting.id, await _intent(sitting, action, form), terms)
     except EXPLAINED as error:
         raise _in_plain_words(as_problem(error), sitting) from None
     if action == "token" and not terms.dry_run:
@@ -77,7 +77,7 @@ async def _intent(sitting: Sitting, action: str, form: Form) -> CommandHandler:
     if action == "vote":
         vote = _body(control.VoteBody, form)
         proposal = strict_json.convert(form.get("proposal"), commands.Version, strict=False, within="proposal")
-        return GiveCommand(commands.Vote(proposal, form.get("accept") == "true"), vote)
+        return ControlHandler(commands.Vote(proposal, form.get("accept") == "true"), vote)
     if action == "house-rules":
         shown = (await sitting.view(strict_json.convert(_seen(form), commands.Version, within="seen"))).options
         given = read_fields(sitting.rules.options_type, form, "option-")
@@ -90,7 +90,7 @@ async def _intent(sitting: Sitting, action: str, form: Form) -> CommandHandler:
         body = _body(_COMMANDS[action], form, expected_version=_seen(form) if action == "undo" else None)
     else:
         raise Problem(404, "not_found", "There is no such action.")
-    return GiveCommand(body.command(sitting.caller), body)
+    return ControlHandler(body.command(sitting.caller), body)
 
 
 def _seen(form: Form) -> int:

@@ -4,8 +4,8 @@ import re
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from service.access.callers import Caller
-from service.http.call import Call
 from service.problems import Problem, bad_field
+from service.web.call import Call
 
 KEY = "key"  # the holder of a key, beside `seat-0`, `referee` and `spectator` for a game's tokens
 TOKEN_HOLDER = re.compile("referee|spectator|seat-[0-9]{1,2}")

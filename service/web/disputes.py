@@ -12,11 +12,11 @@ from service.games.queries.audit import audit_game
 from service.games.queries.events import EventView
 from service.games.queries.refusals import list_refusals
 from service.games.queries.views import read_looks
-from service.http.call import Call
-from service.http.reply import Reply
 from service.web import browser
+from service.web.call import Call
 from service.web.fields import fields_of
 from service.web.page import page
+from service.web.reply import Reply
 from service.web.sitting import sit
 from service.web.table import game_page
 from service.web.taps.choices import choices
@@ -56,7 +56,13 @@ async def disputes(call: Call) -> Reply:
     before = await sitting.view(version - 1) if version > 1 else None
     preview = undo_preview(history, version - 1) if before else None
     # A page that follows a live game keeps the audit that it was opened with.
-    audit = None if browser.sent_by_script(call) else await audit_game(call.runtime, sitting.caller, sitting.id)
+    audit = (
+        None
+        if browser.sent_by_script(call)
+        else await audit_game(
+            call.runtime.database, call.runtime.card_sets, call.runtime.workers, sitting.caller, sitting.id
+        )
+    )
     return game_page(
         sitting,
         "disputes.html",
@@ -82,7 +88,7 @@ async def manage(call: Call) -> Reply:
     view = await sitting.view(sitting.latest)
     # Refused moves name cards, so reading them is a look.
     with_refusals = caller.is_referee and (sitting.place.refusals or not sitting.hides_cards)
-    refusals = await list_refusals(runtime, caller, sitting.id) if with_refusals else None
+    refusals = await list_refusals(runtime.database, runtime.games, caller, sitting.id) if with_refusals else None
     return game_page(
         sitting,
         "manage.html",
@@ -90,7 +96,9 @@ async def manage(call: Call) -> Reply:
         options=[replace(each, value=view.options.get(name)) for name, each in fields_of(rules.options_type).items()],
         has_house_rules=type(rules).check_house_rules is not Rules.check_house_rules,
         refusals=refusals,
-        looks=(await read_looks(runtime, caller, sitting.id))[-MAX_LOOKS:] if rules.hidden_cards else None,
+        looks=(await read_looks(runtime.database, runtime.games, caller, sitting.id))[-MAX_LOOKS:]
+        if rules.hidden_cards
+        else None,
     )
 
 

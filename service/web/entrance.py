@@ -6,12 +6,11 @@ from urllib.parse import quote, unquote
 from msgspec import Struct
 
 from service.access.callers import unauthorized
-from service.games.queries.views import fresh_game
-from service.http.call import Call
-from service.http.reply import Reply
 from service.problems import Problem
 from service.web import browser
+from service.web.call import Call
 from service.web.page import identify, link, page, redirect, render
+from service.web.reply import Reply
 
 _OWN_PAGE = re.compile(r"/(?:games|stats)(?:[/?][!-~]*)?")
 
@@ -58,7 +57,7 @@ async def sign_in(call: Call) -> Reply:
             raise unauthorized("Enter a key, or a game's link.")
         caller = await identify(call, credential)
         if caller.game is not None:
-            async with fresh_game(call.runtime, caller, caller.game):
+            async with call.runtime.games.fresh(caller, caller.game):
                 pass  # only the game knows whether a token has been replaced
     except Problem as problem:
         return render(call, "sign_in.html", problem.status, refusal=problem.detail, back=back)

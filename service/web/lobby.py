@@ -13,16 +13,16 @@ from domain.match.rules import Rules
 from domain.opening import game_named
 from domain.registry import GAMES
 from service.access.callers import token_holders
-from service.games.commands.creation import NewGame, create_game
+from service.games.commands.creation import NewGame
 from service.games.queries.listing import GameFilter, list_games
-from service.http.call import Call
-from service.http.reply import Reply
 from service.problems import EXPLAINED, as_problem, bad_field
 from service.store.idempotency import idempotency_key
 from service.web import browser
+from service.web.call import Call
 from service.web.entrance import invitation
 from service.web.fields import fields_of, read_fields
 from service.web.page import key_holder, link, page, redirect, render
+from service.web.reply import Reply
 
 
 @page("GET", "/")
@@ -32,7 +32,7 @@ async def home(call: Call) -> Reply:
     caller = await key_holder(call)
     if caller.role == "analyst":
         return redirect("/stats")
-    found = await list_games(call.runtime, caller, call.query(GameFilter))
+    found = await list_games(call.runtime.database, caller, call.query(GameFilter))
     asked = call.parameters()
     older = link("/", asked | {"after": found.next}) if found.next else None
     return render(call, "games.html", found=found.games, asked=asked, older=older, may_start=caller.role != "referee")
@@ -55,7 +55,7 @@ async def start_game(call: Call) -> Reply:
         # Sending the form again, as a reload does, shows the same game's links.
         body = msgspec.json.encode(wanted)
         request = idempotency_key(caller.proof, "/games/new", form.get("nonce", "").encode() + body, body)
-        created = await create_game(call.runtime, caller, wanted, request)
+        created = await call.runtime.creator.create(caller, wanted, request)
     except EXPLAINED as error:
         problem = as_problem(error)
         return _form(call, game, form, problem.status, problem.detail)

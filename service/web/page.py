@@ -13,11 +13,11 @@ from litestar.handlers import HTTPRouteHandler
 from domain.registry import GAMES
 from domain.standard_cards import PACK
 from service.access.callers import Caller, unauthorized
-from service.http.call import Call
-from service.http.reply import Headers, Reply, problem_reply
-from service.http.route import route
 from service.problems import EXPLAINED, Problem, as_problem
 from service.web import browser, wording
+from service.web.call import Call
+from service.web.reply import Headers, Reply, problem_reply
+from service.web.route import route
 
 if TYPE_CHECKING:
     from jinja2 import Environment

@@ -13,11 +13,11 @@ from domain.match.rules import Rules
 from domain.match.views import View
 from service.access.callers import Caller, unauthorized
 from service.games.queries.events import EventView, read_events
-from service.games.queries.views import fresh_game, no_such_version, read_view
-from service.games.visibility import keeps_score, seat_in_sight
-from service.http.call import Call
+from service.games.queries.views import no_such_version, read_view
+from service.games.visibility import keeps_score, visible_seat
 from service.problems import Problem
 from service.web import browser
+from service.web.call import Call
 from service.web.page import identify, link
 
 
@@ -76,12 +76,25 @@ class Sitting:
         caller = self.caller
         if self.must_ask_to_keep_score:
             caller = replace(caller, role="spectator", app=self.app)
-        return await read_view(self.call.runtime, caller, self.id, at_version=version, seat=self.asked_seat)
+        return await read_view(
+            self.call.runtime.database,
+            self.call.runtime.games,
+            caller,
+            self.id,
+            at_version=version,
+            seat=self.asked_seat,
+        )
 
     async def events(self, first: int, last: int) -> list[EventView]:
         first, last = max(first, 1), min(last, self.latest)
         page = await read_events(
-            self.call.runtime, self.caller, self.id, after=first - 1, limit=last - first + 1, seat=self.asked_seat
+            self.call.runtime.database,
+            self.call.runtime.games,
+            self.caller,
+            self.id,
+            after=first - 1,
+            limit=last - first + 1,
+            seat=self.asked_seat,
         )
         return page.events
 
@@ -116,15 +129,13 @@ async def _sit_as(call: Call, game_id: str, place: Place, holder: str, credentia
     # A look is logged in the referee's name, so nobody else's link may cause one.
     if holder != place.holder or not caller.is_referee or browser.came_from_elsewhere(call):
         place.seat, place.refusals = None, False
-    async with fresh_game(call.runtime, caller, game_id) as game:
+    async with call.runtime.games.fresh(caller, game_id) as game:
         match = game.match
         if place.v is not None and place.v > match.version:
             raise no_such_version(place.v, match.version)
         seat: int | Literal["next"] | None = "next" if place.seat == "next" else None
         if place.seat is not None and seat is None:
-            seat = seat_in_sight(
-                caller, match, strict_json.convert(place.seat, SeatNumber, strict=False, within="seat")
-            )
+            seat = visible_seat(caller, match, strict_json.convert(place.seat, SeatNumber, strict=False, within="seat"))
         return Sitting(
             call, caller, credential, holder, held, place, seat,
             game_id, game.app, match.rules, game.names, match.version, match.over, keeps_score(caller, match),

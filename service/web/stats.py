@@ -14,13 +14,13 @@ from projections.stats.catalogue import StatisticEntry, ValueColumn, catalogue
 from projections.stats.question import FORMATS, Question
 from service.analytics.analytics import question_of, visible_app
 from service.analytics.child import ChildDied
-from service.http.call import Call
-from service.http.reply import Reply, attachment
-from service.http.stats import StatsAnswer
+from service.http.stats_shapes import StatsAnswer
 from service.problems import Problem
 from service.web import charts
+from service.web.call import Call
 from service.web.figures import Chart, chart_of, shown_values, table_of
 from service.web.page import key_holder, link, page, render
+from service.web.reply import Reply, attachment
 
 MAX_ROWS = 300  # on a page; a download has them all
 MAX_REMEMBERED = 32

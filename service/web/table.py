@@ -6,11 +6,10 @@ from typing import Any
 
 from domain.match.views import CardChance, View
 from service.games.queries.records import export_record
-from service.games.queries.streams import follow
-from service.http.call import Call
-from service.http.records import JSON_LINES
-from service.http.reply import Reply, StreamedReply, attachment
+from service.http.routes.records import JSON_LINES
+from service.web.call import Call
 from service.web.page import page, render
+from service.web.reply import Reply, StreamedReply, attachment
 from service.web.sitting import Sitting, sit
 from service.web.standings import standings
 from service.web.taps.choices import cards_of, choices, revealable
@@ -48,7 +47,7 @@ async def live(call: Call) -> Reply:
     sitting = await sit(call)
 
     async def chunks() -> AsyncGenerator[bytes]:
-        async with aclosing(follow(call.runtime, sitting.credential, sitting.id, sitting.latest - 1)) as pages:
+        async with aclosing(call.runtime.streams.follow(sitting.credential, sitting.id, sitting.latest - 1)) as pages:
             async for events in pages:
                 yield b"data: %d\n\n" % events[-1].version if events else b": heartbeat\n\n"
 
@@ -59,7 +58,13 @@ async def live(call: Call) -> Reply:
 @page("GET", "/games/{id}/record")
 async def record(call: Call) -> Reply:
     sitting = await sit(call)
-    return attachment(await export_record(call.runtime, sitting.caller, sitting.id), JSON_LINES, f"{sitting.id}.jsonl")
+    return attachment(
+        await export_record(
+            call.runtime.database, call.runtime.games, call.runtime.workers, sitting.caller, sitting.id
+        ),
+        JSON_LINES,
+        f"{sitting.id}.jsonl",
+    )
 
 
 ROUTES = [table, live, record]

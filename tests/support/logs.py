@@ -79,7 +79,7 @@ class LoggedGame:
     def save(self):
         if self._draft.events:
             assert self.log.connection.execute(APPEND, payload([self._draft.to_append()])).fetchone() == ([],)
-            self._draft.settle()
+            self._draft.mark_stored()
             self._draft = Draft(self.game)
         return self
 

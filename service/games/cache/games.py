@@ -2,7 +2,8 @@
 
 import asyncio
 from collections import OrderedDict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
+from contextlib import asynccontextmanager
 from typing import Any
 
 import msgspec
@@ -14,6 +15,7 @@ from domain.match.rules import Rules
 from domain.opening import rules_for
 from projections.history import decode_events
 from projections.snapshots import snapshot_format
+from service.access.callers import Caller
 from service.cardsets.store import CardSets
 from service.games.game import Game, players_of, token_digests
 from service.problems import Problem, no_such_game
@@ -25,8 +27,10 @@ _DAMAGE = (msgspec.DecodeError, LookupError, ValueError)
 
 
 class Slot:
-    """Holding a slot gives sole use of its game. A command changes the game before its commit and
-    holds on until after it, so nobody sees what is not yet stored."""
+    """A game's place in the cache, and the lock on it.
+
+    A command changes the game before its commit and keeps the lock until after it, so nobody sees what is not stored.
+    """
 
     __slots__ = ("_lock", "game", "id", "users")
 
@@ -56,6 +60,18 @@ class GameCache:
     def __init__(self, database: Database, card_sets: CardSets, capacity: int) -> None:
         self._database, self._card_sets, self._capacity = database, card_sets, capacity
         self._slots: OrderedDict[str, Slot] = OrderedDict()
+        # Called with the id of a game that has bots, whenever it is used. Only a server plays bots, and sets this.
+        self.wake_bots: Callable[[str], None] = lambda game_id: None
+
+    @asynccontextmanager
+    async def fresh(self, caller: Caller, game_id: str) -> AsyncIterator[Game]:
+        """The game as stored, for a caller who has access to it. Its moves wait until the block ends."""
+        async with self.slot(game_id) as slot:
+            game = await self.refresh(slot)
+            game.check_access(caller)
+            if game.match.rules.setup.bots and (not game.match.over or game.match.proceedings.proposals):
+                self.wake_bots(game_id)
+            yield game
 
     def slot(self, game_id: str) -> Slot:
         """Enter it at once, with `async with`."""
@@ -143,7 +159,10 @@ def _resume(match: Match, events: Sequence[Event]) -> Match | None:
 
 
 def _catch_up(game: Game, rows: Sequence[tuple[bytes, str]]) -> bool:
-    """`rows` start at the game's own last event. Anything but moves may have changed tokens or texts too."""
+    """Fold in what other servers have stored. `rows` start at the game's own last event.
+
+    False if the game must be loaded afresh: anything but a move may have changed tokens or texts too.
+    """
     if not rows or rows[0][0] != game.head:
         return False
     events = decode_events(game.match.rules, (body for _, body in rows[1:]))

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 from collections.abc import Iterator
 
+from service.observe.counters import Counters
 from service.problems import Problem
 from service.store.database import Database
 
@@ -12,57 +13,56 @@ POLL_S = 0.1
 
 
 class StreamNotifier:
-    def __init__(self, database: Database, max_streams: int) -> None:
-        self._database, self._max_streams = database, max_streams
-        self._bells: dict[str, set[asyncio.Event]] = {}
+    def __init__(self, database: Database, counters: Counters, max_streams: int) -> None:
+        self._database, self._counters, self._max_streams = database, counters, max_streams
+        self._listeners: dict[str, set[asyncio.Event]] = {}
         self._poller: asyncio.Task[None] | None = None
-        self.streams = 0
         self.closed = False
         self.reading = asyncio.Semaphore(2)  # streams that wake together leave the pool to other requests
 
     def check_room(self) -> None:
-        if self.streams >= self._max_streams or self.closed:
+        if self._counters.open_streams >= self._max_streams or self.closed:
             raise Problem(503, "too_many_streams", "This server can take no more streams just now.")
 
     @contextlib.contextmanager
     def watch(self, game_id: str) -> Iterator[asyncio.Event]:
-        """A bell that is set after each commit to the game, and sometimes for nothing."""
-        bell = asyncio.Event()
-        self._bells.setdefault(game_id, set()).add(bell)
-        self.streams += 1
+        """A flag that is set after each commit to the game, and sometimes for nothing."""
+        changed = asyncio.Event()
+        self._listeners.setdefault(game_id, set()).add(changed)
+        self._counters.open_streams += 1
         if self._poller is None:
             self._poller = asyncio.create_task(self._poll())
         try:
-            yield bell
+            yield changed
         finally:
-            self.streams -= 1
-            self._bells[game_id].remove(bell)
-            if not self._bells[game_id]:
-                del self._bells[game_id]
+            self._counters.open_streams -= 1
+            self._listeners[game_id].remove(changed)
+            if not self._listeners[game_id]:
+                del self._listeners[game_id]
 
     def announce(self, game_id: str) -> None:
-        for bell in self._bells.get(game_id, ()):
-            bell.set()
+        for changed in self._listeners.get(game_id, ()):
+            changed.set()
 
     def close(self) -> None:
         self.closed = True
         self._announce_all()
 
     def _announce_all(self) -> None:
-        for game_id in self._bells:
+        for game_id in self._listeners:
             self.announce(game_id)
 
     async def _poll(self) -> None:
         position = None
         try:
-            while self._bells and not self.closed:
+            while self._listeners and not self.closed:
                 with contextlib.suppress(Problem):  # the database is away; the position keeps our place
-                    position = await self._look(position)
+                    position = await self._announce_since(position)
                 await asyncio.sleep(POLL_S)
         finally:
             self._poller = None
 
-    async def _look(self, position: int | None) -> int:
+    async def _announce_since(self, position: int | None) -> int:
         if position is None:
             [(position,)] = await self._database.rows("log/last_position")
             self._announce_all()  # for what was committed before we knew where to start

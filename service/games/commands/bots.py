@@ -16,9 +16,10 @@ from domain.match.bots import next_bot_move
 from domain.match.decide import needs_history
 from domain.match.moves import Command
 from service.access.callers import Caller
-from service.app.runtime import Runtime
+from service.games.cache.games import GameCache
 from service.games.commands.draft import Draft
-from service.games.commands.runner import CommandHandler, CommandOptions, run
+from service.games.commands.handler import CommandHandler, CommandOptions
+from service.games.commands.runner import CommandRunner
 from service.games.game import Game
 from service.problems import Problem
 
@@ -31,9 +32,9 @@ RETRY_S = 1.0
 
 
 class BotTurn(CommandHandler):
-    def __init__(self, game: Game, seat: int, order: Command) -> None:
-        self.seat, self.order, self.version = seat, order, game.match.version
-        self.needs_history = needs_history(order)
+    def __init__(self, game: Game, seat: int, command: Command) -> None:
+        self.seat, self.command, self.version = seat, command, game.match.version
+        self.needs_history = needs_history(command)
         self.follows_undo = self.version in game.match.proceedings.void.values()
         self.caller = Caller("seat", f"bot:{game.match.rules.setup.bots[seat]}", app=game.app, seat=seat)
 
@@ -45,7 +46,7 @@ class BotTurn(CommandHandler):
         return self.seat
 
     def write(self, caller: Caller, draft: Draft) -> None:
-        draft.add(self.seat, self.order, caller.actor)
+        draft.add(self.seat, self.command, caller.actor)
 
 
 def next_turn(game: Game) -> BotTurn | None:
@@ -58,45 +59,46 @@ def next_turn(game: Game) -> BotTurn | None:
     # A move could make the proposal lapse before the people at the table have voted.
     if match.status != "playing" or any(each.seat is not None for each in proposals.values()):
         return None
-    luck = random.Random(hmac.digest(game.secret, b"bots|%d" % match.version, "sha256"))
-    chosen = next_bot_move(match, bots, luck)
+    rng = random.Random(hmac.digest(game.secret, b"bots|%d" % match.version, "sha256"))
+    chosen = next_bot_move(match, bots, rng)
     return BotTurn(game, *chosen) if chosen else None
 
 
 class Bots:
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
-        self._bells: dict[str, asyncio.Event] = {}
+    def __init__(self, games: GameCache, runner: CommandRunner, *, pace_s: float, undo_wait_s: float) -> None:
+        self._games, self._runner = games, runner
+        self._pace_s, self._undo_wait_s = pace_s, undo_wait_s
+        self._woken: dict[str, asyncio.Event] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._working = asyncio.Semaphore(MAX_AT_ONCE)
         self._stopping = False
 
     @contextlib.asynccontextmanager
     async def playing(self) -> AsyncIterator[None]:
-        self._runtime.wake_bots = self.wake
+        self._games.wake_bots = self.wake
         try:
             yield
         finally:
             self._stopping = True
-            for bell in self._bells.values():
-                bell.set()
+            for woken in self._woken.values():
+                woken.set()
             await asyncio.gather(*self._tasks)
 
     def wake(self, game_id: str) -> None:
-        """The bots look once the caller has let go of the game's slot."""
-        if bell := self._bells.get(game_id):
-            bell.set()
-        elif len(self._bells) < MAX_GAMES and not self._stopping:
-            bell = self._bells[game_id] = asyncio.Event()
-            task = asyncio.create_task(self._attend(game_id, bell))
+        """The bots take their turns once the caller has released the game."""
+        if woken := self._woken.get(game_id):
+            woken.set()
+        elif len(self._woken) < MAX_GAMES and not self._stopping:
+            woken = self._woken[game_id] = asyncio.Event()
+            task = asyncio.create_task(self._play_with_retries(game_id, woken))
             self._tasks.add(task)
             task.add_done_callback(self._tasks.discard)
 
-    async def _attend(self, game_id: str, bell: asyncio.Event) -> None:
+    async def _play_with_retries(self, game_id: str, woken: asyncio.Event) -> None:
         try:
             for _ in range(MAX_FAILURES):
                 try:
-                    return await self._play(game_id, bell)
+                    return await self._play(game_id, woken)
                 except Problem as problem:
                     if problem.status not in (429, 503):
                         raise
@@ -106,29 +108,29 @@ class Bots:
         except Exception:
             log.exception("The bots of game %s stopped", game_id)
         finally:
-            del self._bells[game_id]
+            del self._woken[game_id]
 
-    async def _play(self, game_id: str, bell: asyncio.Event) -> None:
-        """Until the game waits for a person. A game's cap on events bounds it."""
-        runtime, now = self._runtime, asyncio.get_running_loop().time
+    async def _play(self, game_id: str, woken: asyncio.Event) -> None:
+        """Play until the game waits for a person. The limit on a game's events bounds the loop."""
+        now = asyncio.get_running_loop().time
         seen, due = 0, 0.0
         while not self._stopping:
-            async with self._working, runtime.games.slot(game_id) as slot:
-                bell.clear()
-                turn = None if self._stopping else next_turn(await runtime.games.refresh(slot))
+            async with self._working, self._games.slot(game_id) as slot:
+                woken.clear()
+                turn = None if self._stopping else next_turn(await self._games.refresh(slot))
             if turn is None:
                 return
             if turn.version != seen:
-                wait_s = runtime.settings.bot_undo_wait_s if turn.follows_undo else runtime.settings.bot_pace_s
+                wait_s = self._undo_wait_s if turn.follows_undo else self._pace_s
                 seen, due = turn.version, now() + wait_s
             if due > now():
                 with contextlib.suppress(TimeoutError):
                     async with asyncio.timeout_at(due):
-                        await bell.wait()
+                        await woken.wait()
                         continue
             try:
                 async with self._working:
-                    await run(runtime, turn.caller, game_id, turn, CommandOptions(with_view=False))
+                    await self._runner.run(turn.caller, game_id, turn, CommandOptions(with_view=False))
             except Problem as problem:
                 if problem.code != "version_conflict":
                     raise

@@ -10,8 +10,8 @@ from domain.match.decide import needs_history
 from domain.match.moves import SeatNumber
 from service.access.callers import Caller, derive_token, digest_of
 from service.games.commands.draft import Draft
+from service.games.commands.handler import CommandHandler, CommandResult
 from service.games.commands.moves import acting_seat, shown_from
-from service.games.commands.runner import CommandHandler, CommandResult
 from service.games.game import Game
 from service.problems import bad_field, forbidden
 from service.shapes import Body, Reason
@@ -115,7 +115,7 @@ class TokenBody(CommandBody, kw_only=True):
         return commands.ReplaceToken(self.holder)
 
 
-class GiveCommand(CommandHandler):
+class ControlHandler(CommandHandler):
     def __init__(self, command: ControlCommand, body: CommandBody) -> None:
         self.command, self.body = command, body
         self.needs_history = needs_history(command)
@@ -153,5 +153,5 @@ def _check_referee_may_replace(caller: Caller, holder: str, game: Game) -> None:
         raise forbidden("In a game with hidden cards, only the app's key or an admin's replaces a seat's token.")
 
 
-def replaced_token(caller: Caller, done: CommandResult, holder: str) -> str:
-    return derive_token(caller, done.game.secret, holder, done.events[0].version)
+def replaced_token(caller: Caller, result: CommandResult, holder: str) -> str:
+    return derive_token(caller, result.game.secret, holder, result.events[0].version)

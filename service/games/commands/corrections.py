@@ -17,14 +17,14 @@ from domain.match.play import tidy
 from domain.match.refusal import Refusal
 from domain.match.views import to_act
 from service.access.callers import Caller
-from service.app.runtime import Runtime
 from service.games.commands.draft import Draft
+from service.games.commands.handler import CommandHandler
 from service.games.commands.moves import MoveBody, typed_move
-from service.games.commands.runner import CommandHandler
 from service.games.game import Game
 from service.games.visibility import log_table_look
 from service.problems import Problem, as_problem, bad_field
 from service.shapes import Body, Reason
+from service.store.database import Database
 
 M = TypeVar("M")
 
@@ -90,14 +90,14 @@ class Correction(CommandHandler):
             else:
                 self._changes[edit.version] = None if edit.drop else _entry(game, edit.replace, index)
 
-    async def prepare(self, runtime: Runtime, game: Game) -> None:
+    async def prepare(self, database: Database, game: Game) -> None:
         match = game.match
         self._texts: dict[int, dict[str, str]] = {}
-        for version, field, _, _, text in await runtime.database.rows("log/texts", {"game": game.id}):
+        for version, field, _, _, text in await database.rows("log/texts", {"game": game.id}):
             self._texts.setdefault(version, {})[field] = text
         # Which later move fails, even in a dry run, can tell of any seat's hidden cards.
         if match.rules.setup.dealing == "table":
-            await log_table_look(runtime.database, self._caller, match, range(match.rules.seats), over=match.over)
+            await log_table_look(database, self._caller, match, range(match.rules.seats), over=match.over)
 
     def write(self, caller: Caller, draft: Draft) -> None:
         void = draft.match.proceedings.void

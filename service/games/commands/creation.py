@@ -16,14 +16,18 @@ from domain.match.views import Player, View
 from domain.opening import game_named, new_setup, rules_for
 from domain.record.format import Tags
 from service.access.callers import Caller, derive_token, digest_of, token_holders
-from service.app.runtime import Runtime
+from service.cardsets.store import CardSets
+from service.games.cache.games import GameCache
 from service.games.commands.draft import Draft
-from service.games.commands.runner import CommandOptions, first_answer
+from service.games.commands.handler import CommandOptions
+from service.games.commands.runner import CommandRunner
 from service.games.game import Game
 from service.games.queries.views import current_view
 from service.problems import Problem, after_commit
 from service.shapes import Body, Name
+from service.store.appender import Appender
 from service.store.appends import NewGameRow, StoredPlayer
+from service.store.database import Database
 from service.store.idempotency import IdempotencyKey, new_id
 
 V = TypeVar("V")
@@ -113,33 +117,39 @@ def issue_tokens(caller: Caller, draft: Draft) -> None:
     draft.side_writes.tokens = {holder: digest_of(token) for holder, token in first_tokens(caller, draft.game).items()}
 
 
-async def create_game(
-    runtime: Runtime, caller: Caller, wanted: NewGame, request: IdempotencyKey | None = None
-) -> Created:
-    app = caller.require_key("app", to="create a game")
-    async with runtime.games.slot(new_id(request)) as slot:
-        refusal = None
-        try:
-            card_set = await runtime.card_sets.for_game(game_named(wanted.game), wanted.card_set)
-            draft = open_game(wanted, card_set, game_id=slot.id, app=app, actor=caller.actor, secret=os.urandom(32))
-        except Refusal as error:
-            refusal = error
-        else:
-            issue_tokens(caller, draft)
-            if await runtime.appender.append(draft.to_append(request)):
-                draft.settle()
-                game = slot.game = draft.game
-                if game.match.rules.setup.bots:
-                    runtime.wake_bots(game.id)
-                with after_commit():
-                    return _created(caller, game, game.head, await current_view(runtime, caller, game))
-        try:
-            game = await runtime.games.refresh(slot)
-        except Problem as problem:
-            raise refusal if refusal and problem.status == 404 else problem from None
-        first = await first_answer(runtime, caller, game, CommandOptions(request), None)
-        assert first is not None and first.view is not None, "the id came from this request's key"  # noqa: PT018
-        return _created(caller, game, first.hashes[0], first.view)
+class GameCreator:
+    def __init__(
+        self, database: Database, games: GameCache, card_sets: CardSets, appender: Appender, commands: CommandRunner
+    ) -> None:
+        self._database, self._games, self._card_sets = database, games, card_sets
+        self._appender, self._commands = appender, commands
+
+    async def create(self, caller: Caller, wanted: NewGame, key: IdempotencyKey | None = None) -> Created:
+        app = caller.require_key("app", to="create a game")
+        async with self._games.slot(new_id(key)) as slot:
+            refusal = None
+            try:
+                card_set = await self._card_sets.for_game(game_named(wanted.game), wanted.card_set)
+                draft = open_game(wanted, card_set, game_id=slot.id, app=app, actor=caller.actor, secret=os.urandom(32))
+            except Refusal as error:
+                refusal = error
+            else:
+                issue_tokens(caller, draft)
+                if await self._appender.append(draft.to_append(key)):
+                    draft.mark_stored()
+                    game = slot.game = draft.game
+                    if game.match.rules.setup.bots:
+                        self._games.wake_bots(game.id)
+                    with after_commit():
+                        return _created(caller, game, game.head, await current_view(self._database, caller, game))
+            # This may be a retry: the id follows from the idempotency key, so the first try's game has it.
+            try:
+                game = await self._games.refresh(slot)
+            except Problem as problem:
+                raise refusal if refusal and problem.status == 404 else problem from None
+            first = await self._commands.first_result(caller, game, CommandOptions(key), None)
+            assert first is not None and first.view is not None, "the id came from this request's key"  # noqa: PT018
+            return _created(caller, game, first.hashes[0], first.view)
 
 
 def _created(caller: Caller, game: Game, first_hash: bytes, view: View) -> Created:

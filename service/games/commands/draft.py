@@ -17,7 +17,7 @@ from service.store.idempotency import IdempotencyKey
 
 
 class Draft:
-    """It changes the game's own match, unless `isolate` is called first."""
+    """Adding an event changes the cached match in place, unless `isolate` is called first."""
 
     __slots__ = ("_side_writes", "bodies", "dry_run", "events", "game", "hashes", "history", "match")
 
@@ -44,7 +44,7 @@ class Draft:
     def add(
         self,
         seat: int | None,
-        order: Command,
+        command: Command,
         actor: str,
         texts: Mapping[str, str] | None = None,
         played_at: str | None = None,
@@ -52,16 +52,16 @@ class Draft:
         recorded_at: str | None = None,
     ) -> Event:
         match, dealer = self.match, self.game.dealer
-        order, facts = decide(match, seat, order, dealer, self.history, dry_run=self.dry_run)
+        command, facts = decide(match, seat, command, dealer, self.history, dry_run=self.dry_run)
         version = match.version
-        digests = {field: self._keep(field, seat, text) for field, text in texts.items()} if texts else None
+        digests = {field: self._store_text(field, seat, text) for field, text in texts.items()} if texts else None
         event: Event = EventOf(
             version,
-            event_type(order),
+            event_type(command),
             seat,
             actor,
             recorded_at or clock.now(),
-            order,
+            command,
             facts,
             played_at,
             replays,
@@ -77,12 +77,12 @@ class Draft:
         self.bodies.append(body)
         self.hashes.append(event_hash)
 
-    def _keep(self, field: str, seat: int | None, text: str) -> str:
+    def _store_text(self, field: str, seat: int | None, text: str) -> str:
         salt = os.urandom(16)
         self.side_writes.texts.append(StoredText(self.match.version, field, text_owner(field, seat), salt, text))
         return text_digest(salt, text)
 
-    def to_append(self, request: IdempotencyKey | None = None) -> Append:
+    def to_append(self, key: IdempotencyKey | None = None) -> Append:
         match, events = self.match, self.events
         first = events[0]
         if len(events) > 1:
@@ -96,12 +96,12 @@ class Draft:
             self.side_writes.snapshot = take_snapshot(match)
         append = Append(self.game.id, first.version, self.game.head, self.hashes[0], self.bodies[0].decode())
         append.side_writes = self._side_writes
-        if request is not None:
-            append.request, append.fingerprint = request.digest, request.fingerprint
+        if key is not None:
+            append.request, append.fingerprint = key.digest, key.fingerprint
         return append
 
-    def settle(self) -> None:
-        """The command is stored, so the game in memory follows."""
+    def mark_stored(self) -> None:
+        """Bring the game in memory up to the events that have been committed."""
         game = self.game
         game.match, game.head = self.match, self.hashes[-1]
         if self._side_writes is not None:

@@ -1,7 +1,7 @@
 """Moves, one at a time or as a batch."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, NewType, TypeVar
 
 import msgspec
 from msgspec import Meta
@@ -14,17 +14,19 @@ from domain.match.refusal import Refusal
 from domain.match.views import to_act
 from service import clock
 from service.access.callers import Caller
-from service.app.runtime import Runtime
 from service.games.commands.draft import Draft
-from service.games.commands.runner import CommandHandler, check_version
+from service.games.commands.handler import CommandHandler, check_version
+from service.games.commands.refusals import keep_refusal
 from service.games.game import Game
-from service.games.queries.refusals import keep_refusal
 from service.games.visibility import keeps_score, table_has_secrets
 from service.problems import Problem, as_problem, bad_field, forbidden
 from service.shapes import Body, ClientId, Instant
+from service.store.database import Database
 
 MAX_BATCH = 1_000
 M = TypeVar("M")
+# A move as it was sent. A body is read before its game is known, so `typed_move` checks it later.
+PostedMove = NewType("PostedMove", dict[str, Any])
 
 
 class MoveBody(Body, Generic[M], omit_defaults=True):
@@ -43,7 +45,6 @@ class BatchBody(Body, Generic[M], omit_defaults=True):
 
 
 def typed_move(game: Game, body: MoveBody[Any]) -> Move:
-    """A body is read before its game is known, so its move is typed here."""
     rules = type(game.match.rules)
     try:
         move: Move = msgspec.convert({"move": body.move}, codec_for(rules).posted).move
@@ -78,14 +79,14 @@ def shown_from(caller: Caller, seat: int | None) -> int | None:
     return None if caller.role == "referee" else seat
 
 
-def enter(draft: Draft, actor: str, seat: int | None, order: Command, body: MoveBody[Any]) -> None:
+def add_move(draft: Draft, actor: str, seat: int | None, command: Command, body: MoveBody[Any]) -> None:
     if seat is None:
         seat = next(iter(to_act(draft.match)), 0)
     try:
         played_at = clock.written(body.played_at) if body.played_at else None
     except OverflowError:
         raise bad_field("played_at", "the year is out of range") from None
-    draft.add(seat, order, actor, {"client_id": body.client_id} if body.client_id else None, played_at)
+    draft.add(seat, command, actor, {"client_id": body.client_id} if body.client_id else None, played_at)
 
 
 class MakeMove(CommandHandler):
@@ -104,14 +105,14 @@ class MakeMove(CommandHandler):
         return shown_from(caller, self.seat)
 
     def write(self, caller: Caller, draft: Draft) -> None:
-        enter(draft, caller.actor, self.seat, self.move, self.body)
+        add_move(draft, caller.actor, self.seat, self.move, self.body)
 
     def seats_tried(self, game: Game) -> Sequence[int]:
         seats = to_act(game.match)[:1] if self.seat is None else [self.seat]
         return [seat for seat in seats if seat < len(game.players)]
 
-    async def refused(self, runtime: Runtime, caller: Caller, game: Game, problem: Problem) -> None:
-        await keep_refusal(runtime, caller, game, self.seat, self.move, problem)
+    async def refused(self, database: Database, caller: Caller, game: Game, problem: Problem) -> None:
+        await keep_refusal(database, caller, game, self.seat, self.move, problem)
 
 
 class MakeMoves(CommandHandler):
@@ -152,8 +153,8 @@ class MakeMoves(CommandHandler):
             return range(len(game.players))  # the turn may have passed to anyone
         return sorted({seat for each in self.moves for seat in each.seats_tried(game)})
 
-    async def refused(self, runtime: Runtime, caller: Caller, game: Game, problem: Problem) -> None:
-        await self.moves[problem.extra.get("index", 0)].refused(runtime, caller, game, problem)
+    async def refused(self, database: Database, caller: Caller, game: Game, problem: Problem) -> None:
+        await self.moves[problem.extra.get("index", 0)].refused(database, caller, game, problem)
 
 
 def _check_not_looking_ahead(caller: Caller, draft: Draft) -> None:

@@ -13,9 +13,10 @@ from domain.cardsets.base import CardSet
 from domain.match.bots import next_bot_move
 from domain.opening import game_named
 from service.access.callers import ADMIN_APP
-from service.app.runtime import Runtime
+from service.cardsets.store import CardSets
 from service.games.commands.creation import NewGame, NewPlayer, open_game
 from service.games.commands.draft import Draft
+from service.store.appender import Appender
 from service.store.appends import Append
 
 EVENTS_PER_COMMIT = 2_000  # few enough that a running server's moves hardly wait for the append lock
@@ -51,10 +52,14 @@ def bot_player(bot: Any, seat: int) -> NewPlayer:
 
 
 async def simulate(
-    runtime: Runtime, simulation: Simulation, games: int, progress: Callable[[], None] = lambda: None
+    card_sets: CardSets,
+    appender: Appender,
+    simulation: Simulation,
+    games: int,
+    progress: Callable[[], None] = lambda: None,
 ) -> int:
     """Returns how many games were new: a seed that is used again adds nothing."""
-    card_set = await runtime.card_sets.for_game(game_named(simulation.game), simulation.card_set)
+    card_set = await card_sets.for_game(game_named(simulation.game), simulation.card_set)
     added, events = 0, 0
     batch: list[Append] = []
     for number in range(games):
@@ -62,7 +67,7 @@ async def simulate(
         batch.append(draft.to_append())
         events += len(draft.events)
         if events >= EVENTS_PER_COMMIT or number == games - 1:
-            added += sum([await stored for stored in [runtime.appender.append(each) for each in batch]])
+            added += sum([await stored for stored in [appender.append(each) for each in batch]])
             batch, events = [], 0
         progress()
     return added

@@ -15,11 +15,12 @@ from domain.record.format import Entry, Fault, Receipt
 from projections.snapshots import snapshot_format
 from projections.summary import summarise
 from service.access.callers import Caller
-from service.app.runtime import Runtime
-from service.games.game import admit, token_digests
+from service.cardsets.store import CardSets
+from service.games.game import check_access, token_digests
 from service.games.queries.records import stored_entries
 from service.problems import no_such_game
-from service.store.database import rows
+from service.store.database import Database, rows
+from service.workers import WorkerPool
 
 
 class Finding(Struct):
@@ -36,17 +37,24 @@ class Audit(Struct):
     hash: str | None  # of the last of those
 
 
-async def audit_game(runtime: Runtime, caller: Caller, game_id: str, receipts: Sequence[Receipt] = ()) -> Audit:
-    async with runtime.workers.acquire():
-        async with runtime.database.connection() as connection, connection.transaction():
+async def audit_game(
+    database: Database,
+    card_sets: CardSets,
+    workers: WorkerPool,
+    caller: Caller,
+    game_id: str,
+    receipts: Sequence[Receipt] = (),
+) -> Audit:
+    async with workers.acquire():
+        async with database.connection() as connection, connection.transaction():
             await connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
             found = await rows(connection, "log/audited", {"game": game_id})
             if not found:
                 raise no_such_game()
             app, secret, seeds, card_set_hash, tokens, summary, *snapshot = found[0]
-            admit(caller, game_id, app, token_digests(tokens))
+            check_access(caller, game_id, app, token_digests(tokens))
             entries = await stored_entries(connection, game_id)
-        card_set = await runtime.card_sets.by_hash(card_set_hash) if card_set_hash else None
+        card_set = await card_sets.by_hash(card_set_hash) if card_set_hash else None
         dealer = SeededDealer(secret, seeds)
         return await asyncio.to_thread(_audit, game_id, entries, dealer, card_set, receipts, summary, snapshot)
 

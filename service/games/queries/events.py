@@ -12,10 +12,10 @@ from domain.match.rules import Rules
 from domain.match.viewer import Viewer
 from domain.match.views import seen_event
 from service.access.callers import Caller
-from service.app.runtime import Runtime
-from service.games.cache.games import damaged
-from service.games.queries.views import fresh_game, no_such_version
-from service.games.visibility import is_look, log_look, seat_in_sight
+from service.games.cache.games import GameCache, damaged
+from service.games.queries.views import no_such_version
+from service.games.visibility import is_look, log_look, visible_seat
+from service.store.database import Database
 
 MAX_PAGE = 1_000
 M = TypeVar("M")
@@ -58,25 +58,32 @@ EventPage = EventPageOf[Command, Fact]
 
 
 async def read_events(
-    runtime: Runtime, caller: Caller, game_id: str, *, after: int = 0, limit: int = MAX_PAGE, seat: int | None = None
+    database: Database,
+    games: GameCache,
+    caller: Caller,
+    game_id: str,
+    *,
+    after: int = 0,
+    limit: int = MAX_PAGE,
+    seat: int | None = None,
 ) -> EventPage:
-    async with fresh_game(runtime, caller, game_id) as game:
+    async with games.fresh(caller, game_id) as game:
         match, names = game.match, game.names
         rules, latest = match.rules, match.version
         if after > latest:
             raise no_such_version(after, latest)
-        viewer = Viewer(seat_in_sight(caller, match, seat), match.over)
+        viewer = Viewer(visible_seat(caller, match, seat), match.over)
         versions = range(after + 1, min(after + limit, latest) + 1)
         void = {version: by for version in versions if (by := match.proceedings.void.get(version))}
         if versions and is_look(caller, match, viewer):
-            await log_look(runtime.database, caller, match, [viewer.seat])
+            await log_look(database, caller, match, [viewer.seat])
     if not versions:
         return EventPageOf([], None)
-    stored = await _stored(runtime, rules, {*versions, *void.values()})
+    stored = await _stored(database, rules, {*versions, *void.values()})
     # An undo by consent happens in the last vote, but it is the proposal that says who wanted it and why.
     causes = {by: getattr(stored[by][0].move, "proposal", by) for by in void.values()}
-    stored |= await _stored(runtime, rules, {*causes.values()} - stored.keys())
-    key_names = await _key_names(runtime, {event.actor for event, _, _ in stored.values()})
+    stored |= await _stored(database, rules, {*causes.values()} - stored.keys())
+    key_names = await _key_names(database, {event.actor for event, _, _ in stored.values()})
     undos = {}
     for by, cause in causes.items():
         event, _, texts = stored[cause]
@@ -109,17 +116,17 @@ async def read_events(
 
 
 async def _stored(
-    runtime: Runtime, rules: Rules[Any], versions: set[int]
+    database: Database, rules: Rules[Any], versions: set[int]
 ) -> dict[int, tuple[Event, bytes, dict[str, str]]]:
     if not versions:
         return {}
-    rows = await runtime.database.rows("log/events", {"game": rules.setup.id, "versions": list(versions)})
+    rows = await database.rows("log/events", {"game": rules.setup.id, "versions": list(versions)})
     if len(rows) != len(versions):
         raise damaged()
     decode = codec_for(type(rules)).event.decode
     return {version: (decode(body), event_hash, texts or {}) for version, event_hash, body, texts in rows}
 
 
-async def _key_names(runtime: Runtime, actors: set[str]) -> dict[str, str]:
+async def _key_names(database: Database, actors: set[str]) -> dict[str, str]:
     keys = [actor for actor in actors if actor.startswith(("admin:", "app:", "referee:"))]
-    return dict(await runtime.database.rows("keys/names", {"actors": keys})) if keys else {}
+    return dict(await database.rows("keys/names", {"actors": keys})) if keys else {}

@@ -11,10 +11,10 @@ from domain.match.views import Player
 from domain.opening import game_named
 from domain.record.format import Tag
 from service.access.callers import Caller
-from service.app.runtime import Runtime
+from service.games.cache.games import GameCache
 from service.games.game import player_at
-from service.games.queries.views import fresh_game
 from service.shapes import Body, Name
+from service.store.database import Database
 
 
 class GameFilter(Body):
@@ -50,13 +50,13 @@ class GamePage(Struct):
     next: int | None
 
 
-async def list_games(runtime: Runtime, caller: Caller, wanted: GameFilter) -> GamePage:
+async def list_games(database: Database, caller: Caller, wanted: GameFilter) -> GamePage:
     app = caller.require_key("app", "referee", to="list games")
     if wanted.game is not None:
         game_named(wanted.game)
     filters = {name: getattr(wanted, name) for name in wanted.__struct_fields__}
     scope = {"app": None if caller.role == "admin" else app, "limit": wanted.limit + 1}
-    rows = await runtime.database.rows("games/list", filters | scope)
+    rows = await database.rows("games/list", filters | scope)
     games = []
     for _, texts, bots, *columns in rows[: wanted.limit]:
         game = ListedGame(*columns, players=[])  # type: ignore[misc]
@@ -65,15 +65,7 @@ async def list_games(runtime: Runtime, caller: Caller, wanted: GameFilter) -> Ga
     return GamePage(games, rows[wanted.limit - 1][0] if len(rows) > wanted.limit else None)
 
 
-async def read_tags(runtime: Runtime, caller: Caller, game_id: str) -> list[str]:
-    async with fresh_game(runtime, caller, game_id):
-        tags: list[str] = (await runtime.database.rows("games/tags", {"game": game_id}))[0][0]
+async def read_tags(database: Database, games: GameCache, caller: Caller, game_id: str) -> list[str]:
+    async with games.fresh(caller, game_id):
+        tags: list[str] = (await database.rows("games/tags", {"game": game_id}))[0][0]
         return tags
-
-
-async def set_tags(runtime: Runtime, caller: Caller, game_id: str, tags: list[str]) -> list[str]:
-    tags = list(dict.fromkeys(tags))
-    async with fresh_game(runtime, caller, game_id):
-        caller.require_referee("change a game's tags")
-        await runtime.database.rows("games/set_tags", {"game": game_id, "tags": tags})
-    return tags

@@ -8,11 +8,10 @@ from domain.match.viewer import Viewer
 from domain.record.export import record_lines
 from domain.record.format import Entry, Text
 from service.access.callers import Caller
-from service.app.runtime import Runtime
-from service.games.cache.games import damaged
-from service.games.queries.views import fresh_game
-from service.games.visibility import is_look, log_look, seat_in_sight
-from service.store.database import Connection, rows
+from service.games.cache.games import GameCache, damaged
+from service.games.visibility import is_look, log_look, visible_seat
+from service.store.database import Connection, Database, rows
+from service.workers import WorkerPool
 
 _texts = msgspec.json.Decoder(dict[str, dict[str, str]]).decode
 
@@ -26,14 +25,16 @@ async def stored_entries(connection: Connection, game_id: str, to_version: int |
     ]
 
 
-async def export_record(runtime: Runtime, caller: Caller, game_id: str, seat: int | None = None) -> bytes:
-    async with runtime.workers.acquire():
-        async with fresh_game(runtime, caller, game_id) as game:
+async def export_record(
+    database: Database, games: GameCache, workers: WorkerPool, caller: Caller, game_id: str, seat: int | None = None
+) -> bytes:
+    async with workers.acquire():
+        async with games.fresh(caller, game_id) as game:
             match = game.match
-            seat = seat_in_sight(caller, match, seat)
+            seat = visible_seat(caller, match, seat)
             if is_look(caller, match, Viewer(seat, match.over)):
-                await log_look(runtime.database, caller, match, [seat])
-            async with runtime.database.connection() as connection:
+                await log_look(database, caller, match, [seat])
+            async with database.connection() as connection:
                 entries = await stored_entries(connection, game_id, match.version)
                 [(tags,)] = await rows(connection, "games/tags", {"game": game_id})
             if len(entries) != match.version:

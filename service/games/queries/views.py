@@ -1,7 +1,5 @@
 """A game's table and scores, as the caller may see them."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from datetime import datetime
 
 from msgspec import Struct
@@ -10,10 +8,11 @@ from domain.match.match import Match, replay
 from domain.match.scoring import ScoreEntry, score_entries
 from domain.match.views import View, view
 from service.access.callers import Caller
-from service.app.runtime import Runtime
+from service.games.cache.games import GameCache
 from service.games.game import Game
 from service.games.visibility import log_table_look, table_viewer
 from service.problems import Problem
+from service.store.database import Database
 
 
 class Scores(Struct):
@@ -33,55 +32,57 @@ class Look(Struct):
     looked_at: datetime
 
 
-@asynccontextmanager
-async def fresh_game(runtime: Runtime, caller: Caller, game_id: str) -> AsyncIterator[Game]:
-    """The game as stored, for a caller who has access to it. Its moves wait until the block ends."""
-    async with runtime.games.slot(game_id) as slot:
-        game = await runtime.games.refresh(slot)
-        game.admit(caller)
-        if game.match.rules.setup.bots and (not game.match.over or game.match.proceedings.proposals):
-            runtime.wake_bots(game_id)
-        yield game
-
-
 def no_such_version(version: int, latest: int) -> Problem:
     return Problem(404, "no_such_version", f"There is no version {version}: the game is at {latest}.")
 
 
 async def read_view(
-    runtime: Runtime, caller: Caller, game_id: str, *, at_version: int | None = None, seat: int | None = None
+    database: Database,
+    games: GameCache,
+    caller: Caller,
+    game_id: str,
+    *,
+    at_version: int | None = None,
+    seat: int | None = None,
 ) -> View:
-    async with fresh_game(runtime, caller, game_id) as game:
+    async with games.fresh(caller, game_id) as game:
         if at_version is None or at_version == game.match.version:
-            return await current_view(runtime, caller, game, seat)
+            return await current_view(database, caller, game, seat)
         if at_version > game.match.version:
             raise no_such_version(at_version, game.match.version)
         rules, over = game.match.rules, game.match.over
-    match = replay(rules, await runtime.games.history(game_id, rules, at_version))
-    reasons = await runtime.games.reasons(game_id, match.proceedings.proposals)
-    return await _shown(runtime, caller, game, match, reasons, seat, over=over)
+    match = replay(rules, await games.history(game_id, rules, at_version))
+    reasons = await games.reasons(game_id, match.proceedings.proposals)
+    return await _shown(database, caller, game, match, reasons, seat, over=over)
 
 
-async def current_view(runtime: Runtime, caller: Caller, game: Game, seat: int | None = None) -> View:
-    return await _shown(runtime, caller, game, game.match, game.reasons, seat, over=game.match.over)
+async def current_view(database: Database, caller: Caller, game: Game, seat: int | None = None) -> View:
+    return await _shown(database, caller, game, game.match, game.reasons, seat, over=game.match.over)
 
 
 async def _shown(
-    runtime: Runtime, caller: Caller, game: Game, match: Match, reasons: dict[int, str], seat: int | None, *, over: bool
+    database: Database,
+    caller: Caller,
+    game: Game,
+    match: Match,
+    reasons: dict[int, str],
+    seat: int | None,
+    *,
+    over: bool,
 ) -> View:
     viewer = table_viewer(caller, match, seat, over=over)
-    await log_table_look(runtime.database, caller, match, [viewer.seat], over=over)
+    await log_table_look(database, caller, match, [viewer.seat], over=over)
     return view(match, viewer, game.players, reasons)
 
 
-async def read_scores(runtime: Runtime, caller: Caller, game_id: str) -> Scores:
-    async with fresh_game(runtime, caller, game_id) as game:
+async def read_scores(games: GameCache, caller: Caller, game_id: str) -> Scores:
+    async with games.fresh(caller, game_id) as game:
         rules, state = game.match.rules, game.match.state
         scores = Scores(game.match.version, state.totals(rules.seats), state.round_scores.copy(), [])
-    scores.entries = score_entries(rules, await runtime.games.history(game_id, rules, scores.version))
+    scores.entries = score_entries(rules, await games.history(game_id, rules, scores.version))
     return scores
 
 
-async def read_looks(runtime: Runtime, caller: Caller, game_id: str) -> list[Look]:
-    async with fresh_game(runtime, caller, game_id):
-        return [Look(*row) for row in await runtime.database.rows("games/looks", {"game": game_id})]
+async def read_looks(database: Database, games: GameCache, caller: Caller, game_id: str) -> list[Look]:
+    async with games.fresh(caller, game_id):
+        return [Look(*row) for row in await database.rows("games/looks", {"game": game_id})]

@@ -151,7 +151,7 @@ def test_a_server_follows_the_log_by_itself_and_its_commands_work_beside_it(star
 
 
 def test_the_server_itself_loads_neither_duckdb_nor_polars():
-    modules = "service.http.app, service.cli.serve, service.cli.export, service.cli.query, service.cli.rebuild"
+    modules = "service.app.factory, service.cli.serve, service.cli.export, service.cli.query, service.cli.rebuild"
     code = f"import sys, {modules}; print({{'duckdb', 'polars'}} & sys.modules.keys())"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
 

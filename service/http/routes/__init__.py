@@ -1,0 +1,15 @@
+"""The API's routes: a module for each group, each with a `ROUTER`."""
+
+from service.http.routes import admin, card_sets, disputes, docs, games, health, moves, records, stats
+
+ROUTERS = [
+    games.ROUTER,
+    moves.ROUTER,
+    disputes.ROUTER,
+    records.ROUTER,
+    card_sets.ROUTER,
+    stats.ROUTER,
+    admin.ROUTER,
+    health.ROUTER,
+    docs.ROUTER,
+]

@@ -1,0 +1,105 @@
+"""Uploading, listing and fetching card sets."""
+
+import asyncio
+from typing import Annotated
+
+from litestar import MediaType, Response, Router, get, post
+from litestar.di import NamedDependency
+from litestar.params import FromPath
+from msgspec import Meta
+
+from service.cardsets import library
+from service.cardsets.read import MAX_FILE_BYTES, Naming, read_card_set
+from service.cardsets.shape import SET_TYPES
+from service.cardsets.store import CardSets
+from service.cardsets.write import MEDIA_TYPES, Format, write_card_set
+from service.http.guards import API_GUARDS, key_with_role
+from service.http.operations import AnyOf
+from service.http.requests import Query, StrictRequest
+from service.http.responses import attachment
+from service.shapes import Body
+from service.store.database import Database
+from service.workers import WorkerPool
+
+_FILES = (AnyOf(tuple(SET_TYPES.values())), "application/toml", "text/csv")
+
+
+class UploadQuery(Naming):
+    dry_run: bool = False
+
+
+class CardSetsQuery(Body):
+    game: str | None = None
+    name: str | None = None
+    after: Annotated[str, Meta(pattern=r"^[^@]+@[0-9]{1,7}$")] | None = None
+    limit: Annotated[int, Meta(ge=1, le=200)] = 100
+
+
+class FormatQuery(Body):
+    format: Format | None = None
+
+
+@post(
+    "/",
+    guards=[key_with_role("app", to="upload a card set")],
+    request_max_body_size=MAX_FILE_BYTES,
+    opt={"consumes": _FILES, "statuses": [200]},
+)
+async def upload_card_set(
+    request: StrictRequest,
+    params: Query[UploadQuery],
+    database: NamedDependency[Database],
+    workers: NamedDependency[WorkerPool],
+) -> Response[library.CardSetInfo]:
+    """Upload a card set
+
+    The body is JSON, TOML or CSV, told apart by its content. `game`, `name` and `version` in the query count
+    instead of the file's. The same set again changes nothing. A dry run checks all, stores nothing and answers 200.
+    """
+    assert request.user.app is not None  # the guard lets only keys in
+    async with workers.acquire():
+        card_set = await asyncio.to_thread(read_card_set, await request.body(), params)
+        key = None if params.dry_run else request.idempotency_key(card_set.canonical())
+        await library.publish(database, card_set, request.user.app, key, dry_run=params.dry_run)
+    return Response(library.info(card_set), status_code=200 if params.dry_run else 201)
+
+
+@get("/", guards=[key_with_role("app", "referee", "analyst", to="list card sets")])
+async def list_card_sets(params: Query[CardSetsQuery], database: NamedDependency[Database]) -> library.CardSetPage:
+    """List card sets
+
+    By name, then version. Pass `next` as `after` for the following page.
+    """
+    return await library.list_card_sets(
+        database, game=params.game, name=params.name, after=params.after, limit=params.limit
+    )
+
+
+@get("/{card_set:str}", opt={"produces": _FILES})
+async def get_card_set(
+    request: StrictRequest,
+    card_set: FromPath[str],
+    params: Query[FormatQuery],
+    database: NamedDependency[Database],
+    card_sets: NamedDependency[CardSets],
+) -> Response[bytes]:
+    """Fetch a card set
+
+    `card_set` is `name@version`, a name for its latest version, or a hash. `format` or `Accept` chooses JSON,
+    TOML or CSV; each uploads again as the same set. A game's token can fetch that game's set.
+    """
+    accepted: list[Format] = [form for form in ("toml", "csv") if f"/{form}" in request.headers.get("accept", "")]
+    form = params.format or (accepted[0] if accepted else "json")
+    found = await library.find(database, card_sets, request.user, card_set)
+    body = write_card_set(found, form)
+    if form == "json":
+        return Response(body, media_type=MediaType.JSON)
+    return attachment(body, MEDIA_TYPES[form], f"{found.name}-{found.version}.{form}")  # a name is a slug
+
+
+ROUTER = Router(
+    "/v1/card-sets",
+    route_handlers=[upload_card_set, list_card_sets, get_card_set],
+    guards=API_GUARDS,
+    tags=["Card sets"],
+)

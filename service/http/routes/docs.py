@@ -1,0 +1,54 @@
+"""The OpenAPI document and its page, which loads nothing from the internet."""
+
+from functools import cache
+from importlib.metadata import distribution
+from typing import Any
+
+from litestar import Litestar, MediaType, Response, Router, get
+from litestar.params import FromPath
+from litestar.response import File
+
+from service.http.openapi import document
+from service.http.operations import operations
+from service.http.requests import StrictRequest
+from service.problems import Problem
+
+_PAGE = """<!doctype html>
+<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<title>tablelog API</title><link rel="icon" href="data:,"><link rel="stylesheet" href="/docs/swagger-ui.css">
+<div id="api"></div><script src="/docs/swagger-ui-bundle.js"></script><script src="/docs/start.js"></script>
+</html>
+"""
+_START = 'SwaggerUIBundle({url: "/openapi.json", dom_id: "#api", validatorUrl: null, defaultModelsExpandDepth: 0});'
+_POLICY = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'"
+_SWAGGER_FILES = {"swagger-ui.css": "text/css", "swagger-ui-bundle.js": "text/javascript"}
+
+
+@cache
+def _document(app: Litestar) -> bytes:
+    return document(operations(app))
+
+
+@get("/openapi.json", opt={"produces": (dict,)})
+async def openapi_document(request: StrictRequest) -> Response[bytes]:
+    """This document"""
+    return Response(_document(request.app), media_type=MediaType.JSON)
+
+
+@get("/docs", media_type=MediaType.HTML, response_headers={"content-security-policy": _POLICY}, include_in_schema=False)
+async def docs_page() -> str:
+    return _PAGE
+
+
+@get("/docs/{name:str}", include_in_schema=False)
+async def docs_asset(name: FromPath[str]) -> Response[Any]:
+    """Two files of a package's folder. Litestar's static router would serve all of it."""
+    if name == "start.js":
+        return Response(_START, media_type="text/javascript")
+    if name not in _SWAGGER_FILES:
+        raise Problem(404, "not_found", "There is no such file.")
+    path = str(distribution("swagger-ui-py").locate_file(f"swagger_ui/static/{name}"))
+    return File(path, filename=name, media_type=_SWAGGER_FILES[name], content_disposition_type="inline")
+
+
+ROUTER = Router("/", route_handlers=[openapi_document, docs_page, docs_asset], tags=["Operations"])

@@ -1,0 +1,170 @@
+"""Starting, listing and reading games."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import msgspec
+from litestar import Response, Router, get, post, put
+from litestar.di import NamedDependency
+from litestar.params import HeaderParameter, JSONBody
+from litestar.response import ServerSentEvent, ServerSentEventMessage
+from msgspec import Meta
+
+from domain import strict_json
+from domain.match.commands import Version
+from domain.match.moves import SeatNumber
+from domain.match.views import View
+from domain.record.format import Tags
+from service.games.cache.games import GameCache
+from service.games.commands import tags
+from service.games.commands.creation import Created, GameCreator, NewGame
+from service.games.queries import listing, views
+from service.games.queries.events import MAX_PAGE, EventPage, EventView, read_events
+from service.games.queries.streams import EventStreams
+from service.http.guards import API_GUARDS
+from service.http.requests import GameId, Query, StrictRequest
+from service.http.responses import event_stream, sse_message, with_etag
+from service.shapes import After, Body
+from service.store.database import Database
+
+IfNoneMatch = Annotated[
+    str | None, HeaderParameter(name="If-None-Match", description="The `ETag` of the answer that you have.")
+]
+LastEventId = Annotated[
+    str | None, HeaderParameter(name="Last-Event-ID", description="The `id` of the last event that you have.")
+]
+
+
+class SeatQuery(Body):
+    seat: SeatNumber | None = None
+
+
+class ViewQuery(SeatQuery):
+    at_version: Version | None = None
+
+
+class StreamQuery(SeatQuery):
+    after: After = 0
+
+
+class EventsQuery(StreamQuery):
+    limit: Annotated[int, Meta(ge=1, le=MAX_PAGE)] = MAX_PAGE
+
+
+class TagList(Body):
+    tags: Tags
+
+
+@post("/")
+async def create_game(
+    request: StrictRequest, data: JSONBody[NewGame], creator: NamedDependency[GameCreator]
+) -> Response[Created]:
+    """Start a game
+
+    Takes an app's key. Hand each seat's token to its device: they are shown only here, and on a retry.
+    """
+    created = await creator.create(request.user, data, request.idempotency_key(data))
+    return Response(created, headers={"location": f"/v1/games/{created.id}"})
+
+
+@get("/")
+async def list_games(
+    request: StrictRequest, params: Query[listing.GameFilter], database: NamedDependency[Database]
+) -> listing.GamePage:
+    """List games
+
+    Newest first. `player` is the app's id for them; `after` is the `next` of the page before.
+    """
+    return await listing.list_games(database, request.user, params)
+
+
+@get("/{id:str}", opt={"statuses": [304]})
+async def get_game(
+    request: StrictRequest,
+    game_id: GameId,
+    params: Query[ViewQuery],
+    database: NamedDependency[Database],
+    games: NamedDependency[GameCache],
+    if_none_match: IfNoneMatch = None,
+) -> Response[View]:
+    """See the table
+
+    As the caller may see it, now or at any version. A referee's `seat` shows that seat's hidden cards, which is logged.
+    Send the answer's `ETag` as `If-None-Match`, and get 304 while nothing in it has changed.
+    """
+    view = await views.read_view(database, games, request.user, game_id, at_version=params.at_version, seat=params.seat)
+    return with_etag(view, if_none_match)
+
+
+@get("/{id:str}/events")
+async def get_events(
+    request: StrictRequest,
+    game_id: GameId,
+    params: Query[EventsQuery],
+    database: NamedDependency[Database],
+    games: NamedDependency[GameCache],
+) -> EventPage:
+    """Read the log"""
+    return await read_events(
+        database, games, request.user, game_id, after=params.after, limit=params.limit, seat=params.seat
+    )
+
+
+@get("/{id:str}/stream", opt={"produces": ("text/event-stream",)})
+async def stream_events(
+    request: StrictRequest,
+    game_id: GameId,
+    params: Query[StreamQuery],
+    streams: NamedDependency[EventStreams],
+    last_event_id: LastEventId = None,
+) -> ServerSentEvent:
+    """Follow the log live
+
+    Server-sent events: `id` is the version, and `data` the event as the log gives it. It starts after
+    `Last-Event-ID`, or else after `after`. Comment lines are heartbeats.
+    """
+    after = params.after
+    if last_event_id:
+        after = strict_json.convert(last_event_id, After, strict=False, within="Last-Event-ID")
+    return await event_stream(streams.follow(request.auth, game_id, after, params.seat), _messages)
+
+
+def _messages(events: list[EventView]) -> Iterator[ServerSentEventMessage]:
+    return (sse_message(msgspec.json.encode(event), event.version) for event in events)
+
+
+@get("/{id:str}/scores")
+async def get_scores(request: StrictRequest, game_id: GameId, games: NamedDependency[GameCache]) -> views.Scores:
+    """Break the scores down into the events that made them"""
+    return await views.read_scores(games, request.user, game_id)
+
+
+@get("/{id:str}/tags")
+async def get_tags(
+    request: StrictRequest, game_id: GameId, database: NamedDependency[Database], games: NamedDependency[GameCache]
+) -> TagList:
+    """Read a game's tags"""
+    return TagList(await listing.read_tags(database, games, request.user, game_id))
+
+
+@put("/{id:str}/tags")
+async def set_tags(
+    request: StrictRequest,
+    game_id: GameId,
+    data: JSONBody[TagList],
+    database: NamedDependency[Database],
+    games: NamedDependency[GameCache],
+) -> TagList:
+    """Replace a game's tags
+
+    Tags are not events, so the version stays.
+    """
+    return TagList(await tags.set_tags(database, games, request.user, game_id, data.tags))
+
+
+ROUTER = Router(
+    "/v1/games",
+    route_handlers=[create_game, list_games, get_game, get_events, stream_events, get_scores, get_tags, set_tags],
+    guards=API_GUARDS,
+    tags=["Playing"],
+)

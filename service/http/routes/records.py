@@ -1,0 +1,91 @@
+"""Audit, export and import."""
+
+from typing import Annotated
+
+from litestar import Response, Router, get, post
+from litestar.di import NamedDependency
+from msgspec import Meta
+
+from domain.record.format import MAX_RECORD_BYTES
+from domain.record.verify import read_receipt
+from service.cardsets.store import CardSets
+from service.games.cache.games import GameCache
+from service.games.queries.audit import Audit, audit_game
+from service.games.queries.records import export_record
+from service.http.guards import API_GUARDS, key_with_role
+from service.http.requests import GameId, Query, StrictRequest
+from service.http.responses import attachment
+from service.http.routes.games import SeatQuery
+from service.importing import Imported, import_file
+from service.shapes import Body
+from service.sheets.read import Heading
+from service.store.database import Database
+from service.workers import WorkerPool
+
+JSON_LINES = "application/x-ndjson"
+
+
+class AuditQuery(Body):
+    receipt: Annotated[str, Meta(pattern=r"^[0-9]+:[0-9a-fA-F]{64}$")] | None = None
+
+
+@get("/games/{id:str}/audit")
+async def audit(
+    request: StrictRequest,
+    game_id: GameId,
+    params: Query[AuditQuery],
+    database: NamedDependency[Database],
+    card_sets: NamedDependency[CardSets],
+    workers: NamedDependency[WorkerPool],
+) -> Audit:
+    """Audit a game
+
+    Replays the rules, and checks the chain, the deal and the projections. `receipt` is `VERSION:HASH`.
+    """
+    receipts = [read_receipt(params.receipt)] if params.receipt else []
+    return await audit_game(database, card_sets, workers, request.user, game_id, receipts)
+
+
+@get("/games/{id:str}/record", opt={"produces": (JSON_LINES,)})
+async def get_record(
+    request: StrictRequest,
+    game_id: GameId,
+    params: Query[SeatQuery],
+    database: NamedDependency[Database],
+    games: NamedDependency[GameCache],
+    workers: NamedDependency[WorkerPool],
+) -> Response[bytes]:
+    """Export a game's record
+
+    JSON Lines, one event a line. While the game is in play it shows no more than the caller's view does.
+    """
+    record = await export_record(database, games, workers, request.user, game_id, params.seat)
+    return attachment(record, JSON_LINES, f"{game_id}.jsonl")
+
+
+@post(
+    "/records",
+    guards=[key_with_role("app", "referee", to="import a game")],
+    request_max_body_size=MAX_RECORD_BYTES,
+    opt={"consumes": (JSON_LINES, "text/csv")},
+)
+async def import_record(
+    request: StrictRequest,
+    params: Query[Heading],
+    database: NamedDependency[Database],
+    games: NamedDependency[GameCache],
+    card_sets: NamedDependency[CardSets],
+    workers: NamedDependency[WorkerPool],
+) -> Imported:
+    """Import a record or a score sheet
+
+    Every move is checked, and the game is stored whole or not at all. The same file again makes no second game.
+    The query is for a score sheet that does not name its game and players itself.
+    """
+    async with workers.acquire():
+        file = await request.body()
+        key = request.idempotency_key(request.scope["query_string"] + b"\n" + file)
+        return await import_file(database, games, card_sets, request.user, file, params, key)
+
+
+ROUTER = Router("/v1", route_handlers=[audit, get_record, import_record], guards=API_GUARDS, tags=["Records"])

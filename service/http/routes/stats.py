@@ -1,0 +1,128 @@
+"""Statistics, and the Parquet tables behind them."""
+
+from datetime import datetime
+
+import msgspec
+from litestar import MediaType, Response, Router, get
+from litestar.di import NamedDependency
+from litestar.params import FromPath
+from litestar.response import Stream
+from msgspec import Struct
+
+from domain.registry import GAMES
+from projections.lake import tables
+from projections.stats.catalogue import Catalogue, catalogue
+from projections.stats.question import FORMATS
+from service.analytics.analytics import Analytics, question_of
+from service.analytics.follower import Lag
+from service.http.guards import API_GUARDS, key_with_role
+from service.http.requests import Query, StrictRequest, query_pairs
+from service.http.responses import Started, attachment_header, streamed_file
+from service.http.stats_shapes import StatsAnswer, StatsQuery
+from service.problems import Problem, bad_field
+from service.shapes import Body
+
+_ACCEPTED = {media_type: name for name, media_type in FORMATS.items()} | {"application/x-parquet": "parquet"}
+
+
+class LakeTable(Struct):
+    name: str
+    path: str
+    columns: dict[str, str]
+
+
+class LakeInfo(Struct):
+    tables: list[LakeTable]
+    lag: Lag
+
+
+class DownloadQuery(Body):
+    game: str | None = None
+    fresh: bool = False
+
+
+@get("/stats")
+async def list_statistics() -> Catalogue:
+    """List the statistics
+
+    Each with its definition, its groupings, and the columns that a chart of it needs.
+    """
+    return catalogue()
+
+
+# `question_of` reads the query, since each statistic adds parameters of its own.
+@get(
+    "/stats/{game:str}/{statistic:str}", opt={"query": StatsQuery, "produces": (StatsAnswer, *[*FORMATS.values()][1:])}
+)
+async def get_statistic(
+    request: StrictRequest, game: FromPath[str], statistic: FromPath[str], analytics: NamedDependency[Analytics]
+) -> Response[bytes]:
+    """Get a statistic
+
+    Over finished games, with undone moves left out. `low` and `high` bound a 95% interval, or are null with a `reason`.
+    Admins and analysts count every game, apps and referees their own app's. A filter given twice takes either value.
+    """
+    preferred = _preferred(request.headers.get("accept", ""))
+    question = question_of(request.user, game, statistic, query_pairs(request.scope), preferred)
+    found = await analytics.answer(question)
+    if question.format == "json":
+        return Response(found.body, media_type=MediaType.JSON)
+    headers = _file_headers(f"{question.game}-{question.name}.{question.format}", found.as_of)
+    headers |= {"tablelog-games": str(found.games), "tablelog-excluded": msgspec.json.encode(found.excluded).decode()}
+    return Response(found.body, media_type=FORMATS[question.format], headers=headers)
+
+
+@get("/lake")
+async def list_tables(analytics: NamedDependency[Analytics]) -> LakeInfo:
+    """List the Parquet tables
+
+    With their columns, and how far the lake is behind the log.
+    """
+    listed = [LakeTable(name, f"/v1/lake/{name}.parquet", tables.columns(name)) for name in tables.PUBLIC]
+    return LakeInfo(listed, await analytics.follower.lag())
+
+
+@get("/lake/{table:str}", opt={"produces": (FORMATS["parquet"],)})
+async def download_table(
+    request: StrictRequest, table: FromPath[str], params: Query[DownloadQuery], analytics: NamedDependency[Analytics]
+) -> Stream:
+    """Download a Parquet table
+
+    `table` is `games.parquet`, `seats.parquet`, `events.parquet`, `facts.parquet`, `turns.parquet` or `draws.parquet`.
+    It holds the finished games that the caller may count.
+    """
+    table = table.removesuffix(".parquet")
+    if table not in tables.PUBLIC:
+        raise Problem(404, "table_not_found", f"There is no such table. The tables are: {', '.join(tables.PUBLIC)}.")
+    if params.game is not None and params.game not in GAMES:
+        raise bad_field("game", f"it must be one of {', '.join(GAMES)}")
+    download = analytics.download(request.user, table, params.game, params.fresh)
+    chunks = await Started.start(download.chunks)
+    headers = _file_headers(f"{table}.parquet", download.as_of) | {"content-length": str(download.size)}
+    return streamed_file(chunks, FORMATS["parquet"], headers)
+
+
+def _file_headers(name: str, as_of: datetime) -> dict[str, str]:
+    return attachment_header(name) | {"tablelog-as-of": msgspec.to_builtins(as_of)}
+
+
+def _preferred(accept: str) -> str:
+    """The format that `Accept` rates highest; JSON if it names none."""
+    best, best_quality = "json", 0.0
+    for offer in accept.lower().split(","):
+        media_type, *parameters = (part.strip() for part in offer.split(";"))
+        try:
+            quality = next((float(each[2:]) for each in parameters if each.startswith("q=")), 1.0)
+        except ValueError:
+            continue
+        if media_type in _ACCEPTED and quality > best_quality:
+            best, best_quality = _ACCEPTED[media_type], quality
+    return best
+
+
+ROUTER = Router(
+    "/v1",
+    route_handlers=[list_statistics, get_statistic, list_tables, download_table],
+    guards=[*API_GUARDS, key_with_role("analyst", "app", "referee", to="read statistics")],
+    tags=["Statistics"],
+)
