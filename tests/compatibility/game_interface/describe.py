@@ -1,0 +1,26 @@
+"""What the frozen files beside this one hold. They were written by running it in a checkout of 0.1.0."""
+
+import inspect
+
+import msgspec
+
+from domain.match.scoring import score_entries
+from tests.compatibility.game_interface.guess import Guess
+from tests.support.tables import Table
+
+
+def playthrough():
+    """A game of Guess as a spectator reads it, and its scores."""
+    table = Table(Guess, 3, seed=1)
+    while not table.match.over:
+        table.bot_move("greedy" if table.match.version % 2 else "random")
+    lines = [table.sentence(event.version) for event in table.events]
+    lines += [msgspec.json.encode(entry).decode() for entry in score_entries(table.rules, table.events)]
+    return "\n".join([*lines, ""])
+
+
+def parameters(thing):
+    """The names of a function's parameters or a struct's fields, in order. None for anything else."""
+    if inspect.isfunction(thing) or inspect.ismethod(thing):
+        return list(inspect.signature(thing).parameters)
+    return list(thing.__struct_fields__) if isinstance(thing, msgspec.StructMeta) else None
