@@ -13,10 +13,10 @@ from domain.match.chain import GENESIS
 from domain.match.chance import SeededDealer
 from domain.match.events import canonical
 from domain.match.match import Status
-from domain.match.refusal import Refusal
 from domain.opening import game_named
 from domain.record.format import MAX_NAME_LENGTH, Fault
 from domain.record.verify import verify_record
+from domain.refusal import Refusal
 from service.access.callers import Caller, digest_of
 from service.cardsets.store import CardSets, put_card_set
 from service.files.text import json_lines, read_text

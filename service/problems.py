@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from domain.match.refusal import Refusal
+from domain.refusal import Refusal
 from domain.strict_json import Malformed
 
 

@@ -24,9 +24,6 @@ def respell_cards(rules: PlayPart[Any], move: Move) -> Move:
     return move.map_cards(rules.read_card)
 
 
-tidy = respell_cards
-
-
 def play_move(step: Step, seat: int, move: Move) -> None:
     rules, state = step.rules, step.state
     request = rules.chance(state)

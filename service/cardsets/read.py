@@ -7,7 +7,7 @@ import msgspec
 from msgspec import inspect
 
 from domain.cardsets.base import CardSet
-from domain.match.refusal import Refusal
+from domain.refusal import Refusal
 from service.cardsets.documents import HEAD_FIELDS, Document, read_document
 from service.cardsets.shape import SET_TYPES, card_shape, fields_of, part_column, part_of, set_shape, singular
 from service.cardsets.values import BadValue, one_of, quoted, read_struct, read_value

@@ -8,8 +8,8 @@ from typing import Any
 import msgspec
 
 from domain.cardsets.base import CardSet
-from domain.match.refusal import Refusal
 from domain.match.rules import Rules
+from domain.refusal import Refusal
 from domain.registry import GAMES
 from projections.history import read_card_set
 from service.store.database import Connection, Database, rows

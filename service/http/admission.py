@@ -14,6 +14,7 @@ from typing import Any
 import msgspec
 from litestar.types import ASGIApp
 
+from domain.ids import UUID
 from service.http.errors import ProblemDetails, raw_problem
 from service.observe.counters import Counters
 from service.observe.logs import request_id
@@ -23,7 +24,7 @@ from service.settings import Settings
 REFUSED_BY_PROTOCOL = "tablelog.refused"  # in the scope: the problem that was sent in place of the handler's answer
 _ALWAYS_ADMITTED = ("/healthz", "/metrics")  # an operator must be able to see a busy server
 _SANE_ID = re.compile(rb"(?!.*tl[kt]_)[A-Za-z0-9._:=-]{1,64}")
-_GAME_IN_PATH = re.compile(r"/games/([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?:/|$)")
+_GAME_IN_PATH = re.compile(rf"/games/({UUID.pattern})(?:/|$)")
 
 log = logging.getLogger("tablelog.requests")
 

@@ -1,12 +1,12 @@
 """What is checked before a handler runs, and before a body is read."""
 
-import re
 from typing import Any
 
 from litestar.connection import ASGIConnection
 from litestar.handlers import BaseRouteHandler
 from litestar.types import Guard
 
+from domain.ids import UUID
 from service.access.authenticator import Authenticator
 from service.access.callers import KeyRole, unauthorized
 from service.http.requests import RawHeaders, read_query
@@ -14,7 +14,6 @@ from service.problems import bad_field, no_such_game
 from service.shapes import Body
 
 Connection = ASGIConnection[Any, Any, Any, Any]
-_GAME_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 class _NoQuery(Body):
@@ -30,7 +29,7 @@ def bearer_credential(headers: RawHeaders) -> str:
 
 def read_game_id(text: str) -> str:
     game_id = text.lower()
-    if not _GAME_ID.fullmatch(game_id):
+    if not UUID.fullmatch(game_id):
         raise no_such_game()
     return game_id
 

@@ -4,7 +4,7 @@ import os
 
 from domain.cardsets.base import CardSet
 from domain.match.commands import Resign
-from domain.match.refusal import Refusal
+from domain.refusal import Refusal
 from service.games.commands.creation import open_game
 from service.games.commands.draft import Draft
 from service.games.commands.handler import check_version

@@ -13,9 +13,9 @@ from domain.match.chance import pile_owner
 from domain.match.events import Event, is_play
 from domain.match.facts import Drawn
 from domain.match.moves import CardMove, Move, Reveal, SeatNumber
-from domain.match.play import tidy
-from domain.match.refusal import Refusal
+from domain.match.play import respell_cards
 from domain.match.views import to_act
+from domain.refusal import Refusal
 from service.access.callers import Caller
 from service.games.commands.draft import Draft
 from service.games.commands.handler import CommandHandler
@@ -132,7 +132,7 @@ class Correction(CommandHandler):
             draft.add(seat, entry.move, caller.actor, recorded_at=event.recorded_at)
         if event.version in self._changes:
             if (change := self._changes[event.version]) is not None:
-                move = tidy(draft.match.rules, change.move)
+                move = respell_cards(draft.match.rules, change.move)
                 self._renames += _renames(event, move, len(draft.match.state.round_scores))
                 mover = event.seat if change.seat is None else change.seat
                 self._repeat(draft, replace(event, seat=mover, move=move, actor=caller.actor))

@@ -11,10 +11,10 @@ from domain.match.chain import GENESIS
 from domain.match.chance import SeededDealer
 from domain.match.commands import Dealing
 from domain.match.match import Match
-from domain.match.refusal import Refusal
 from domain.match.views import Player, View
 from domain.opening import game_named, new_setup, rules_for
 from domain.record.format import Tags
+from domain.refusal import Refusal
 from service.access.callers import Caller, derive_token, digest_of, token_holders
 from service.cardsets.store import CardSets
 from service.games.cache.games import GameCache

@@ -10,8 +10,8 @@ from domain import strict_json
 from domain.match.commands import Version
 from domain.match.events import codec_for
 from domain.match.moves import Command, Move, SeatNumber
-from domain.match.refusal import Refusal
 from domain.match.views import to_act
+from domain.refusal import Refusal
 from service import clock
 from service.access.callers import Caller
 from service.games.commands.draft import Draft

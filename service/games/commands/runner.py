@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from domain.match.events import Event
 from domain.match.match import Match, replay
-from domain.match.refusal import Refusal
 from domain.match.views import view
+from domain.refusal import Refusal
 from service.access.callers import Caller
 from service.games.cache.games import GameCache, Slot
 from service.games.cache.notifier import StreamNotifier

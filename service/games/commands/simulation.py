@@ -41,8 +41,8 @@ def simulate_game(simulation: Simulation, card_set: CardSet | None, number: int)
     wanted = NewGame(simulation.game, [*players], "server", simulation.options, tags=simulation.tags)
     game_id = str(UUID(bytes=sha256(b"id|" + identity).digest()[:16], version=4))
     draft = open_game(wanted, card_set, game_id=game_id, app=ADMIN_APP, actor="simulator", secret=secret)
-    luck = random.Random(identity)
-    while chosen := next_bot_move(draft.match, bots, luck):
+    rng = random.Random(identity)
+    while chosen := next_bot_move(draft.match, bots, rng):
         draft.add(chosen[0], chosen[1], f"bot:{bots[chosen[0]]}")
     return draft
 
