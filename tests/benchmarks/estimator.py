@@ -29,9 +29,9 @@ from domain.opening import new_setup
 from domain.registry import GAMES
 from projections.lake import manifest as manifests
 from projections.lake.caps import Caps
-from projections.lake.intake import Intake
-from projections.lake.source import StoredGame
+from projections.lake.source import GameLog
 from projections.lake.tables import lake_format
+from projections.lake.writer import SegmentWriter
 from projections.stats.intervals import flag_discoveries
 from service.access.callers import ADMIN_APP
 from tests.support.logs import Log
@@ -140,14 +140,14 @@ def impacts(log, *, studies, games, star_bonus, seed):
         options = {"star_bonus": star_bonus}
         blank = new_setup(Runs, game_id="", seats=2, dealing="server", options=options, commitment="")
         for start in range(0, studies * games, _GAMES_PER_SEGMENT):
-            intake = Intake(log.folder.path / manifest.lake)
+            writer = SegmentWriter(log.folder.path / manifest.lake)
             for number in range(start, min(start + _GAMES_PER_SEGMENT, studies * games)):
                 setup = replace(blank, id=str(uuid.UUID(int=number)))
                 _, facts = decide(Match(Runs(setup, None)), None, setup, dealer)
                 body = canonical(EventOf(1, "create", None, "simulator", "2026-01-01T00:00:00Z", setup, facts))
                 study = [f"study {number // games}"]
-                assert intake.add(StoredGame(setup.id, number, ADMIN_APP, False, study, [None, None], None, body))
-            manifest = replace(manifest, segments=(*manifest.segments, *intake.write({})[0]))
+                assert writer.add(GameLog(setup.id, number, ADMIN_APP, False, study, [None, None], None, body))
+            manifest = replace(manifest, segments=(*manifest.segments, *writer.write({})[0]))
         manifests.commit(log.connection, manifest)
         return log.ask("runs/card-impact?by=tag", caps=Caps(timeout_s=600, memory_mb=2000)).rows.to_dicts()
 

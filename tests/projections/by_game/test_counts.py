@@ -12,7 +12,9 @@ from openskill.models import PlackettLuce
 
 from domain.match import commands
 from domain.match.facts import Drawn, Finished
-from projections.stats import domination, fairness, immunomon, immunowars, players
+from projections.stats import general
+from projections.stats.catalogue import statistics_of
+from projections.stats.games import immunity
 from tests.projections.by_game import plain_counts as plain
 from tests.projections.stats.plain_counts import added_up, story, win
 from tests.support.cards import starter_set
@@ -64,10 +66,11 @@ def counts_for(kind, games):
 
 
 def test_no_statistic_goes_uncounted():
-    for module in (domination, immunowars, immunomon, players, fairness):
-        for statistic in module.STATISTICS:
-            for kind in statistic.games or ("immunity", "domination", "immunowars", "immunomon"):
-                assert statistic.name in {path.partition("?")[0] for path in ("leaderboard", *counts_for(kind, []))}
+    counted_elsewhere = {statistic.name for statistic in general.STATISTICS} | {"leaderboard"}
+    for kind in ("immunity", "domination", "immunowars", "immunomon"):
+        own = {statistic.name for statistic in immunity.STATISTICS} if kind == "immunity" else set()
+        counted = {path.partition("?")[0] for path in counts_for(kind, [])}
+        assert statistics_of(kind).keys() - counted_elsewhere - own <= counted
 
 
 def board(game):

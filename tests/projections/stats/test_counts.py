@@ -8,7 +8,8 @@ from domain.match import commands
 from domain.match.facts import Drawn
 from domain.registry import GAMES
 from projections.rebuild import rebuild
-from projections.stats import general, immunity
+from projections.stats import general
+from projections.stats.games import immunity
 from tests.projections.stats import plain_counts as plain
 
 GENERAL = {
