@@ -23,9 +23,9 @@ from service.games.commands.moves import PostedMove
 from service.http.commands import CommandQuery
 from service.http.requests import declared_type
 
-GamePart = Literal["move", "order", "fact", "table", "view"]
+GamePart = Literal["move", "command", "fact", "table", "view"]
 # In a signature, each of these stands for the type that the game in question has in its place.
-_GAME_PARTS: dict[Any, GamePart] = {PostedMove: "move", Command: "order", Fact: "fact", View: "view"}
+_GAME_PARTS: dict[Any, GamePart] = {PostedMove: "move", Command: "command", Fact: "fact", View: "view"}
 
 
 class Header(Struct, frozen=True):

@@ -19,7 +19,7 @@ import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from service.http.admission import REFUSED_BY_PROTOCOL
-from service.http.reply import problem_reply
+from service.http.errors import raw_problem
 from service.problems import Problem
 
 MAX_HEAD_BYTES = 128 * 1024
@@ -138,10 +138,10 @@ class BoundedProtocol(HttpToolsProtocol):
         may_answer = not cycle.response_started if in_body else cycle is None or cycle.response_complete
         if self.scope is not None and may_answer and not self.transport.is_closing():
             self.scope[REFUSED_BY_PROTOCOL] = problem  # type: ignore[literal-required]
-            reply = problem_reply(problem, [(b"connection", b"close")])
+            headers, body = raw_problem(problem)
             lines = [f"HTTP/1.1 {problem.status} {HTTPStatus(problem.status).phrase}".encode()]
-            lines += [b"%s: %s" % header for header in reply.raw_headers]
-            self.transport.write(b"\r\n".join([*lines, b"", reply.body]))
+            lines += [b"%s: %s" % header for header in (*headers, (b"connection", b"close"))]
+            self.transport.write(b"\r\n".join([*lines, b"", body]))
         if in_body:
             cycle.disconnected = True
         self.transport.close()

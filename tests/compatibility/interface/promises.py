@@ -61,7 +61,12 @@ def broken_in_document(then, now):
     """What the old document offered and the new one does not, and what the new one newly demands."""
     old, new = _Document(then), _Document(now)
     sent = old.reachable_from_requests()
-    lost = old.offers() - new.offers()
+    # An answer may stop being null, since its readers already handle the other case.
+    lost = {
+        each
+        for each in old.offers() - new.offers()
+        if not (each.endswith(" can be null") and each.partition(".")[0] in old.schemas.keys() - sent)
+    }
     lost |= {f"{field} is always sent" for field in old.required(old.schemas) - new.required(old.schemas)} - {
         f"{field} is always sent" for field in old.required(sent)
     }

@@ -1,8 +1,12 @@
+import ast
 import json
 import re
 
+import pytest
+
 from domain.registry import GAMES
-from tests.support.server import ok
+from service.http.openapi.error_codes import RAISERS, codes_in
+from tests.support.server import ROOT, ok
 
 
 def test_every_games_moves_and_table_are_typed_and_every_reference_resolves(server):
@@ -16,3 +20,50 @@ def test_every_games_moves_and_table_are_typed_and_every_reference_resolves(serv
         assert "seats" in schemas[table]["properties"]
     assert schemas["ImmunityPlay"]["required"] == ["type", "card", "from", "target", "camp"]
     assert all(operation["summary"] for path in document["paths"].values() for operation in path.values())
+
+
+@pytest.fixture(scope="module")
+def document(server):
+    return ok(server.http.get("/openapi.json"))
+
+
+def test_every_parameter_that_a_statistic_takes_is_declared(app, document):
+    declared = {each["name"] for each in document["paths"]["/v1/stats/{game}/{statistic}"]["get"]["parameters"]}
+    for statistic in ok(app.get("/v1/stats"))["statistics"]:
+        taken = app.get(statistic["path"], colour="red").json()["detail"].partition("takes ")[2]
+        assert {"by", "tag"} < set(re.findall(r"\w+", taken)) <= declared
+
+
+def test_every_code_that_a_test_or_the_manual_names_is_listed(document):
+    named = set()
+    for path in (ROOT / "tests").rglob("test_*.py"):
+        named.update(re.findall(r'refused\(.*== \([45]\d\d, "(\w+)"\)', path.read_text()))
+    for row in re.findall(r"(?m)^\| [45]\d\d.*", (ROOT / "docs" / "api.md").read_text()):
+        named.update(re.findall(r"`([a-z_]+)`", row))
+    assert len(named) > 50
+    assert named - set(document["components"]["schemas"]["ErrorCode"]["enum"]) == set()
+
+
+def test_every_code_is_raised_in_a_way_that_the_list_can_read():
+    """A code is a literal, a variable named `code`, or another error's `code`. A new kind of error joins RAISERS."""
+    unread = []
+    for path in (path for package in ("domain", "projections", "service") for path in (ROOT / package).rglob("*.py")):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.ClassDef) and node.name not in RAISERS:
+                source = ast.unparse(node)
+                if {ast.unparse(base) for base in node.bases} & RAISERS.keys() or "self.code = " in source:
+                    unread.append(f"{path.name}: class {node.name}")
+            elif isinstance(node, ast.Call) and ast.unparse(node.func) in RAISERS:
+                code = ast.unparse(node.args[RAISERS[node.func.id]])
+                if not (
+                    set(codes_in(ast.unparse(node))) or re.fullmatch(r"(.+\.)?code|HTTPStatus.*\.name\.lower\(\)", code)
+                ):
+                    unread.append(f"{path.name}: {code}")
+    assert unread == []
+
+
+def test_a_new_code_is_found_and_breaks_no_generated_client(document):
+    source = 'code, why = ("a", "x") if y else ("b", "z")\nRefusal("c", "d")\nProblem(409, code="e", detail="f")'
+    assert set(codes_in(source)) == {"a", "b", "c", "e"}
+    assert "/ErrorCode" not in json.dumps(document)
+    assert "enum" not in document["components"]["schemas"]["ProblemDetails"]["properties"]["code"]

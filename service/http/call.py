@@ -1,1 +1,0 @@
-from service.http.commands import CommandQuery as CommandQuery

@@ -1,0 +1,72 @@
+"""The schemas that depend on the game: its moves, facts, table and options."""
+
+import copy
+from functools import partial
+from typing import Any
+
+from msgspec import Struct
+
+from domain.match.events import codec_for
+from domain.match.rules import Rules
+from domain.match.views import ViewOf
+from domain.registry import GAMES
+from service.http.openapi.schemas import REFERENCE, Schema, Schemas, any_of
+
+
+class AnyMove(Struct):
+    """A move of any game, such as one of a view's `legal_moves`."""
+
+
+def parts_of(game: type[Rules[Any]]) -> dict[str, Any]:
+    """The types that a `PerGame` can name."""
+    codec = codec_for(game)
+    view: Any = ViewOf
+    return {
+        "move": codec.move_type,
+        "command": codec.command_type,
+        "fact": codec.fact_type,
+        "table": game.table_type,
+        "view": view[codec.move_type, game.table_type],
+    }
+
+
+class GameSchemas:
+    """Types what the server's own structs leave open, because they serve every game."""
+
+    def __init__(self, schemas: Schemas) -> None:
+        self._options = {game: schemas.of(game.options_type, sent=True) for game in GAMES.values()}
+        self._moves = [schemas.of(parts_of(game)["move"], sent=True) for game in GAMES.values()]
+        schemas.edit(AnyMove, self._fill_any_move)
+        for game in GAMES.values():
+            schemas.edit(parts_of(game)["view"], partial(self._narrow_view, game))
+
+    def _fill_any_move(self, schema: Schema) -> None:
+        del schema["type"], schema["properties"], schema["required"]
+        schema |= any_of(self._moves)
+
+    def _narrow_view(self, game: type[Rules[Any]], schema: Schema) -> None:
+        """A constant `game` lets a client tell the views apart, and so know the type of `table`."""
+        schema["properties"] |= {"game": {"type": "string", "const": game.name}, "options": self._options[game]}
+
+    def type_options(self, components: Schema) -> None:
+        """A request takes one game's options. An event does not say its game, so it gets the fields of them all."""
+        fields: dict[str, list[Schema]] = {}
+        for reference in self._options.values():
+            for name, field in components[reference["$ref"].removeprefix(REFERENCE)]["properties"].items():
+                fields.setdefault(name, []).append({key: field[key] for key in field if key != "description"})
+        components["AnyOptions"] = {
+            "description": "Options of whichever game this is.",
+            "type": "object",
+            "properties": {name: copy.deepcopy(any_of(kinds)) for name, kinds in fields.items()},
+            "additionalProperties": True,
+        }
+        changeable = [
+            options for game, options in self._options.items() if game.check_house_rules is not Rules.check_house_rules
+        ]
+        for struct, name, schema in (
+            ("NewGame", "options", any_of(self._options.values())),
+            ("HouseRulesBody", "changes", any_of(changeable)),
+            ("Setup", "options", {"$ref": REFERENCE + "AnyOptions"}),
+            ("ProposeHouseRules", "changes", {"$ref": REFERENCE + "AnyOptions"}),
+        ):
+            components[struct]["properties"][name] = schema
