@@ -1,4 +1,4 @@
-"""Opt-in: `uv run --isolated --group spark pytest tests/faults/test_spark.py`. Spark needs Java 17 or newer."""
+"""Opt-in: `uv run --isolated --with pyspark==4.3.0 pytest tests/faults/test_spark.py`. Spark needs Java 17 or newer."""
 
 import pytest
 
