@@ -1,6 +1,8 @@
 # shellcheck shell=sh disable=SC2154
 # Sourced by ./run, which sets $root. Each need_* finds a program or installs it.
 UV_VERSION=0.13.15
+NEWEST_PYTHON=3.15
+NODE_VERSION=22
 tools=$root/.tools
 PATH=$PATH:$tools/uv/bin
 # Trust the machine's certificates, as pip and apt do: a company's proxy signs with its own.
@@ -91,4 +93,32 @@ done
 exec "$tree/usr/sbin/pgbouncer" "$@"
 END
     chmod +x "$tools/bin/pgbouncer"
+}
+
+# need_conda NAME SPEC: install a conda-forge package into .tools/NAME.
+need_conda() {
+    [ -d "$tools/$1" ] && return
+    echo "Installing $1 from conda-forge into $tools/$1" >&2
+    "$root/.venv/bin/python" "$root/.ci/conda.py" "$2" "$tools/$1"
+}
+
+need_node() {
+    if have npm && node -e 'process.exit(+(parseInt(process.versions.node) < 20))' 2>/dev/null; then return; fi
+    need_conda node "nodejs $NODE_VERSION.*" && PATH=$tools/node/bin:$PATH
+}
+
+# Installs tests/clients' two lists into .tools/clients, and again when one of them changes.
+need_client_generators() {
+    lists=$root/tests/clients into=$tools/clients
+    wanted=$(cat "$lists/package.json" "$lists/requirements.txt" | cksum)
+    if need_node; then
+        [ "$(cat "$into/installed" 2>/dev/null)" = "$wanted" ] && return
+        echo "Installing the client generators into $into" >&2
+        rm -rf "$into" && mkdir -p "$into" && cp "$lists/package.json" "$into" &&
+            (cd "$into" && npm install --loglevel=error --no-package-lock --ignore-scripts --no-audit --no-fund >&2) &&
+            uv venv --quiet --python "$root/.venv/bin/python" "$into/python" &&
+            (cd / && uv pip install --quiet --python "$into/python" -r "$lists/requirements.txt") &&
+            echo "$wanted" >"$into/installed" && return
+    fi
+    echo "Could not install the client generators, which tests/clients needs." >&2
 }
