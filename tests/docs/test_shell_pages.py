@@ -11,9 +11,13 @@ from tests.support.server import ROOT, TABLELOG, environment
 
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="the pages use curl")
-@pytest.mark.parametrize("page", ["disputes.md", "score-sheets.md"])
+@pytest.mark.parametrize("page", ["README.md#A first game", "docs/disputes.md", "docs/score-sheets.md"])
 def test_the_commands_print_what_the_page_shows(server, app, tmp_path, page):
-    blocks = re.findall(r"^```(sh|text)\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.DOTALL | re.MULTILINE)
+    path, _, section = page.partition("#")
+    text = (ROOT / path).read_text()
+    if section:
+        text = text.split(f"## {section}\n")[1].split("\n## ")[0]
+    blocks = re.findall(r"^```(sh|text)\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
     commands = "".join(block for kind, block in blocks if kind == "sh")
     ran = subprocess.run(
         ["sh", "-ec", f'tablelog() {{ {shlex.join(TABLELOG)} "$@"; }}\n{commands}'],

@@ -130,13 +130,14 @@ class Game:
 class Server:
     """With no `database_url` it runs its own Postgres. `output` is what it printed before its address."""
 
-    def __init__(self, database_url, data_dir, *arguments, command="serve", **settings):
+    def __init__(self, database_url, data_dir, *arguments, command="serve", checkout=ROOT, **settings):
         self.database_url, self.data_dir = database_url, data_dir
         settings = {"database_url": database_url, "data_dir": data_dir, "admin_key": ADMIN_KEY, "port": 0} | settings
         self._log = tempfile.TemporaryFile("w+")  # noqa: SIM115 (it lives as long as the server)
         self.process = subprocess.Popen(
             [*TABLELOG, command, *map(str, arguments)],
-            env=environment(**settings),
+            env=environment(**settings) | {"PYTHONPATH": str(checkout)},
+            cwd=checkout,
             stdout=subprocess.PIPE,
             stderr=self._log,
             text=True,

@@ -23,7 +23,7 @@ from tests.benchmarks.speed.machine import hardware
 from tests.benchmarks.speed.memory import measure_memory
 from tests.benchmarks.speed.sides import Late, OnEventsourcing, Product, Side, WithView
 
-ROWS = [*report.TITLES, "sustained", "rebuild", "memory"]
+ROWS = [*(row for row in report.TITLES if row != "against"), "sustained", "rebuild", "memory"]
 PRODUCT_SIDES = {"moves": Product, "view": WithView, "big": Product, "late": Late}
 PROFILE_S = 5
 SUSTAINED_ROUNDS = 6  # 12 s by default, which spans two of the projector's passes
@@ -70,12 +70,15 @@ def read_options():
         )
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep Postgres here, and reuse its large log")
     parser.add_argument("--profile", type=Path, metavar="DIR", help="write py-spy's stacks of each tablelog side here")
+    parser.add_argument("--against", type=Path, metavar="DIR", help="also time the moves of another checkout")
     options = parser.parse_args()
     options.only = {row.strip() for row in options.only.lower().split(",")}
     if unknown := options.only - set(ROWS):
         parser.error(f"--only takes {', '.join(ROWS)}, not {min(unknown)!r}")
     if options.only != {"memory"}:
         options.only.add("moves")  # every ratio needs it
+    if options.against:
+        options.only.add("against")
     if "sustained" in options.only:
         options.only.add("empty")
     if options.profile and not shutil.which("py-spy"):
@@ -103,6 +106,8 @@ def start_side(bench, stack, name, tuning):
     url = bench.database(name, keep=name == "big")
     if name == "eventsourcing":
         return OnEventsourcing(bench, name, stack.enter_context(bench.baseline(name, url, tuning)), url)
+    if name == "against":
+        return Product(bench, name, stack.enter_context(bench.product(name, url, bench.options.against.resolve())), url)
     return PRODUCT_SIDES[name](bench, name, stack.enter_context(bench.product(name, url)), url)
 
 

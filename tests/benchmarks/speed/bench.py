@@ -13,7 +13,7 @@ import psycopg
 
 from tests.benchmarks.speed.load import Invalid
 from tests.benchmarks.speed.machine import cpu_s
-from tests.support.server import environment, running_server
+from tests.support.server import ROOT, environment, running_server
 
 QUIET_WINDOW_S = 0.1
 MAX_SETTLE_S = 15
@@ -65,9 +65,12 @@ class Bench:
         return Path(self.scratch, name)
 
     @contextmanager
-    def product(self, name, database_url):
+    def product(self, name, database_url, checkout=ROOT):
         """`tablelog serve` with default settings. Yields its process id and port."""
-        with running_server(database_url, self.data_dir(name)) as server, self._counted(server.process.pid):
+        with (
+            running_server(database_url, self.data_dir(name), checkout=checkout) as server,
+            self._counted(server.process.pid),
+        ):
             try:
                 yield server.process.pid, urlsplit(server.url).port
             except Invalid as error:

@@ -5,6 +5,7 @@ from statistics import median
 TITLES = {
     "empty": "Empty Litestar route",
     "moves": "Move",
+    "against": "Move in the other checkout",
     "view": "Move with its view",
     "eventsourcing": "Move on eventsourcing",
     "big": "Move on a large log",
@@ -76,6 +77,10 @@ def targets(sides, big_events, rebuild, memory):
     if "empty" in sides and sides["empty"].sustained:
         ratio = sides["moves"].sustained.rate / sides["empty"].sustained.rate
         add("Moves/s against the empty route, one long round", f"{ratio:.2f}×", "0.5× or more", ratio >= 0.5)
+    if "against" in sides:
+        for kind, figure in (("Moves/s", lambda r: r.rate), ("Moves for each second of CPU", lambda r: 1 / r.cost_s)):
+            ratio, words = _paired(sides["moves"], sides["against"], figure)
+            add(f"{kind} against the other checkout", words, "0.97× or more", ratio >= 0.97)
     costs = (
         ("view", "with its view", 2),
         ("big", f"after {big_events:,} events", 1.2),

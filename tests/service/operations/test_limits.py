@@ -65,8 +65,8 @@ def test_the_allowance_is_two_seconds_at_once_and_then_the_rate(monkeypatch):
     assert admitted() == 16
 
 
-def preflight(server, origin):
-    asked = {"Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": "authorization,idempotency-key"}
+def preflight(server, origin, headers="authorization,idempotency-key"):
+    asked = {"Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": headers}
     return server.http.options("/v1/games", headers={"Origin": origin, **asked})
 
 
@@ -80,6 +80,17 @@ def test_only_the_listed_origins_may_call_from_a_browser_and_never_with_cookies(
     for other in (f"{ORIGIN}.example.com", "https://appxexample.org", "null"):
         assert "access-control-allow-origin" not in preflight(server, other).headers
         assert "access-control-allow-origin" not in server.http.get("/healthz", headers={"Origin": other}).headers
+
+
+def test_a_page_may_send_its_librarys_headers_and_read_ours(server):
+    sent = {"authorization", "cache-control", "if-none-match", "traceparent"}
+    allowed = preflight(server, ORIGIN, ",".join(sent))
+    assert allowed.status_code == 204
+    assert sent <= set(allowed.headers["access-control-allow-headers"].lower().split(", "))
+    file = server.admin.request("GET", "/v1/stats/immunity/game-length?format=csv", {"Origin": ORIGIN})
+    ours = {name for name in file.headers if name.startswith("tablelog-")}
+    assert len(ours) >= 3
+    assert ours | {"etag"} <= set(file.headers["access-control-expose-headers"].lower().split(", "))
 
 
 def exchange(server, *pieces):
