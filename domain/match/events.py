@@ -52,7 +52,7 @@ class Codec:
     def __init__(self, game: type[Rules[Any]]) -> None:
         moves = (*game.move_types, Reveal, Roll)
         self.move_type = union_of(moves)
-        self.command_type = self.order_type = union_of((*moves, *COMMANDS))
+        self.command_type = union_of((*moves, *COMMANDS))
         self.fact_type = union_of((*game.fact_types, *SHARED_FACTS))
         event: Any = EventOf
         self.event: msgspec.json.Decoder[Event] = msgspec.json.Decoder(event[self.command_type, self.fact_type])
