@@ -22,7 +22,8 @@ from service.http.protocol import BoundedProtocol
 from service.http.requests import MAX_BODY_BYTES, StrictRequest, provide_params
 from service.http.responses import ALWAYS
 from service.settings import Settings, load_settings
-from service.web import routes as console
+from service.web import pages as console
+from service.web.templating import TEMPLATE_CONFIG
 
 EXPOSED_HEADERS = [
     "Content-Disposition",
@@ -67,10 +68,10 @@ def create_app(settings: Settings | None = None) -> Litestar:
             yield
 
     app = Litestar(
-        [*api.ROUTERS, *console.ROUTES],
+        [*api.ROUTERS, *console.ROUTERS],
         dependencies={name: _provide(part) for name, part in parts.items()}
         | {"params": Provide(provide_params), "command": Provide(provide_command)},
-        state=State(parts | {"runtime": runtime}),  # for guards and middleware, which get no dependencies
+        state=State(parts),  # for guards and middleware, which get no dependencies
         lifespan=[_logged, running, serving],
         request_class=StrictRequest,
         request_max_body_size=MAX_BODY_BYTES,
@@ -78,6 +79,7 @@ def create_app(settings: Settings | None = None) -> Litestar:
         exception_handlers={Exception: handle_error},
         openapi_config=None,  # Litestar's own cannot say that a body's type depends on the game
         logging_config=None,
+        template_config=TEMPLATE_CONFIG,
         cors_config=_cors(runtime.settings.origins),
     )
     app.asgi_handler = Admission(HeadAndAllow(app), runtime.counters, runtime.settings)

@@ -10,7 +10,7 @@ from service.cli.session import database
 from service.cli.simulate import default_players, run_simulations
 from service.games.commands.simulation import Simulation
 from service.settings import Settings
-from service.web.entrance import opening_link
+from service.web.links import sign_in_url
 
 TAG = "demo"
 
@@ -26,7 +26,7 @@ def demo(games: int, **flags: Any) -> None:
         key = settings.admin_key or new_demo_key(settings.database_url)
         ensure_admin_key(settings.database_url, key)
         click.echo(f"Admin key: {key}")
-        click.echo(f"Open the console, signed in: {opening_link(address(listener), key)}")
+        click.echo(f"Open the console, signed in: {sign_in_url(address(listener), key)}")
         run_server(settings, listener)
 
 

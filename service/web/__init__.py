@@ -1,1 +1,1 @@
-"""The web console: pages rendered on the server, over the same services as the API."""
+"""The web console: pages rendered on the server, over the same use cases as the API. `pages/` has the routes."""

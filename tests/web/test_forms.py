@@ -159,3 +159,16 @@ def test_the_console_counts_against_the_same_rate_limit(start_server, server, ap
     limited = start_server(database_url=server.database_url, token_rate_per_s=1)
     browser = Forms(limited, game.spectator)
     assert any(browser.http.get(browser.home).status_code == 429 for _ in range(100))
+
+
+def test_pages_and_error_pages_are_never_stored_or_framed_and_static_files_are_kept(server, app):
+    browser = Forms(server, app)
+    for path, status in [("/", 200), ("/games/nonsense", 404), ("/?limit=0", 400)]:
+        response = browser.http.get(path)
+        assert (response.status_code, response.headers["cache-control"]) == (status, "no-store")
+        assert response.headers["content-type"] == "text/html; charset=utf-8"
+        assert "frame-ancestors 'none'" in response.headers["content-security-policy"]
+    [styles] = re.findall(r'"(/static/tables/immunity.css\?\w+)"', Forms(server, app.new_game().spectator).page())
+    headers = browser.http.get(styles).headers
+    assert (headers["content-type"].partition(";")[0], "immutable" in headers["cache-control"]) == ("text/css", True)
+    assert [browser.http.get(f"/static/{name}").status_code for name in ("tables", "none.css", "a%00")] == [404] * 3

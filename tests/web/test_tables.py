@@ -16,9 +16,9 @@ from domain.match.views import to_act, view
 from domain.registry import GAMES
 from service.cardsets.store import starter_set
 from service.games.commands.simulation import Simulation, simulate_game
-from service.web.page import templates
-from service.web.standings import standings_of
+from service.web.score_chart import score_chart_of
 from service.web.taps.choices import cards_of, choices
+from service.web.templating import ENVIRONMENT
 from tests.support import server as servers
 from tests.web.console import play
 
@@ -31,9 +31,9 @@ def simulated(kind, seed):
 
 
 def drawn(rules, shown):
-    sitting = SimpleNamespace(rules=rules, caller=SimpleNamespace(seat=shown.seat))
-    context = {"s": sitting, "names": [player.name for player in shown.players], "cards": cards_of(rules)}
-    return str(templates().get_template("game_parts.html").make_module(context).felt(shown))
+    session = SimpleNamespace(rules=rules, caller=SimpleNamespace(seat=shown.seat))
+    context = {"s": session, "names": [player.name for player in shown.players], "cards": cards_of(rules)}
+    return str(ENVIRONMENT.get_template("game_parts.html").make_module(context).felt(shown))
 
 
 @pytest.mark.parametrize("kind", GAMES)
@@ -57,7 +57,7 @@ def test_every_legal_move_is_offered_and_its_taps_are_on_the_table(kind):
 
 def test_the_score_chart_ends_at_the_final_scores():
     draft = simulated("domination", 2)
-    chart = standings_of(draft.match.rules, draft.events)
+    chart = score_chart_of(draft.match.rules, draft.events)
     assert chart.at(chart.latest) == draft.match.state.totals(3)
     assert (chart.x(1), chart.x(chart.latest), chart.y(chart.high), chart.y(chart.low)) == (0, 270, 0, 110)
 

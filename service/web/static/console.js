@@ -1,4 +1,4 @@
-// What every page has: opening a link, local times, and small comforts in forms.
+// What every page has: opening a link, local times, and the behaviour of forms.
 "use strict";
 
 const all = (selector) => [...document.querySelectorAll(selector)];

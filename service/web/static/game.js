@@ -13,7 +13,7 @@ const slider = byId("slider");
 
 // Keeping the page up to date
 
-// Not the address bar's: that may be another holder's link, or ask for a look that the server passed over.
+// The address that the server rendered. The address bar's may name another holder, or a look that was not granted.
 const wanted = new URL(byId("game").dataset.ownAddress, location.href);
 history.replaceState(null, "", wanted);
 let loading = null;

@@ -1,32 +1,34 @@
 """The forms that change a game. Each becomes the same command as the API's."""
 
 import re
-from collections.abc import Mapping
 from typing import Any
 
 import msgspec
+from litestar import Response, Router, post
+from litestar.di import NamedDependency
+from litestar.params import FromPath
+from litestar.response import Template
 
 from domain import strict_json
-from domain.match import commands
-from domain.match.refusal import Refusal
+from domain.match.commands import Version, Vote
 from domain.match.rules import Rules
+from domain.refusal import Refusal
 from service.games.commands import control
 from service.games.commands.control import CommandBody, ControlHandler
 from service.games.commands.corrections import Correction, CorrectionBody
 from service.games.commands.handler import CommandHandler, CommandOptions, CommandResult
 from service.games.commands.moves import MakeMove, MoveBody
+from service.games.commands.runner import CommandRunner
+from service.http.requests import StrictRequest
 from service.problems import EXPLAINED, Problem, as_problem, bad_field
 from service.store.idempotency import idempotency_key
 from service.web import browser
-from service.web.call import Call
-from service.web.entrance import invitation
 from service.web.fields import read_fields, read_json, whole_number
-from service.web.page import page, redirect, render
-from service.web.reply import Reply
-from service.web.sitting import Sitting, sit
+from service.web.links import access_link
+from service.web.requests import Fields, Form
+from service.web.responses import redirect, render
+from service.web.session import GameSession, Session
 from service.web.wording import with_names
-
-Form = Mapping[str, str]
 
 _COMMANDS: dict[str, type[CommandBody]] = {
     "undo": control.UndoBody,
@@ -41,46 +43,49 @@ _COMMANDS: dict[str, type[CommandBody]] = {
 }
 
 
-@page("POST", "/games/{id}/do/{action}")
-async def act(call: Call) -> Reply:
-    sitting, form, action = await sit(call), await browser.read_form(call), call.path("action")
+@post("/do/{action:str}")
+async def run_command(
+    request: StrictRequest,
+    action: FromPath[str],
+    form: Form,
+    session: Session,
+    commands: NamedDependency[CommandRunner],
+) -> Response[bytes]:
     if "seen" not in form:
         raise bad_field("seen", "it must be the version that the page showed")
     # The same form from a page of the same version is the same request, so a double tap counts once.
-    content = msgspec.json.encode(form, order="sorted")
-    request = idempotency_key(sitting.caller.proof, call.scope["path"].lower(), content, content)
-    terms = (
-        CommandOptions(dry_run=True, with_view=False) if "dry_run" in form else CommandOptions(request, with_view=False)
-    )
+    content, dry_run = msgspec.json.encode(form, order="sorted"), "dry_run" in form
+    key = None if dry_run else idempotency_key(session.caller.proof, request.scope["path"].lower(), content, content)
     try:
-        done = await call.runtime.commands.run(sitting.caller, sitting.id, await _intent(sitting, action, form), terms)
+        handler = await _handler(session, action, form)
+        result = await commands.run(session.caller, session.id, handler, CommandOptions(key, dry_run, with_view=False))
     except EXPLAINED as error:
-        raise _in_plain_words(as_problem(error), sitting) from None
-    if action == "token" and not terms.dry_run:
-        return _new_link(sitting, done, form["holder"])
-    return Reply(204) if browser.sent_by_script(call) else redirect(sitting.url())
+        raise _in_plain_words(as_problem(error), session) from None
+    if action == "token" and not dry_run:
+        return _new_link(browser.origin(request), session, result, form["holder"])
+    return Response(b"", status_code=204) if browser.sent_by_script(request) else redirect(session.url())
 
 
-def _in_plain_words(problem: Problem, sitting: Sitting) -> Problem:
-    detail = with_names(problem.detail, sitting.names)
+def _in_plain_words(problem: Problem, session: GameSession) -> Problem:
+    detail = with_names(problem.detail, session.names)
     if problem.code == "version_conflict":
         detail = "The game moved on before this arrived, so nothing was done. Have a look, and try again."
     return Problem(problem.status, problem.code, detail, **problem.extra)
 
 
-async def _intent(sitting: Sitting, action: str, form: Form) -> CommandHandler:
+async def _handler(session: GameSession, action: str, form: Fields) -> CommandHandler:
     if action == "move":
-        fields = {"move": _move(sitting.rules, form), **_numbers(form, "seat"), "expected_version": _seen(form)}
+        fields = {"move": _move(session.rules, form), **_numbers(form, "seat"), "expected_version": _seen(form)}
         return MakeMove(strict_json.convert(fields, MoveBody[dict[str, Any]]))
     if action == "correction":
-        return Correction(strict_json.convert(_correction(sitting.rules, form), CorrectionBody[dict[str, Any]]))
+        return Correction(strict_json.convert(_correction(session.rules, form), CorrectionBody[dict[str, Any]]))
     if action == "vote":
         vote = _body(control.VoteBody, form)
-        proposal = strict_json.convert(form.get("proposal"), commands.Version, strict=False, within="proposal")
-        return ControlHandler(commands.Vote(proposal, form.get("accept") == "true"), vote)
+        proposal = strict_json.convert(form.get("proposal"), Version, strict=False, within="proposal")
+        return ControlHandler(Vote(proposal, form.get("accept") == "true"), vote)
     if action == "house-rules":
-        shown = (await sitting.view(strict_json.convert(_seen(form), commands.Version, within="seen"))).options
-        given = read_fields(sitting.rules.options_type, form, "option-")
+        shown = (await session.view(strict_json.convert(_seen(form), Version, within="seen"))).options
+        given = read_fields(session.rules.options_type, form, "option-")
         changes = {name: value for name, value in given.items() if value != shown.get(name)}
         if not changes:
             raise Refusal("nothing_to_change", "These are the rules already.")
@@ -90,25 +95,25 @@ async def _intent(sitting: Sitting, action: str, form: Form) -> CommandHandler:
         body = _body(_COMMANDS[action], form, expected_version=_seen(form) if action == "undo" else None)
     else:
         raise Problem(404, "not_found", "There is no such action.")
-    return ControlHandler(body.command(sitting.caller), body)
+    return ControlHandler(body.command(session.caller), body)
 
 
-def _seen(form: Form) -> int:
+def _seen(form: Fields) -> int:
     return whole_number("seen", form["seen"])
 
 
-def _numbers(form: Form, *names: str) -> dict[str, int]:
+def _numbers(form: Fields, *names: str) -> dict[str, int]:
     return {name: whole_number(name, form[name]) for name in names if name in form}
 
 
-def _body(shape: type[CommandBody], form: Form, **more: Any) -> CommandBody:
+def _body(shape: type[CommandBody], form: Fields, **more: Any) -> CommandBody:
     texts = {name: form[name] for name in shape.__struct_fields__ if name in form}
     numbers = _numbers(texts, "seat", "points")
     body: CommandBody = strict_json.convert(texts | numbers | more, shape, strict=False)
     return body
 
 
-def _move(rules: Rules[Any], form: Form) -> dict[str, Any]:
+def _move(rules: Rules[Any], form: Fields) -> dict[str, Any]:
     if "move" not in form:
         if "cards" not in form:
             raise bad_field("cards", "name at least one card")
@@ -121,7 +126,7 @@ def _move(rules: Rules[Any], form: Form) -> dict[str, Any]:
 
 
 def typed_cards(rules: Rules[Any], text: str) -> list[str]:
-    """Commas part cards, and so do spaces, except within a card's name."""
+    """Cards are separated by commas, or by spaces where those are no part of a card's name."""
     cards = []
     for part in re.split(r"[,;\n]", text):
         try:
@@ -131,7 +136,7 @@ def typed_cards(rules: Rules[Any], text: str) -> list[str]:
     return cards
 
 
-def _correction(rules: Rules[Any], form: Form) -> dict[str, Any]:
+def _correction(rules: Rules[Any], form: Fields) -> dict[str, Any]:
     edit: dict[str, Any] = {**_numbers(form, "version")}
     match form.get("edit"):
         case "drop":
@@ -141,11 +146,9 @@ def _correction(rules: Rules[Any], form: Form) -> dict[str, Any]:
     return {"edits": [edit], "reason": form.get("reason", ""), "expected_version": _seen(form)}
 
 
-def _new_link(sitting: Sitting, done: CommandResult, holder: str) -> Reply:
-    call, token = sitting.call, control.replaced_token(sitting.caller, done, holder)
-    new = invitation(call, holder, token, sitting.names)
-    context = {"title": "The old link no longer works", "links": [new], "first": None, "game_id": sitting.id}
-    return render(call, "links.html", 201, **context)
+def _new_link(origin: str, session: GameSession, result: CommandResult, holder: str) -> Template:
+    new = access_link(origin, holder, control.replaced_token(session.caller, result, holder), session.names)
+    return render("links.html", 201, title="The old link no longer works", links=[new], first=None, game_id=session.id)
 
 
-ROUTES = [act]
+ROUTER = Router("/games/{id:str}", route_handlers=[run_command])

@@ -12,13 +12,13 @@ from domain.match.facts import Procedure
 from domain.match.match import void_versions
 from domain.match.rules import Rules
 from domain.match.step import Step
-from service.web.sitting import Sitting
+from service.web.session import GameSession
 
 WIDTH, HEIGHT = 270, 110  # of the plot, in the units of its SVG
-MAX_REMEMBERED = 64
+MAX_CACHED = 64
 
 
-class Standings(Struct):
+class ScoreChart(Struct):
     latest: int
     changes: list[tuple[int, list[int]]]  # a version, and the standings from then on
     low: int
@@ -39,21 +39,21 @@ class Standings(Struct):
 
 
 # Stepping through a game asks for the same chart at every step.
-_remembered: OrderedDict[tuple[str, int], Standings] = OrderedDict()
+_cache: OrderedDict[tuple[str, int], ScoreChart] = OrderedDict()
 
 
-async def standings(sitting: Sitting) -> Standings:
-    key = sitting.id, sitting.latest
-    found = _remembered.get(key)
+async def score_chart(session: GameSession) -> ScoreChart:
+    key = session.id, session.latest
+    found = _cache.get(key)
     if found is None:
-        events = await sitting.call.runtime.games.history(sitting.id, sitting.rules, sitting.latest)
-        found = _remembered[key] = await asyncio.to_thread(standings_of, sitting.rules, events)
-        if len(_remembered) > MAX_REMEMBERED:
-            _remembered.popitem(last=False)
+        events = await session.history()
+        found = _cache[key] = await asyncio.to_thread(score_chart_of, session.rules, events)
+        if len(_cache) > MAX_CACHED:
+            _cache.popitem(last=False)
     return found
 
 
-def standings_of(rules: Rules[Any], events: Sequence[Event]) -> Standings:
+def score_chart_of(rules: Rules[Any], events: Sequence[Event]) -> ScoreChart:
     """Undone events count for nothing."""
     void, step = void_versions(events), Step(rules, rules.blank(), 0)
     changes: list[tuple[int, list[int]]] = []
@@ -66,4 +66,4 @@ def standings_of(rules: Rules[Any], events: Sequence[Event]) -> Standings:
             if not changes or standing != changes[-1][1]:
                 changes.append((event.version, standing))
     values = [each for _, standing in changes for each in standing]
-    return Standings(len(events), changes, min(0, *values), max(1, *values))
+    return ScoreChart(len(events), changes, min(0, *values), max(1, *values))

@@ -1,0 +1,35 @@
+"""The console's routes: a module for each group, each with a `ROUTER`."""
+
+from litestar import Router
+from litestar.di import Provide
+
+from service.http.guards import check_path
+from service.web import static_files
+from service.web.errors import handle_error
+from service.web.guards import refuse_cross_site_form
+from service.web.pages import commands, disputes, game_list, manage, new_game, sign_in, stats, table
+from service.web.requests import provide_form, provide_page_params
+from service.web.session import provide_session
+
+_PAGES = Router(
+    "/",
+    route_handlers=[
+        sign_in.ROUTER,
+        game_list.ROUTER,
+        new_game.ROUTER,
+        table.ROUTER,
+        disputes.ROUTER,
+        manage.ROUTER,
+        commands.ROUTER,
+        stats.ROUTER,
+    ],
+    guards=[refuse_cross_site_form, check_path],
+    dependencies={
+        "params": Provide(provide_page_params),
+        "form": Provide(provide_form),
+        "session": Provide(provide_session),
+    },
+    exception_handlers={Exception: handle_error},
+    include_in_schema=False,
+)
+ROUTERS = [_PAGES, static_files.ROUTER]

@@ -1,0 +1,33 @@
+"""The page with the referee's commands, and those that a seat has beside its moves."""
+
+from litestar import Router, get
+from litestar.response import Template
+from msgspec.structs import replace
+
+from domain.match.rules import Rules
+from service.games.queries.refusals import list_refusals
+from service.games.queries.views import read_looks
+from service.web.fields import fields_of
+from service.web.session import Session
+
+MAX_LOOKS = 200
+
+
+@get("/manage")
+async def manage_page(session: Session) -> Template:
+    database, games, caller, rules = session.database, session.games, session.caller, session.rules
+    session.seat = None  # this page shows no hand, so it logs no look
+    view = await session.view(session.latest)
+    # Refused moves name cards, so reading them is a look.
+    with_refusals = caller.is_referee and (session.query.refusals or not session.hides_cards)
+    return session.render(
+        "manage.html",
+        view,
+        options=[replace(each, value=view.options.get(name)) for name, each in fields_of(rules.options_type).items()],
+        has_house_rules=type(rules).check_house_rules is not Rules.check_house_rules,
+        refusals=await list_refusals(database, games, caller, session.id) if with_refusals else None,
+        looks=(await read_looks(database, games, caller, session.id))[-MAX_LOOKS:] if rules.hidden_cards else None,
+    )
+
+
+ROUTER = Router("/games/{id:str}", route_handlers=[manage_page])

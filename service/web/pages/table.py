@@ -1,0 +1,54 @@
+"""The table, live or at any version."""
+
+from litestar import Response, Router, get
+from litestar.di import NamedDependency
+from litestar.response import ServerSentEvent, ServerSentEventMessage, Template
+
+from domain.match.views import CardChance
+from service.games.queries.events import EventView
+from service.games.queries.records import export_record
+from service.games.queries.streams import EventStreams
+from service.http.responses import attachment, event_stream, sse_message
+from service.http.routes.records import JSON_LINES
+from service.web.score_chart import score_chart
+from service.web.session import Session
+from service.web.taps.choices import choices, revealable
+from service.workers import WorkerPool
+
+LOG_BEFORE, LOG_AFTER = 60, 20  # how much of the log stands beside the table
+
+
+@get("/")
+async def table_page(session: Session) -> Template:
+    view = await session.view(session.query.v or session.latest)
+    acting = view.version == session.latest and view.status == "playing" and session.acts_for(view.seat)
+    revealing = acting and isinstance(view.chance, CardChance) and view.chance.seat == view.seat
+    events = await session.events(view.version - LOG_BEFORE, view.version + LOG_AFTER)
+    return session.render(
+        "table.html",
+        view,
+        choices=choices(session.rules, view) if acting else [],
+        picker=revealable(session.rules, view) if revealing else None,
+        events=events,
+        event=next(each for each in events if each.version == view.version),
+        chart=await score_chart(session),
+    )
+
+
+@get("/live")
+async def latest_versions(session: Session, streams: NamedDependency[EventStreams]) -> ServerSentEvent:
+    """Sends only the latest version's number. The page then loads itself again."""
+    return await event_stream(streams.follow(session.credential, session.id, session.latest - 1), _latest_version)
+
+
+def _latest_version(events: list[EventView]) -> list[ServerSentEventMessage]:
+    return [sse_message(events[-1].version)]
+
+
+@get("/record")
+async def download_record(session: Session, workers: NamedDependency[WorkerPool]) -> Response[bytes]:
+    record = await export_record(session.database, session.games, workers, session.caller, session.id)
+    return attachment(record, JSON_LINES, f"{session.id}.jsonl")
+
+
+ROUTER = Router("/games/{id:str}", route_handlers=[table_page, latest_versions, download_record])

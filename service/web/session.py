@@ -1,0 +1,171 @@
+"""A browser at one game: who it is there, and what it may see and do. A handler takes it as `session: Session`."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from litestar.di import NamedDependency
+from litestar.params import SkipValidation
+from litestar.response import Template
+from msgspec import Meta, Struct, field
+from msgspec.structs import replace
+
+from domain import strict_json
+from domain.match.commands import Version
+from domain.match.events import Event
+from domain.match.moves import SeatNumber
+from domain.match.rules import Rules
+from domain.match.views import View
+from service.access.authenticator import Authenticator
+from service.access.callers import Caller, unauthorized
+from service.games.cache.games import GameCache
+from service.games.game import Game
+from service.games.queries.events import EventView, read_events
+from service.games.queries.views import no_such_version, read_view
+from service.games.visibility import keeps_score, visible_seat
+from service.http.requests import GameId, StrictRequest
+from service.problems import Problem
+from service.store.database import Database
+from service.web import browser
+from service.web.requests import read_page_query
+from service.web.responses import link, render
+from service.web.taps.choices import cards_of
+
+ShownSeat = int | Literal["next"] | None  # `next` is whichever seat a scorekeeper has to enter a move for
+
+
+class GameQuery(Struct):
+    holder: Annotated[str, Meta(max_length=16)] | None = field(default=None, name="as")
+    v: Version | None = None
+    seat: str | None = None
+    refusals: bool = False
+
+
+@dataclass(kw_only=True)
+class GameSession:
+    database: Database
+    games: GameCache
+    caller: Caller
+    credential: str
+    holder: str
+    held: list[str]  # every holder whose cookie this browser has for the game
+    query: GameQuery
+    seat: ShownSeat
+    id: str
+    app: str
+    rules: Rules[Any]
+    names: list[str]
+    latest: int
+    over: bool
+    scorekeeper: bool
+
+    @property
+    def hides_cards(self) -> bool:
+        return self.rules.hidden_cards and not self.over
+
+    @property
+    def acts_for_any_seat(self) -> bool:
+        return self.scorekeeper or self.caller.role in ("admin", "app")
+
+    @property
+    def must_ask_to_keep_score(self) -> bool:
+        """Keeping score shows a hand, and a referee should never see one without meaning to."""
+        return self.scorekeeper and self.hides_cards and self.seat is None
+
+    @property
+    def asked_seat(self) -> int | None:
+        return self.seat if isinstance(self.seat, int) else None
+
+    def acts_for(self, seat: int | None) -> bool:
+        return seat is not None and (seat == self.caller.seat or self.acts_for_any_seat)
+
+    def url(self, page: str = "", **changes: Any) -> str:
+        return link(f"/games/{self.id}{page}", {"as": self.holder, "seat": self.seat} | changes)
+
+    def title_of(self, holder: str) -> str:
+        seat = holder.removeprefix("seat-")
+        if seat.isdecimal() and int(seat) < len(self.names):
+            return self.names[int(seat)]
+        return {browser.KEY: "Your key", "referee": "Referee"}.get(holder, "Spectator")
+
+    async def view(self, version: int) -> View:
+        caller = self.caller
+        if self.must_ask_to_keep_score:
+            caller = replace(caller, role="spectator", app=self.app)
+        return await read_view(self.database, self.games, caller, self.id, at_version=version, seat=self.asked_seat)
+
+    async def events(self, first: int, last: int) -> list[EventView]:
+        """These versions, as this caller may see them."""
+        first, last = max(first, 1), min(last, self.latest)
+        after, limit = first - 1, last - first + 1
+        page = await read_events(
+            self.database, self.games, self.caller, self.id, after=after, limit=limit, seat=self.asked_seat
+        )
+        return page.events
+
+    async def history(self) -> list[Event]:
+        """Every event as stored, with its hidden cards. It must never reach a template."""
+        return await self.games.history(self.id, self.rules, self.latest)
+
+    def render(self, template: str, view: View, **context: Any) -> Template:
+        """A page that extends `game.html`. The session is `s` there."""
+        return render(template, s=self, view=view, names=self.names, cards=cards_of(self.rules), **context)
+
+
+Session = NamedDependency[SkipValidation[GameSession]]
+
+
+async def provide_session(
+    request: StrictRequest,
+    game_id: GameId,
+    authenticator: NamedDependency[Authenticator],
+    database: NamedDependency[Database],
+    games: NamedDependency[GameCache],
+) -> GameSession:
+    """A page asked for as a holder that this browser is not opens as one that it is. A form never falls back so."""
+    query, credentials = read_page_query(request, GameQuery), browser.credentials(request)
+    held = sorted(
+        (holder for holder in credentials if holder == browser.KEY or browser.TOKEN_HOLDER.fullmatch(holder)),
+        key=lambda holder: (holder == "spectator", holder == browser.KEY, holder),
+    )
+    exact = query.holder in held or request.method == "POST" or browser.sent_by_script(request)
+    problem = unauthorized("Open this game by its link, or sign in with a key.")
+    for holder in [each for each in held if each == query.holder or not exact]:
+        try:
+            caller = await authenticator.identify(credentials[holder])
+            # A look is logged in the referee's name, so nobody else's link may cause one.
+            if holder != query.holder or not caller.is_referee or browser.came_from_elsewhere(request):
+                query.seat, query.refusals = None, False
+            async with games.fresh(caller, game_id) as game:
+                match = game.match
+                if query.v is not None and query.v > match.version:
+                    raise no_such_version(query.v, match.version)
+                return GameSession(
+                    database=database,
+                    games=games,
+                    caller=caller,
+                    credential=credentials[holder],
+                    holder=holder,
+                    held=held,
+                    query=query,
+                    seat=_shown_seat(caller, game, query.seat),
+                    id=game_id,
+                    app=game.app,
+                    rules=match.rules,
+                    names=game.names,
+                    latest=match.version,
+                    over=match.over,
+                    scorekeeper=keeps_score(caller, match),
+                )
+        except Problem as refused:
+            if refused.status not in (401, 403, 404):
+                raise
+            problem = refused
+    raise problem
+
+
+def _shown_seat(caller: Caller, game: Game, asked: str | None) -> ShownSeat:
+    if asked is None:
+        return None
+    if asked == "next":
+        return "next"
+    return visible_seat(caller, game.match, strict_json.convert(asked, SeatNumber, strict=False, within="seat"))

@@ -1,0 +1,29 @@
+"""The templates, and the names that every one of them can use."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from litestar.plugins.jinja import JinjaTemplateEngine
+from litestar.template.config import TemplateConfig
+
+from domain.registry import GAMES
+from domain.standard_cards import PACK
+from service.web import browser, static_files, wording
+from service.web.responses import link
+
+
+def _has_key(request: browser.Connection) -> bool:
+    return browser.KEY in browser.credentials(request)
+
+
+ENVIRONMENT = Environment(
+    loader=PackageLoader("service.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+ENVIRONMENT.globals |= {"static": static_files.static_link, "link": link, "games": GAMES, "has_key": _has_key}
+ENVIRONMENT.filters |= wording.FILTERS
+ENVIRONMENT.tests.update(standard_card=PACK.__contains__, static_file=static_files.exists)
+
+TEMPLATE_CONFIG = TemplateConfig(instance=JinjaTemplateEngine.from_environment(ENVIRONMENT))
