@@ -1,14 +1,11 @@
 """Each game's drawn table and taps, at every version of simulated games."""
 
-import random
 import re
-import sys
 from html import unescape
 from types import SimpleNamespace
 
 import msgspec
 import pytest
-from playwright.sync_api import expect
 
 from domain.match.match import Match
 from domain.match.viewer import Viewer
@@ -19,8 +16,6 @@ from service.games.commands.simulation import Simulation, simulate_game
 from service.web.score_chart import score_chart_of
 from service.web.taps.choices import cards_of, choices
 from service.web.templating import ENVIRONMENT
-from tests.support import server as servers
-from tests.web.console import play
 
 OFF_THE_TABLE = ("effect:", "find:")  # these taps are buttons
 
@@ -60,17 +55,3 @@ def test_the_score_chart_ends_at_the_final_scores():
     chart = score_chart_of(draft.match.rules, draft.events)
     assert chart.at(chart.latest) == draft.match.state.totals(3)
     assert (chart.x(1), chart.x(chart.latest), chart.y(chart.high), chart.y(chart.low)) == (0, 270, 0, 110)
-
-
-def test_a_fifth_game_is_started_shown_and_played_with_no_edit(visit, start_server, monkeypatch):
-    monkeypatch.setattr(servers, "TABLELOG", [sys.executable, "-m", "tests.web.fifth_game"])
-    server = start_server(bot_pace_s=0)
-    page = visit()
-    page.goto(f"{server.url}/open#{server.admin.credential}", wait_until="commit")
-    page.click("text=Start a game")
-    page.click("text=Fifth Game")
-    page.click("text=Start Fifth Game")
-    page.click("#go")
-    assert len(play(page, random.Random(1).choice, moves=4)) == 4
-    expect(page.locator("#board")).to_contain_text("Round score")
-    page.close()

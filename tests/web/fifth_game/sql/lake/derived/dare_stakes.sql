@@ -1,0 +1,1 @@
+SELECT game, seat, coalesce((data -> 'points')::INTEGER, 0) AS points FROM facts WHERE type IN ('gained', 'busted')

@@ -1,0 +1,1 @@
+SELECT game, seat, points, 1 AS stakes FROM dare_stakes
