@@ -34,8 +34,10 @@ FILTERS = {
     "bot": "`random`, `greedy`, or `none` for people.",
     "imported": "`true` or `false`.",
     "tag": "A tag that the game has now.",
+    "every_tag": "A tag that the game must have. Repeat it for games that have all of several.",
     "from": "Games that finished on or after this date or time.",
     "to": "Games that finished on or before this date, or before this time.",
+    "tz": "An IANA time zone, for `from`, `to` and `by=month`. Default: UTC.",
 }
 
 

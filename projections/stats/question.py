@@ -4,12 +4,13 @@ import csv
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import datetime, tzinfo
 
 from msgspec import Struct
 
 from domain.match.bots import BOTS
 from domain.registry import GAMES
+from projections.local_time import period_bound, zone_named
 from projections.stats.catalogue import FILTERS, groupings, statistics_of
 from projections.stats.statistic import Parameter, Statistic
 
@@ -38,7 +39,7 @@ class Question(Struct, frozen=True):
     game: str
     name: str
     app: str | None = None  # only this app's games
-    filters: dict[str, list[str]] = {}  # a game passes if, for each filter, it has any of the values
+    filters: dict[str, list[str]] = {}  # a game passes if, for each filter, it has any of the values (`every_tag`: all)
     since: datetime | None = None
     before: datetime | None = None
     by: list[str] = []
@@ -46,6 +47,7 @@ class Question(Struct, frozen=True):
     parameters: dict[str, str] = {}
     format: str = "json"
     fresh: bool = False
+    tz: str = "UTC"
 
     @property
     def statistic(self) -> Statistic:
@@ -76,14 +78,16 @@ def read_question(
     own = {parameter.name: parameter for parameter in statistic.parameters}
     given = collect(pairs, [*FILTERS, "by", "compare", "format", "fresh", *own])
     by = _by(statistic, given["by"])
+    zone = _zone(single("tz", given))
     return Question(
         game,
         name,
         app,
         filters={key: [read(key, value) for value in given[key]] for key, read in _READERS.items() if given[key]},
-        since=_moment("from", single("from", given)),
-        before=_moment("to", single("to", given)),
+        since=_moment("from", single("from", given), zone),
+        before=_moment("to", single("to", given), zone),
         by=by,
+        tz=str(zone),
         compare=_compare(statistic, by, single("compare", given)),
         parameters={key: value for key in own if (value := _parameter(own[key], given)) is not None},
         format=choice("format", single("format", given) or default_format, list(FORMATS)),
@@ -148,20 +152,22 @@ _READERS: dict[str, Callable[[str, str], str]] = {
     "bot": lambda key, value: choice(key, value, (*BOTS, "none")),
     "player": lambda key, value: value,
     "tag": lambda key, value: value,
+    "every_tag": lambda key, value: value,
 }
 
 
-def _moment(key: str, value: str | None) -> datetime | None:
-    if value is None:
-        return None
-    text = re.sub(r"(:\d\d(?:\.\d+)?) (\d\d(?::?\d\d)?)$", r"\1+\2", value.strip().upper())  # a URL turns + to a space
+def _zone(name: str | None) -> tzinfo:
     try:
-        if len(text) <= len("2026-01-31"):
-            return datetime.combine(date.fromisoformat(text), time(), UTC) + timedelta(days=key == "to")
-        moment = datetime.fromisoformat(text)
-        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
-        raise BadQuestion(key, f"write it like 2026-01-31 or 2026-01-31T18:00:00Z, not {value[:40]!r}") from None
+        return zone_named(name)
+    except ValueError as error:
+        raise BadQuestion("tz", str(error)) from None
+
+
+def _moment(key: str, value: str | None, zone: tzinfo) -> datetime | None:
+    try:
+        return None if value is None else period_bound(value, zone, end=key == "to")
+    except ValueError as error:
+        raise BadQuestion(key, str(error)) from None
 
 
 def _by(statistic: Statistic, values: list[str]) -> list[str]:

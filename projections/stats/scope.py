@@ -19,7 +19,7 @@ _OF_GAME = {
     "dealing": "dealing",
     "imported": "imported",
     "tag": "tag",
-    "month": "strftime(finished_at, '%Y-%m')",
+    "month": "strftime(timezone(getvariable('tz'), finished_at), '%Y-%m')",
 }
 _OF_SEAT = {"player": "player", "bot": "coalesce(bot, 'none')", "seat": "seat"}
 CELL_COLUMNS = {**_OF_GAME, **_OF_SEAT}
@@ -38,6 +38,7 @@ class Scope:
         if "player" in self._filters:
             self._filters["player"] = keys_of(connection, question.app, self._filters["player"])
         self.cell_columns = ["simulated", "ruleset", *(name for name in question.dimensions if self._is_cell(name))]
+        self._duck.execute("SET VARIABLE tz = ?", [question.tz])
         self.games, self.excluded = self._pick_games()
         self._pick_seats()
         self._set_variables()
@@ -63,6 +64,7 @@ class Scope:
         for name, value, condition in (
             ("app", question.app, "app = $app"),
             ("tag", self._filters.get("tag"), "list_has_any(tags, $tag::VARCHAR[])"),
+            ("every_tag", self._filters.get("every_tag"), "list_has_all(tags, $every_tag::VARCHAR[])"),
             ("since", question.since and question.since.isoformat(), "finished_at >= $since::TIMESTAMPTZ"),
             ("before", question.before and question.before.isoformat(), "finished_at < $before::TIMESTAMPTZ"),
         ):

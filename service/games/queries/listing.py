@@ -13,15 +13,19 @@ from domain.record.format import Tag
 from service.access.callers import Caller
 from service.games.cache.games import GameCache
 from service.games.game import player_at
-from service.shapes import Body, Name
+from service.games.queries.periods import Period
+from service.shapes import Name
 from service.store.database import Database
+from service.store.search import containing
 
 
-class GameFilter(Body):
+class GameFilter(Period):
     game: Annotated[str, Meta(max_length=64)] | None = None
     status: Status | None = None
     player: Name | None = None  # the app's id for them
     tag: Tag | None = None
+    every_tag: Annotated[list[Tag], Meta(max_length=50)] = []
+    q: Name | None = None  # part of a player's name or of a tag
     simulated: bool | None = None
     after: Annotated[int, Meta(ge=0, le=2**62)] | None = None  # the `next` of the page before
     limit: Annotated[int, Meta(ge=1, le=500)] = 50
@@ -40,6 +44,7 @@ class ListedGame(Struct):
     round_scores: list[list[int]]
     winners: list[int]
     created_at: datetime
+    dated_at: datetime  # when it finished, or else when it was created: what `from` and `to` go by
     players: list[Player]
 
 
@@ -55,6 +60,8 @@ async def list_games(database: Database, caller: Caller, wanted: GameFilter) -> 
     if wanted.game is not None:
         game_named(wanted.game)
     filters = {name: getattr(wanted, name) for name in wanted.__struct_fields__}
+    since, until = wanted.bounds()
+    filters |= {"since": since, "until": until, "q": wanted.q and containing(wanted.q)}
     scope = {"app": None if caller.role == "admin" else app, "limit": wanted.limit + 1}
     rows = await database.rows("games/list", filters | scope)
     games = []

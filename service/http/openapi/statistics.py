@@ -13,7 +13,7 @@ from service.http.stats_shapes import StatsAnswer
 
 _TEXT, _NUMBER, _WHOLE, _YES_NO, _NULL = ({"type": kind} for kind in ("string", "number", "integer", "boolean", "null"))
 _ANY_CELL = any_of([_TEXT, _NUMBER, _YES_NO, _NULL])
-_SINGLE_FILTERS = ("from", "to")
+_SINGLE_FILTERS = ("from", "to", "tz")
 # A filter that is not here takes any text, which is how a query carries every value.
 _FILTER_TYPES: dict[str, Schema] = {
     "simulated": _YES_NO,
@@ -42,7 +42,8 @@ def parameters() -> list[Schema]:
         if name in _SINGLE_FILTERS:
             found[name] = description, one
         else:
-            found[name] = f"{description} Repeat it for any of several.", any_of([one, {"type": "array", "items": one}])
+            repeat = "" if name == "every_tag" else " Repeat it for any of several."
+            found[name] = description + repeat, any_of([one, {"type": "array", "items": one}])
     own: dict[str, dict[str, Parameter]] = defaultdict(dict)
     for game in GAMES:
         for statistic in statistics_of(game).values():

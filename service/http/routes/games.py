@@ -74,6 +74,8 @@ async def list_games(
     """List games
 
     Newest first. `player` is the app's id for them; `after` is the `next` of the page before.
+    `q` is part of a player's name or of a tag. `every_tag` may be repeated, and wants all of them.
+    `from` and `to` go by `dated_at`: when the game finished, or else when it was created.
     """
     return await listing.list_games(database, request.user, params)
 
