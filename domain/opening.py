@@ -8,7 +8,7 @@ from domain.match.bots import BOTS
 from domain.match.commands import Dealing, Setup
 from domain.match.rules import Rules, read_options
 from domain.refusal import Refusal
-from domain.registry import GAMES
+from domain.registry import GAMES, versions_of
 
 
 def game_named(name: str) -> type[Rules[Any]]:
@@ -16,6 +16,17 @@ def game_named(name: str) -> type[Rules[Any]]:
     if game is None:
         raise Refusal("unknown_game", f"`game` must be one of {', '.join(GAMES)}, not {name[:40]!r}.")
     return game
+
+
+def at_version(game: type[Rules[Any]], version: int) -> type[Rules[Any]]:
+    """A version with no class of its own is played by the next one that has, which reads `setup.rules_version`."""
+    if not 1 <= version <= game.version:
+        advice = "Upgrade tablelog for a later one." if version > game.version else "Versions count from 1."
+        raise Refusal(
+            "unknown_rules_version",
+            f"`rules_version`: the newest rules of {game.title} are version {game.version}, not {version}. {advice}",
+        )
+    return next(each for each in versions_of(game) if each.version >= version)
 
 
 def new_setup(
@@ -28,7 +39,10 @@ def new_setup(
     commitment: str,
     card_set: CardSet | None = None,
     bots: Sequence[str | None] = (),
+    rules_version: int | None = None,
 ) -> Setup:
+    rules_version = game.version if rules_version is None else rules_version
+    game = at_version(game, rules_version)
     if not game.min_seats <= seats <= game.max_seats:
         raise Refusal(
             "invalid_player_count",
@@ -42,7 +56,7 @@ def new_setup(
     return Setup(
         id=game_id,
         game=game.name,
-        rules_version=game.version,
+        rules_version=rules_version,
         seats=seats,
         dealing=dealing,
         options=read_options(game, options, seats, card_set),
@@ -53,10 +67,4 @@ def new_setup(
 
 
 def rules_for(setup: Setup, card_set: CardSet | None) -> Rules[Any]:
-    game = game_named(setup.game)
-    if setup.rules_version > game.version:
-        raise Refusal(
-            "unknown_rules_version",
-            f"This game was played under version {setup.rules_version} of {game.title}; upgrade tablelog.",
-        )
-    return game(setup, card_set)
+    return at_version(game_named(setup.game), setup.rules_version)(setup, card_set)

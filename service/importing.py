@@ -7,6 +7,7 @@ from uuid import UUID, uuid4
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from domain.cardsets.base import CardSet
 from domain.match.chain import GENESIS
@@ -24,7 +25,7 @@ from service.games.cache.games import GameCache
 from service.games.commands.creation import check_distinct, first_tokens, issue_tokens, new_game_row
 from service.games.commands.draft import Draft, text_owner
 from service.games.game import Game, players_of
-from service.problems import Problem, after_commit
+from service.problems import EXPLAINED, Problem, after_commit
 from service.sheets.enter import enter_sheet
 from service.sheets.read import Heading, is_record, read_sheet
 from service.sheets.sheet import Sheet
@@ -67,6 +68,7 @@ async def import_file(
     else:
         sheet = await asyncio.to_thread(read_sheet, text, heading)
         card_set = await card_sets.for_game(game_named(sheet.game.game), sheet.game.card_set)
+        sheet = await _as_first_stored(database, sheet, card_set, caller, app)
         draft = await asyncio.to_thread(_from_sheet, sheet, card_set, caller, app)
         ignored = sheet.ignored_columns
     issue_tokens(caller, draft)
@@ -100,10 +102,33 @@ def _from_sheet(sheet: Sheet, card_set: CardSet | None, caller: Caller, app: str
     draft = enter_sheet(sheet, card_set, str(uuid4()), app, caller.actor)
     if not draft.match.over:
         return draft
+    return enter_sheet(sheet, card_set, _id_from_content(draft, caller), app, caller.actor)
+
+
+def _id_from_content(draft: Draft, caller: Caller) -> str:
     setup, moves = draft.match.rules.setup, [(event.seat, event.move) for event in draft.events[1:]]
-    content = canonical([setup.game, setup.options, setup.card_set, draft.game.players, moves])
+    version = [setup.rules_version] if setup.rules_version > 1 else []  # the ids that 0.1.0 gave have none
+    content = canonical([setup.game, setup.options, setup.card_set, draft.game.players, moves, *version])
     identity = hmac.digest(caller.proof, content, "sha256")  # keyed, as it covers names
-    return enter_sheet(sheet, card_set, str(UUID(bytes=identity[:16], version=4)), app, caller.actor)
+    return str(UUID(bytes=identity[:16], version=4))
+
+
+async def _as_first_stored(
+    database: Database, sheet: Sheet, card_set: CardSet | None, caller: Caller, app: str
+) -> Sheet:
+    """A sheet that names no rules and is already here under older ones is that game, not a second one."""
+    if sheet.game.rules_version is not None:
+        return sheet
+    for version in range(1, game_named(sheet.game.game).version):
+        older = replace(sheet, game=replace(sheet.game, rules_version=version))
+        try:
+            draft = await asyncio.to_thread(enter_sheet, older, card_set, str(uuid4()), app, caller.actor)
+        except EXPLAINED:
+            continue
+        wanted = {"game": _id_from_content(draft, caller), "version": 1, "app": app}
+        if draft.match.over and await database.rows("log/hash_at", wanted):
+            return older
+    return sheet
 
 
 async def _check_same_game(connection: Connection, draft: Draft, *, by_hash: bool) -> None:

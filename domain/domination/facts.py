@@ -74,6 +74,15 @@ class Protected(Fact, tag="protected", frozen=True):
     count: int  # the Jack and all beneath it
 
 
+class PutUnderJack(Fact, tag="put_under_jack", frozen=True):
+    """The card that was just dealt goes beneath the Jack of its suit, which was dealt before it."""
+
+    seat: int
+    suit: Suit
+    card: str
+    count: int  # the Jack and all beneath it
+
+
 class SuitScored(Fact, tag="suit_scored", frozen=True):
     round: int
     suit: Suit

@@ -22,7 +22,7 @@ from domain.refusal import Refusal
 class DominationPlay(PlayPart[DominationState]):
     name = "domination"
     title = "Domination"
-    version = 1
+    version = 2
     min_seats = 3
     max_seats = 5
     max_turns = 20_000  # a round has at most 90, so only a target that nobody nears can reach it
@@ -52,6 +52,7 @@ class DominationPlay(PlayPart[DominationState]):
         facts.Discarded,
         facts.PileGivenUp,
         facts.Protected,
+        facts.PutUnderJack,
         facts.SuitScored,
         facts.CarryEarned,
     )
@@ -80,6 +81,7 @@ class DominationPlay(PlayPart[DominationState]):
     def on_chance(self, state: DominationState, outcome: Drawn | Rolled, step: Step) -> None:
         assert isinstance(outcome, Drawn)
         powers.turned_up(state, outcome, step)
+        powers.keep_dealt_jack_on_top(state, outcome, step)
 
     def advance(self, state: DominationState, step: Step) -> None:
         rounds.advance(state, self.options, step)

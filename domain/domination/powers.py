@@ -27,6 +27,13 @@ def turned_up(state: DominationState, draw: Drawn, step: Step) -> None:
         step.emit(facts.Protected(draw.seat, suit, state.areas[draw.seat].protected(suit)))
 
 
+def keep_dealt_jack_on_top(state: DominationState, draw: Drawn, step: Step) -> None:
+    """So the order in which a deal is reported changes nothing about what a Jack protects."""
+    suit, area = SUIT_OF.get(draw.card), state.areas[draw.seat]
+    if draw.opening and suit and 0 < area.protected(suit) < area.count(suit):
+        step.emit(facts.PutUnderJack(draw.seat, suit, draw.card, area.count(suit)))
+
+
 def play(state: DominationState, seat: int, move: Move, step: Step) -> None:
     if isinstance(move, Steal):
         power = _due(state, "steal")

@@ -126,6 +126,9 @@ def evolve(state: DominationState, fact: Fact) -> None:
             else:
                 state.gains.remove(Gain(fact.seat, fact.cards, fact.via))
             state.areas[fact.seat].piles.setdefault(fact.suit, []).extend(fact.cards)
+        case facts.PutUnderJack():
+            pile = state.areas[fact.seat].piles[fact.suit]
+            pile[-2:] = fact.card, JACK_OF[fact.suit]
         case facts.Discarded():
             state.gains.remove(Gain(fact.seat, fact.cards, fact.via))
             if fact.offered:

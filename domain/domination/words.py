@@ -36,6 +36,8 @@ def phrase(fact: Fact, names: Sequence[str]) -> str | None:
             return f"{names[fact.seat]} gave up {_of_suit(len(fact.cards), fact.suit)}"
         case facts.Protected():
             return f", which protects {_of_suit(fact.count, fact.suit)}"
+        case facts.PutUnderJack():
+            return f", so the Jack on top protects {_of_suit(fact.count, fact.suit)}"
         case facts.SuitScored():
             return _suit_scored(fact, names)
         case Drawn() if fact.pile != THE_PACK:

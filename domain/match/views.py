@@ -71,6 +71,7 @@ class ViewOf(Struct, Generic[M, T]):
     round_scores: list[tuple[int, ...]]
     winners: tuple[int, ...]
     table: T
+    rules_version: int
 
 
 View = ViewOf[Move, Struct]
@@ -119,6 +120,7 @@ def view(match: Match, viewer: Viewer, players: Sequence[Player], reasons: Mappi
         state.round_scores.copy(),
         state.winners,
         rules.table(state, viewer),
+        setup.rules_version,
     )
 
 

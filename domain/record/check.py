@@ -113,6 +113,7 @@ class Checker:
             commitment=setup.commitment,
             card_set=self._card_set,
             bots=setup.bots,
+            rules_version=setup.rules_version,
         )
         if setup.bots != allowed.bots or any(allowed.options[name] != value for name, value in setup.options.items()):
             raise Fault(1, "The options or the bots are not written as the rules write them.")

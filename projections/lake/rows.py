@@ -25,7 +25,7 @@ from domain.match.match import Match, rewinds, void_versions
 from domain.match.rules import Rules
 from domain.match.state import SHARED_FOLDS
 from projections.lake.draws import Draws, foreseen_draws
-from projections.lake.ruleset import ruleset
+from projections.lake.ruleset import in_any_version, ruleset
 from projections.lake.source import GameLog
 from projections.lake.tables import EventRow, ExitRow, FactRow, GameRow, PlayRow, SeatRow, TurnRow
 
@@ -184,6 +184,7 @@ class GameRows:
         undone = Counter(self._events[version - 1].type for version in self._void)
         unnamed = sum(row.card is None for row in draws)
         identity = self._table_facts if len(draws) - unnamed >= _CARDS_THAT_IDENTIFY else setup.id
+        played = msgspec.msgpack.encode((setup.game, in_any_version(label), setup.seats, identity))
         return GameRow(
             game=stored.number,
             id=stored.id,
@@ -215,7 +216,7 @@ class GameRows:
             unnamed_draws=unnamed,
             peeked_draws=sum(row.destination in rules.peeking_draws for row in draws) if rules.peeking_draws else 0,
             foreseen_draws=sum(row.foreseen and row.gained for row in draws) if self._foreseen else 0,
-            fingerprint=sha256(msgspec.msgpack.encode((setup.game, label, setup.seats, identity))).hexdigest()[:32],
+            fingerprint=sha256(played).hexdigest()[:32],
         )
 
     def _seat_rows(self) -> list[SeatRow]:

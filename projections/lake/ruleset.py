@@ -10,6 +10,8 @@ from domain.match.rules import Rules, read_options
 # Matches the card set's part, which a comparison of two card sets must look past.
 CARD_SET_PART = r"/[^/=]+@\d+~[0-9a-f]+"
 
+VERSION_PART = r"^v\d+"
+
 
 def ruleset(rules: Rules[Any], at_first_turn: dict[str, Any], at_end: dict[str, Any]) -> str:
     """Options are named only where they differ from the game's defaults."""
@@ -28,6 +30,11 @@ def ruleset(rules: Rules[Any], at_first_turn: dict[str, Any], at_end: dict[str, 
         parts.append(f"{pin.name}@{pin.version}~{pin.hash[:8]}")
     first, last = unusual(at_first_turn), unusual(at_end)
     return "/".join(parts + (first if first == last else [*first, "then", *last]))
+
+
+def in_any_version(label: str) -> str:
+    """The same play is the same game under any version of the rules. Fingerprints began with version 1's label."""
+    return re.sub(VERSION_PART, "v1", label)
 
 
 def _plain(value: object) -> str:

@@ -29,6 +29,7 @@ class Heading(Body, omit_defaults=True):
     options: _Cell | None = None
     card_set: _Cell | None = None
     tags: _Cell | None = None
+    rules_version: _Cell | None = None
 
     def fields(self) -> dict[str, Any]:
         given = {name: getattr(self, name) for name in self.__struct_fields__}
@@ -49,6 +50,8 @@ def _setting(name: str, cells: list[str]) -> Any:
     cells = [cell.strip() for cell in cells if cell.strip()]
     if name == "options":
         return dict(map(read_option, cells))
+    if name == "rules_version":
+        return whole_number(" ".join(cells), name)
     return cells if name in ("players", "tags") else "".join(cells).lower()
 
 

@@ -15,7 +15,7 @@ from domain.match.moves import UNNAMED, Reveal, Roll
 from domain.match.play import pending_chance
 from domain.match.viewer import Viewer
 from domain.match.views import Player, view
-from domain.registry import GAMES
+from domain.registry import GAMES, versions_of
 from tests.support.cards import starter_set
 from tests.support.tables import Table
 
@@ -28,10 +28,11 @@ def ways_of(game):
     return ("server", "table", "unnamed") if game.hidden_cards else ("server", "table")
 
 
-every_game = pytest.mark.parametrize("game", GAMES.values(), ids=list(GAMES))
+EVERY_VERSION = {f"{name}-v{each.version}": each for name, game in GAMES.items() for each in versions_of(game)}
+every_game = pytest.mark.parametrize("game", EVERY_VERSION.values(), ids=list(EVERY_VERSION))
 every_game_and_way = pytest.mark.parametrize(
     ("game", "way"),
-    [pytest.param(game, way, id=f"{name}-{way}") for name, game in GAMES.items() for way in ways_of(game)],
+    [pytest.param(game, way, id=f"{name}-{way}") for name, game in EVERY_VERSION.items() for way in ways_of(game)],
 )
 
 

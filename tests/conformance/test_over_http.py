@@ -45,7 +45,8 @@ def lines_of(record):
 
 def start(game, way, app, database):
     seats = middle_table(game)
-    hosted = app.new_game(game.name, seats, "server" if way == "server" else "table", options=short_options(game))
+    dealing = "server" if way == "server" else "table"
+    hosted = app.new_game(game.name, seats, dealing, options=short_options(game), rules_version=game.version)
     (secret,) = database.execute("SELECT secret FROM games WHERE id = %s", [hosted.id]).fetchone()
     return hosted, Playthrough(game, seats, way, dealer=SeededDealer(secret))
 

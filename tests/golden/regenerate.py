@@ -1,6 +1,6 @@
 """Writes the golden playthroughs: `python -m tests.golden.regenerate`.
 
-Files are named by rules version, so raising a game's version leaves its old record here, where it must still open.
+There is one for each version of each game's rules. The record of a released version must never change.
 """
 
 import zlib
@@ -9,8 +9,7 @@ from pathlib import Path
 import msgspec
 
 from domain.match.commands import Undo
-from domain.registry import GAMES
-from tests.conformance.playthroughs import Playthrough
+from tests.conformance.playthroughs import EVERY_VERSION, Playthrough
 from tests.conformance.records import record_of
 from tests.support.tables import ALL_SEEING
 
@@ -38,7 +37,7 @@ def golden_files(game):
 
 
 if __name__ == "__main__":
-    for kind in GAMES.values():
+    for kind in EVERY_VERSION.values():
         for path, content in golden_files(kind).items():
             path.write_bytes(content)
             print(f"{path.name}: {len(content)} bytes")

@@ -42,7 +42,10 @@ class NewPlayer(Body):
 
 
 class NewGame(Body):
-    """A player given as a bare string has it for both id and name. `card_set` is `name@version`."""
+    """A player given as a bare string has it for both id and name. `card_set` is `name@version`.
+
+    A game is played under the newest rules, unless `rules_version` asks for older ones.
+    """
 
     game: Annotated[str, Meta(max_length=64)]
     players: Annotated[list[Name | NewPlayer], Meta(max_length=100)]
@@ -50,6 +53,7 @@ class NewGame(Body):
     options: dict[str, Any] = {}
     card_set: Annotated[str, Meta(max_length=64)] | None = None
     tags: Tags = []
+    rules_version: Annotated[int, Meta(ge=1, le=1_000_000)] | None = None
 
 
 class CreatedOf(Struct, Generic[V]):
@@ -78,6 +82,7 @@ def open_game(wanted: NewGame, card_set: CardSet | None, *, game_id: str, app: s
         commitment=dealer.commitment(0),
         card_set=card_set,
         bots=[player.bot for player in players],
+        rules_version=wanted.rules_version,
     )
     check_distinct(players)
     if setup.bots and setup.dealing == "table":

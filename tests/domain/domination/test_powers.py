@@ -203,9 +203,9 @@ def test_a_dealt_power_stays_with_its_seat_when_the_card_is_stolen_first():
 
 
 def test_a_dealt_power_takes_what_there_is():
-    game = dealt("KH AH 2H", "2S JS 3S", "2D 3D JD")
-    assert game.legal(0) == [Steal("3S", 1)]
-    assert game.move("steal", "3S", target=1)[1:] == [
+    game = dealt("KH AH 2H", "2S JS 3C", "2D 3D JD")
+    assert game.legal(0) == [Steal("3C", 1)]
+    assert game.move("steal", "3C", target=1)[1:] == [
         PowerEnded(0, "KH", "no_target", gained=1, dealt=True),
         PowerEnded(0, "AH", "no_target", gained=0, dealt=True),
     ]
@@ -228,9 +228,3 @@ def test_the_limit_of_three_piles_binds_only_from_a_seats_first_turn():
     game.move("discard", "3C")
     assert (game.held(0), game.table.discard, game.table.out) == ("2S KH 2D 2C", None, ["3C"])
     assert game.refused("draw") == "too_many_piles"
-
-
-def test_a_dealt_jack_protects_what_was_dealt_before_it():
-    game = dealt("2H JH 3H", "2S 3S 4S", "2D 3D 4D")
-    assert Protected(0, "hearts", 2) in game.events[1].facts
-    assert game.table.seats[0].piles[0].protected == 2
