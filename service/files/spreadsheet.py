@@ -1,16 +1,19 @@
-"""CSV as spreadsheets save it: any usual delimiter, title rows, blank rows, and headings typed freely."""
+"""A table in CSV or a workbook, with any usual delimiter, title rows, blank rows, and headings typed freely."""
 
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from itertools import islice
 from unicodedata import normalize
 
 from msgspec import Struct
+from xlsxwriter.utility import xl_col_to_name
 
 from domain.strict_json import Malformed
+from service.files.text import TextFile, open_file
+from service.files.workbook import Workbook
 
 MAX_ROWS_ABOVE_HEADER = 50
 MAX_COLUMNS = 200
@@ -31,6 +34,13 @@ class Spreadsheet(Struct):
     above: list[tuple[int, list[str]]]  # the filled cells of each row above the header
     columns: list[str]
     rows: list[Row]
+    unheaded: list[str] = []  # the letters of columns that hold something but have no heading, and so are not read
+    encoding: str | None = None  # of a CSV file
+    worksheet: str | None = None  # of a workbook
+
+
+_Rows = Iterator[tuple[int, list[str]]]
+_IsHeader = Callable[[list[str]], bool]
 
 
 def folded(text: str) -> str:
@@ -43,40 +53,82 @@ def heading(text: str) -> str:
     return re.sub(r"[\s_-]+", "_", folded(text).strip())
 
 
-def read_spreadsheet(text: str, is_header: Callable[[list[str]], bool], wanted: str, max_rows: int) -> Spreadsheet:
+def read_spreadsheet(
+    file: bytes | str | TextFile | Workbook,
+    is_header: _IsHeader,
+    wanted: str,
+    max_rows: int,
+    *,
+    encoding: str | None = None,
+    worksheet: str | None = None,
+) -> Spreadsheet:
     """The header is the first row whose headings satisfy `is_header`; `wanted` describes it for the error."""
-    delimiters = _DELIMITERS
-    if hint := re.match(r'"?sep=(.)"?\n', text, re.IGNORECASE):
-        delimiters, text = hint[1], text[hint.end() :]
-    for delimiter in delimiters:
-        if _has_header(text, delimiter, is_header):
-            return _read(_rows(text, delimiter), is_header, max_rows)
+    if isinstance(file, bytes):
+        file = open_file(file, encoding)
+    elif isinstance(file, str):
+        file = TextFile(file, "utf-8")
+    if isinstance(file, Workbook):
+        if name := _worksheet_with_header(file, worksheet, is_header):
+            sheet = _read(_filled(file.rows(name)), is_header, max_rows)
+            sheet.worksheet = name
+            return sheet
+    else:
+        text, delimiters = file.text, _DELIMITERS
+        if hint := re.match(r'"?sep=(.)"?\n', text, re.IGNORECASE):
+            delimiters, text = hint[1], text[hint.end() :]
+        for delimiter in delimiters:
+            if _has_header(_csv_rows(text, delimiter), is_header):
+                sheet = _read(_csv_rows(text, delimiter), is_header, max_rows)
+                sheet.encoding = file.encoding
+                return sheet
     raise Malformed("no_header", f"No header row was found. It must have {wanted}.")
 
 
-def _has_header(text: str, delimiter: str, is_header: Callable[[list[str]], bool]) -> bool:
+def _worksheet_with_header(book: Workbook, chosen: str | None, is_header: _IsHeader) -> str | None:
+    names = [name for name in book.names if folded(name) == folded(chosen)] if chosen else book.visible
+    if chosen and not names:
+        raise Malformed("invalid_field", f"`worksheet`: {chosen[:40]!r} is not one of {_listed(book.names)}.")
+    found = [name for name in names if _has_header(_filled(book.rows(name)), is_header)]
+    if len(found) > 1:
+        raise Malformed(
+            "invalid_field", f"`worksheet`: {_listed(found)} could each be meant. Choose one with `?worksheet=`."
+        )
+    return found[0] if found else None
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(repr(name[:40]) for name in names[:20])
+
+
+def _has_header(rows: _Rows, is_header: _IsHeader) -> bool:
     try:
-        top = islice(_rows(text, delimiter), MAX_ROWS_ABOVE_HEADER)
-        return any(is_header([heading(cell) for cell in cells]) for _, cells in top)
-    except Malformed:
+        return any(is_header([heading(cell) for cell in cells]) for _, cells in islice(rows, MAX_ROWS_ABOVE_HEADER))
+    except Malformed as error:
+        if error.code != "invalid_row":
+            raise
         return False
 
 
-def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def _csv_rows(text: str, delimiter: str) -> _Rows:
     number = 0
     try:
-        for number, cells in enumerate(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True), 1):
-            if any(cells):
-                if any(cells[MAX_COLUMNS:]):
-                    raise Malformed("invalid_row", f"Row {number} has more than {MAX_COLUMNS} columns.")
-                cells = [_plain(cell) for cell in cells[:MAX_COLUMNS]]
-                if any(cells):
-                    yield number, cells
+        for number, cells in _filled(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)):
+            yield number, cells
     except (csv.Error, ValueError) as error:
         raise Malformed("invalid_row", f"Row {number + 1} is not valid CSV: {error}.") from None
 
 
-def _read(rows: Iterator[tuple[int, list[str]]], is_header: Callable[[list[str]], bool], max_rows: int) -> Spreadsheet:
+def _filled(rows: Iterable[list[str]]) -> _Rows:
+    for number, cells in enumerate(rows, 1):
+        if any(cells):
+            if any(cells[MAX_COLUMNS:]):
+                raise Malformed("invalid_row", f"Row {number} has more than {MAX_COLUMNS} columns.")
+            cells = [_plain(cell) for cell in cells[:MAX_COLUMNS]]
+            if any(cells):
+                yield number, cells
+
+
+def _read(rows: _Rows, is_header: _IsHeader, max_rows: int) -> Spreadsheet:
     sheet = Spreadsheet([], [], [])
     for number, cells in rows:
         if is_header(columns := [heading(cell) for cell in cells]):
@@ -85,6 +137,8 @@ def _read(rows: Iterator[tuple[int, list[str]]], is_header: Callable[[list[str]]
             sheet.columns = columns
             break
         sheet.above.append((number, [cell for cell in cells if cell]))
+    blank = [index for index, name in enumerate(sheet.columns) if not name]
+    unheaded: set[int] = set()
     for number, cells in rows:
         if len(sheet.rows) >= max_rows:
             raise Malformed("too_many_rows", f"A file may have at most {max_rows} rows.")
@@ -94,6 +148,8 @@ def _read(rows: Iterator[tuple[int, list[str]]], is_header: Callable[[list[str]]
             continue  # the header again, where two files were joined
         if filled := {name: cell for name, cell in zip(sheet.columns, cells, strict=False) if name and cell}:
             sheet.rows.append(Row(number, filled))
+        unheaded.update(index for index in blank if index < len(cells) and cells[index])
+    sheet.unheaded = [xl_col_to_name(index) for index in sorted(unheaded)]
     return sheet
 
 

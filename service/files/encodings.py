@@ -1,0 +1,84 @@
+"""Which encoding a file is in. Only Unicode can be told for sure, so any other guess must look right."""
+
+import codecs
+import re
+
+from domain.strict_json import Malformed
+
+GUESSED = "windows-1252"
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+# Python has other codecs too, such as `punycode` and `unicode_escape`, in which nobody saves a file.
+_CHARACTER_SETS = re.compile(r"utf-(8|16|32)|ascii|cp\d|iso8859|iso2022|koi8|mac-|gb|big5|euc|shift_jis|tis-620")
+_OTHER_NAMES = {"windows-874": "cp874", "windows-31j": "cp932", "x-mac-cyrillic": "mac-cyrillic"}
+_HOW = (
+    "Save it as CSV UTF-8 or as a workbook, or give `encoding`: for example `?encoding=windows-1251` for Cyrillic, "
+    "windows-1250 for Central Europe, windows-1252 for Western Europe, windows-1254, shift_jis or gbk."
+)
+
+# Windows-1252 also has ð, ý and þ, but the same bytes are more often Turkish ğ, ı and ş.
+_WESTERN_ALPHABETS = [
+    set(letters)
+    for letters in ("àâæçéèêëîïôœùûüÿ", "äöüßé", "áéíñóúü", "áàâãçéêíóôõúü", "àèéìíòóùúïüç", "åäæöøéü", "äöõüšž")
+]
+_SHORT_WORDS = {"à", "á", "å", "é", "è", "í", "ó", "ö", "ø", "ú", "çà", "ää", "öö"}
+_WORD = re.compile(r"[A-Za-z\x80-\U0010ffff]+")
+_PUNCTUATION = re.compile(r"[\xa0\xad’–—…·´°]|(?<![^\W\d])[‘“”«»„¿¡×•€µ]|[‘“”«»×²€™®](?![^\W\d])")
+
+
+def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
+    """The text, and the encoding that it was read in. A byte order mark counts before `encoding`."""
+    stated = _codec(encoding) if encoding else None
+    known = next((name for mark, name in _MARKS if data.startswith(mark)), None)
+    if known is None and len(data) >= 2 and (data[0] == 0) != (data[1] == 0) and stated in (None, "utf-16"):
+        known = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    codec = known or stated
+    try:
+        return data.decode(codec or "utf-8"), codec or "utf-8"
+    except UnicodeError as error:
+        if codec is not None:
+            line = data[: getattr(error, "start", 0)].decode(codec, "replace").count("\n") + 1
+            raise Malformed("unreadable_file", f"Line {line} is not text in {codec}. {_HOW}") from None
+    return _western(data), GUESSED
+
+
+def _codec(encoding: str) -> str:
+    name = encoding.strip().lower()
+    try:
+        codec = codecs.lookup(_OTHER_NAMES.get(name, name)).name
+    except (LookupError, ValueError):
+        codec = ""
+    if not _CHARACTER_SETS.match(codec):
+        raise Malformed(
+            "invalid_field", f"`encoding`: {encoding[:40]!r} is not known. Write one such as utf-8 or windows-1251."
+        )
+    return codec
+
+
+def _western(data: bytes) -> str:
+    text = data.decode("cp1252", "replace")
+    for word in dict.fromkeys(_WORD.findall(text)):
+        if not word.isascii() and not all(map(_looks_western, _PUNCTUATION.split(word))):
+            line = len((text[: text.index(word)] + ".").splitlines())
+            raise Malformed(
+                "unreadable_file",
+                f"The file is not UTF-8, and its encoding cannot be told: in {GUESSED}, "
+                f"line {line} would hold {word[:40]!r}. {_HOW}",
+            )
+    return text
+
+
+def _looks_western(word: str) -> bool:
+    if word.isascii() or word.lower() in _SHORT_WORDS or (len(word) == 1 and not word.isalpha() and word != "\ufffd"):
+        return True
+    accented = [letter for letter in word.lower() if not letter.isascii()]
+    return (
+        len(accented) < len(word)
+        and any(alphabet.issuperset(accented) for alphabet in _WESTERN_ALPHABETS)
+        and not re.search(r"[^\x00-\x7f]{4}|[a-z][À-ÞŠŽŒŸ]", word)
+    )
