@@ -18,6 +18,7 @@ from service.http.admission import Admission
 from service.http.commands import provide_command
 from service.http.errors import handle_error
 from service.http.methods import HeadAndAllow
+from service.http.player_paths import PlayerPaths
 from service.http.protocol import BoundedProtocol
 from service.http.requests import MAX_BODY_BYTES, StrictRequest, provide_params
 from service.http.responses import ALWAYS
@@ -82,7 +83,7 @@ def create_app(settings: Settings | None = None) -> Litestar:
         template_config=TEMPLATE_CONFIG,
         cors_config=_cors(runtime.settings.origins),
     )
-    app.asgi_handler = Admission(HeadAndAllow(app), runtime.counters, runtime.settings)
+    app.asgi_handler = Admission(PlayerPaths(HeadAndAllow(app)), runtime.counters, runtime.settings)
     BoundedProtocol.timeout_s = runtime.settings.request_timeout_s
     return app
 

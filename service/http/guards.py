@@ -1,6 +1,7 @@
 """What is checked before a handler runs, and before a body is read."""
 
 from typing import Any
+from urllib.parse import unquote
 
 from litestar.connection import ASGIConnection
 from litestar.handlers import BaseRouteHandler
@@ -45,10 +46,12 @@ async def authenticate(connection: Connection, _: BaseRouteHandler) -> None:
 
 
 async def check_path(connection: Connection, _: BaseRouteHandler) -> None:
-    """In every route, the path parameter `id` is a game's id."""
+    """In every route, the path parameter `id` is a game's id, and `player` the app's id for a player."""
     given = connection.scope["path_params"]
     if "id" in given:  # a new dict, since the router caches its own
         connection.scope["path_params"] = given | {"id": read_game_id(given["id"])}
+    if "player" in given:
+        given = connection.scope["path_params"] = given | {"player": unquote(given["player"])}
     for name, value in given.items():
         if "\0" in value:
             raise bad_field(name, "it holds a NUL character")

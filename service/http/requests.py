@@ -29,6 +29,7 @@ MAX_IDEMPOTENCY_KEY_BYTES = 255
 T = TypeVar("T")
 RawHeaders = Mapping[bytes, bytes]
 GameId = Annotated[str, PathParameter(name="id")]  # the guard `check_path` has checked it
+PlayerId = Annotated[str, PathParameter(name="player")]  # see player_paths.py
 Query = NamedDependency[SkipValidation[T]]  # `params: Query[SomeStruct]` is the whole query, read into that struct
 
 _decoder: Callable[[Any], msgspec.json.Decoder[Any]] = cache(msgspec.json.Decoder)

@@ -1,6 +1,5 @@
 """Keys, and erasing players."""
 
-from urllib.parse import unquote
 from uuid import UUID
 
 from litestar import Router, delete, get, post
@@ -15,7 +14,7 @@ from service.analytics.analytics import Analytics
 from service.games.commands.erasure import erase_player
 from service.games.commands.runner import CommandRunner
 from service.http.guards import API_GUARDS
-from service.http.requests import Query, StrictRequest
+from service.http.requests import PlayerId, Query, StrictRequest
 from service.shapes import Body
 from service.store.database import Database
 
@@ -62,9 +61,10 @@ async def revoke_key(
     await keys.revoke_key(database, authenticator, request.user, key_id)
 
 
-@delete("/players/{player:path}", status_code=200)
+@delete("/players/{player:str}", status_code=200)
 async def delete_player(
     request: StrictRequest,
+    player_id: PlayerId,
     params: Query[AppQuery],
     database: NamedDependency[Database],
     commands: NamedDependency[CommandRunner],
@@ -75,9 +75,7 @@ async def delete_player(
     Deletes their names, their app's id for them, the texts that they wrote, and the texts and tags
     in their games that mention them. Every game still verifies. An admin names the `app`.
     """
-    # From the raw path, since an id may hold slashes that the router would tidy away.
-    player = unquote(request.scope["raw_path"].decode("latin-1").partition("/players/")[2])
-    games = await erase_player(database, commands, request.user, player, str(params.app) if params.app else None)
+    games = await erase_player(database, commands, request.user, player_id, str(params.app) if params.app else None)
     return Erased(games, await analytics.purged())
 
 
