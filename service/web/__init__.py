@@ -1,1 +1,10 @@
-"""The web console: pages rendered on the server, over the same use cases as the API. `pages/` has the routes."""
+"""The web console: pages rendered on the server, over the same use cases as the API.
+
+| To add | Use |
+|---|---|
+| A page | A typed handler in `pages/`, its router in `pages/__init__.py`, and its link in `navigation.py` |
+| A page of a game | `session: Session`, and `await session.render(...)` with a template that extends `game.html` |
+| A form | `data-command` on it, and `actions.py`: one send for a double tap, a notice, a preview, a refusal beside it |
+| A command on a game | A line in `game_actions.py`, which previews it if it is grave |
+| Plain words for a refusal | `messages.py` |
+"""

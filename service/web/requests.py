@@ -1,11 +1,15 @@
-"""Reading a page's query and form. A handler takes them as `params: Query[SomeStruct]` and `form: Form`."""
+"""Reading a page's query and form. A handler takes them as `params: Query[SomeStruct]` and `form: Form`.
+
+A form with a file is multipart, and is taken as `upload: Upload`. Its route sets `request_max_body_size`.
+"""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl, urlencode
 
 import msgspec
+from litestar.datastructures import UploadFile
 from litestar.di import NamedDependency
 from litestar.params import SkipValidation
 
@@ -17,6 +21,14 @@ MAX_FORM_FIELDS = 200
 T = TypeVar("T")
 Fields = Mapping[str, str]
 Form = NamedDependency[SkipValidation[Fields]]
+
+
+class UploadedForm(msgspec.Struct):
+    file: bytes
+    fields: Fields
+
+
+Upload = NamedDependency[SkipValidation[UploadedForm]]
 
 _TRACKING = re.compile(r"utm_.*|.*clid|igshid|mc_[ce]id|si|ref")
 
@@ -47,6 +59,20 @@ async def provide_form(request: StrictRequest) -> Any:
         pairs = parse_qsl((await request.body()).decode(), errors="strict", max_num_fields=MAX_FORM_FIELDS)
     except ValueError:
         raise Problem(400, "invalid_text", f"A form is UTF-8, with at most {MAX_FORM_FIELDS} fields.") from None
+    return _filled_in(pairs)
+
+
+async def provide_upload(request: StrictRequest) -> Any:
+    if request.content_type[0] != "multipart/form-data":
+        raise bad_field("file", "it must be chosen first")
+    parts = list((await request.form()).multi_items())
+    files = [await part.read() for _, part in parts if isinstance(part, UploadFile) and part.filename]
+    if len(files) != 1:
+        raise bad_field("file", "it must be chosen first")
+    return UploadedForm(files[0], _filled_in([(name, part) for name, part in parts if isinstance(part, str)]))
+
+
+def _filled_in(pairs: Sequence[tuple[str, str]]) -> Fields:
     for name, value in pairs:
         if "\0" in name + value:
             raise bad_field(ascii(name)[1:-1][:40], "it holds a NUL character")

@@ -1,7 +1,5 @@
 """How each seat stood at every version, laid out for the chart beside the table."""
 
-import asyncio
-from collections import OrderedDict
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,10 +10,8 @@ from domain.match.facts import Procedure
 from domain.match.match import void_versions
 from domain.match.rules import Rules
 from domain.match.step import Step
-from service.web.session import GameSession
 
 WIDTH, HEIGHT = 270, 110  # of the plot, in the units of its SVG
-MAX_CACHED = 64
 
 
 class ScoreChart(Struct):
@@ -36,21 +32,6 @@ class ScoreChart(Struct):
 
     def at(self, version: int) -> list[int]:
         return next(standing for since, standing in reversed(self.changes) if since <= version)
-
-
-# Stepping through a game asks for the same chart at every step.
-_cache: OrderedDict[tuple[str, int], ScoreChart] = OrderedDict()
-
-
-async def score_chart(session: GameSession) -> ScoreChart:
-    key = session.id, session.latest
-    found = _cache.get(key)
-    if found is None:
-        events = await session.history()
-        found = _cache[key] = await asyncio.to_thread(score_chart_of, session.rules, events)
-        if len(_cache) > MAX_CACHED:
-            _cache.popitem(last=False)
-    return found
 
 
 def score_chart_of(rules: Rules[Any], events: Sequence[Event]) -> ScoreChart:

@@ -26,6 +26,7 @@ from service.http.requests import GameId, StrictRequest
 from service.problems import Problem
 from service.store.database import Database
 from service.web import browser
+from service.web.news import LOOK_BACK, news, since_own_move
 from service.web.requests import read_page_query
 from service.web.responses import link, render
 from service.web.taps.choices import cards_of
@@ -87,6 +88,12 @@ class GameSession:
             return self.names[int(seat)]
         return {browser.KEY: "Your key", "referee": "Referee"}.get(holder, "Spectator")
 
+    def title_of_actor(self, actor: str) -> str:
+        role = actor.partition(":")[0]
+        if role == "seat":
+            return self.title_of(actor.replace(":", "-"))
+        return {"bot": "a bot", "referee": "the referee"}.get(role, "an app")
+
     async def view(self, version: int) -> View:
         caller = self.caller
         if self.must_ask_to_keep_score:
@@ -106,12 +113,28 @@ class GameSession:
         """Every event as stored, with its hidden cards. It must never reach a template."""
         return await self.games.history(self.id, self.rules, self.latest)
 
-    def render(self, template: str, view: View, **context: Any) -> Template:
-        """A page that extends `game.html`. The session is `s` there."""
-        return render(template, s=self, view=view, names=self.names, cards=cards_of(self.rules), **context)
+    async def render(self, template: str, view: View, **context: Any) -> Template:
+        """A page that extends `game.html`, where the session is `s`.
+
+        The page reloads itself as the game goes on. `pinned_version` and `own_query` add to the address that it uses.
+        """
+        recent = await self.events(self.latest - LOOK_BACK, self.latest) if view.version == self.latest else []
+        shared: dict[str, Any] = {
+            "pinned_version": self.query.v,
+            "own_query": {},
+            "recent": since_own_move(recent, self.caller),
+        }
+        shared |= {"names": self.names, "cards": cards_of(self.rules), "news": news(recent, self.caller, view)}
+        return render(template, s=self, view=view, **shared | context)
 
 
 Session = NamedDependency[SkipValidation[GameSession]]
+
+
+def session_of(request: browser.Connection) -> GameSession | None:
+    """For the exception handler, which gets no dependencies."""
+    session: GameSession | None = request.state.get("game_session")
+    return session
 
 
 async def provide_session(
@@ -139,7 +162,7 @@ async def provide_session(
                 match = game.match
                 if query.v is not None and query.v > match.version:
                     raise no_such_version(query.v, match.version)
-                return GameSession(
+                session = request.state.game_session = GameSession(
                     database=database,
                     games=games,
                     caller=caller,
@@ -156,6 +179,7 @@ async def provide_session(
                     over=match.over,
                     scorekeeper=keeps_score(caller, match),
                 )
+                return session
         except Problem as refused:
             if refused.status not in (401, 403, 404):
                 raise

@@ -6,7 +6,7 @@ from litestar.template.config import TemplateConfig
 
 from domain.registry import GAMES
 from domain.standard_cards import PACK
-from service.web import browser, static_files, wording
+from service.web import browser, messages, navigation, static_files, wording
 from service.web.responses import link
 
 
@@ -23,7 +23,9 @@ ENVIRONMENT = Environment(
     auto_reload=False,
 )
 ENVIRONMENT.globals |= {"static": static_files.static_link, "link": link, "games": GAMES, "has_key": _has_key}
+ENVIRONMENT.globals |= {"site_menu": navigation.SITE_MENU, "game_tabs": navigation.GAME_TABS}
 ENVIRONMENT.filters |= wording.FILTERS
+ENVIRONMENT.filters["in_words"] = messages.in_words
 ENVIRONMENT.tests.update(standard_card=PACK.__contains__, static_file=static_files.exists)
 
 TEMPLATE_CONFIG = TemplateConfig(instance=JinjaTemplateEngine.from_environment(ENVIRONMENT))

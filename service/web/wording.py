@@ -3,16 +3,22 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
+from unicodedata import combining, normalize
 
 import msgspec
 from markupsafe import Markup
 
+from domain.match.moves import UNNAMED
 from domain.match.narration import counted
-from domain.standard_cards import JOKER, SIGNS, SUITS
+from domain.match.rules import Rules
+from domain.refusal import Refusal
+from domain.standard_cards import JOKER, PACK, SIGNS, SUITS
 
 _ABBREVIATIONS = {"hp": "HP", "atp": "ATP"}
+_SUIT_LETTERS = str.maketrans({sign: letter for letter, sign in SIGNS.items()})
 _RANKS = {"A": "ace", "J": "jack", "Q": "queen", "K": "king"}
 
 
@@ -28,13 +34,10 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def with_names(detail: str, names: Sequence[str]) -> str:
-    """The rules speak of seats by number."""
-
-    def name(found: re.Match[str]) -> str:
-        return names[int(found[1])] if int(found[1]) < len(names) else found[0]
-
-    return re.sub(r"\b[Ss]eat ([0-9]{1,2})\b", name, plain(detail))
+def searchable(text: str) -> str:
+    """Without letter case or accents, and with suits as the letters that people type."""
+    letters = normalize("NFKD", text.translate(_SUIT_LETTERS).casefold())
+    return "".join(each for each in letters if not combining(each))
 
 
 def plain(detail: str) -> str:
@@ -48,6 +51,16 @@ def with_code(text: str) -> Markup:
 
 def spoken_card(card: str) -> str:
     return "joker" if card == JOKER else f"{_RANKS.get(card[:-1], card[:-1])} of {SUITS[card[-1]]}"
+
+
+def typed_card(card: str, rules: Rules[Any]) -> str:
+    """The card as a person would type it, in a way that the rules read back."""
+    if card in PACK:
+        return "Joker" if card == JOKER else card[:-1] + SIGNS[card[-1]]
+    with suppress(Refusal):
+        if card != UNNAMED and "," not in (title := rules.card_title(card)) and rules.read_card(title) == card:
+            return title
+    return card
 
 
 def suit_sign(suit: str) -> str:
@@ -80,10 +93,11 @@ def as_json(given: object) -> str:
 FILTERS: dict[str, Callable[..., Any]] = {
     "words": words,
     "heading": heading,
-    "with_names": with_names,
+    "searchable": searchable,
     "plain": plain,
     "with_code": with_code,
     "spoken_card": spoken_card,
+    "typed_card": typed_card,
     "suit_sign": suit_sign,
     "effects": effects,
     "value": value,

@@ -17,7 +17,9 @@ class Visitor:
 
     def __init__(self, chromium, url, size):
         self.url, self.faults, self.requests = url, [], []
-        self.context = chromium.new_context(viewport=size, base_url=url, reduced_motion="reduce")
+        self.context = chromium.new_context(
+            viewport=size, base_url=url, reduced_motion="reduce", has_touch=size is PHONE
+        )
         self.context.set_default_timeout(PATIENCE_MS)
         self.context.on("weberror", lambda error: self.faults.append(str(error.error)))
         self.context.on("console", self._heard)
@@ -56,6 +58,13 @@ def reaches(page, at_least):
     page.wait_for_selector(f"xpath=/html[@data-ready]/body[not(@aria-busy)]//*[@id='game'][@data-version>={at_least}]")
 
 
+def confirm(page):
+    """Press the button of the preview that is open, and return the preview's text."""
+    text = " ".join(page.inner_text("dialog[open] #confirm").split())
+    page.click("#confirm button")
+    return text
+
+
 def piece(page, key):
     return page.locator(f"#board [data-key~={json.dumps(key)}]").first
 
@@ -82,6 +91,7 @@ _UPPERMOST_POINT = """([selectors, version]) => {
     if (document.body.ariaBusy || game.dataset.version != version) return "made";
     const element = selectors.map(each => document.querySelector(each)).find(Boolean);
     if (!element) return "absent";
+    document.getElementById("tap-shield").hidden = true; // no need to wait for it: this is no double tap
     const point = () => {
         const {left, top, width, height} = element.getBoundingClientRect();
         const points = [0.5, 0.15, 0.85].map(down => [left + width / 2, top + height * down]);
@@ -135,6 +145,10 @@ class Forms:
         return response.text
 
     def do(self, action, **fields):
+        """As if its preview had been confirmed."""
+        return self.preview(action, confirmed="yes", **fields)
+
+    def preview(self, action, **fields):
         path, _, query = self.home.partition("?")
         return self.http.post(f"{path}/do/{action}?{query}", data=fields, headers={"X-Console": "1"})
 

@@ -13,7 +13,7 @@ def test_a_double_tap_counts_once_and_a_stale_page_moves_nothing(server, app):
     game = app.new_game()
     ana = Forms(server, game.seats[0])
     first, *_, other = game.view(game.seats[0])["legal_moves"]
-    assert [ana.do("move", seen=1, move=json.dumps(first)).status_code for _ in range(2)] == [204, 204]
+    assert [ana.do("move", seen=1, move=json.dumps(first)).status_code for _ in range(2)] == [200, 200]
     assert ana.do("move", seen=1, move=json.dumps(other)).json()["code"] == "version_conflict"
     assert game.view()["version"] == 2
 
@@ -66,7 +66,7 @@ def test_the_referees_commands(server, app):
         ("abandon", {"reason": "closing time"}),
     ]:
         assert f"/do/{action}?" in referee.page("/manage") + referee.page("/disputes")
-        assert referee.do(action, seen=game.view()["version"], **fields).status_code == 204
+        assert referee.do(action, seen=game.view()["version"], **fields).status_code == 200
     types = [event["type"] for event in game.events()[3:]]
     assert types == ["pause", "resume", "ruling", "adjustment", "undo", "propose_removal", "abandon"]
     assert "Ruling it stands" in text_of(referee.page("/disputes", v=2))
@@ -81,11 +81,11 @@ def test_a_seat_proposes_only_the_house_rules_that_it_changed_and_resigns(server
         "option-pathogen_numbers": "20",
         "option-flexible": "no",
     }
-    assert ana.do("house-rules", seen=1, **fields).status_code == 204
+    assert ana.do("house-rules", seen=1, **fields).status_code == 200
     assert game.view()["proposals"][0]["motion"]["changes"] == {"difficulty": "easy"}
-    assert Forms(server, game.seats[1]).do("vote", seen=2, proposal=2, accept="true").status_code == 204
+    assert Forms(server, game.seats[1]).do("vote", seen=2, proposal=2, accept="true").status_code == 200
     assert game.view()["options"]["hp"] == 10_000
-    assert ana.do("resign", seen=3).status_code == 204
+    assert ana.do("resign", seen=3).status_code == 200
     assert game.view()["left"] == [0]
 
 
@@ -168,7 +168,10 @@ def test_pages_and_error_pages_are_never_stored_or_framed_and_static_files_are_k
         assert (response.status_code, response.headers["cache-control"]) == (status, "no-store")
         assert response.headers["content-type"] == "text/html; charset=utf-8"
         assert "frame-ancestors 'none'" in response.headers["content-security-policy"]
-    [styles] = re.findall(r'"(/static/tables/immunity.css\?\w+)"', Forms(server, app.new_game().spectator).page())
+    [styles] = re.findall(r'"(/static/\w+/tables/immunity.css)"', Forms(server, app.new_game().spectator).page())
     headers = browser.http.get(styles).headers
     assert (headers["content-type"].partition(";")[0], "immutable" in headers["cache-control"]) == ("text/css", True)
-    assert [browser.http.get(f"/static/{name}").status_code for name in ("tables", "none.css", "a%00")] == [404] * 3
+    assert [
+        browser.http.get(styles.replace("tables/immunity.css", name)).status_code
+        for name in ("tables", "none.css", "a%00")
+    ] == [404] * 3

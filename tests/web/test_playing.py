@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.server import ok
-from tests.web.console import PHONE, make, offered, piece, play, reaches, version
+from tests.web.console import PHONE, confirm, make, offered, piece, play, reaches, version
 
 SHORT = {
     "immunity": {"rounds": "1"},
@@ -78,7 +78,7 @@ def test_a_scorekeeper_picks_and_types_cards_enters_a_move_and_mends_a_slip(visi
     reaches(page, 2)
     page.fill("[name=cards]", "7c 7c jc jd 3c 3d 4c 4d")
     page.press("[name=cards]", "Enter")
-    expect(page.locator("#refusal")).to_contain_text("7C")
+    expect(page.locator("#refusal")).to_contain_text("7♣")
     expect(page.locator("[name=cards]")).to_have_value("7c 7c jc jd 3c 3d 4c 4d")
     page.fill("[name=cards]", "7c, 7♦ jc jd 3c 3d 4c 4d")
     page.press("[name=cards]", "Enter")
@@ -92,6 +92,7 @@ def test_a_scorekeeper_picks_and_types_cards_enters_a_move_and_mends_a_slip(visi
     page.fill("#correction-2 [name=cards]", DEAL[0].replace("6H", "6D"))
     page.fill("#correction-2 [name=reason]", "a diamond")
     page.click("button:text('Replace')")
+    confirm(page)
     expect(page.locator("#log del")).to_have_count(3)
     assert game.view()["table"]["seats"][1]["camps"][0]["top"] == "6D"
 
@@ -212,11 +213,10 @@ def test_a_dispute_is_settled_across_two_browsers(visit, app):
     ana, bo = visit(game.seats[0]), visit(game.seats[1], PHONE)
     ana.click("nav >> text=Disputes")
     ana.click("[rel=prev]")
-    expect(ana.locator("#preview")).to_contain_text("takes back 2 moves")
     expect(ana.locator("#after .changed")).to_have_attribute("aria-label", re.compile("^6 of hearts"))
-    expect(ana.locator("#audit")).to_contain_text("The audit passes")
-    ana.fill("#preview [name=reason]", "wrong camp")
-    ana.click("text=Propose going back to version 3")
+    ana.fill("#go-back [name=reason]", "wrong camp")
+    ana.click("text=Propose going back")
+    assert "takes back 2 moves" in confirm(ana)
 
     expect(bo.locator(".proposal")).to_contain_text("wrong camp")
     bo.click("button:text('Accept')")
@@ -225,8 +225,9 @@ def test_a_dispute_is_settled_across_two_browsers(visit, app):
         expect(page.locator("#log del")).to_have_count(2)
         expect(page.locator(".proposal")).to_have_count(0)
     assert game.view()["table"] == game.view(at_version=3)["table"]
+    ana.click("nav >> text=Check >> nth=-1")
     with ana.expect_download() as download:
-        ana.click("text=Download the record")
+        ana.click("a:text('Download the record')")
     assert download.value.path().read_bytes() == game.record(game.seats[0])
 
 
@@ -240,6 +241,7 @@ def test_what_a_referee_is_typing_outlives_a_move(visit, app):
     reaches(page, 4)
     page.keyboard.type(" play")
     page.keyboard.press("Enter")
+    confirm(page)
     reaches(page, 5)
     assert (game.view()["scores"], game.events()[-1]["reason"]) == ([-2, 0], "slow play")
 

@@ -14,7 +14,7 @@ from tests.support.server import ok
 from tests.web.console import Forms, reaches, text_of
 
 MARKUP = "<img src=x onerror=alert(1)>\"'{{7*7}}"
-PAGES = ("", "/disputes", "/manage")
+PAGES = ("", "/log", "/disputes", "/manage")
 
 
 def test_a_name_or_a_reason_full_of_markup_stays_text(visit, app):
@@ -57,7 +57,7 @@ def test_a_form_on_another_port_of_this_host_does_nothing(visit, app, server):
             with page.expect_request(action) as sent:
                 page.click("button")
             assert "tablelog_referee" in sent.value.all_headers()["cookie"]  # so SameSite would not have helped
-            expect(page.locator("main")).to_contain_text("cross_site_form")
+            expect(page.locator("main")).to_contain_text("not sent from one of the console")
         finally:
             page.close()
             other.shutdown()
@@ -143,7 +143,7 @@ def test_a_referees_look_is_deliberate_and_logged(visit, app):
     reaches(page, 3)  # nor does following the game from there make it a look
     assert (page.locator(".tile").count(), looks()) == (0, [])
     page.click("#sight >> text=Ana")
-    expect(page.locator("#notices")).to_contain_text("looking at Ana's hidden cards")
+    expect(page.locator("#looking")).to_contain_text("looking at Ana's hidden cards")
     assert page.locator(".tile").count() > 0
     assert looks() == [(0, "referee")]
 

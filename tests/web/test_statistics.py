@@ -74,7 +74,7 @@ def test_a_comparison_is_charted_by_a_worker_that_did_not_render_its_page(demo):
 def test_a_bad_filter_is_explained_beside_its_form(demo):
     response = Forms(demo, demo.admin).http.get("/stats/immunity/seat-advantage", params={"from": "yesterday or so"})
     assert response.status_code == 400
-    assert "from: write it like 2026-01-31" in text_of(response.text)
+    assert "From: write it like 2026-01-31" in text_of(response.text)
     assert 'value="yesterday or so"' in response.text
 
 

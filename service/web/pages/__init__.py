@@ -7,8 +7,8 @@ from service.http.guards import check_path
 from service.web import static_files
 from service.web.errors import handle_error
 from service.web.guards import refuse_cross_site_form
-from service.web.pages import commands, disputes, game_list, manage, new_game, sign_in, stats, table
-from service.web.requests import provide_form, provide_page_params
+from service.web.pages import check, commands, disputes, game_list, log, manage, new_game, sign_in, stats, table
+from service.web.requests import provide_form, provide_page_params, provide_upload
 from service.web.session import provide_session
 
 _PAGES = Router(
@@ -18,7 +18,9 @@ _PAGES = Router(
         game_list.ROUTER,
         new_game.ROUTER,
         table.ROUTER,
+        log.ROUTER,
         disputes.ROUTER,
+        check.ROUTER,
         manage.ROUTER,
         commands.ROUTER,
         stats.ROUTER,
@@ -27,6 +29,7 @@ _PAGES = Router(
     dependencies={
         "params": Provide(provide_page_params),
         "form": Provide(provide_form),
+        "upload": Provide(provide_upload),
         "session": Provide(provide_session),
     },
     exception_handlers={Exception: handle_error},

@@ -8,6 +8,7 @@ from domain.match.rules import Rules
 from service.games.queries.refusals import list_refusals
 from service.games.queries.views import read_looks
 from service.web.fields import fields_of
+from service.web.outline import events_at, outline
 from service.web.session import Session
 
 MAX_LOOKS = 200
@@ -20,9 +21,10 @@ async def manage_page(session: Session) -> Template:
     view = await session.view(session.latest)
     # Refused moves name cards, so reading them is a look.
     with_refusals = caller.is_referee and (session.query.refusals or not session.hides_cards)
-    return session.render(
+    return await session.render(
         "manage.html",
         view,
+        adjustments=await events_at(session, (await outline(session)).adjustments),
         options=[replace(each, value=view.options.get(name)) for name, each in fields_of(rules.options_type).items()],
         has_house_rules=type(rules).check_house_rules is not Rules.check_house_rules,
         refusals=await list_refusals(database, games, caller, session.id) if with_refusals else None,

@@ -10,7 +10,7 @@ from service.games.queries.records import export_record
 from service.games.queries.streams import EventStreams
 from service.http.responses import attachment, event_stream, sse_message
 from service.http.routes.records import JSON_LINES
-from service.web.score_chart import score_chart
+from service.web.outline import events_at, outline
 from service.web.session import Session
 from service.web.taps.choices import choices, revealable
 from service.workers import WorkerPool
@@ -24,14 +24,17 @@ async def table_page(session: Session) -> Template:
     acting = view.version == session.latest and view.status == "playing" and session.acts_for(view.seat)
     revealing = acting and isinstance(view.chance, CardChance) and view.chance.seat == view.seat
     events = await session.events(view.version - LOG_BEFORE, view.version + LOG_AFTER)
-    return session.render(
+    whole = await outline(session)
+    return await session.render(
         "table.html",
         view,
         choices=choices(session.rules, view) if acting else [],
         picker=revealable(session.rules, view) if revealing else None,
         events=events,
         event=next(each for each in events if each.version == view.version),
-        chart=await score_chart(session),
+        outline=whole,
+        chart=whole.chart,
+        rulings=await events_at(session, whole.rulings.get(view.version, [])),
     )
 
 

@@ -1,7 +1,6 @@
 // What every page has: opening a link, local times, and the behaviour of forms.
-"use strict";
 
-const all = (selector) => [...document.querySelectorAll(selector)];
+import { all } from "./forms.js";
 
 function openLink() {
   const form = document.getElementById("sign-in");
@@ -53,7 +52,7 @@ addEventListener("hashchange", openLink);
 showLocalTimes();
 document.addEventListener("refreshed", showLocalTimes);
 all("#new-game").forEach(setUpSeats);
-for (const button of all("[data-copy]")) button.addEventListener("click", () => copy(button));
+document.addEventListener("click", ({ target }) => target.dataset?.copy && copy(target));
 for (const details of all("[data-open-when-wide]")) details.open ||= matchMedia("(min-width: 46rem)").matches;
 for (const form of all("[data-filters]")) {
   form.addEventListener("formdata", ({ formData }) => {

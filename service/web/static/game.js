@@ -1,13 +1,12 @@
 // A game's pages: following it live, stepping through versions, sending forms, and making moves by tapping.
 // The server renders everything and knows the rules; this only swaps regions and narrows down its list of moves.
 
+import { BY_SCRIPT, all, byId, isSending, onSent, post, send } from "./forms.js";
+
 const RETRY_MS = 2000;
 const FEW = 3; // this many moves are all shown as buttons, without a tap
 const NEARBY = 6;
-const BY_SCRIPT = { "X-Console": "1" };
 
-const byId = (id) => document.getElementById(id);
-const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const latest = () => Number(byId("game").dataset.latest);
 const slider = byId("slider");
 
@@ -40,13 +39,18 @@ async function load() {
     if ([401, 403, 404].includes(response.status)) return location.assign(url);
     if (!response.ok) throw new Error(response.statusText);
     swap(new DOMParser().parseFromString(await response.text(), "text/html"));
-    byId("offline").hidden = true;
+    backOnline();
   } catch {
     byId("offline").hidden = false;
     setTimeout(refresh, RETRY_MS);
     return;
   }
   if (!stale && url !== location.href) history.replaceState(null, "", url);
+}
+
+function backOnline() {
+  byId("offline").hidden = true;
+  for (const place of all(".refusal[data-unanswered]")) place.textContent = "";
 }
 
 function swap(page) {
@@ -62,6 +66,7 @@ function swap(page) {
   }
   arrange();
   ringChanges();
+  hideDismissedNews();
   restore();
   document.dispatchEvent(new Event("refreshed"));
 }
@@ -110,7 +115,7 @@ let announced = 0;
 
 async function catchUp() {
   await loading;
-  if (announced > latest() && !sending) refresh();
+  if (announced > latest() && !isSending()) refresh();
 }
 
 /** A browser allows six connections to a host, so a tab in the background gives its own up. */
@@ -119,7 +124,7 @@ function listen() {
   if (document.hidden) return;
   const source = (stream = new EventSource(byId("game").dataset.live));
   source.onmessage = ({ data }) => {
-    byId("offline").hidden = true;
+    backOnline();
     announced = Number(data);
     catchUp();
   };
@@ -138,33 +143,17 @@ function goTo(version) {
   refresh();
 }
 
-// Sending forms
-
-let sending = false;
-
-async function post(url, body) {
-  try {
-    const response = await fetch(url, { method: "POST", body, headers: BY_SCRIPT });
-    return response.ok ? "" : (await response.json()).detail;
-  } catch {
-    return "The server did not answer. Try again: it will not count twice.";
-  }
-}
-
-async function send(form, submitter) {
-  if (sending || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
-  sending = true;
-  document.body.ariaBusy = "true";
-  const refusal = await post(form.getAttribute("action"), new URLSearchParams(new FormData(form, submitter)));
+onSent(async (form, refused) => {
   taps = [];
   listing = false;
-  if (!refusal) for (const field of form.elements) delete field.dataset.edited;
+  if (!refused) for (const field of form.elements) delete field.dataset.edited;
   await refresh();
-  sending = false;
-  catchUp();
-  const place = byId(form.id)?.querySelector(".refusal") ?? byId("refusal");
-  if (place) place.textContent = refusal;
-  else if (refusal) alert(refusal); // its form has gone from the page
+});
+document.addEventListener("sent", catchUp);
+
+/** News stays until the viewer's next move, or until it is dismissed. */
+function hideDismissedNews() {
+  for (const item of all("[data-news]")) item.hidden = sessionStorage.getItem(item.dataset.news) !== null;
 }
 
 // Tapping
@@ -230,7 +219,7 @@ function chip([key, label]) {
 }
 
 function tap(keys, piece) {
-  if (sending) return;
+  if (isSending()) return;
   asked++;
   byId("refusal").textContent = "";
   const held = heldPiece();
@@ -262,8 +251,8 @@ async function explain(card, target) {
   const move = JSON.stringify({ ...JSON.parse(card.dataset.try), ...JSON.parse(target?.dataset.aim ?? "{}") });
   const { action, seat } = byId("moves").dataset;
   const question = asked;
-  const reason = await post(action, new URLSearchParams({ move, seat, seen: latest(), dry_run: "true" }));
-  if (question === asked) byId("refusal").textContent = reason;
+  const { refusal = "" } = await post(action, new URLSearchParams({ move, seat, seen: latest(), dry_run: "true" }));
+  if (question === asked) byId("refusal").textContent = refusal;
 }
 
 function focusNextTap() {
@@ -300,7 +289,10 @@ document.addEventListener("click", (event) => {
   else if (chip) tap([chip]);
   else if (control.dataset.pick) pick(control);
   else if (step) goTo(slider.valueAsNumber + Number(step));
-  else if (control.id === "cancel") cancel();
+  else if ("dismiss" in control.dataset) {
+    sessionStorage.setItem(control.parentElement.dataset.news, "dismissed");
+    hideDismissedNews();
+  } else if (control.id === "cancel") cancel();
   else if (control.id === "list-all") {
     listing = true;
     arrange();
@@ -309,11 +301,6 @@ document.addEventListener("click", (event) => {
     event.preventDefault();
     goTo(go);
   }
-});
-document.addEventListener("submit", (event) => {
-  if (!("command" in event.target.dataset)) return;
-  event.preventDefault();
-  send(event.target, event.submitter);
 });
 document.addEventListener("input", ({ target }) => (target === slider ? goTo(slider.value) : (target.dataset.edited = "true")));
 document.addEventListener("pointerdown", () => (byKeyboard = false));
@@ -327,12 +314,12 @@ document.addEventListener("keydown", (event) => {
   else document.querySelector(`a[rel=${step < 0 ? "prev" : "next"}]`)?.click();
 });
 document.addEventListener("visibilitychange", listen);
+addEventListener("offline", () => (byId("offline").hidden = false));
+addEventListener("online", refresh);
 addEventListener("pagehide", () => stream?.close());
 addEventListener("pageshow", listen);
 
-// A disputed move stays on the page while play goes on.
-const disputed = byId("dispute")?.dataset.version;
-if (disputed) wanted.searchParams.set("v", disputed);
+hideDismissedNews();
 arrange();
 ringChanges();
 document.querySelector(".own .ready, .middle .ready")?.scrollIntoView({ block: "nearest" });

@@ -1,0 +1,133 @@
+"""The forms that change a game, by the name in their address. Each becomes the same command as the API's.
+
+A new command needs a line in `ACTIONS`, and a form made with the macro `command` of `game_parts.html`.
+"""
+
+import re
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from msgspec import Struct
+
+from domain import strict_json
+from domain.match.commands import Version, Vote
+from domain.match.rules import Rules
+from domain.refusal import Refusal
+from service.games.commands import control
+from service.games.commands.control import CommandBody, ControlHandler
+from service.games.commands.corrections import Correction, CorrectionBody
+from service.games.commands.handler import CommandHandler
+from service.games.commands.moves import MakeMove, MoveBody
+from service.problems import Problem, bad_field
+from service.web.fields import read_fields, read_json, whole_number
+from service.web.requests import Fields
+from service.web.session import GameSession
+
+ReadForm = Callable[[GameSession, Fields], Awaitable[CommandHandler]]
+
+
+class Action(Struct, frozen=True):
+    read: ReadForm
+    confirm: str | None = None  # for a grave action: the button of the preview that is shown first
+
+
+def control_form(shape: type[CommandBody], *, only_as_seen: bool = False) -> ReadForm:
+    """The inputs are named as the body's fields. With `only_as_seen` it is refused if the game has moved on."""
+
+    async def read(session: GameSession, form: Fields) -> CommandHandler:
+        body = _body(shape, form, expected_version=seen_version(form) if only_as_seen else None)
+        return ControlHandler(body.command(session.caller), body)
+
+    return read
+
+
+def seen_version(form: Fields) -> int:
+    if "seen" not in form:
+        raise bad_field("seen", "it must be the version that the page showed")
+    return whole_number("seen", form["seen"])
+
+
+def typed_cards(rules: Rules[Any], text: str) -> list[str]:
+    """Cards are separated by commas, or by spaces where those are no part of a card's name."""
+    cards = []
+    for part in re.split(r"[,;\n]", text):
+        try:
+            cards.append(rules.read_card(part.strip()))
+        except Refusal:
+            cards += part.split()
+    return cards
+
+
+async def _read_move(session: GameSession, form: Fields) -> CommandHandler:
+    fields = _entry(session.rules, form) | {"expected_version": seen_version(form)}
+    return MakeMove(strict_json.convert(fields, MoveBody[dict[str, Any]]))
+
+
+async def _read_correction(session: GameSession, form: Fields) -> CommandHandler:
+    edit: dict[str, Any] = {**_numbers(form, "version")}
+    match form.get("edit"):
+        case "drop":
+            edit["drop"] = True
+        case "replace" | "insert_before" as kind:
+            edit[kind] = _entry(session.rules, form)
+    fields = {"edits": [edit], "reason": form.get("reason", ""), "expected_version": seen_version(form)}
+    return Correction(strict_json.convert(fields, CorrectionBody[dict[str, Any]]))
+
+
+async def _read_vote(session: GameSession, form: Fields) -> CommandHandler:
+    body = _body(control.VoteBody, form)
+    proposal = strict_json.convert(form.get("proposal"), Version, strict=False, within="proposal")
+    return ControlHandler(Vote(proposal, form.get("accept") == "true"), body)
+
+
+async def _read_house_rules(session: GameSession, form: Fields) -> CommandHandler:
+    shown = (await session.view(strict_json.convert(seen_version(form), Version, within="seen"))).options
+    given = read_fields(session.rules.options_type, form, "option-")
+    changes = {name: value for name, value in given.items() if value != shown.get(name)}
+    if not changes:
+        raise Refusal("nothing_to_change", "These are the rules already.")
+    body = _body(control.HouseRulesBody, form, changes=changes)
+    return ControlHandler(body.command(session.caller), body)
+
+
+def _numbers(form: Fields, *names: str) -> dict[str, int]:
+    return {name: whole_number(name, form[name]) for name in names if name in form}
+
+
+def _body(shape: type[CommandBody], form: Fields, **more: Any) -> CommandBody:
+    texts = {name: form[name] for name in shape.__struct_fields__ if name in form}
+    body: CommandBody = strict_json.convert(texts | _numbers(texts, "seat", "points") | more, shape, strict=False)
+    return body
+
+
+def _entry(rules: Rules[Any], form: Fields) -> dict[str, Any]:
+    return {"move": _move(rules, form), **_numbers(form, "seat")}
+
+
+def _move(rules: Rules[Any], form: Fields) -> dict[str, Any]:
+    if "move" not in form:
+        if not (cards := typed_cards(rules, form.get("cards", ""))):
+            raise Problem(400, "invalid_field", "Pick or type at least one card.")
+        return {"type": "reveal", "cards": cards}
+    move = read_json("move", form["move"])
+    if not isinstance(move, dict):
+        raise bad_field("move", "it must be an object")
+    shape = next((each for each in rules.move_types if each.__struct_config__.tag == move.get("type")), None)
+    return move | read_fields(shape, form, "free-") if shape else move
+
+
+ACTIONS = {
+    "move": Action(_read_move),
+    "vote": Action(_read_vote),
+    "house-rules": Action(_read_house_rules),
+    "pause": Action(control_form(control.PauseBody)),
+    "resume": Action(control_form(control.ResumeBody)),
+    "ruling": Action(control_form(control.RulingBody)),
+    "removal": Action(control_form(control.RemovalBody)),
+    "token": Action(control_form(control.TokenBody)),
+    "correction": Action(_read_correction, confirm="Make the correction"),
+    "undo": Action(control_form(control.UndoBody, only_as_seen=True), confirm="Go back"),
+    "adjustment": Action(control_form(control.AdjustmentBody), confirm="Adjust the score"),
+    "abandon": Action(control_form(control.AbandonBody), confirm="Abandon the game"),
+    "resign": Action(control_form(control.ResignBody), confirm="Leave the game"),
+}

@@ -1,0 +1,29 @@
+"""The links at the top of every page. A new page adds its line here, and its router in `pages/__init__.py`."""
+
+from msgspec import Struct
+
+
+class MenuItem(Struct, frozen=True):
+    title: str
+    path: str
+    needs_key: bool = True
+
+    def is_current(self, path: str) -> bool:
+        return path == "/" or path.startswith("/games") if self.path == "/" else path.startswith(self.path)
+
+
+SITE_MENU = [
+    MenuItem("Games", "/"),
+    MenuItem("Statistics", "/stats"),
+    MenuItem("Check a record", "/check", needs_key=False),
+    MenuItem("API", "/docs", needs_key=False),
+]
+
+# A game's tabs: each title, and what follows /games/{id} in its address.
+GAME_TABS = [
+    ("Table", ""),
+    ("Log", "/log"),
+    ("Disputes", "/disputes"),
+    ("Manage", "/manage"),
+    ("Check", "/check"),
+]
