@@ -20,6 +20,7 @@ class Settings(Struct, frozen=True):
     host: str = "127.0.0.1"
     port: Annotated[int, Meta(ge=0, le=65535)] = 8000
     workers: Annotated[int, Meta(ge=1, le=64)] = 1
+    task_processes: Annotated[int, Meta(ge=1, le=60)] = 3
     data_dir: str = ""
     database_url: str = ""
     admin_key: Annotated[str, Meta(pattern=r"^(?!tlt_)[!-~]{0,256}$")] = ""

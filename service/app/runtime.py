@@ -14,6 +14,7 @@ from service.games.commands.bots import Bots
 from service.games.commands.creation import GameCreator
 from service.games.commands.runner import CommandRunner
 from service.games.queries.streams import EventStreams
+from service.http.uploads import Uploads
 from service.observe.counters import Counters
 from service.observe.metrics import Metrics
 from service.problems import Problem
@@ -34,9 +35,10 @@ class Runtime:
         self.database = Database(settings.database_url, settings.pool_size, settings.database_timeout_s)
         self.appender = Appender(self.database, self.counters)
         self.readiness = Readiness(self.database, self.counters)
-        self.workers = WorkerPool()
+        self.workers = WorkerPool(settings.task_processes)
+        self.uploads = Uploads()
         self.card_sets = CardSets(self.database)
-        self.games = GameCache(self.database, self.card_sets, settings.cached_games)
+        self.games = GameCache(self.database, self.card_sets, self.workers, settings.cached_games)
         rates = RateLimits(settings.key_rate_per_s, settings.token_rate_per_s)
         self.authenticator = Authenticator(self.database, rates, self.games.tokens_of)
         self.notifier = StreamNotifier(self.database, self.counters, settings.max_streams)
@@ -53,6 +55,7 @@ class Runtime:
             await self.database.open()
             stack.push_async_callback(self.database.close)
             stack.push_async_callback(self.appender.close)
+            stack.push_async_callback(self.workers.close)
             stack.callback(self.notifier.close)
             stack.push_async_callback(self.charts.close)
             with suppress(Problem):  # a worker may start during an outage; `serve` has then added them already

@@ -59,7 +59,7 @@ class Append(Struct, omit_defaults=True):
     body: str
     request: bytes | None = None
     fingerprint: bytes | None = None
-    side_writes: SideWrites | None = field(default=None, name="rest")
+    side_writes: SideWrites | msgspec.Raw | None = field(default=None, name="rest")  # raw if already encoded
 
 
 _encode = msgspec.json.Encoder().encode

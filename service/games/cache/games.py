@@ -6,8 +6,6 @@ from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from typing import Any
 
-import msgspec
-
 from domain.match.chance import SeededDealer
 from domain.match.events import Event, read_setup
 from domain.match.match import Match, replay, rewinds
@@ -17,13 +15,15 @@ from projections.history import decode_events
 from projections.snapshots import snapshot_format
 from service.access.callers import Caller
 from service.cardsets.store import CardSets
+from service.games.cache.history import DAMAGE, INLINE_WORK, Histories, History, damaged
 from service.games.game import Game, players_of, token_digests
 from service.problems import Problem, no_such_game
 from service.store.database import Database
+from service.workers import WorkerPool
+
+__all__ = ["GameCache", "Slot", "damaged", "history_of"]
 
 MAX_WAITING_PER_GAME = 256
-# What decoding and folding raise on events that the rules did not write.
-_DAMAGE = (msgspec.DecodeError, LookupError, ValueError)
 
 
 class Slot:
@@ -57,8 +57,9 @@ class Slot:
 
 
 class GameCache:
-    def __init__(self, database: Database, card_sets: CardSets, capacity: int) -> None:
+    def __init__(self, database: Database, card_sets: CardSets, workers: WorkerPool, capacity: int) -> None:
         self._database, self._card_sets, self._capacity = database, card_sets, capacity
+        self.histories = Histories(database, workers)
         self._slots: OrderedDict[str, Slot] = OrderedDict()
         # Called with the id of a game that has bots, whenever it is used. Only a server plays bots, and sets this.
         self.wake_bots: Callable[[str], None] = lambda game_id: None
@@ -98,26 +99,25 @@ class GameCache:
         try:
             if game is None or not _catch_up(game, newer):
                 game = await self._load(slot.id)
-        except _DAMAGE as error:
+        except DAMAGE as error:
             raise damaged() from error
         slot.game = game
         return game
 
     async def history(self, game_id: str, rules: Rules[Any], to_version: int) -> list[Event]:
-        found = await self._database.rows("log/bodies", {"game": game_id, "after": 0, "to": to_version})
-        if len(found) != to_version:
-            raise damaged()
-        return decode_events(rules, (body for _, body in found))
+        return await self.histories.read(History(game_id, "", rules, to_version))
 
     async def reasons(self, game_id: str, versions: Iterable[int]) -> dict[int, str]:
         wanted = {"game": game_id, "versions": list(versions)}
         return dict(await self._database.rows("log/reasons", wanted)) if wanted["versions"] else {}
 
     async def _since(self, game: Game) -> list[Any]:
-        return await self._database.rows("log/bodies", {"game": game.id, "after": game.match.version - 1, "to": None})
+        version = game.match.version
+        wanted = {"game": game.id, "after": version - 1, "to": version + INLINE_WORK}
+        return await self._database.rows("log/bodies", wanted)
 
     async def _load(self, game_id: str) -> Game:
-        found = await self._database.rows("log/load", {"game": game_id})
+        found = await self._database.rows("log/load", {"game": game_id, "tail": INLINE_WORK})
         if not found:
             raise no_such_game()
         app, secret, seeds, card_set, first, texts, tokens, version, head, saved_format, saved, tail = found[0]
@@ -131,7 +131,7 @@ class GameCache:
         elif saved_format == snapshot_format(type(rules)):
             match = _resume(Match.from_snapshot(rules, saved), events)
         if match is None or match.version != version:
-            match = replay(rules, await self.history(game_id, rules, version))
+            match = await self.histories.run(History(game_id, app, rules, version), _replay_or_refuse)
         return Game(
             game_id,
             app,
@@ -146,8 +146,15 @@ class GameCache:
         )
 
 
-def damaged() -> Problem:
-    return Problem(500, "log_damaged", "This game's log cannot be read. Its audit says where it is damaged.")
+def history_of(game: Game, version: int | None = None) -> History:
+    return History(game.id, game.app, game.match.rules, game.match.version if version is None else version)
+
+
+def _replay_or_refuse(rules: Rules[Any], events: Sequence[Event]) -> Match:
+    try:
+        return replay(rules, events)
+    except DAMAGE as error:
+        raise damaged() from error
 
 
 def _resume(match: Match, events: Sequence[Event]) -> Match | None:
@@ -161,9 +168,10 @@ def _resume(match: Match, events: Sequence[Event]) -> Match | None:
 def _catch_up(game: Game, rows: Sequence[tuple[bytes, str]]) -> bool:
     """Fold in what other servers have stored. `rows` start at the game's own last event.
 
-    False if the game must be loaded afresh: anything but a move may have changed tokens or texts too.
+    False if the game must be loaded afresh: anything but a move may have changed tokens or texts too,
+    and after many moves the snapshot is the shorter way.
     """
-    if not rows or rows[0][0] != game.head:
+    if not 0 < len(rows) <= INLINE_WORK or rows[0][0] != game.head:
         return False
     events = decode_events(game.match.rules, (body for _, body in rows[1:]))
     if any(event.type != "move" for event in events):

@@ -1,14 +1,17 @@
 """What a correction changed, or would change."""
 
-from typing import Generic, TypeVar
+from collections.abc import Sequence
+from typing import Any, Generic, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from domain.match.events import Event
 from domain.match.match import replay
+from domain.match.rules import Rules
 from domain.match.views import View
 from service.games.cache.games import GameCache
 from service.games.commands.handler import CommandResult
-from service.problems import after_commit
 
 V = TypeVar("V")
 
@@ -29,15 +32,18 @@ class CorrectionAnswer(Struct, Generic[V], omit_defaults=True):
 
 
 async def summarise_correction(games: GameCache, result: CommandResult, receipt: str | None) -> CorrectionAnswer[View]:
-    rules, events = result.game.match.rules, result.events
-    with after_commit():
-        history = await games.history(result.game.id, rules, events[0].version - 1)
+    answer: CorrectionAnswer[View] = replace(result.report, hash=receipt, view=result.view)
+    return answer
+
+
+def compare(rules: Rules[Any], history: Sequence[Event], events: Sequence[Event]) -> CorrectionAnswer[Any]:
+    """The answer to the correction that made these events, less its receipt and its view."""
     before, after = replay(rules, history).state, replay(rules, [*history, *events]).state
     old, new = before.totals(rules.seats), after.totals(rules.seats)
     replays = [(event.replays, event.move) for event in events if event.replays and event.type == "move"]
     return CorrectionAnswer(
         events[-1].version,
-        receipt,
+        None,
         len(replays),
         [version for version, move in replays if move != history[version - 1].move],
         old,
@@ -45,5 +51,4 @@ async def summarise_correction(games: GameCache, result: CommandResult, receipt:
         [now - then for then, now in zip(old, new, strict=True)],
         rules.standing(before),
         rules.standing(after),
-        result.view,
     )

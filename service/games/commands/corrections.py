@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, Generic, TypeVar
 
+import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
@@ -14,9 +15,11 @@ from domain.match.events import Event, is_play
 from domain.match.facts import Drawn
 from domain.match.moves import CardMove, Move, Reveal, SeatNumber
 from domain.match.play import respell_cards
+from domain.match.rules import Rules
 from domain.match.views import to_act
 from domain.refusal import Refusal
 from service.access.callers import Caller
+from service.games.commands.correction_summary import CorrectionAnswer, compare
 from service.games.commands.draft import Draft
 from service.games.commands.handler import CommandHandler
 from service.games.commands.moves import MoveBody, typed_move
@@ -77,6 +80,7 @@ class Correction(CommandHandler):
     def authorize(self, caller: Caller, game: Game) -> None:
         caller.require_referee("correct entries")
         self._caller = caller
+        self.decisions = max(game.match.version - self._first, 0) + len(self.body.edits) + 1
         self._inserts: dict[int, list[_Entry]] = {}
         self._changes: dict[int, _Entry | None] = {}  # None drops the entry
         for index, edit in enumerate(self.body.edits):
@@ -92,9 +96,7 @@ class Correction(CommandHandler):
 
     async def prepare(self, database: Database, game: Game) -> None:
         match = game.match
-        self._texts: dict[int, dict[str, str]] = {}
-        for version, field, _, _, text in await database.rows("log/texts", {"game": game.id}):
-            self._texts.setdefault(version, {})[field] = text
+        [(self._stored_texts,)] = await database.rows("log/texts_json", {"game": game.id})
         # Which later move fails, even in a dry run, can tell of any seat's hidden cards.
         if match.rules.setup.dealing == "table":
             await log_table_look(database, self._caller, match, range(match.rules.seats), over=match.over)
@@ -108,6 +110,9 @@ class Correction(CommandHandler):
                 raise Refusal(
                     "not_an_entry", f"Version {edit.version} is not a move that stands, so it cannot be mended."
                 )
+        self._texts: dict[int, dict[str, str]] = {}
+        for version, field, text in msgspec.json.decode(self._stored_texts):
+            self._texts.setdefault(version, {})[field] = text
         draft.isolate()
         draft.dry_run = False  # a table game has no chance to stop at, and the draft is stored or not as before
         paused = draft.match.proceedings.paused
@@ -125,6 +130,9 @@ class Correction(CommandHandler):
                 raise Problem(422, refusal.code, detail, version=event.version) from None
         if paused and not draft.match.over:
             draft.add(None, commands.Pause(), caller.actor)
+
+    def report(self, rules: Rules[Any], history: Sequence[Event], events: Sequence[Event]) -> CorrectionAnswer[Any]:
+        return compare(rules, history, events)
 
     def _play_again(self, caller: Caller, draft: Draft, event: Event) -> None:
         for entry in self._inserts.get(event.version, ()):

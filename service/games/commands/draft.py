@@ -2,6 +2,9 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from typing import Any
+
+import msgspec
 
 from domain.match.chain import event_salt, inner_digest, link, text_digest
 from domain.match.decide import decide
@@ -11,6 +14,7 @@ from domain.match.moves import Command
 from projections.snapshots import SNAPSHOT_EVERY, take_snapshot
 from projections.summary import changes_summary, summarise
 from service import clock
+from service.games.cache.history import PackedEvents
 from service.games.game import Game
 from service.store.appends import Append, SideWrites, StoredText
 from service.store.idempotency import IdempotencyKey
@@ -19,14 +23,31 @@ from service.store.idempotency import IdempotencyKey
 class Draft:
     """Adding an event changes the cached match in place, unless `isolate` is called first."""
 
-    __slots__ = ("_side_writes", "bodies", "dry_run", "events", "game", "hashes", "history", "match")
+    __slots__ = (
+        "_added",
+        "_packed",
+        "_side_writes",
+        "bodies",
+        "dry_run",
+        "events",
+        "game",
+        "hashes",
+        "history",
+        "match",
+        "moves",
+        "report",
+    )
 
     def __init__(self, game: Game, history: Sequence[Event] = (), *, dry_run: bool = False) -> None:
         self.game = game
         self.history = history  # the events before this command, if it needs them
         self.dry_run = dry_run
         self.match = game.match.copy() if dry_run else game.match
-        self.events: list[Event] = []
+        self._added: list[Event] = []
+        self.events: Sequence[Event] = self._added
+        self.moves = 0
+        self.report: Any = None
+        self._packed: Append | None = None
         self.bodies: list[bytes] = []
         self.hashes: list[bytes] = []
         self._side_writes: SideWrites | None = None
@@ -73,7 +94,8 @@ class Draft:
         return event
 
     def take(self, event: Event, body: bytes, event_hash: bytes) -> None:
-        self.events.append(event)
+        self._added.append(event)
+        self.moves += event.type == "move"
         self.bodies.append(body)
         self.hashes.append(event_hash)
 
@@ -82,7 +104,28 @@ class Draft:
         self.side_writes.texts.append(StoredText(self.match.version, field, text_owner(field, seat), salt, text))
         return text_digest(salt, text)
 
+    @property
+    def erases(self) -> bool:
+        return self._side_writes is not None and self._side_writes.erasure is not None
+
+    def pack(self, *, to_store: bool) -> None:
+        """Finish it in a worker process: encode what will be stored, and keep few objects for the way back."""
+        if to_store:
+            append = self._packed = self._build_append()
+            if append.side_writes is not None:
+                append.side_writes = msgspec.Raw(msgspec.json.encode(append.side_writes))
+        if (side_writes := self._side_writes) is not None:
+            side_writes.events = []
+            side_writes.texts = [text for text in side_writes.texts if text.version in self.match.proceedings.proposals]
+        self.history, self._added, self.events = (), [], PackedEvents(type(self.match.rules), self.bodies)
+
     def to_append(self, key: IdempotencyKey | None = None) -> Append:
+        append = self._packed or self._build_append()
+        if key is not None:
+            append.request, append.fingerprint = key.digest, key.fingerprint
+        return append
+
+    def _build_append(self) -> Append:
         match, events = self.match, self.events
         first = events[0]
         if len(events) > 1:
@@ -96,8 +139,6 @@ class Draft:
             self.side_writes.snapshot = take_snapshot(match)
         append = Append(self.game.id, first.version, self.game.head, self.hashes[0], self.bodies[0].decode())
         append.side_writes = self._side_writes
-        if key is not None:
-            append.request, append.fingerprint = key.digest, key.fingerprint
         return append
 
     def mark_stored(self) -> None:

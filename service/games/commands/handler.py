@@ -1,10 +1,12 @@
 """What a kind of command tells the runner, what its caller may ask for, and what comes of it."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from msgspec import Struct
 
 from domain.match.events import Event
+from domain.match.rules import Rules
 from domain.match.viewer import Viewer
 from domain.match.views import View
 from service.access.callers import Caller
@@ -24,11 +26,16 @@ class CommandOptions(Struct, gc=False):
 
 
 class CommandHandler:
-    """Carries out one command. After a conflict its methods run again, on the game as it is then."""
+    """Carries out one command. After a conflict its methods run again, on the game as it is then.
+
+    With a long history or many decisions, `write` and `report` run on a copy of it in a worker process.
+    So it must survive pickling, and what those two set on it is lost.
+    """
 
     __slots__ = ()
     needs_history = False  # whether `write` reads `draft.history`
     prepares = False  # whether `prepare` is called
+    decisions = 1  # about how many events `write` adds
 
     @property
     def expected_version(self) -> int | None:
@@ -49,6 +56,9 @@ class CommandHandler:
         """Add the command's events to the draft, or refuse."""
         raise NotImplementedError
 
+    def report(self, rules: Rules[Any], history: Sequence[Event], events: Sequence[Event]) -> Any:
+        """For a command that needs history: whatever its answer takes from the events before it and its own."""
+
     async def refused(self, database: Database, caller: Caller, game: Game, problem: Problem) -> None:
         """Called once, when the rules or the expected version have refused the command and no attempt follows."""
 
@@ -59,6 +69,7 @@ class CommandResult(Struct):
     hashes: Sequence[bytes]
     viewer: Viewer
     view: View | None
+    report: Any = None
 
 
 def check_version(version: int, expected: int | None) -> None:

@@ -1,13 +1,16 @@
 """How every command on a game runs: decide, append, answer; and on a conflict reload and decide again."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from domain.match.events import Event
+from domain.match.events import Event, canonical
 from domain.match.match import Match, replay
+from domain.match.rules import Rules
 from domain.match.views import view
 from domain.refusal import Refusal
 from service.access.callers import Caller
-from service.games.cache.games import GameCache, Slot
+from service.games.cache.games import GameCache, Slot, history_of
+from service.games.cache.history import DECISION_WORK, INLINE_WORK, PackedEvents
 from service.games.cache.notifier import StreamNotifier
 from service.games.commands.draft import Draft
 from service.games.commands.handler import CommandHandler, CommandOptions, CommandResult, check_version
@@ -61,6 +64,7 @@ class CommandRunner:
                     # A dry run that stopped at a hidden card is in mid-move, so it shows the table as it was.
                     shown = game.match if options.dry_run and draft.match.reached_hidden else draft.match
                     result = _result(caller, game, shown, draft.events, draft.hashes, reasons, seat, options)
+                    result.report = draft.report
                     if draft.match.rules.hidden_cards:
                         with after_commit():
                             await self._log_look(caller, draft.match, result)
@@ -68,12 +72,17 @@ class CommandRunner:
                             await self._log_trial(caller, game, handler)
                     return result
                 game = await self._games.refresh(slot)
-                if earlier := await self.first_result(caller, game, options, seat):
+                if earlier := await self.first_result(caller, game, options, seat, handler):
                     return earlier
         raise Problem(429, "game_busy", "Other servers kept changing this game first. Nothing was stored.")
 
     async def first_result(
-        self, caller: Caller, game: Game, options: CommandOptions, seat: int | None
+        self,
+        caller: Caller,
+        game: Game,
+        options: CommandOptions,
+        seat: int | None,
+        handler: CommandHandler | None = None,
     ) -> CommandResult | None:
         """The result that this idempotency key has had, rebuilt from the log."""
         if options.key is None:
@@ -81,32 +90,43 @@ class CommandRunner:
         stored = await self._database.rows("log/request", {"game": game.id, "request": options.key.digest})
         if not stored:
             return None
-        options.key.check_same_body(stored[0][0])
-        history = await self._games.history(game.id, game.match.rules, stored[-1][1])
-        match = replay(game.match.rules, history)
+        [(fingerprint, version, hashes)] = stored
+        options.key.check_same_body(fingerprint)
+        reporter = handler if handler and handler.needs_history else None
+        match, events, report = await self._games.histories.run(
+            history_of(game, version), _as_first_answered, len(hashes), reporter
+        )
         reasons = await self._games.reasons(game.id, match.proceedings.proposals)
-        hashes = [event_hash for _, _, event_hash in stored]
-        result = _result(caller, game, match, history[-len(stored) :], hashes, reasons, seat, options)
+        result = _result(caller, game, match, events, hashes, reasons, seat, options)
+        result.report = report
         await self._log_look(caller, match, result)
         return result
 
     async def _draft(self, caller: Caller, slot: Slot, game: Game, handler: CommandHandler, dry_run: bool) -> Draft:
         version = game.match.version
         check_version(version, handler.expected_version)
-        history: Sequence[Event] = ()
-        if handler.needs_history:
-            history = await self._games.history(game.id, game.match.rules, version)
         if handler.prepares:
             await handler.prepare(self._database, game)
-        draft = Draft(game, history, dry_run=dry_run)
+        history: Sequence[Event] = ()
+        if handler.needs_history or handler.decisions > 1:
+            needed, deciding = (
+                history_of(game, version if handler.needs_history else 0),
+                handler.decisions * DECISION_WORK,
+            )
+            if needed.version + deciding > INLINE_WORK:
+                draft = await self._games.histories.run(
+                    needed, _write_in_worker, caller, game, handler, dry_run, extra_work=deciding
+                )
+                draft.game = game
+                return draft
+            history = await self._games.histories.read(needed)
         try:
-            handler.write(caller, draft)
+            return _write(history, caller, game, handler, dry_run)
         except (Refusal, Problem):
             raise
         except BaseException:
             slot.game = None  # it may be half changed
             raise
-        return draft
 
     async def _store(self, slot: Slot, draft: Draft, key: IdempotencyKey | None) -> bool:
         slot.game = None  # it is ahead of the log until the commit, whose outcome may never be known
@@ -114,12 +134,11 @@ class CommandRunner:
         if not await self._appender.append(append):
             return False
         draft.mark_stored()
-        if append.side_writes is None or append.side_writes.erasure is None:
+        if not draft.erases:
             slot.game = draft.game
         self._notifier.announce(append.game)
-        for event in draft.events:
-            if event.type == "move":
-                self._counters.moves[draft.match.rules.name] += 1
+        if draft.moves:
+            self._counters.moves[draft.match.rules.name] += draft.moves
         return True
 
     async def _refuse(
@@ -132,7 +151,7 @@ class CommandRunner:
         problem: Problem,
     ) -> CommandResult:
         """Raise the problem, unless this is the retry of a command that was accepted."""
-        if earlier := await self.first_result(caller, game, options, seat):
+        if earlier := await self.first_result(caller, game, options, seat, handler):
             return earlier
         await self._log_trial(caller, game, handler)
         if not options.dry_run and problem.status in (409, 422):
@@ -144,6 +163,31 @@ class CommandRunner:
 
     async def _log_trial(self, caller: Caller, game: Game, handler: CommandHandler) -> None:
         await log_table_look(self._database, caller, game.match, handler.seats_tried(game), over=game.match.over)
+
+
+def _write(history: Sequence[Event], caller: Caller, game: Game, handler: CommandHandler, dry_run: bool) -> Draft:
+    draft = Draft(game, history, dry_run=dry_run)
+    handler.write(caller, draft)
+    if history:
+        draft.report = handler.report(game.match.rules, history, draft.events)
+    return draft
+
+
+def _write_in_worker(
+    rules: Rules[Any], history: Sequence[Event], caller: Caller, game: Game, handler: CommandHandler, dry_run: bool
+) -> Draft:
+    draft = _write(history, caller, game, handler, dry_run)
+    draft.pack(to_store=not dry_run)
+    return draft
+
+
+def _as_first_answered(
+    rules: Rules[Any], history: Sequence[Event], count: int, handler: CommandHandler | None
+) -> tuple[Match, Sequence[Event], Any]:
+    """The match after a command whose `count` events end the history, those events, and its report."""
+    before, events = history[:-count], history[-count:]
+    report = handler.report(rules, before, events) if handler else None
+    return replay(rules, history), PackedEvents(type(rules), list(map(canonical, events))), report
 
 
 def _result(

@@ -1,8 +1,6 @@
 """Checks a stored game: its chain, rules and deal, and the projections made from it."""
 
-import asyncio
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -11,7 +9,7 @@ from domain.cardsets.base import CardSet
 from domain.match.chance import SeededDealer
 from domain.match.match import Match, replay
 from domain.record.check import Checker
-from domain.record.format import Entry, Fault, Receipt
+from domain.record.format import Fault, Receipt
 from projections.snapshots import snapshot_format
 from projections.summary import summarise
 from service.access.callers import Caller
@@ -19,7 +17,8 @@ from service.cardsets.store import CardSets
 from service.games.game import check_access, token_digests
 from service.games.queries.records import stored_entries
 from service.problems import no_such_game
-from service.store.database import Database, rows
+from service.store.database import Database
+from service.store.reader import Reader
 from service.workers import WorkerPool
 
 
@@ -45,29 +44,19 @@ async def audit_game(
     game_id: str,
     receipts: Sequence[Receipt] = (),
 ) -> Audit:
-    async with workers.acquire():
-        async with database.connection() as connection, connection.transaction():
-            await connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-            found = await rows(connection, "log/audited", {"game": game_id})
-            if not found:
-                raise no_such_game()
-            app, secret, seeds, card_set_hash, tokens, summary, *snapshot = found[0]
-            check_access(caller, game_id, app, token_digests(tokens))
-            entries = await stored_entries(connection, game_id)
-        card_set = await card_sets.by_hash(card_set_hash) if card_set_hash else None
-        dealer = SeededDealer(secret, seeds)
-        return await asyncio.to_thread(_audit, game_id, entries, dealer, card_set, receipts, summary, snapshot)
+    found = await database.rows("log/audited", {"game": game_id})
+    if not found:
+        raise no_such_game()
+    app, _, _, card_set_hash, tokens, *_ = found[0]
+    check_access(caller, game_id, app, token_digests(tokens))
+    card_set = await card_sets.by_hash(card_set_hash) if card_set_hash else None
+    return await workers.run(app, _audit, Reader.of(database), game_id, card_set, receipts)
 
 
-def _audit(
-    game_id: str,
-    entries: Sequence[Entry],
-    dealer: SeededDealer,
-    card_set: CardSet | None,
-    receipts: Sequence[Receipt],
-    summary: str | None,
-    snapshot: Sequence[Any],
-) -> Audit:
+def _audit(reader: Reader, game_id: str, card_set: CardSet | None, receipts: Sequence[Receipt]) -> Audit:
+    [audited], found = reader.read({"game": game_id, "to": None}, "log/audited", "log/entries")
+    _, secret, seeds, _, _, summary, *snapshot = audited
+    entries, dealer = stored_entries(found), SeededDealer(secret, seeds)
     epochs = 1 + sum(entry.body.count(b'"type":"reseeded"') for entry in entries)
     checker = Checker([dealer.seed(epoch) for epoch in range(epochs)], card_set, discreet=True)
     try:

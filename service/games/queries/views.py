@@ -8,7 +8,7 @@ from domain.match.match import Match, replay
 from domain.match.scoring import ScoreEntry, score_entries
 from domain.match.views import View, view
 from service.access.callers import Caller
-from service.games.cache.games import GameCache
+from service.games.cache.games import GameCache, history_of
 from service.games.game import Game
 from service.games.visibility import log_table_look, table_viewer
 from service.problems import Problem
@@ -50,8 +50,8 @@ async def read_view(
             return await current_view(database, caller, game, seat)
         if at_version > game.match.version:
             raise no_such_version(at_version, game.match.version)
-        rules, over = game.match.rules, game.match.over
-    match = replay(rules, await games.history(game_id, rules, at_version))
+        over = game.match.over
+    match = await games.histories.run(history_of(game, at_version), replay)
     reasons = await games.reasons(game_id, match.proceedings.proposals)
     return await _shown(database, caller, game, match, reasons, seat, over=over)
 
@@ -79,7 +79,7 @@ async def read_scores(games: GameCache, caller: Caller, game_id: str) -> Scores:
     async with games.fresh(caller, game_id) as game:
         rules, state = game.match.rules, game.match.state
         scores = Scores(game.match.version, state.totals(rules.seats), state.round_scores.copy(), [])
-    scores.entries = score_entries(rules, await games.history(game_id, rules, scores.version))
+    scores.entries = await games.histories.run(history_of(game, scores.version), score_entries)
     return scores
 
 

@@ -1,6 +1,5 @@
 """Uploading, listing and fetching card sets."""
 
-import asyncio
 from typing import Annotated
 
 from litestar import MediaType, Response, Router, get, post
@@ -17,6 +16,7 @@ from service.http.guards import API_GUARDS, key_with_role
 from service.http.operations import AnyOf
 from service.http.requests import Query, StrictRequest
 from service.http.responses import attachment
+from service.http.uploads import Uploads
 from service.shapes import Body
 from service.store.database import Database
 from service.workers import WorkerPool
@@ -50,6 +50,7 @@ async def upload_card_set(
     params: Query[UploadQuery],
     database: NamedDependency[Database],
     workers: NamedDependency[WorkerPool],
+    uploads: NamedDependency[Uploads],
 ) -> Response[library.CardSetInfo]:
     """Upload a card set
 
@@ -57,10 +58,10 @@ async def upload_card_set(
     instead of the file's. The same set again changes nothing. A dry run checks all, stores nothing and answers 200.
     """
     assert request.user.app is not None  # the guard lets only keys in
-    async with workers.acquire():
-        card_set = await asyncio.to_thread(read_card_set, await request.body(), params)
-        key = None if params.dry_run else request.idempotency_key(card_set.canonical())
-        await library.publish(database, card_set, request.user.app, key, dry_run=params.dry_run)
+    async with uploads.read(request) as file:
+        card_set = await workers.run(request.user.app, read_card_set, file, params)
+    key = None if params.dry_run else request.idempotency_key(card_set.canonical())
+    await library.publish(database, card_set, request.user.app, key, dry_run=params.dry_run)
     return Response(library.info(card_set), status_code=200 if params.dry_run else 201)
 
 

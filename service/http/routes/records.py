@@ -1,5 +1,6 @@
 """Audit, export and import."""
 
+import asyncio
 from typing import Annotated
 
 from litestar import Response, Router, get, post
@@ -16,6 +17,7 @@ from service.http.guards import API_GUARDS, key_with_role
 from service.http.requests import GameId, Query, StrictRequest
 from service.http.responses import attachment
 from service.http.routes.games import SeatQuery
+from service.http.uploads import Uploads
 from service.importing import Imported, import_file
 from service.shapes import Body
 from service.sheets.read import Heading
@@ -76,15 +78,16 @@ async def import_record(
     games: NamedDependency[GameCache],
     card_sets: NamedDependency[CardSets],
     workers: NamedDependency[WorkerPool],
+    uploads: NamedDependency[Uploads],
 ) -> Imported:
     """Import a record or a score sheet
 
     Every move is checked, and the game is stored whole or not at all. The same file again makes no second game.
     The query is for a score sheet that does not name its game and players itself.
     """
-    async with workers.acquire():
-        file = await request.body()
-        key = request.idempotency_key(request.scope["query_string"] + b"\n" + file)
+    async with uploads.read(request) as file:
+        # Hashing frees the interpreter's lock, so a thread is enough.
+        key = await asyncio.to_thread(request.idempotency_key, request.scope["query_string"] + b"\n" + file)
         return await import_file(database, games, card_sets, request.user, file, params, key)
 
 
