@@ -1,6 +1,5 @@
 """Importing a record or a score sheet: every move is checked, and all of it is stored or none."""
 
-import asyncio
 import hmac
 import os
 from uuid import UUID, uuid4
@@ -19,7 +18,7 @@ from domain.record.format import MAX_NAME_LENGTH, Fault
 from domain.record.verify import verify_record
 from domain.refusal import Refusal
 from service.access.callers import Caller, digest_of
-from service.cardsets.store import CardSets, put_card_set
+from service.cardsets.store import CardSets, put_card_set, starter_set
 from service.files.text import json_lines, read_text
 from service.games.cache.games import GameCache
 from service.games.commands.creation import check_distinct, first_tokens, issue_tokens, new_game_row
@@ -32,6 +31,8 @@ from service.sheets.sheet import Sheet
 from service.store.appends import APPEND, StoredText, payload
 from service.store.database import Connection, Database, rows
 from service.store.idempotency import IdempotencyKey, once
+from service.store.reader import Reader
+from service.workers import WorkerPool
 
 
 class Imported(Struct):
@@ -49,45 +50,53 @@ class Imported(Struct):
     spectator_token: str | None = None
 
 
+class _Checked(Struct):
+    """What comes back from the worker process: a game that is ready to store, in few objects."""
+
+    draft: Draft
+    by_hash: bool
+    ignored_columns: list[str]
+
+
+class _CardSetWanted(Struct):
+    game: str
+    reference: str
+
+
 async def import_file(
     database: Database,
     games: GameCache,
     card_sets: CardSets,
+    workers: WorkerPool,
     caller: Caller,
     data: bytes,
     heading: Heading,
     key: IdempotencyKey | None = None,
 ) -> Imported:
-    """The caller holds a place in the `WorkerPool`."""
     app = caller.require_key("app", "referee", to="import a game")
-    text = await asyncio.to_thread(read_text, data)
-    ignored: list[str] = []
-    by_hash = await asyncio.to_thread(is_record, text)
-    if by_hash:
-        draft = await asyncio.to_thread(_from_record, text, app)
-    else:
-        sheet = await asyncio.to_thread(read_sheet, text, heading)
-        card_set = await card_sets.for_game(game_named(sheet.game.game), sheet.game.card_set)
-        sheet = await _as_first_stored(database, sheet, card_set, caller, app)
-        draft = await asyncio.to_thread(_from_sheet, sheet, card_set, caller, app)
-        ignored = sheet.ignored_columns
-    issue_tokens(caller, draft)
+    reader = Reader.of(database)
+    checked = await workers.run(app, _check_file, reader, data, heading, None, caller, app)
+    if isinstance(checked, _CardSetWanted):
+        card_set = await card_sets.for_game(game_named(checked.game), checked.reference)
+        checked = await workers.run(app, _check_file, reader, data, heading, card_set, caller, app)
+    assert isinstance(checked, _Checked)
+    draft = checked.draft
 
     async def store(connection: Connection) -> str:
         match = draft.match
         if match.rules.card_set is not None:
             await put_card_set(connection, match.rules.card_set, listed=False)
-        cursor = await connection.execute(APPEND, await asyncio.to_thread(payload, [draft.to_append()]))
+        cursor = await connection.execute(APPEND, payload([draft.to_append()]))
         created = not (await cursor.fetchall())[0][0]
         if not created:
-            await _check_same_game(connection, draft, by_hash=by_hash)
+            await _check_same_game(connection, draft, by_hash=checked.by_hash)
         state = match.state
         scores = state.totals(match.rules.seats)
         answer = Imported(draft.game.id, created, match.version, match.status, scores, state.winners)
         return msgspec.json.encode(answer).decode()
 
     imported = msgspec.json.decode(await once(database, key, store), type=Imported)
-    imported.ignored_columns = ignored
+    imported.ignored_columns = checked.ignored_columns
     with after_commit():
         async with games.fresh(caller, imported.id) as game:
             tokens = first_tokens(caller, game)
@@ -95,6 +104,25 @@ async def import_file(
                 *seats, imported.referee_token, imported.spectator_token = tokens.values()
                 imported.seat_tokens = None if caller.role == "referee" else seats
     return imported
+
+
+def _check_file(
+    reader: Reader, data: bytes, heading: Heading, card_set: CardSet | None, caller: Caller, app: str
+) -> _Checked | _CardSetWanted:
+    """Runs in a worker process. A sheet that names a card set is checked once the server has looked that up."""
+    text = read_text(data)
+    if is_record(text):
+        checked = _Checked(_from_record(text, app), True, [])
+    else:
+        sheet = read_sheet(text, heading)
+        if card_set is None and sheet.game.card_set is not None:
+            return _CardSetWanted(sheet.game.game, sheet.game.card_set)
+        card_set = card_set or starter_set(game_named(sheet.game.game))
+        sheet = _as_first_stored(reader, sheet, card_set, caller, app)
+        checked = _Checked(_from_sheet(sheet, card_set, caller, app), False, sheet.ignored_columns)
+    issue_tokens(caller, checked.draft)
+    checked.draft.pack(to_store=True)
+    return checked
 
 
 def _from_sheet(sheet: Sheet, card_set: CardSet | None, caller: Caller, app: str) -> Draft:
@@ -113,20 +141,18 @@ def _id_from_content(draft: Draft, caller: Caller) -> str:
     return str(UUID(bytes=identity[:16], version=4))
 
 
-async def _as_first_stored(
-    database: Database, sheet: Sheet, card_set: CardSet | None, caller: Caller, app: str
-) -> Sheet:
+def _as_first_stored(reader: Reader, sheet: Sheet, card_set: CardSet | None, caller: Caller, app: str) -> Sheet:
     """A sheet that names no rules and is already here under older ones is that game, not a second one."""
     if sheet.game.rules_version is not None:
         return sheet
     for version in range(1, game_named(sheet.game.game).version):
         older = replace(sheet, game=replace(sheet.game, rules_version=version))
         try:
-            draft = await asyncio.to_thread(enter_sheet, older, card_set, str(uuid4()), app, caller.actor)
+            draft = enter_sheet(older, card_set, str(uuid4()), app, caller.actor)
         except EXPLAINED:
             continue
         wanted = {"game": _id_from_content(draft, caller), "version": 1, "app": app}
-        if draft.match.over and await database.rows("log/hash_at", wanted):
+        if draft.match.over and reader.read(wanted, "log/hash_at")[0]:
             return older
     return sheet
 

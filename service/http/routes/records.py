@@ -88,7 +88,7 @@ async def import_record(
     async with uploads.read(request) as file:
         # Hashing frees the interpreter's lock, so a thread is enough.
         key = await asyncio.to_thread(request.idempotency_key, request.scope["query_string"] + b"\n" + file)
-        return await import_file(database, games, card_sets, request.user, file, params, key)
+        return await import_file(database, games, card_sets, workers, request.user, file, params, key)
 
 
 ROUTER = Router("/v1", route_handlers=[audit, get_record, import_record], guards=API_GUARDS, tags=["Records"])
