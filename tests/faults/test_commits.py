@@ -99,7 +99,7 @@ def test_nothing_is_streamed_or_shown_before_it_is_stored(server, app, proxy):
 def test_a_bad_value_does_not_fail_its_neighbours_in_a_batch(server, database, bad):
     """The API refuses such values at the door, so this goes straight to the appender."""
     games = [finished_game(100 * len(bad) + number) for number in range(3)]
-    games[1].rest.game.players[0].id = bad
+    games[1].side_writes.game.players[0].id = bad
 
     async def append_together():
         runtime = Runtime(Settings(database_url=server.database_url, data_dir=str(server.data_dir)))
