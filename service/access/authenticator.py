@@ -1,19 +1,23 @@
 """From a key or token to its caller."""
 
+import math
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Mapping
 
+from domain.ids import UUID
 from service.access.callers import TOKEN_PREFIX, Caller, digest_of, proof_of, unauthorized
 from service.access.rates import RateLimits
+from service.access.shares import find_share
+from service.problems import forbidden
 from service.store.database import Database
 
-KEY_TRUST_S = 1.0  # how long a key that another process has revoked can still work here
+KEY_TRUST_S = 1.0  # how long a key or a share that another process has revoked can still work here
 MAX_REMEMBERED = 50_000
 
 
 class Authenticator:
-    """A token's entry never expires, because its game checks on every use that it has not been replaced."""
+    """A game's own token stays remembered, because the game checks on every use that it has not been replaced."""
 
     def __init__(
         self, database: Database, rates: RateLimits, cached_tokens: Callable[[str], Mapping[str, bytes]]
@@ -28,16 +32,16 @@ class Authenticator:
         """
         digest = digest_of(credential)
         known = self._known.get(digest)
-        if known is not None and (known[0].game is not None or known[1] > time.monotonic()):
+        if known is not None and (known[1] > time.monotonic()):
             if charge:
                 self._rates.charge(known[0])
             return known[0]
         trusted_until = time.monotonic() + KEY_TRUST_S
         if credential.startswith(TOKEN_PREFIX):
-            caller = await self._token(digest, proof_of(credential), game_id)
+            caller = await self._token(credential, digest, game_id)
         else:
             caller = await self._key(digest, proof_of(credential))
-        self._known[digest] = caller, trusted_until
+        self._known[digest] = caller, trusted_until if caller.is_revocable else math.inf
         if len(self._known) > MAX_REMEMBERED:
             self._known.popitem(last=False)
         if charge:
@@ -47,13 +51,17 @@ class Authenticator:
     def forget(self, digest: bytes) -> None:
         self._known.pop(digest, None)
 
-    async def _token(self, digest: bytes, proof: bytes, game_id: str | None) -> Caller:
+    async def _token(self, credential: str, digest: bytes, game_id: str | None) -> Caller:
+        proof = proof_of(credential)
         cached = self._cached_tokens(game_id) if game_id else {}
         found = [(game_id, holder) for holder, each in cached.items() if each == digest]
         for game, holder in found or await self._database.rows("keys/find_token", {"digest": digest}):
             role, _, seat = holder.partition(":")
             return Caller(role, holder, digest, proof, game=game, seat=int(seat) if seat else None)
-        raise unauthorized()
+        share = await find_share(self._database, credential)
+        if not UUID.fullmatch(share.subject):
+            raise forbidden(f"This token shows only {share.subject}.")
+        return Caller("spectator", f"share:{share.id}", digest, proof, game=share.subject)
 
     async def _key(self, digest: bytes, proof: bytes) -> Caller:
         for key, role, app in await self._database.rows("keys/find_key", {"digest": digest}):

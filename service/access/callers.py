@@ -29,6 +29,15 @@ class Caller(Struct, frozen=True, gc=False):
     def is_referee(self) -> bool:
         return self.role in ("admin", "app", "referee")
 
+    @property
+    def is_share(self) -> bool:
+        return self.actor.startswith("share:")
+
+    @property
+    def is_revocable(self) -> bool:
+        """Whether it can stop working with no event in a game, so that it must be looked up again now and then."""
+        return self.game is None or self.is_share
+
     def require_key(self, *roles: KeyRole, to: str) -> str:
         """The caller's app, if it holds a key of one of these roles or an admin's."""
         if self.app is None or (self.role != "admin" and self.role not in roles):

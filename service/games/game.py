@@ -36,7 +36,7 @@ def check_access(caller: Caller, game_id: str, app: str, tokens: Mapping[str, by
     if caller.game is not None:
         if caller.game != game_id:
             raise forbidden("This token is for another game.")
-        if tokens.get(caller.actor) != caller.digest:
+        if tokens.get(caller.actor) != caller.digest and not caller.is_share:
             raise unauthorized()
     elif caller.role == "analyst":
         raise forbidden("An analyst's key reads statistics, not games.")

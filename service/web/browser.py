@@ -11,8 +11,8 @@ from service.access.callers import Caller
 
 Connection = ASGIConnection[Any, Any, Any, Any]
 
-KEY = "key"  # the holder of a key, beside `seat-0`, `referee` and `spectator` for a game's tokens
-TOKEN_HOLDER = re.compile("referee|spectator|seat-[0-9]{1,2}")
+KEY = "key"  # the holder of a key, beside `seat-0`, `referee`, `spectator` and `shared` for a game's tokens
+TOKEN_HOLDER = re.compile("referee|spectator|shared|seat-[0-9]{1,2}")
 COOKIE_PREFIX = "tablelog_"
 COOKIE_LIFETIME_S = 30 * 24 * 3600
 
@@ -27,6 +27,8 @@ def credentials(request: Connection) -> dict[str, str]:
 
 
 def holder_of(caller: Caller) -> str:
+    if caller.is_share:
+        return "shared"
     return KEY if caller.game is None else caller.actor.replace(":", "-")
 
 

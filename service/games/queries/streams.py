@@ -61,8 +61,8 @@ class EventStreams:
                     after += len(page.events)
                 while page.next is None and not await _is_set_within(changed, self._heartbeat_s):
                     yield []
-                    if caller.game is None:
-                        break  # a key can be revoked with no event in the game, so check it again
+                    if caller.is_revocable:
+                        break  # to check it again
 
 
 async def _is_set_within(flag: asyncio.Event, timeout_s: float) -> bool:

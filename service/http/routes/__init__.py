@@ -1,11 +1,12 @@
 """The API's routes: a module for each group, each with a `ROUTER`."""
 
-from service.http.routes import admin, card_sets, disputes, docs, games, health, moves, records, stats
+from service.http.routes import admin, card_sets, disputes, docs, games, health, moves, records, shares, stats
 
 ROUTERS = [
     games.ROUTER,
     moves.ROUTER,
     disputes.ROUTER,
+    shares.ROUTER,
     records.ROUTER,
     card_sets.ROUTER,
     stats.ROUTER,

@@ -7,7 +7,7 @@ from service.http.guards import check_path
 from service.web import static_files
 from service.web.errors import handle_error
 from service.web.guards import refuse_cross_site_form
-from service.web.pages import check, commands, disputes, game_list, log, manage, new_game, sign_in, stats, table
+from service.web.pages import check, commands, disputes, game_list, log, manage, new_game, shares, sign_in, stats, table
 from service.web.requests import provide_form, provide_page_params, provide_upload
 from service.web.session import provide_session
 
@@ -23,6 +23,7 @@ _PAGES = Router(
         check.ROUTER,
         manage.ROUTER,
         commands.ROUTER,
+        shares.ROUTER,
         stats.ROUTER,
     ],
     guards=[refuse_cross_site_form, check_path],

@@ -5,6 +5,7 @@ from litestar.response import Template
 from msgspec.structs import replace
 
 from domain.match.rules import Rules
+from service.access.shares import Subject, list_shares
 from service.games.queries.refusals import list_refusals
 from service.games.queries.views import read_looks
 from service.web.fields import fields_of
@@ -24,6 +25,7 @@ async def manage_page(session: Session) -> Template:
     return await session.render(
         "manage.html",
         view,
+        shares=await list_shares(database, caller, Subject(session.app, session.id)),
         adjustments=await events_at(session, (await outline(session)).adjustments),
         options=[replace(each, value=view.options.get(name)) for name, each in fields_of(rules.options_type).items()],
         has_house_rules=type(rules).check_house_rules is not Rules.check_house_rules,

@@ -1,7 +1,6 @@
 """Signing in and out."""
 
 import re
-from urllib.parse import unquote
 
 from litestar import Response, Router, get, post
 from litestar.di import NamedDependency
@@ -13,6 +12,7 @@ from service.games.cache.games import GameCache
 from service.http.requests import GameId, StrictRequest
 from service.problems import Problem
 from service.web import browser
+from service.web.links import read_sign_in_url
 from service.web.requests import Form
 from service.web.responses import link, redirect, render
 
@@ -29,9 +29,8 @@ async def sign_in_page() -> Template:
 async def sign_in(
     request: StrictRequest, form: Form, authenticator: NamedDependency[Authenticator], games: NamedDependency[GameCache]
 ) -> Response[bytes]:
-    credential, back = form.get("credential", ""), form.get("back", "")
-    if "/open#" in credential:  # the whole link was pasted
-        credential = unquote(credential.partition("#")[2])
+    credential, version = read_sign_in_url(form.get("credential", ""))
+    back = form.get("back", "")
     try:
         if not credential:
             raise unauthorized("Enter a key, or a game's link.")
@@ -43,7 +42,7 @@ async def sign_in(
         return render("sign_in.html", problem.status, refusal=problem.detail, back=back)
     holder = browser.holder_of(caller)
     if caller.game is not None:
-        back = link(f"/games/{caller.game}", {"as": holder})
+        back = link(f"/games/{caller.game}", {"as": holder, "v": version})
     cookie = browser.credential_cookie(request, holder, credential, caller.game)
     return redirect(back if _OWN_PAGE.fullmatch(back) else "/", [cookie])
 

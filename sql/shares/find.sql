@@ -1,0 +1,1 @@
+SELECT id::text, app::text, subject, query FROM live_shares WHERE digest = %(digest)s
