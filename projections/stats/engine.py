@@ -15,7 +15,7 @@ from projections.lake.folder import Folder
 from projections.lake.reading import reading
 from projections.lake.ruleset import CARD_SET_PART
 from projections.lake.source import Connection
-from projections.stats import ratings
+from projections.stats import ratings, strength
 from projections.stats.catalogue import bounds_of
 from projections.stats.formats import as_file, frame_of
 from projections.stats.intervals import Difference, Estimate, flag_discoveries, moments, p_values
@@ -91,7 +91,11 @@ def _listed(duck: Duck, query: str) -> pl.DataFrame:
 def _rated(connection: Connection, duck: Duck, question: Question, query: str) -> pl.DataFrame:
     given = question.filters.get("player")
     players = given and keys_of(connection, question.app, given)
-    rows = ratings.leaderboard(duck, query, players, question.filters.get("bot"))
+    at_once = question.statistic.rated == "at_once"
+    if at_once and question.compare:
+        return _bounded(strength.compared(duck, query, question.compare, _groups(connection, question)))
+    rows = (strength.strengths if at_once else ratings.leaderboard)(duck, query)
+    rows = ratings.picked(rows, players, question.filters.get("bot"))
     if question.compare:
         rows = ratings.compared(rows, question.compare, _groups(connection, question))
     return _bounded(rows)

@@ -8,7 +8,8 @@ _COMPETITIVE = tuple(name for name in GAMES if name not in _COOPERATIVE)
 _WIN_RATE = Measure("win_rate", "Win rate", "wins", "one")
 _RATING = (
     "`rating` starts at 25, and `sigma` is its uncertainty. The rank goes by `cautious_rating`, three sigmas lower, so "
-    "a few lucky games do not top the board. Each app has its own board, and games with a bot are on a board apart."
+    "a few lucky games do not top the board. Each app has its own board, and games with a bot are on a board apart. "
+    "Ratings move game by game, so the latest games weigh most: `strength` says better who is stronger."
 )
 
 
@@ -23,11 +24,38 @@ def _leaderboard(games: tuple[str, ...], how: str) -> Statistic:
         dimensions=("player",),
         counts=("wins",),
         value=("rating", "Rating", "rating"),
-        rated=True,
+        rated="in_order",
+    )
+
+
+def _strength(games: tuple[str, ...], meaning: str) -> Statistic:
+    return Statistic(
+        "strength",
+        "Player strength",
+        f"How strong each player is, from all their games at once. 0 is the board's average. {meaning} "
+        "Players with fewer than 10 games have no interval, and rank after the others. "
+        "Each app has its own board, and games with a bot are on a board apart.",
+        sql="players/leaderboard",
+        games=games,
+        per_seat=False,
+        dimensions=("player",),
+        counts=("wins",),
+        value=("strength", "Strength", "strength"),
+        rated="at_once",
     )
 
 
 STATISTICS = (
+    _strength(
+        _COMPETITIVE,
+        "It allows for who the opponents were. A player who is 0.4 stronger than another finishes ahead of them "
+        "60% of the time, and one who is 1 stronger 73%.",
+    ),
+    _strength(
+        _COOPERATIVE,
+        "It allows for who the partners were. A team whose players average 1 wins 73% of the games that an average "
+        "team wins half of. Players who always play together cannot be told apart.",
+    ),
     _leaderboard(_COMPETITIVE, "from the places in which the seats finished."),
     _leaderboard(
         _COOPERATIVE,

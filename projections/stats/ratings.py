@@ -31,7 +31,7 @@ _COLUMNS: dict[str, type[pl.DataType]] = {
 }
 
 
-class _Seat(NamedTuple):
+class RatedSeat(NamedTuple):
     cell: int
     app: str
     cooperative: bool
@@ -51,7 +51,7 @@ class _Board:
         self._wins: dict[str, float] = {}
         self._bots: dict[str, str | None] = {}
 
-    def add(self, seats: list[_Seat]) -> None:
+    def add(self, seats: list[RatedSeat]) -> None:
         if seats[0].cooperative:
             self._rate_together(seats)
         else:
@@ -63,7 +63,7 @@ class _Board:
                 self._wins[seat.player] = self._wins.get(seat.player, 0.0) + seat.win
                 self._bots[seat.player] = seat.bot
 
-    def _rate_together(self, seats: list[_Seat]) -> None:
+    def _rate_together(self, seats: list[RatedSeat]) -> None:
         model, size = self._model, len(seats)
         winners = [seat for seat in seats if seat.win]
         team = winners or seats  # a seat that left shares a loss, but not a win
@@ -73,11 +73,11 @@ class _Board:
         rated, [self._the_game[size]] = model.rate(sides, ranks=[1, 2] if winners else [2, 1])
         self._keep(team, rated)
 
-    def _rating(self, seat: _Seat) -> PlackettLuceRating:
+    def _rating(self, seat: RatedSeat) -> PlackettLuceRating:
         """Nothing links an erased player's games, so in each they are a newcomer."""
         return self._ratings.get(seat.player or "") or self._model.rating()
 
-    def _keep(self, seats: list[_Seat], ratings: list[PlackettLuceRating]) -> None:
+    def _keep(self, seats: list[RatedSeat], ratings: list[PlackettLuceRating]) -> None:
         self._ratings.update((seat.player, rating) for seat, rating in zip(seats, ratings, strict=True) if seat.player)
 
     def rows(self) -> Iterator[tuple[object, ...]]:
@@ -92,16 +92,38 @@ def of_whole_tables(question: Question) -> Question:
     return replace(question, filters=filters, by=[name for name in question.by if name not in _OF_SEAT])
 
 
-def leaderboard(duck: Duck, query: str, players: list[str] | None, bots: list[str] | None) -> pl.DataFrame:
-    """`players` (their keys) and `bots` pick rows once all are ranked."""
-    cells = frame_of(duck.sql("FROM cells"))
+def boards(duck: Duck, query: str) -> Iterator[tuple[tuple[int, str], Iterator[list[RatedSeat]]]]:
+    """Each board's cell and app, with its games in the order that they finished."""
     duck.execute(query)
-    seats = map(_Seat._make, chain.from_iterable(iter(lambda: duck.fetchmany(_SEATS_PER_FETCH), [])))
-    found = []
+    seats = map(RatedSeat._make, chain.from_iterable(iter(lambda: duck.fetchmany(_SEATS_PER_FETCH), [])))
     for place, of_board in groupby(seats, key=lambda seat: (seat.cell, seat.app)):
+        yield place, _games(of_board)
+
+
+def _games(seats: Iterator[RatedSeat]) -> Iterator[list[RatedSeat]]:
+    for first in seats:
+        yield [first, *islice(seats, first.player_count - 1)]
+
+
+def on_boards(duck: Duck, rows: pl.DataFrame) -> pl.DataFrame:
+    """With what each `cell` stands for in its place."""
+    return frame_of(duck.sql("FROM cells")).join(rows, on="cell", maintain_order="right").drop("cell")
+
+
+def picked(rows: pl.DataFrame, players: list[str] | None, bots: list[str] | None) -> pl.DataFrame:
+    """`players` (their keys) and `bots` pick rows once all are ranked."""
+    for column, wanted in ((pl.col("player"), players), (pl.col("bot").fill_null("none"), bots)):
+        if wanted is not None:
+            rows = rows.filter(column.is_in(pl.Series(wanted, dtype=pl.String).implode()))
+    return rows
+
+
+def leaderboard(duck: Duck, query: str) -> pl.DataFrame:
+    found = []
+    for place, games in boards(duck, query):
         board = _Board()
-        for first in of_board:
-            board.add([first, *islice(of_board, first.player_count - 1)])  # noqa: B031 (it reads on, not again)
+        for seats in games:
+            board.add(seats)
         found += [(*place, *row) for row in board.rows()]
     rating, sigma, enough = pl.col("rating"), pl.col("sigma"), pl.col("games") >= MIN_GAMES
     rows = (
@@ -115,10 +137,7 @@ def leaderboard(duck: Duck, query: str, players: list[str] | None, bots: list[st
         .with_columns(rank=pl.col("cautious_rating").rank("min", descending=True).over("cell", "app").cast(pl.Int64))
         .sort("cell", "app", "rank", "player")
     )
-    for column, wanted in ((pl.col("player"), players), (pl.col("bot").fill_null("none"), bots)):
-        if wanted is not None:
-            rows = rows.filter(column.is_in(pl.Series(wanted, dtype=pl.String).implode()))
-    return cells.join(rows, on="cell", maintain_order="right").drop("cell")
+    return on_boards(duck, rows)
 
 
 def compared(rows: pl.DataFrame, names: tuple[str, str], keys: list[str]) -> pl.DataFrame:

@@ -83,7 +83,9 @@ class Statistic:
     finish: Callable[[pl.DataFrame], pl.DataFrame] | None = field(default=None, repr=False)
     # For a statistic with no measures: what a chart shows, as (column, title, unit). Its bounds are `low` and `high`.
     value: tuple[str, str, str] | None = None
-    rated: bool = False  # the SQL's rows are games' seats, which `ratings.py` turns into a leaderboard
+    # The SQL's rows are games' seats. Their players are rated game by game (`ratings.py`) or at once (`strength.py`).
+    rated: Literal["in_order", "at_once"] | None = None
+    lead: str | None = None  # the measure that a page opens with, if the headline alone could mislead
 
     def split(self, name: str) -> Split | None:
         return next((split for split in self.splits if split.name == name), None)

@@ -31,18 +31,28 @@ STATISTICS = (
         "infections",
         "Damage and kills per infection",
         "The HP that an infection card took, and the seats that it killed, for each case: each time a seat caught it, "
-        "by attack or co-infection. All of it goes to the seat that played the card. Kills are an association: "
+        "by attack or co-infection. A card can come back to the seat that played it, so judge it by the HP taken "
+        "from rivals: the figures that do not name rivals count its own player's too. Kills are an association: "
         "players choose their targets, and a kill goes to the card that took the last HP.",
         sql="immunowars/infections",
         dimensions=("card",),
-        splits=(Split("type", "Bacteria or virus", replaces="card"),),
+        splits=(
+            Split("type", "Bacteria or virus", replaces="card"),
+            Split("ability", "The ability that was played"),
+            Split("atp", "ATP paid"),
+        ),
         measures=(
             Measure("mean_damage", "HP taken in a case", "damage", "cases", "HP"),
             Measure("kill_rate", "Cases that kill", "kills", "cases", descriptive=True),
             Measure("mean_armour_damage", "Armour taken in a case", "armour_damage", "cases", "armour"),
-            Measure("damage_per_atp", "HP taken for each ATP spent", "damage", "atp", "HP"),
+            Measure("damage_per_atp", "HP taken for each ATP spent", "damage", "atp_spent", "HP"),
+            Measure("mean_rival_damage", "HP taken from a rival in a case", "rival_damage", "rival_cases", "HP"),
+            Measure("rival_damage_per_atp", "HP taken from rivals for each ATP", "rival_damage", "atp_spent", "HP"),
+            Measure("rival_kill_rate", "Rivals' cases that kill", "rival_kills", "rival_cases", descriptive=True),
+            Measure("own_damage_per_attack", "HP that its own player lost in an attack", "own_damage", "attacks", "HP"),
         ),
-        counts=("attacks", "cases", "damage", "kills"),
+        counts=("attacks", "cases", "damage", "kills", "rival_cases", "rival_damage", "rival_kills", "own_damage"),
+        lead="mean_rival_damage",
     ),
     Statistic(
         "co-infection",

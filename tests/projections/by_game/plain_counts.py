@@ -69,24 +69,44 @@ def carried_cards(game):
             yield seat, size(game) | {"carried": carried.get((round_, seat, suit), 0)}, amounts | {"seat_suits": 1}
 
 
-def infections(game, trait="card"):
+def infections(game, trait="card", by_ability=False):
+    attacks, attack, counting = {}, None, None
     for _, fact, state in story(game):
         card = game.rules.cards.get(getattr(fact, "card", None))
         if card is None or card.type not in ("bacteria", "virus"):
             continue
-        row = {trait: card.id if trait == "card" else card.type}
         if isinstance(fact, wars.Played):
-            yield fact.seat, row, {"attacks": 1, "damage_per_atp": (0, fact.atp)}
+            attack = cause = fact
+            spent = (0, fact.atp)
+            amounts = {"attacks": 1, "damage_per_atp": spent, "rival_damage_per_atp": spent}
+            amounts |= {"own_damage_per_attack": (0, 1)}
         elif isinstance(fact, wars.Infected):
-            owner = fact.source if fact.cause == "attack" else state.infection(fact.infection).by
-            yield owner, row, {"cases": 1, "mean_damage": (0, 1), "kill_rate": (0, 1), "mean_armour_damage": (0, 1)}
+            cause = attacks.setdefault(fact.infection, attack)
+            assert cause.seat == (fact.source if fact.cause == "attack" else state.infection(fact.infection).by)
+            amounts = {"cases": 1, "mean_damage": (0, 1), "kill_rate": (0, 1), "mean_armour_damage": (0, 1)}
+            if fact.seat != cause.seat:
+                amounts |= {"rival_cases": 1, "mean_rival_damage": (0, 1), "rival_kill_rate": (0, 1)}
+        elif isinstance(fact, wars.CountedDown):
+            counting = attacks[fact.infection]
+            continue
         elif isinstance(fact, wars.Damaged):
-            lost = state.boards[fact.seat].hp - fact.hp
-            yield fact.by, row, {"damage": lost, "mean_damage": (lost, 0), "damage_per_atp": (lost, 0)}
+            cause, lost = counting, state.boards[fact.seat].hp - fact.hp
+            amounts = {"damage": lost, "mean_damage": (lost, 0), "damage_per_atp": (lost, 0)}
+            if fact.seat == fact.by:
+                amounts |= {"own_damage": lost, "own_damage_per_attack": (lost, 0)}
+            else:
+                amounts |= {"rival_damage": lost, "mean_rival_damage": (lost, 0), "rival_damage_per_atp": (lost, 0)}
         elif isinstance(fact, wars.ArmourDamaged):
-            yield fact.by, row, {"mean_armour_damage": (fact.amount, 0)}
+            cause, amounts = counting, {"mean_armour_damage": (fact.amount, 0)}
         elif isinstance(fact, wars.Died):
-            yield fact.by, row, {"kills": 1, "kill_rate": (1, 0)}
+            cause, amounts = counting, {"kills": 1, "kill_rate": (1, 0)}
+            if fact.seat != fact.by:
+                amounts |= {"rival_kills": 1, "rival_kill_rate": (1, 0)}
+        else:
+            continue
+        row = {trait: card.id if trait == "card" else card.type}
+        row |= {"ability": cause.ability, "atp": cause.atp} if by_ability else {}
+        yield getattr(fact, "by", cause.seat), row, amounts
 
 
 def co_infection(game):

@@ -45,6 +45,7 @@ def counts_for(kind, games):
         "immunowars": {
             "infections": plain.infections,
             "infections?by=type,player": partial(plain.infections, trait="type"),
+            "infections?by=ability,atp": partial(plain.infections, by_ability=True),
             "co-infection": plain.co_infection,
             "cures": plain.cures,
             "cures?by=cure": by_cure,
@@ -66,7 +67,7 @@ def counts_for(kind, games):
 
 
 def test_no_statistic_goes_uncounted():
-    counted_elsewhere = {statistic.name for statistic in general.STATISTICS} | {"leaderboard"}
+    counted_elsewhere = {statistic.name for statistic in general.STATISTICS} | {"leaderboard", "strength"}
     for kind in ("immunity", "domination", "immunowars", "immunomon"):
         own = {statistic.name for statistic in immunity.STATISTICS} if kind == "immunity" else set()
         counted = {path.partition("?")[0] for path in counts_for(kind, [])}
@@ -76,7 +77,7 @@ def test_no_statistic_goes_uncounted():
 def board(game):
     """What keeps rows apart: `simulated` and `ruleset`."""
     pin, difficulty = game.rules.setup.card_set, game.rules.setup.options.get("difficulty", "normal")
-    ruleset = "v1" + (f"/{pin.name}@{pin.version}~{pin.hash[:8]}" if pin else "")
+    ruleset = f"v{game.rules.setup.rules_version}" + (f"/{pin.name}@{pin.version}~{pin.hash[:8]}" if pin else "")
     return any(game.rules.setup.bots), ruleset + {"normal": "", "ultra": ULTRA}[difficulty]
 
 
