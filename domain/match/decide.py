@@ -45,7 +45,7 @@ def decide(
         _check_may_move(match, seat)
         command = respell_cards(match.rules, command)
         if command.refuses_late:
-            trial = match.copy()
+            trial = match.copy_table()
     elif needs_history(command):
         trial = match.copy()
     step = Step(match.rules, trial.state, match.version + 1, dry_run)

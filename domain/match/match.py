@@ -121,6 +121,14 @@ class Match:
     def copy(self) -> Match:
         return Match.from_snapshot(self.rules, self.snapshot())
 
+    def copy_table(self) -> Match:
+        """A copy that shares the proceedings, which grow with every undone event. Enough to try a move on."""
+        match = Match.__new__(Match)
+        match.rules, match.version, match.proceedings = self.rules, self.version, self.proceedings
+        match.reached_hidden = False
+        match.state = codec_for(type(self.rules)).state.decode(_pack(self.state))
+        return match
+
 
 def rewinds(event: Event) -> bool:
     return event.type != "move" and any(type(fact) is Undone for fact in event.facts)

@@ -1,14 +1,34 @@
 """Reading the database from a task in a worker process, so that a long log never passes through the server."""
 
 import asyncio
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any, Protocol, TypeVar
 
 import psycopg
 from msgspec import Struct
 
-from service.store.database import CONNECTION_OPTIONS, Database, Row, outage, rows
+from service.store.database import CONNECTION_OPTIONS, Connection, Database, Row, outage, rows
 from service.store.sockets import sever_after
+
+T = TypeVar("T")
+
+
+class RowSource(Protocol):
+    """The server's `Database`, or a worker's one connection."""
+
+    async def rows(self, query: str, parameters: Mapping[str, Any] | None = None) -> list[Row]: ...
+
+
+class _Snapshot:
+    def __init__(self, connection: Connection, timeout_s: float) -> None:
+        self._connection, self._timeout_s = connection, timeout_s
+
+    async def rows(self, query: str, parameters: Mapping[str, Any] | None = None) -> list[Row]:
+        timer = sever_after(self._connection, self._timeout_s)
+        try:
+            return await rows(self._connection, query, parameters)
+        finally:
+            timer.cancel()
 
 
 class Reader(Struct, frozen=True):
@@ -20,16 +40,25 @@ class Reader(Struct, frozen=True):
         return cls(database.url, database.timeout_s)
 
     def read(self, parameters: Mapping[str, Any], *queries: str) -> list[list[Row]]:
-        """The rows of each file `sql/<query>.sql`, all as of one moment. An outage becomes a 503."""
+        """The rows of each file `sql/<query>.sql`."""
+
+        async def read_all(source: RowSource) -> list[list[Row]]:
+            return [await source.rows(query, parameters) for query in queries]
+
+        return self.run(read_all)
+
+    def run(self, work: Callable[[RowSource], Awaitable[T]]) -> T:
+        """All that `work` reads is of one moment. An outage becomes a 503."""
         try:
-            return asyncio.run(self._read(parameters, queries))
+            return asyncio.run(self._run(work))
         except psycopg.Error as error:
             if (problem := outage(error)) is None:
                 raise
             raise problem from error
 
-    async def _read(self, parameters: Mapping[str, Any], queries: tuple[str, ...]) -> list[list[Row]]:
-        async with await psycopg.AsyncConnection.connect(self.url, **CONNECTION_OPTIONS) as connection:
-            sever_after(connection, self.timeout_s)
-            await connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
-            return [await rows(connection, query, parameters) for query in queries]
+    async def _run(self, work: Callable[[RowSource], Awaitable[T]]) -> T:
+        connection = await psycopg.AsyncConnection.connect(self.url, **CONNECTION_OPTIONS)
+        async with connection:
+            snapshot = _Snapshot(connection, self.timeout_s)
+            await snapshot.rows("operations/begin_snapshot")
+            return await work(snapshot)

@@ -1,6 +1,5 @@
 """What pages need to know of a game's whole log. None of it is hidden from any viewer."""
 
-import asyncio
 from collections import OrderedDict
 from collections.abc import Sequence
 from typing import Any
@@ -38,7 +37,7 @@ async def outline(session: GameSession) -> Outline:
     key = session.id, session.latest
     found = _cache.get(key)
     if found is None:
-        found = _cache[key] = await asyncio.to_thread(outline_of, session.rules, await session.history())
+        found = _cache[key] = await session.games.histories.run(session.history(), outline_of)
         if len(_cache) > MAX_CACHED:
             _cache.popitem(last=False)
     return found

@@ -1,6 +1,5 @@
 """What a command would do to a game, worked out from its dry run."""
 
-import asyncio
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,8 +12,11 @@ from domain.match.narration import listed, narrate
 from domain.match.rules import Rules
 from domain.match.viewer import Viewer
 from domain.match.views import seen_event
+from service.games.cache.history import DECISION_WORK
 from service.games.commands.handler import CommandResult
 from service.web.session import GameSession
+
+MAX_SHOWN = 12
 
 
 class Change(Struct):
@@ -29,24 +31,38 @@ class Preview(Struct):
     lines: list[str]
     before: list[int]  # each seat's standing
     after: list[int] | None  # None if that depends on hidden cards
-    changes: list[Change]
+    changes: list[Change]  # the first few
+    more: int
+    taken_back: int
     unchanged: int  # later moves that a correction enters again as they were
+
+
+def _viewer(session: GameSession) -> Viewer:
+    return Viewer(session.caller.seat if session.asked_seat is None else session.asked_seat, session.over)
 
 
 def sentence(session: GameSession, event: Event) -> str:
     """As the caller may read it now, with no look at a hand that the page does not show."""
-    viewer = Viewer(session.caller.seat if session.asked_seat is None else session.asked_seat, session.over)
-    return narrate(session.rules, seen_event(session.rules, event, viewer), session.names)
+    return narrate(session.rules, seen_event(session.rules, event, _viewer(session)), session.names)
 
 
 async def preview(session: GameSession, dry_run: CommandResult) -> Preview:
-    history = await session.games.history(session.id, session.rules, dry_run.events[0].version - 1)
-    stopped_short = dry_run.view is not None and dry_run.view.version == len(history)
-    return await asyncio.to_thread(_preview, session, history, dry_run.events, stopped_short)
+    new = dry_run.events
+    history = session.history(new[0].version - 1)
+    stopped_short = dry_run.view is not None and dry_run.view.version == history.version
+    return await session.games.histories.run(
+        history, _preview, new, _viewer(session), session.names, stopped_short, extra_work=DECISION_WORK * len(new)
+    )
 
 
-def _preview(session: GameSession, history: list[Event], new: Sequence[Event], stopped_short: bool) -> Preview:
-    rules, first = session.rules, new[0]
+def _preview(
+    rules: Rules[Any], history: list[Event], new: Sequence[Event], viewer: Viewer, names: list[str], stopped_short: bool
+) -> Preview:
+    def told(event: Event) -> str:
+        return narrate(rules, seen_event(rules, event, viewer), names)
+
+    new = list(new)
+    first = new[0]
     lines, log = [], [*history, *new]
     if isinstance(first.move, ProposeUndo):
         log = history[: first.move.to_version]
@@ -56,9 +72,9 @@ def _preview(session: GameSession, history: list[Event], new: Sequence[Event], s
     successors = {event.replays: event for event in new if event.replays}
     changes, unchanged = [], 0
     for version in sorted(stood.keys() - stands.keys()):
-        was = sentence(session, stood[version])
+        was = told(stood[version])
         successor = successors.get(version)
-        now = sentence(session, successor) if successor else None
+        now = told(successor) if successor else None
         if successor and was == now and successor.move == stood[version].move:
             unchanged += 1
         else:
@@ -68,13 +84,14 @@ def _preview(session: GameSession, history: list[Event], new: Sequence[Event], s
         for version in sorted(stands.keys() - stood.keys())
         if not stands[version].replays or version <= len(history)
     ]
-    changes += [Change(None, None, sentence(session, event)) for event in added]
+    changes += [Change(None, None, told(event)) for event in added]
     if stopped_short:
-        return Preview(
-            ["What follows from it depends on hidden cards."], rules.standing(before.state), None, changes, 0
-        )
-    lines += _outcome(rules, session.names, before, after)
-    return Preview(lines, rules.standing(before.state), rules.standing(after.state), changes, unchanged)
+        lines, standing = ["What follows from it depends on hidden cards."], None
+    else:
+        lines, standing = lines + _outcome(rules, names, before, after), rules.standing(after.state)
+    shown, taken_back = changes[:MAX_SHOWN], sum(change.now is None for change in changes)
+    more, unchanged = len(changes) - len(shown), 0 if stopped_short else unchanged
+    return Preview(lines, rules.standing(before.state), standing, shown, more, taken_back, unchanged)
 
 
 def _plays(events: Sequence[Event]) -> dict[int, Event]:

@@ -19,6 +19,7 @@ class ScoreChart(Struct):
     changes: list[tuple[int, list[int]]]  # a version, and the standings from then on
     low: int
     high: int
+    lines: list[str] = []  # each seat's path
 
     def x(self, version: int) -> float:
         return round(WIDTH * (version - 1) / max(self.latest - 1, 1), 1)
@@ -27,6 +28,9 @@ class ScoreChart(Struct):
         return round(HEIGHT * (self.high - standing) / (self.high - self.low), 1)
 
     def line(self, seat: int) -> str:
+        return self.lines[seat]
+
+    def trace(self, seat: int) -> str:
         steps = {self.x(version): self.y(standing[seat]) for version, standing in self.changes}
         return f"M0 {steps[0]}" + "".join(f"H{x}V{y}" for x, y in steps.items()) + f"H{WIDTH}"
 
@@ -47,4 +51,6 @@ def score_chart_of(rules: Rules[Any], events: Sequence[Event]) -> ScoreChart:
             if not changes or standing != changes[-1][1]:
                 changes.append((event.version, standing))
     values = [each for _, standing in changes for each in standing]
-    return ScoreChart(len(events), changes, min(0, *values), max(1, *values))
+    chart = ScoreChart(len(events), changes, min(0, *values), max(1, *values))
+    chart.lines = [chart.trace(seat) for seat in range(len(changes[0][1]))]
+    return chart

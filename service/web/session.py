@@ -11,13 +11,13 @@ from msgspec.structs import replace
 
 from domain import strict_json
 from domain.match.commands import Version
-from domain.match.events import Event
 from domain.match.moves import SeatNumber
 from domain.match.rules import Rules
 from domain.match.views import View
 from service.access.authenticator import Authenticator
 from service.access.callers import Caller, unauthorized
 from service.games.cache.games import GameCache
+from service.games.cache.history import History
 from service.games.game import Game
 from service.games.queries.events import EventView, read_events
 from service.games.queries.views import no_such_version, read_view
@@ -109,9 +109,9 @@ class GameSession:
         )
         return page.events
 
-    async def history(self) -> list[Event]:
-        """Every event as stored, with its hidden cards. It must never reach a template."""
-        return await self.games.history(self.id, self.rules, self.latest)
+    def history(self, version: int | None = None) -> History:
+        """For `games.histories.run`. The task gets every event with its hidden cards, and must return none."""
+        return History(self.id, self.app, self.rules, self.latest if version is None else version)
 
     async def render(self, template: str, view: View, **context: Any) -> Template:
         """A page that extends `game.html`, where the session is `s`.

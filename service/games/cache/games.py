@@ -104,9 +104,6 @@ class GameCache:
         slot.game = game
         return game
 
-    async def history(self, game_id: str, rules: Rules[Any], to_version: int) -> list[Event]:
-        return await self.histories.read(History(game_id, "", rules, to_version))
-
     async def reasons(self, game_id: str, versions: Iterable[int]) -> dict[int, str]:
         wanted = {"game": game_id, "versions": list(versions)}
         return dict(await self._database.rows("log/reasons", wanted)) if wanted["versions"] else {}

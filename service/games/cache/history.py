@@ -1,7 +1,7 @@
 """Work on a game's events: at once if they are few, and otherwise in a worker process, which reads them itself."""
 
 import copyreg
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, TypeVar, TypeVarTuple, overload
 
 import msgspec
@@ -16,7 +16,7 @@ from domain.opening import rules_for
 from projections.history import decode_events
 from service.problems import Problem
 from service.store.database import Database, Row
-from service.store.reader import Reader
+from service.store.reader import Reader, RowSource
 from service.workers import WorkerPool
 
 T = TypeVar("T")
@@ -57,6 +57,18 @@ class Histories:
         if history.version + extra_work <= INLINE_WORK:
             return task(history.rules, await self.read(history), *arguments)
         return await self._workers.run(history.app, _read_and_run, Reader.of(self._database), history, task, arguments)
+
+    async def query(
+        self,
+        history: History,
+        task: Callable[[RowSource, Rules[Any], *Arguments], Awaitable[T]],
+        *arguments: *Arguments,
+        work: int,
+    ) -> T:
+        """The same for a task that reads what it needs itself: `task(database, rules, *arguments)`."""
+        if work <= INLINE_WORK:
+            return await task(self._database, history.rules, *arguments)
+        return await self._workers.run(history.app, _query, Reader.of(self._database), history, task, arguments)
 
     async def read(self, history: History) -> list[Event]:
         """On the event loop, so only for a history that is known to be short."""
@@ -102,6 +114,10 @@ def _decoded(history: History, found: Sequence[Row]) -> list[Event]:
 def _read_and_run(reader: Reader, history: History, task: Callable[..., T], arguments: tuple[Any, ...]) -> T:
     events = _decoded(history, reader.read(_wanted(history), "log/bodies")[0] if history.version else [])
     return task(history.rules, events, *arguments)
+
+
+def _query(reader: Reader, history: History, task: Callable[..., Awaitable[T]], arguments: tuple[Any, ...]) -> T:
+    return reader.run(lambda source: task(source, history.rules, *arguments))
 
 
 def _history(game_id: str, app: str, setup: Setup, card_set: CardSet | None, version: int) -> History:

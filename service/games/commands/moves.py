@@ -121,6 +121,7 @@ class MakeMoves(CommandHandler):
     def __init__(self, body: BatchBody[Any]) -> None:
         self.body = body
         self.moves: Sequence[MakeMove] = [MakeMove(each) for each in body.moves]
+        self.decisions = len(self.moves)
 
     @property
     def expected_version(self) -> int | None:

@@ -12,10 +12,11 @@ from domain.match.rules import Rules
 from domain.match.viewer import Viewer
 from domain.match.views import seen_event
 from service.access.callers import Caller
-from service.games.cache.games import GameCache, damaged
+from service.games.cache.games import GameCache, damaged, history_of
 from service.games.queries.views import no_such_version
 from service.games.visibility import is_look, log_look, visible_seat
 from service.store.database import Database
+from service.store.reader import RowSource
 
 MAX_PAGE = 1_000
 M = TypeVar("M")
@@ -69,7 +70,7 @@ async def read_events(
 ) -> EventPage:
     async with games.fresh(caller, game_id) as game:
         match, names = game.match, game.names
-        rules, latest = match.rules, match.version
+        history, latest = history_of(game), match.version
         if after > latest:
             raise no_such_version(after, latest)
         viewer = Viewer(visible_seat(caller, match, seat), match.over)
@@ -79,6 +80,13 @@ async def read_events(
             await log_look(database, caller, match, [viewer.seat])
     if not versions:
         return EventPageOf([], None)
+    events = await games.histories.query(history, _views, versions, void, viewer, names, work=2 * len(versions))
+    return EventPageOf(events, versions[-1] if versions[-1] < latest else None)
+
+
+async def _views(
+    database: RowSource, rules: Rules[Any], versions: range, void: dict[int, int], viewer: Viewer, names: list[str]
+) -> list[EventView]:
     stored = await _stored(database, rules, {*versions, *void.values()})
     # An undo by consent happens in the last vote, but it is the proposal that says who wanted it and why.
     causes = {by: getattr(stored[by][0].move, "proposal", by) for by in void.values()}
@@ -112,11 +120,11 @@ async def read_events(
                 event_hash.hex(),
             )
         )
-    return EventPageOf(events, versions[-1] if versions[-1] < latest else None)
+    return events
 
 
 async def _stored(
-    database: Database, rules: Rules[Any], versions: set[int]
+    database: RowSource, rules: Rules[Any], versions: set[int]
 ) -> dict[int, tuple[Event, bytes, dict[str, str]]]:
     if not versions:
         return {}
@@ -127,6 +135,6 @@ async def _stored(
     return {version: (decode(body), event_hash, texts or {}) for version, event_hash, body, texts in rows}
 
 
-async def _key_names(database: Database, actors: set[str]) -> dict[str, str]:
+async def _key_names(database: RowSource, actors: set[str]) -> dict[str, str]:
     keys = [actor for actor in actors if actor.startswith(("admin:", "app:", "referee:"))]
     return dict(await database.rows("keys/names", {"actors": keys})) if keys else {}

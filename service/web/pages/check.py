@@ -1,14 +1,15 @@
 """Checking a stored game, or a record file, and saying in a player's words what that proves."""
 
-import asyncio
 from collections.abc import Sequence
 
 from litestar import Router, get, post
 from litestar.di import NamedDependency
 from litestar.response import Template
+from msgspec import Struct
 
+from domain.match.match import Match
 from domain.record.format import Fault, Receipt
-from domain.record.verify import Verified, read_receipt, verify_record
+from domain.record.verify import read_receipt, verify_record
 from domain.strict_json import Malformed
 from service.cardsets.store import CardSets
 from service.files.text import json_lines, read_text
@@ -23,6 +24,21 @@ from service.workers import WorkerPool
 
 # Anyone may check a record, so this is far below what an import takes. `tablelog verify` takes any record.
 MAX_CHECKED_BYTES = 4 * 2**20
+ANYONE = ""  # callers with no key share one app's turn at the workers
+
+
+class CheckedRecord(Struct):
+    match: Match
+    names: list[str]
+    events: int
+    last_hash: str
+    seeds: list[str]
+    sealed: int
+
+
+class Failure(Struct):
+    version: int
+    detail: str
 
 
 @get("/games/{id:str}/check")
@@ -55,24 +71,10 @@ async def check_page() -> Template:
 @post("/check", request_max_body_size=MAX_CHECKED_BYTES)
 async def check_record(upload: Upload, workers: NamedDependency[WorkerPool]) -> Template:
     receipts = _receipts(upload.fields.get("receipt"))
-    try:
-        async with workers.acquire():
-            verified = await asyncio.to_thread(_verify, upload.file, receipts)
-    except Fault as fault:
-        return render("check.html", verified=None, fault=fault)
-    checked = verified.checked
-    names = checked.entries[0].texts
-    return render(
-        "check.html",
-        fault=None,
-        verified=verified,
-        match=checked.match,
-        names=[
-            names[key].text if (key := f"name:{seat}") in names else "An erased player"
-            for seat in range(checked.match.rules.seats)
-        ],
-        receipts=receipts,
-    )
+    found = await workers.run(ANYONE, _verify, upload.file, receipts)
+    if isinstance(found, Failure):
+        return render("check.html", verified=None, fault=found)
+    return render("check.html", fault=None, verified=found, match=found.match, names=found.names, receipts=receipts)
 
 
 def _receipts(text: str | None) -> list[Receipt]:
@@ -82,8 +84,18 @@ def _receipts(text: str | None) -> list[Receipt]:
         raise bad_field("receipt", "it must be copied whole: a version, a colon, and 64 letters and digits") from None
 
 
-def _verify(file: bytes, receipts: Sequence[Receipt]) -> Verified:
-    return verify_record((line for _, line in json_lines(read_text(file))), receipts)
+def _verify(file: bytes, receipts: Sequence[Receipt]) -> CheckedRecord | Failure:
+    try:
+        verified = verify_record((line for _, line in json_lines(read_text(file))), receipts)
+    except Fault as fault:
+        return Failure(fault.version, fault.detail)
+    checked = verified.checked
+    match, entries = checked.match, checked.entries
+    texts = entries[0].texts
+    names = [
+        texts[key].text if (key := f"name:{seat}") in texts else "An erased player" for seat in range(match.rules.seats)
+    ]
+    return CheckedRecord(match, names, len(entries), entries[-1].hash.hex(), verified.header.seeds, checked.sealed)
 
 
 ROUTER = Router("/", route_handlers=[audit_page, check_receipt, check_page, check_record])
