@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from domain.match import facts
 from domain.match.match import Match
+from domain.match.state import Ended
 
 _CHANGES_SUMMARY = frozenset(
     {facts.RoundScored, facts.ScoreAdjusted, facts.Undone, facts.Paused, facts.Resumed, facts.PlayerErased}
@@ -22,6 +23,8 @@ class Summary(Struct):
     round_scores: list[tuple[int, ...]]
     winners: tuple[int, ...]
     created_at: str
+    ended: Ended | None
+    voided: bool
 
 
 def changes_summary(match: Match, caused: Iterable[facts.Fact]) -> bool:
@@ -41,4 +44,6 @@ def summarise(match: Match, created_at: str) -> Summary:
         state.round_scores.copy(),
         state.winners,
         created_at,
+        state.ended,
+        state.voided,
     )

@@ -90,6 +90,11 @@ class DominationPlay(PlayPart[DominationState]):
         if len(self.seated(state)) == 1:
             step.finish_on_points()
 
+    def score_round_in_play(self, state: DominationState, step: Step) -> None:
+        # Carried cards have scored once, and score again only in a round that is dealt.
+        if state.phase != "carry" and any(area.dealt for area in state.areas):
+            rounds.score_round(state, step)
+
     def to_act(self, state: DominationState) -> list[int]:
         return [state.actor]
 

@@ -71,11 +71,16 @@ def round_scores(areas: Sequence[Area]) -> list[int]:
     return [sum(points for leaders, points in results if seat in leaders) for seat in range(len(areas))]
 
 
-def _end_round(state: DominationState, options: DominationOptions, step: Step) -> None:
+def score_round(state: DominationState, step: Step) -> list[facts.SuitScored]:
     scored = [_suit_scored(state, suit) for suit in ALL_SUITS]
     for fact in scored:
         step.emit(fact)
     step.emit(RoundScored(state.round, tuple(round_scores(state.areas))))
+    return scored
+
+
+def _end_round(state: DominationState, options: DominationOptions, step: Step) -> None:
+    scored = score_round(state, step)
     totals = state.totals(len(state.areas))
     best = max(totals[seat] for seat in step.rules.seated(state))
     if state.round == options.rounds or (options.target_points and best >= options.target_points):

@@ -17,6 +17,6 @@ class DominationStatistics(DominationPlay, StatisticsPart[DominationState]):
 
     def standing(self, state: DominationState) -> list[int]:
         totals = state.totals(self.seats)
-        if len(state.round_scores) == state.round:
+        if len(state.round_scores) == state.round or state.ended == "time":
             return totals
         return [total + points for total, points in zip(totals, rounds.round_scores(state.areas), strict=True)]

@@ -71,6 +71,10 @@ class ImmunityPlay(PlayPart[ImmunityState]):
             rounds.score_round(state, step)
             step.finish_on_points()
 
+    def score_round_in_play(self, state: ImmunityState, step: Step) -> None:
+        if any(area.cards() or area.round_score for area in state.areas):
+            rounds.score_round(state, step)
+
     def to_act(self, state: ImmunityState) -> list[int]:
         return [state.active]
 

@@ -14,7 +14,7 @@ from domain.immunomon.state import PATHOGENS, Area, ImmunomonState
 from domain.immunomon.table import ImmunomonTable, table
 from domain.match.chance import ChanceRequest
 from domain.match.commands import Setup
-from domain.match.facts import Drawn, Fact, Rolled
+from domain.match.facts import Drawn, Fact, Rolled, RoundScored
 from domain.match.moves import Move
 from domain.match.parts.play import Options, PlayPart
 from domain.match.step import Step
@@ -32,6 +32,7 @@ class ImmunomonPlay(PlayPart[ImmunomonState]):
     hidden_cards = True
     cooperative = True
     won_on_points = False
+    removal_needs_consent = True
 
     options_type = ImmunomonOptions
     state_type = ImmunomonState
@@ -77,6 +78,9 @@ class ImmunomonPlay(PlayPart[ImmunomonState]):
 
     def leave(self, state: ImmunomonState, seat: int, step: Step) -> None:
         """Folding `SeatLeft` took the seat's cards away, and `advance` goes on without it."""
+
+    def score_round_in_play(self, state: ImmunomonState, step: Step) -> None:
+        step.emit(RoundScored(1, tuple(state.health())))
 
     def to_act(self, state: ImmunomonState) -> list[int]:
         return decisions.to_act(state)

@@ -17,7 +17,7 @@ from domain.immunowars.run import AgendaRun
 from domain.immunowars.state import Board, Deck, ImmunoWarsState
 from domain.immunowars.table import ImmunoWarsTable, table
 from domain.match.commands import Setup
-from domain.match.facts import Drawn, Fact, Rolled
+from domain.match.facts import Drawn, Fact, Rolled, RoundScored
 from domain.match.moves import UNNAMED, Move
 from domain.match.parts.play import PlayPart
 from domain.match.step import Step
@@ -76,6 +76,9 @@ class ImmunoWarsPlay(PlayPart[ImmunoWarsState]):
         run = AgendaRun(state, self.cards, step)
         health.finish_if_one_is_left(run)
         agenda.settle(run)
+
+    def score_round_in_play(self, state: ImmunoWarsState, step: Step) -> None:
+        step.emit(RoundScored(1, tuple(board.hp for board in state.boards)))
 
     def to_act(self, state: ImmunoWarsState) -> list[int]:
         return [agenda.decider(state, self.cards, state.agenda[-1]) if state.agenda else state.active]

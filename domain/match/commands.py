@@ -53,6 +53,12 @@ class ProposeRemoval(ControlCommand, tag="propose_removal", frozen=True):
     target: SeatNumber
 
 
+class ProposeForfeit(ControlCommand, tag="propose_forfeit", frozen=True):
+    """What a `Forfeit` moves in a game that wants the players' consent. It is never given as a command."""
+
+    targets: tuple[SeatNumber, ...]
+
+
 class ProposeHouseRules(ControlCommand, tag="propose_house_rules", frozen=True):
     changes: dict[str, Any]
 
@@ -83,6 +89,18 @@ class Abandon(ControlCommand, tag="abandon", frozen=True):
     pass
 
 
+class Finish(ControlCommand, tag="finish", frozen=True):
+    """Time is called: the round in play is scored as it lies, and the standing decides."""
+
+
+class Forfeit(ControlCommand, tag="forfeit", frozen=True):
+    target: SeatNumber
+
+
+class Void(ControlCommand, tag="void", frozen=True):
+    pass
+
+
 class ReplaceToken(ControlCommand, tag="replace_token", frozen=True):
     holder: Holder
 
@@ -93,7 +111,7 @@ class Erase(ControlCommand, tag="erasure", frozen=True):
     target: SeatNumber
 
 
-Motion = ProposeUndo | ProposeRemoval | ProposeHouseRules
+Motion = ProposeUndo | ProposeRemoval | ProposeForfeit | ProposeHouseRules
 SEAT_COMMANDS = (Resign, ProposeUndo, ProposeHouseRules, Vote)
 COMMANDS: tuple[type[ControlCommand], ...] = (
     *SEAT_COMMANDS,
@@ -106,6 +124,9 @@ COMMANDS: tuple[type[ControlCommand], ...] = (
     Rule,
     Adjust,
     Abandon,
+    Finish,
+    Forfeit,
+    Void,
     ReplaceToken,
     Erase,
 )

@@ -9,6 +9,8 @@ from domain.match.commands import Motion
 from domain.match.moves import UNNAMED
 from domain.match.viewer import Viewer
 
+Leaving = Literal["resigned", "removed", "forfeited"]
+
 
 class Fact(Struct, tag_field="type", frozen=True, forbid_unknown_fields=True):
     """Each subclass sets a fixed `tag`, and holds only strings, whole numbers, booleans and lists of them."""
@@ -92,7 +94,7 @@ class ScoreAdjusted(Fact, tag="score_adjusted", frozen=True):
 
 class SeatLeft(Fact, tag="seat_left", frozen=True):
     seat: int
-    how: Literal["resigned", "removed"]
+    how: Leaving
 
 
 class Finished(Fact, tag="finished", frozen=True):
@@ -101,6 +103,14 @@ class Finished(Fact, tag="finished", frozen=True):
 
 class Abandoned(Fact, tag="abandoned", frozen=True):
     cause: Literal["referee", "turn_cap"]
+
+
+class TimeCalled(Fact, tag="time_called", frozen=True):
+    pass
+
+
+class Voided(Fact, tag="voided", frozen=True):
+    """The game counts nowhere, however far it got."""
 
 
 class Procedure(Fact, frozen=True):
@@ -169,6 +179,8 @@ SHARED_FACTS: tuple[type[Fact], ...] = (
     SeatLeft,
     Finished,
     Abandoned,
+    TimeCalled,
+    Voided,
     Undone,
     Reseeded,
     Proposed,

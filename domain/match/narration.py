@@ -10,6 +10,8 @@ from domain.match.facts import Drawn, Fact
 from domain.match.moves import UNNAMED
 from domain.match.parts.wording import WordingPart
 
+_LEAVING = {"resigned": "resigned", "removed": "was removed from the game", "forfeited": "forfeited the game"}
+
 
 def listed(items: Sequence[str]) -> str:
     return " and ".join(items) if len(items) < 3 else f"{', '.join(items[:-1])} and {items[-1]}"
@@ -67,7 +69,11 @@ def _play_phrase(rules: WordingPart[Any], fact: Fact, names: Sequence[str]) -> s
         case facts.ScoreAdjusted():
             return f"The referee adjusted {names[fact.seat]}'s score by {fact.points:+}"
         case facts.SeatLeft():
-            return f"{names[fact.seat]} {'resigned' if fact.how == 'resigned' else 'was removed from the game'}"
+            return f"{names[fact.seat]} {_LEAVING[fact.how]}"
+        case facts.TimeCalled():
+            return "The referee called time"
+        case facts.Voided():
+            return "The referee declared the game void"
         case facts.Finished(winners=()):
             return "The game is lost"
         case facts.Finished():
@@ -115,4 +121,6 @@ def _motion(motion: commands.Motion, names: Sequence[str]) -> str:
         return f"going back to version {motion.to_version}"
     if isinstance(motion, commands.ProposeRemoval):
         return f"removing {names[motion.target]} from the game"
+    if isinstance(motion, commands.ProposeForfeit):
+        return f"a forfeit by {listed([names[seat] for seat in motion.targets])}"
     return "house rules: " + ", ".join(f"{name} = {value}" for name, value in sorted(motion.changes.items()))

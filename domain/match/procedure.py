@@ -1,11 +1,11 @@
-"""Running a game: undo, proposals and votes, pauses, rulings, adjustments and leaving."""
+"""Running a game: undo, proposals and votes, pauses, rulings, adjustments, leaving and the referee's endings."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 from domain.match import commands, facts
 from domain.match.chance import Dealer
 from domain.match.commands import ControlCommand, Motion
+from domain.match.endings import call_time, referee_decision
 from domain.match.events import Event, is_play
 from domain.match.match import Match, replay, void_versions
 from domain.match.play import advance
@@ -13,8 +13,6 @@ from domain.match.step import Step
 from domain.refusal import Refusal
 
 MAX_REREAD = 5_000_000
-# Seats cannot vote away what the referee decided.
-_REFEREE_ONLY = ("adjustment", "abandon")
 
 
 def check_seat(match: Match, seat: int) -> None:
@@ -105,6 +103,15 @@ class ControlHandler:
             case commands.Abandon():
                 check_not_over(match)
                 self.step.emit(facts.Abandoned("referee"))
+            case commands.Finish():
+                check_not_over(match)
+                call_time(match.rules, self.step)
+            case commands.Forfeit(target):
+                self._forfeit(target)
+            case commands.Void():
+                if match.state.voided:
+                    raise Refusal("game_voided", "The game is already void.")
+                self.step.emit(facts.Voided())
             case commands.ReplaceToken(holder):
                 if holder.startswith("seat:"):
                     check_seat(match, int(holder[5:]))
@@ -154,7 +161,26 @@ class ControlHandler:
         check_not_over(self.match)
         check_seated(self.match, seat)
 
-    def _leave(self, seat: int, how: Literal["resigned", "removed"]) -> None:
+    def _forfeit(self, target: int) -> None:
+        match = self.match
+        check_seat(match, target)
+        self._check_can_leave(target)
+        if not match.rules.removal_needs_consent:
+            self._leave(target, "forfeited")
+            return
+        # Absent seats cannot vote on each other, so a further one joins the motion, and those present vote afresh.
+        absent = {target}
+        for number, proposal in list(match.proceedings.proposals.items()):
+            if isinstance(proposal.motion, commands.ProposeForfeit):
+                if target in proposal.motion.targets:
+                    raise Refusal("proposal_open", f"Proposal {number}, that seat {target} forfeits, is still open.")
+                absent.update(proposal.motion.targets)
+            if proposal.seat is None:
+                self._emit(facts.ProposalClosed(number, "lapsed"))
+        present = tuple(seat for seat in match.rules.in_play(match.state) if seat not in absent)
+        self._open(None, commands.ProposeForfeit(tuple(sorted(absent))), present)
+
+    def _leave(self, seat: int, how: facts.Leaving) -> None:
         self.step.emit(facts.SeatLeft(seat, how))
         if self.match.rules.hidden_cards:
             self.step.reach_hidden()  # its hidden cards may now be turned up
@@ -172,7 +198,7 @@ class ControlHandler:
             check_seat(match, motion.target)
             self._check_can_leave(motion.target)
             excused = motion.target
-        else:
+        elif isinstance(motion, commands.ProposeHouseRules):
             check_not_over(match)
             match.rules.check_house_rules(match.state, motion.changes)
         for number, proposal in match.proceedings.proposals.items():
@@ -180,7 +206,9 @@ class ControlHandler:
                 raise Refusal("proposal_open", f"Your proposal {number} is still open.")
         # Changing a result needs everyone, also the seats that were out before the end.
         electorate = range(match.rules.seats) if match.over else match.rules.in_play(match.state)
-        voters = tuple(voter for voter in electorate if voter != excused)
+        self._open(seat, motion, tuple(voter for voter in electorate if voter != excused))
+
+    def _open(self, seat: int | None, motion: Motion, voters: tuple[int, ...]) -> None:
         self._emit(facts.Proposed(self.step.version, seat, motion, voters))
         if not voters:
             self._accept(self.step.version)
@@ -190,7 +218,7 @@ class ControlHandler:
         if not undone.voids and not undone.restores:
             raise Refusal("nothing_to_undo", f"The table stands as it did at version {to_version}.")
         for version in (*undone.voids, *undone.restores):
-            if (kind := self.history[version - 1].type) in _REFEREE_ONLY:
+            if kind := referee_decision(self.history[version - 1]):
                 raise Refusal("referee_only", f"Only the referee can undo or restore the {kind} at version {version}.")
         crossed = any(event.type == "correction" for event in self.history[to_version:])
         if crossed or any(self.history[version - 1].replays for version in undone.restores):
@@ -225,6 +253,10 @@ class ControlHandler:
             self._rewind(self._undone(motion.to_version))
         elif isinstance(motion, commands.ProposeRemoval):
             self._leave(motion.target, "removed")
+        elif isinstance(motion, commands.ProposeForfeit):
+            for target in motion.targets:
+                if not self.match.over:
+                    self._leave(target, "forfeited")
         else:
             self.match.rules.adopt_house_rules(self.match.state, motion.changes, self.step)
             advance(self.step)

@@ -9,6 +9,8 @@ from msgspec import Struct
 from domain.match import facts
 from domain.match.moves import UNNAMED
 
+Ended = Literal["played_out", "resignation", "forfeit", "time", "result_only", "turn_cap", "abandoned"]
+
 
 def instance_of(card: str, copy: int) -> str:
     return card if copy == 1 else f"{card}#{copy}"
@@ -60,10 +62,13 @@ class State(Struct, kw_only=True):
     rolls: dict[int, int] = {}  # per seat, how many dice it has rolled
     turn: int = 0
     active: int = 0  # whose turn it is
-    left: list[int] = []  # seats that resigned or were removed
+    left: list[int] = []  # seats that resigned, forfeited or were removed
     round_scores: list[tuple[int, ...]] = []
     adjustments: dict[int, int] = {}
     winners: tuple[int, ...] = ()
+    ended: Ended | None = None
+    voided: bool = False
+    last_left: tuple[int, facts.Leaving] | None = None  # the version at which a seat last left, and how
 
     def totals(self, seats: int) -> list[int]:
         totals = [sum(column) for column in zip(*self.round_scores, strict=True)] or [0] * seats
@@ -120,14 +125,31 @@ def _adjusted(state: State, fact: facts.ScoreAdjusted, version: int) -> None:
 
 def _seat_left(state: State, fact: facts.SeatLeft, version: int) -> None:
     state.left.append(fact.seat)
+    state.last_left = version, fact.how
 
 
 def _finished(state: State, fact: facts.Finished, version: int) -> None:
     state.status, state.winners = "finished", fact.winners
+    if state.ended is not None:
+        return  # an earlier fact has said how, or an adjustment finishes the game again
+    if state.last_left is None or state.last_left[0] != version:
+        state.ended = "played_out"
+    else:
+        state.ended = "resignation" if state.last_left[1] == "resigned" else "forfeit"
 
 
 def _abandoned(state: State, fact: facts.Abandoned, version: int) -> None:
     state.status, state.winners = "abandoned", ()
+    state.ended = "turn_cap" if fact.cause == "turn_cap" else "abandoned"
+
+
+def _time_called(state: State, fact: facts.TimeCalled, version: int) -> None:
+    state.ended = "time"
+
+
+def _voided(state: State, fact: facts.Voided, version: int) -> None:
+    state.status, state.winners, state.voided = "abandoned", (), True
+    state.ended = state.ended or "abandoned"
 
 
 SHARED_FOLDS: dict[type[facts.Fact], Callable[[State, Any, int], None]] = {
@@ -142,4 +164,6 @@ SHARED_FOLDS: dict[type[facts.Fact], Callable[[State, Any, int], None]] = {
     facts.SeatLeft: _seat_left,
     facts.Finished: _finished,
     facts.Abandoned: _abandoned,
+    facts.TimeCalled: _time_called,
+    facts.Voided: _voided,
 }

@@ -15,6 +15,7 @@ from domain.match.match import Match, Status
 from domain.match.moves import UNNAMED, Move, Reveal
 from domain.match.play import pending_chance, reports
 from domain.match.rules import Rules
+from domain.match.state import Ended
 from domain.match.viewer import Viewer
 
 M = TypeVar("M")
@@ -71,6 +72,8 @@ class ViewOf(Struct, Generic[M, T]):
     round_scores: list[tuple[int, ...]]
     winners: tuple[int, ...]
     table: T
+    ended: Ended | None
+    voided: bool
     rules_version: int
 
 
@@ -120,6 +123,8 @@ def view(match: Match, viewer: Viewer, players: Sequence[Player], reasons: Mappi
         state.round_scores.copy(),
         state.winners,
         rules.table(state, viewer),
+        state.ended,
+        state.voided,
         setup.rules_version,
     )
 

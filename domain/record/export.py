@@ -11,7 +11,8 @@ from domain.match.match import replay
 from domain.match.rules import Rules
 from domain.match.viewer import Viewer
 from domain.match.views import seen_event
-from domain.record.format import FORMAT_VERSION, Entry, Envelope, Header
+from domain.record.format import Entry, Envelope, Header
+from domain.record.versions import format_version
 
 
 def record_lines(
@@ -34,5 +35,5 @@ def record_lines(
         if event.version == 1:
             seeds = [dealer.seed(each).hex() for each in range(match.epoch + 1)] if match.over else []
             card_set = msgspec.json.decode(rules.card_set.canonical()) if rules.card_set else None
-            envelope.record = Header("tablelog", FORMAT_VERSION, len(entries), seeds, list(tags), card_set)
+            envelope.record = Header("tablelog", format_version(events), len(entries), seeds, list(tags), card_set)
         yield body[:-1] + b"," + msgspec.json.encode(envelope)[1:] + b"\n"

@@ -4,7 +4,6 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-FORMAT_VERSION = 1
 MAX_RECORD_BYTES = 64 * 2**20
 
 Hex = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}$", max_length=64)]

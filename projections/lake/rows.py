@@ -20,6 +20,7 @@ from domain.match.facts import (
     Shuffled,
     Taken,
     TurnBegan,
+    Voided,
 )
 from domain.match.match import Match, rewinds, void_versions
 from domain.match.rules import Rules
@@ -55,9 +56,8 @@ _SHAPES = _Shapes()
 
 def is_finished(events: Sequence[Event]) -> bool:
     void = void_versions(events)
-    return any(
-        type(fact) is Finished for event in reversed(events) if event.version not in void for fact in event.facts
-    )
+    standing = (type(fact) for event in reversed(events) if event.version not in void for fact in event.facts)
+    return next((kind for kind in standing if kind is Finished or kind is Voided), None) is Finished
 
 
 class GameRows:
@@ -178,6 +178,7 @@ class GameRows:
         stored, rules, state = self._stored, self.match.rules, self.match.state
         setup, first, last, draws = rules.setup, self._events[0], self._last_event, self._draws.rows
         assert last is not None, "only finished games go into the lake"
+        assert state.ended is not None
         options = rules.options_now(state)
         label = ruleset(rules, self._first_options, options)
         types = Counter(event.type for event in self._events)
@@ -217,6 +218,7 @@ class GameRows:
             peeked_draws=sum(row.destination in rules.peeking_draws for row in draws) if rules.peeking_draws else 0,
             foreseen_draws=sum(row.foreseen and row.gained for row in draws) if self._foreseen else 0,
             fingerprint=sha256(played).hexdigest()[:32],
+            ended=state.ended,
         )
 
     def _seat_rows(self) -> list[SeatRow]:

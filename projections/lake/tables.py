@@ -50,6 +50,7 @@ class GameRow(Struct):
     peeked_draws: int
     foreseen_draws: int
     fingerprint: str
+    ended: str
 
 
 class SeatRow(Struct, gc=False):

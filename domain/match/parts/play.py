@@ -37,6 +37,7 @@ class PlayPart(ABC, Generic[S]):
     out_of_turn: ClassVar[bool] = False  # seats outside `to_act` can have legal moves
     cooperative: ClassVar[bool] = False
     won_on_points: ClassVar[bool] = True  # so an adjusted score can change the winners
+    removal_needs_consent: ClassVar[bool] = False  # so the seats that are present vote on a forfeit
 
     options_type: ClassVar[type[Options]]
     state_type: ClassVar[type[State]]
@@ -89,6 +90,9 @@ class PlayPart(ABC, Generic[S]):
     @abstractmethod
     def leave(self, state: S, seat: int, step: Step) -> None:
         """`SeatLeft` has just been folded in, at any point of play. Go on without the seat, or finish."""
+
+    def score_round_in_play(self, state: S, step: Step) -> None:
+        """Time has been called, at any point of play. Emit the round's scores as it lies; the kernel then finishes."""
 
     @abstractmethod
     def to_act(self, state: S) -> list[int]:

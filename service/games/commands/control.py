@@ -108,6 +108,28 @@ class AbandonBody(CommandBody, kw_only=True):
         return commands.Abandon()
 
 
+class FinishBody(CommandBody, kw_only=True):
+    reason: Reason
+
+    def command(self, caller: Caller) -> ControlCommand:
+        return commands.Finish()
+
+
+class ForfeitBody(CommandBody, kw_only=True):
+    seat: SeatNumber
+    reason: Reason
+
+    def command(self, caller: Caller) -> ControlCommand:
+        return commands.Forfeit(self.seat)
+
+
+class VoidBody(CommandBody, kw_only=True):
+    reason: Reason
+
+    def command(self, caller: Caller) -> ControlCommand:
+        return commands.Void()
+
+
 class TokenBody(CommandBody, kw_only=True):
     holder: commands.Holder
 

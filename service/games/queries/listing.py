@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 
 from domain.match.commands import Dealing
 from domain.match.match import Status
+from domain.match.state import Ended
 from domain.match.views import Player
 from domain.opening import game_named
 from domain.record.format import Tag
@@ -27,6 +28,8 @@ class GameFilter(Period):
     every_tag: Annotated[list[Tag], Meta(max_length=50)] = []
     q: Name | None = None  # part of a player's name or of a tag
     simulated: bool | None = None
+    ended: Ended | None = None
+    voided: bool = False  # void games are listed only apart
     after: Annotated[int, Meta(ge=0, le=2**62)] | None = None  # the `next` of the page before
     limit: Annotated[int, Meta(ge=1, le=500)] = 50
 
@@ -45,6 +48,8 @@ class ListedGame(Struct):
     winners: list[int]
     created_at: datetime
     dated_at: datetime  # when it finished, or else when it was created: what `from` and `to` go by
+    ended: Ended | None
+    voided: bool
     players: list[Player]
 
 

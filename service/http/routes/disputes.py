@@ -6,6 +6,7 @@ from litestar.params import FromPath, JSONBody
 from msgspec import Struct
 
 from domain.match.commands import ControlCommand, Motion, ReplaceToken, Vote
+from domain.match.facts import Proposed
 from domain.match.views import View
 from service.games.cache.games import GameCache
 from service.games.commands import control
@@ -34,7 +35,9 @@ async def run_control(
 ) -> Response[CommandAnswer]:
     result = await request.run(control.ControlHandler(command, body), body)
     answer = request.answer(result)
-    if isinstance(command, Motion):
+    if isinstance(command, Motion) or any(
+        isinstance(fact, Proposed) and fact.voters for fact in result.events[0].facts
+    ):
         answer.proposal = answer.version
         return request.respond(answer, 202)
     if isinstance(command, ReplaceToken) and not request.dry_run:
@@ -83,6 +86,40 @@ async def abandon(
     data: JSONBody[control.AbandonBody], command: NamedDependency[CommandRequest]
 ) -> Response[CommandAnswer]:
     """Abandon a game"""
+    return await run_control(command, data.command(command.caller), data)
+
+
+@post("/finish")
+async def call_time(
+    data: JSONBody[control.FinishBody], command: NamedDependency[CommandRequest]
+) -> Response[CommandAnswer]:
+    """Call time
+
+    The round in play is scored as it lies, and the standing decides.
+    """
+    return await run_control(command, data.command(command.caller), data)
+
+
+@post("/forfeits", opt={"statuses": [202]})
+async def forfeit(
+    data: JSONBody[control.ForfeitBody], command: NamedDependency[CommandRequest]
+) -> Response[CommandAnswer]:
+    """Put an absent seat out of the game
+
+    There is no vote, unless the game's rules want the players' consent. Then it is a proposal to the seats that are
+    present, and a further forfeit joins it.
+    """
+    return await run_control(command, data.command(command.caller), data)
+
+
+@post("/void")
+async def void_game(
+    data: JSONBody[control.VoidBody], command: NamedDependency[CommandRequest]
+) -> Response[CommandAnswer]:
+    """Declare a game void
+
+    In play or over, it then counts nowhere, and its `status` is `abandoned`. An undo takes that back.
+    """
     return await run_control(command, data.command(command.caller), data)
 
 
@@ -174,6 +211,9 @@ ROUTER = Router(
         give_ruling,
         adjust_score,
         abandon,
+        call_time,
+        forfeit,
+        void_game,
         resign,
         propose_removal,
         propose_house_rules,
