@@ -11,6 +11,7 @@ from domain.match.parts.statistics import StatisticsPart
 class DominationStatistics(DominationPlay, StatisticsPart[DominationState]):
     gaining_draws = frozenset({"piles", "hand"})
     playing_moves = frozenset({"keep", "take_discard"})
+    plain_cards = tuple(dict.fromkeys(standard_cards.PACK))
 
     def card_traits(self, card: str) -> dict[str, str]:
         return {"type": KIND_OF[card], "rank": standard_cards.rank_of(card), "suit": SUIT_OF.get(card, "none")}

@@ -8,6 +8,7 @@ from domain.match.parts.statistics import StatisticsPart
 
 class ImmunityStatistics(ImmunityPlay, StatisticsPart[ImmunityState]):
     gaining_draws = frozenset({"camp", "water"})
+    plain_cards = tuple(dict.fromkeys(standard_cards.PACK))
 
     def card_traits(self, card: str) -> dict[str, str]:
         return {

@@ -205,7 +205,7 @@ class GameRows:
             started_at=first.played_at or first.recorded_at,
             finished_at=last.played_at or last.recorded_at,
             rounds=self._round,
-            turns=state.turn,
+            turns=state.turn if types["move"] > undone["move"] else 0,  # the first turn begins with no move
             moves=types["move"] - undone["move"],
             winners=list(state.winners),
             undos=sum(map(rewinds, self._events)) - types["correction"],
@@ -219,11 +219,13 @@ class GameRows:
             foreseen_draws=sum(row.foreseen and row.gained for row in draws) if self._foreseen else 0,
             fingerprint=sha256(played).hexdigest()[:32],
             ended=state.ended,
+            lineup="+".join(sorted({bot or "people" for bot in setup.bots or (None,)})),
         )
 
     def _seat_rows(self) -> list[SeatRow]:
         rules, state = self.match.rules, self.match.state
         scores, standings = state.totals(rules.seats), rules.standing(state)
+        first = self._turn_rows[0].seat if self._turn_rows else None
         share = 1.0 if rules.cooperative else 1 / max(len(state.winners), 1)
         return [
             SeatRow(
@@ -234,7 +236,10 @@ class GameRows:
                 scores[seat],
                 standings[seat],
                 share if seat in state.winners else 0.0,
-                *self._left.get(seat, (None, None)),
+                left_how=self._left[seat][0] if seat in self._left else None,
+                left_version=self._left[seat][1] if seat in self._left else None,
+                turn_order=None if first is None else (seat - first) % rules.seats,
+                deck=rules.deck_chosen(state, seat),
             )
             for seat in range(rules.seats)
         ]

@@ -51,6 +51,7 @@ class GameRow(Struct):
     foreseen_draws: int
     fingerprint: str
     ended: str
+    lineup: str
 
 
 class SeatRow(Struct, gc=False):
@@ -63,6 +64,8 @@ class SeatRow(Struct, gc=False):
     win: float
     left_how: str | None
     left_version: int | None
+    turn_order: int | None
+    deck: str | None
 
 
 class EventRow(Struct, gc=False):

@@ -12,6 +12,8 @@ class StatisticsPart(PlayPart[S]):
     playing_moves: ClassVar[frozenset[str]] = frozenset({"play"})  # the types of move that count as playing their card
     eliminating_facts: ClassVar[frozenset[str]] = frozenset()  # the types of fact that put their `seat` out of the game
     rolls_dice: ClassVar[bool] = False  # if so, the game has the statistic `dice-fairness`
+    plain_cards: ClassVar[tuple[str, ...]] = ()  # in a game with no card set, what the table `cards` lists
+    chooses_decks: ClassVar[bool] = False  # if so, `deck_chosen` says which, and statistics take `by=deck`
 
     @abstractmethod
     def card_traits(self, card: str) -> dict[str, str]:
@@ -20,6 +22,9 @@ class StatisticsPart(PlayPart[S]):
     def set_aside_in_opening(self) -> frozenset[str]:
         """The cards that go back when they come in an opening deal, for another to be drawn in their place."""
         return frozenset()
+
+    def deck_chosen(self, state: S, seat: int) -> str | None:
+        return None
 
     def standing(self, state: S) -> list[int]:
         """How each seat is doing right now, higher being better: for charts and comebacks."""
