@@ -26,6 +26,8 @@ services:
 
   postgres:
     image: postgres:18
+    # An error's details can quote a row, and so a player's name.
+    command: ["postgres", "-c", "log_error_verbosity=terse"]
     environment:
       POSTGRES_USER: tablelog
       POSTGRES_DB: tablelog

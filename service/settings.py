@@ -10,6 +10,9 @@ from msgspec import Meta, Struct
 
 PREFIX = "TABLELOG_"
 _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://((\*\.)?[a-z0-9._-]+|\[[0-9a-f:]+\])(:[0-9]+)?")
+_SERVICE_LINK = re.compile(
+    r"(tcp|udp|sctp)://"
+)  # Kubernetes sets TABLELOG_PORT to one, beside a service named tablelog
 
 
 class BadSetting(Exception):
@@ -67,6 +70,8 @@ class Settings(Struct, frozen=True):
 def load_settings(**flags: Any) -> Settings:
     """Flags that were given win over the environment."""
     values = {name: os.environ.get(PREFIX + name.upper()) or None for name in Settings.__struct_fields__}
+    if _SERVICE_LINK.match(values["port"] or ""):
+        values["port"] = None
     values |= {name: value for name, value in flags.items() if value is not None}
     if not values["data_dir"]:
         from service.postgres.embedded import default_data_dir

@@ -8,13 +8,12 @@ import psycopg
 import sql
 from domain.match.events import Event, codec_for
 from domain.match.rules import Rules
+from projections import connecting
 from projections.history import stored_rules
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 
 EVENTS_PER_READ = 20_000
-# A network that drops a connection without a word is noticed within a minute, not the usual two hours.
-KEEPALIVES: dict[str, Any] = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
 
 
 class GameVersion(NamedTuple):
@@ -40,16 +39,7 @@ class GameLog(NamedTuple):
 
 
 def connect(database_url: str) -> Connection:
-    """With no prepared statements or other session state, so that it works behind PgBouncer."""
-    return psycopg.connect(
-        database_url,
-        autocommit=True,
-        prepare_threshold=None,
-        connect_timeout=10,
-        **KEEPALIVES,
-        client_encoding="utf8",
-        application_name="tablelog-lake",
-    )
+    return connecting.connect(database_url, "tablelog-lake")
 
 
 def batches(wanted: Iterable[GameVersion], events: int) -> Iterator[list[GameVersion]]:

@@ -8,11 +8,12 @@ import psycopg
 from msgspec import Struct
 
 import sql
+from projections.connecting import connect
 from service.access.authenticator import Authenticator
 from service.access.callers import ADMIN_APP, KEY_PREFIX, Caller, KeyRole, derive, digest_of
 from service.problems import Problem, bad_field
 from service.shapes import Body, Name
-from service.store.database import CONNECTION_OPTIONS, Connection, Database, rows
+from service.store.database import Connection, Database, rows
 from service.store.idempotency import IdempotencyKey, once
 
 
@@ -80,7 +81,7 @@ async def revoke_key(database: Database, authenticator: Authenticator, caller: C
 
 def ensure_admin_key(database_url: str, configured: str) -> str | None:
     """Store the configured key. With none, and no admin key that works, make one and return it."""
-    with psycopg.connect(database_url, **CONNECTION_OPTIONS) as connection, connection.transaction():
+    with connect(database_url) as connection, connection.transaction():
         connection.execute("LOCK TABLE keys IN SHARE ROW EXCLUSIVE MODE")  # servers may start together
         if configured:
             _add_admin_key(connection, configured, "TABLELOG_ADMIN_KEY")
@@ -92,7 +93,7 @@ def ensure_admin_key(database_url: str, configured: str) -> str | None:
 def new_demo_key(database_url: str) -> str:
     """A key is shown only once, so each run of the demo makes its own and revokes the last one's."""
     name = "made by tablelog demo"
-    with psycopg.connect(database_url, **CONNECTION_OPTIONS) as connection, connection.transaction():
+    with connect(database_url) as connection, connection.transaction():
         connection.execute("UPDATE keys SET revoked_at = now() WHERE name = %s AND revoked_at IS NULL", (name,))
         return _add_admin_key(connection, KEY_PREFIX + secrets.token_urlsafe(32), name)
 

@@ -20,11 +20,18 @@ def tune_garbage_collector() -> None:
     gc.set_threshold(20_000)
 
 
+def stop_on_hangup() -> None:
+    """A closed terminal stops us as SIGTERM does, unless `nohup` has asked for it to be ignored."""
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
+
+
 def on_stop_signal(callback: Callable[[], None]) -> None:
     """uvicorn ends the lifespan only after the last response, so streams must hear of a stop sooner."""
     if threading.current_thread() is not threading.main_thread():
         return
     loop = asyncio.get_running_loop()
+    stop_on_hangup()
     for number in (signal.SIGINT, signal.SIGTERM):
         uvicorns = signal.getsignal(number)
 

@@ -1,9 +1,9 @@
 from typing import Any
 
 import click
-import psycopg
 
 from domain.registry import GAMES
+from projections.connecting import connect
 from service.access.keys import ensure_admin_key, new_demo_key
 from service.cli.serve import address, listening, run_server, serve_options
 from service.cli.session import database
@@ -31,7 +31,7 @@ def demo(games: int, **flags: Any) -> None:
 
 
 def _missing_games(settings: Settings, games: int) -> list[tuple[Simulation, int]]:
-    with psycopg.connect(settings.database_url, prepare_threshold=None) as connection:
+    with connect(settings.database_url) as connection:
         counted = "SELECT kind, count(*) FROM summaries JOIN games ON id = game WHERE %s = ANY (tags) GROUP BY kind"
         loaded: dict[str, int] = dict(connection.execute(counted, (TAG,)).fetchall())
     return [

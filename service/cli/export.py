@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from domain.registry import GAMES
+from projections.connecting import is_read_only
 from projections.lake import projector
 from projections.lake.caps import Caps, PastCap
 from projections.lake.source import connect
@@ -24,16 +25,18 @@ if TYPE_CHECKING:
 
 @contextmanager
 def local_lake(**flags: Any) -> Iterator[Reader]:
-    """The data folder's lake, caught up with the log."""
+    """The data folder's lake, caught up with the log. From a replica, one that is built for this command."""
     from projections.lake.reading import reading
+    from projections.lake.transient import transient_lake
 
     with database(**flags) as settings, connect(settings.database_url) as connection:
         folder = lake_folder(settings)
-        projector.catch_up(connection, folder)
+        caps = Caps(TIMEOUT_MAX, settings.stats_memory_mb, os.cpu_count() or 1)
+        read_only = is_read_only(connection)
+        if not read_only:
+            projector.catch_up(connection, folder)
         try:
-            with reading(
-                connection, folder, Caps(TIMEOUT_MAX, settings.stats_memory_mb, os.cpu_count() or 1)
-            ) as reader:
+            with (transient_lake if read_only else reading)(connection, folder, caps) as reader:
                 yield reader
         except PastCap as error:
             raise click.ClickException(error.detail) from None

@@ -15,6 +15,7 @@ COMMANDS = {
     "export": "export",
     "sql": "query",
 }
+_UNIX_ONLY = ("fcntl", "pwd", "resource", "uvloop")
 
 
 class _Commands(click.Group):
@@ -24,8 +25,22 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = getattr(import_module(f"service.cli.{COMMANDS[cmd_name]}"), cmd_name)
+        try:
+            command: click.Command = getattr(import_module(f"service.cli.{COMMANDS[cmd_name]}"), cmd_name)
+        except ModuleNotFoundError as error:
+            if error.name not in _UNIX_ONLY:
+                raise
+            return _unavailable(cmd_name)
         return command
+
+
+def _unavailable(name: str) -> click.Command:
+    @click.command(name, help="Needs Linux or macOS.", context_settings={"ignore_unknown_options": True})
+    @click.argument("arguments", nargs=-1)
+    def refuse(arguments: tuple[str, ...]) -> None:
+        raise click.ClickException(f"`tablelog {name}` needs Linux or macOS. On Windows, use WSL or Docker.")
+
+    return refuse
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -73,10 +73,6 @@ def _show(duck: Duck, query: str, format_name: str) -> None:
     if format_name == "table":
         result.show(max_rows=SHOWN_ROWS)
         return
-    import msgspec
+    from service.cli.results import encode_result
 
-    from projections.stats.formats import as_file, frame_of
-
-    rows = frame_of(result)
-    data = as_file(rows, "csv") if format_name == "csv" else msgspec.json.encode(rows.to_dicts()) + b"\n"
-    sys.stdout.buffer.write(data)
+    sys.stdout.buffer.write(encode_result(result, format_name))

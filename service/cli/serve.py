@@ -111,7 +111,9 @@ async def _add_starters(settings: Settings) -> None:
 def _run_workers(config: uvicorn.Config, listener: socket.socket) -> None:
     with tempfile.TemporaryDirectory(prefix="tablelog-metrics-") as folder:
         os.environ[FOLDER_VARIABLE] = folder
+        on_hangup = signal.getsignal(signal.SIGHUP)
         workers = _Workers(config, sockets=[listener])
+        signal.signal(signal.SIGHUP, on_hangup)  # uvicorn's own would restart the workers, with no terminal
         workers.run()
     if any(worker.exitcode == STARTUP_FAILURE for worker in workers.processes):
         raise click.ClickException("A worker did not start.")

@@ -11,6 +11,7 @@ import psycopg
 from msgspec.structs import replace
 
 from projections.lake.folder import LakeUnavailable
+from service.app.lifetime import stop_on_hangup
 from service.postgres.embedded import PostgresUnavailable, own_postgres
 from service.problems import EXPLAINED
 from service.settings import BadSetting, Settings, load_settings
@@ -42,6 +43,7 @@ def database(*, migrated: bool = True, **flags: Any) -> Iterator[Settings]:
     """The settings, with `database_url` naming a Postgres that runs until the block ends."""
     # So that the block unwinds and our Postgres stops, and a script does not take half a job for a whole one.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    stop_on_hangup()
     with plain_errors(), ExitStack() as stack:
         settings = load_settings(**flags)
         if not settings.database_url:

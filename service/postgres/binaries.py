@@ -37,7 +37,7 @@ USUAL_FOLDERS = (
 def find_program(name: str, *, at_least: int = OLDEST_MAJOR) -> Path:
     """A program such as pg_dump, of major version `at_least` or the nearest above, installed if need be.
 
-    The nearest, because a newer pg_restore sends settings that an older server does not know.
+    The nearest, so that an archive is written in a format that the server's own programs can read, where it can be.
     """
     wanted = range(at_least, 1000)
     return _choose([name], wanted, min, at_least, current_account()) / name

@@ -43,6 +43,8 @@ FIXED_SETTINGS = {
     "synchronous_commit": "on",
     "full_page_writes": "on",
 }
+if sys.platform == "darwin":  # where a plain fsync leaves the data in the drive's cache
+    FIXED_SETTINGS["wal_sync_method"] = "fsync_writethrough"
 # Written to a new cluster's postgresql.conf, where an operator can tune them.
 FIRST_SETTINGS = """
 # tablelog's choices

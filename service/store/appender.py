@@ -10,8 +10,8 @@ import psycopg
 from service.observe.counters import Counters
 from service.problems import Problem, as_problem, overloaded
 from service.store.appends import APPEND, Append, payload
-from service.store.database import CONNECTION_OPTIONS, Connection, Database, needs_new_connections, outage
-from service.store.sockets import has_hung_up, sever_after
+from service.store.connections import Connection, Deadline
+from service.store.database import Database, needs_new_connections, outage
 
 MAX_BATCH = 512
 MAX_WAITING = 10_000
@@ -78,15 +78,12 @@ class Appender:
     async def _commit(self, commands: list[Append]) -> list[str]:
         connection = self._connection
         try:
-            if connection is None or has_hung_up(connection):
+            if connection is None or connection.has_hung_up():
                 connection = None
                 connection = await self._connect()
             started_s = time.perf_counter()
-            timer = sever_after(connection, self._database.timeout_s)
-            try:
+            with Deadline(connection, self._database.timeout_s):
                 cursor = await connection.execute(APPEND, payload(commands))
-            finally:
-                timer.cancel()
         except psycopg.Error as error:
             if (problem := outage(error)) is None:
                 raise
@@ -104,7 +101,7 @@ class Appender:
     async def _connect(self) -> Connection:
         await self._disconnect()
         await self._database.reachable()
-        self._connection = await psycopg.AsyncConnection.connect(self._database.url, **CONNECTION_OPTIONS)
+        self._connection = await Connection.connect(self._database.url)
         return self._connection
 
     async def _disconnect(self) -> None:

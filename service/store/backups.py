@@ -4,15 +4,18 @@ import os
 import re
 import subprocess
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
+from projections.connecting import Connection, connect, host_choice
 from projections.lake.folder import sync
 from service.postgres.binaries import find_program
 from service.postgres.errors import last_lines
+from service.store.archives import oldest_reader, run_script
 from service.store.migrate import TAKE_SCHEMA_LOCK, WrongDatabase, migrate, refuse_newer
 
 _PORTABLE = ("--no-owner", "--no-privileges", "--no-comments", "--no-tablespaces")
@@ -44,10 +47,12 @@ def back_up(database_url: str, file: Path) -> None:
     sync(file.parent)
 
 
-def check_archive(file: Path) -> None:
-    with file.open("rb") as archive:
-        if archive.read(5) != b"PGDMP":
-            raise BackupFailed(f"{file} is not a backup made by `tablelog backup`.")
+def check_archive(file: Path) -> int:
+    """The oldest major version of pg_restore that can read it."""
+    major = oldest_reader(file)
+    if major is None:
+        raise BackupFailed(f"{file} is not a backup made by `tablelog backup`.")
+    return major
 
 
 def restore_into(database_url: str, file: Path) -> tuple[int, int]:
@@ -63,13 +68,13 @@ def restore_into(database_url: str, file: Path) -> tuple[int, int]:
                 "The database is not empty, and nothing was changed. "
                 "Restore into a new data folder or a new database, before any server has used it."
             )
-        program = find_program("pg_restore", at_least=connection.info.server_version // 10_000)
+        program = find_program("pg_restore", at_least=check_archive(file))
         listed = _run(program, ["--data-only", "--table=migrations", "--file=-", archive])
         applied = {int(number) for number in re.findall(rb"(?m)^(\d+)\t", listed)}
         if not applied:
             raise BackupFailed(f"{file} is a Postgres archive, but not of a tablelog database.")
         refuse_newer("backup", applied)
-        _run(program, ["--single-transaction", "--exit-on-error", *_PORTABLE, archive], database_url)
+        _load(connection, program, archive)
     migrate(database_url)
     with _connect(database_url) as connection:
         connection.execute("ANALYZE")
@@ -77,9 +82,31 @@ def restore_into(database_url: str, file: Path) -> tuple[int, int]:
     return counts[0], counts[1]
 
 
-def _connect(database_url: str) -> psycopg.Connection[tuple[Any, ...]]:
-    connection = psycopg.connect(database_url, prepare_threshold=None, connect_timeout=10)
-    connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
+def _load(connection: Connection, program: Path, archive: str) -> None:
+    command = [str(program), "--file=-", *_PORTABLE, archive]
+    with (
+        tempfile.TemporaryFile() as errors,
+        subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=errors) as process,
+    ):
+
+        def lines() -> Iterator[bytes]:
+            assert process.stdout is not None
+            yield from process.stdout
+            if process.wait():
+                errors.seek(0)
+                raise _failed(program, errors.read())
+
+        try:
+            run_script(connection, lines())
+        except psycopg.Error as error:
+            cause = error.diag.message_primary or error
+            raise BackupFailed(f"Postgres refused the backup, and nothing was changed: {cause}") from None
+        finally:
+            process.kill()
+
+
+def _connect(database_url: str) -> Connection:
+    connection = connect(database_url, autocommit=False)
     # A pooler makes up the process id. pg_dump's session settings would stay behind in it, and break other clients.
     if connection.execute("SELECT pg_backend_pid()").fetchone() != (connection.info.backend_pid,):
         connection.close()
@@ -90,7 +117,7 @@ def _connect(database_url: str) -> psycopg.Connection[tuple[Any, ...]]:
 def _run(program: Path, options: list[str], database_url: str = "", output: IO[bytes] | None = None) -> bytes:
     environment = dict(os.environ)
     if database_url:
-        parts = conninfo_to_dict(database_url)
+        parts = conninfo_to_dict(database_url, **host_choice(database_url))
         if password := parts.pop("password", None):  # any user of the machine can read a command line
             environment["PGPASSWORD"] = str(password)
         options = ["--no-password", f"--dbname={make_conninfo('', **parts)}", *options]
@@ -102,5 +129,9 @@ def _run(program: Path, options: list[str], database_url: str = "", output: IO[b
         env=environment,
     )
     if done.returncode:
-        raise BackupFailed(f"{program.name} failed, and nothing was changed:\n{last_lines(done.stderr)}")
+        raise _failed(program, done.stderr)
     return done.stdout or b""
+
+
+def _failed(program: Path, errors: bytes) -> BackupFailed:
+    return BackupFailed(f"{program.name} failed, and nothing was changed:\n{last_lines(errors)}")

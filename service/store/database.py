@@ -1,4 +1,4 @@
-"""A pool of connections that keep no session state, so that PgBouncer can stand in between.
+"""A pool of connections that keep no state that a pooler would lose, so that PgBouncer can stand in between.
 
 Once a connection is lost, all are dropped, and requests share one attempt to connect. So an outage is
 answered at once, and the first request after it is served.
@@ -13,26 +13,16 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 import psycopg
-from psycopg import AsyncConnection
 from psycopg_pool import AsyncConnectionPool, PoolClosed, PoolTimeout, TooManyRequests
 
 import sql
-from projections.lake.source import KEEPALIVES
 from service.problems import Problem, overloaded, unavailable
-from service.store.sockets import has_hung_up, sever_after
+from service.store.connections import Connection as Connection
+from service.store.connections import Deadline
+from service.store.connections import Row as Row
 
-Row = tuple[Any, ...]
-Connection = AsyncConnection[Row]
 Pool = AsyncConnectionPool[Connection]
 
-CONNECTION_OPTIONS: dict[str, Any] = {
-    "autocommit": True,
-    "prepare_threshold": None,
-    "connect_timeout": 5,
-    **KEEPALIVES,
-    "client_encoding": "utf8",
-    "application_name": "tablelog",
-}
 MAX_WAITING = 2_000
 RECONNECT_WAIT_S = 2.0  # for an attempt to connect that has gone on longer, nobody waits
 _ATTEMPTS = 3
@@ -54,7 +44,7 @@ class Database:
     async def open(self) -> None:
         pool: Pool = AsyncConnectionPool(
             self.url,
-            kwargs=CONNECTION_OPTIONS,
+            connection_class=Connection,
             min_size=1,
             max_size=self._pool_size,
             timeout=self.timeout_s,
@@ -78,9 +68,9 @@ class Database:
         """In autocommit. Losing the database, or keeping the connection past the timeout, becomes a 503."""
         pool, connection = await self._borrow()
         self._lent += 1
-        timer = sever_after(connection, timeout_s or self.timeout_s)
         try:
-            yield connection
+            with Deadline(connection, timeout_s or self.timeout_s):
+                yield connection
         except psycopg.Error as error:
             if (problem := outage(error)) is None:
                 raise
@@ -89,7 +79,6 @@ class Database:
                 self.drop_connections()
             raise problem from error
         finally:
-            timer.cancel()
             self._lent -= 1
             await pool.putconn(connection)
 
@@ -127,7 +116,7 @@ class Database:
                 raise overloaded("queries") from None
             except PoolTimeout:
                 raise (overloaded("queries") if self._lent else unavailable()) from None
-            if not has_hung_up(connection):
+            if not connection.has_hung_up():
                 return pool, connection
             if pool is self._pool:
                 self.drop_connections()
@@ -136,12 +125,7 @@ class Database:
 
     async def _reconnect(self) -> None:
         try:
-            async with await AsyncConnection.connect(self.url, **CONNECTION_OPTIONS) as connection:
-                timer = sever_after(connection, self.timeout_s)
-                try:
-                    await connection.execute("SELECT")  # PgBouncer lets us in without a server behind it
-                finally:
-                    timer.cancel()
+            await (await Connection.connect(self.url)).close()
         except psycopg.Error as error:
             if not self._down:
                 # What is said of a connection that ran no query of ours quotes no data.
@@ -170,7 +154,9 @@ def outage(error: psycopg.Error) -> Problem | None:
 
 
 def needs_new_connections(connection: Connection, error: psycopg.Error) -> bool:
-    """After a failover, connections to the old primary live on, read-only."""
+    """After a failover, connections to the old primary live on, read-only. A cancelled query was answered."""
+    if isinstance(error, psycopg.errors.QueryCanceled):
+        return False
     return connection.closed or isinstance(error, psycopg.errors.ReadOnlySqlTransaction)
 
 

@@ -1,8 +1,7 @@
 import logging
 
-import psycopg
-
 import sql
+from projections.connecting import Connection, connect, is_read_only
 
 TAKE_SCHEMA_LOCK = "SELECT pg_advisory_xact_lock(7461626, 0)"
 
@@ -16,11 +15,11 @@ class WrongDatabase(Exception):
 def migrate(database_url: str) -> None:
     """Bring the schema up to date in one transaction. Servers that start together take turns."""
     known = sql.migrations()
-    with psycopg.connect(database_url, prepare_threshold=None, connect_timeout=10) as connection:
+    with connect(database_url, autocommit=False) as connection:
         if connection.info.parameter_status("server_encoding") not in ("UTF8", None):
             raise WrongDatabase("The database must use the UTF8 encoding.")
-        # Whatever the default, so that the one who waited sees what the other has done.
-        connection.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
+        if is_read_only(connection):
+            return _check_up_to_date(connection)
         connection.execute(TAKE_SCHEMA_LOCK)
         connection.execute(
             "CREATE TABLE IF NOT EXISTS migrations"
@@ -33,6 +32,18 @@ def migrate(database_url: str) -> None:
             connection.execute("INSERT INTO migrations (number) VALUES (%s)", (number,))
 
 
+def _check_up_to_date(connection: Connection) -> None:
+    applied: set[int] = set()
+    if connection.execute("SELECT to_regclass('migrations')").fetchone() != (None,):
+        applied = {number for (number,) in connection.execute("SELECT number FROM migrations")}
+    refuse_newer("database", applied)
+    if sql.migrations().keys() - applied:
+        raise WrongDatabase(
+            f"The database is read-only and at migration {max(applied, default=0)}, and this tablelog needs "
+            f"{max(sql.migrations())}. Start it once on the primary."
+        )
+
+
 def refuse_newer(what: str, applied: set[int]) -> None:
     known = sql.migrations()
     if unknown := applied - known.keys():
@@ -43,7 +54,7 @@ def refuse_newer(what: str, applied: set[int]) -> None:
 
 
 def warn_unless_durable(database_url: str) -> None:
-    with psycopg.connect(database_url, prepare_threshold=None, connect_timeout=10) as connection:
+    with connect(database_url) as connection:
         for (name,) in connection.execute(
             "SELECT name FROM pg_settings WHERE name IN ('fsync', 'synchronous_commit') AND setting = 'off'"
         ):

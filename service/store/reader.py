@@ -7,8 +7,8 @@ from typing import Any, Protocol, TypeVar
 import psycopg
 from msgspec import Struct
 
-from service.store.database import CONNECTION_OPTIONS, Connection, Database, Row, outage, rows
-from service.store.sockets import sever_after
+from service.store.connections import Connection, Deadline, Row
+from service.store.database import Database, outage, rows
 
 T = TypeVar("T")
 
@@ -24,11 +24,8 @@ class _Snapshot:
         self._connection, self._timeout_s = connection, timeout_s
 
     async def rows(self, query: str, parameters: Mapping[str, Any] | None = None) -> list[Row]:
-        timer = sever_after(self._connection, self._timeout_s)
-        try:
+        with Deadline(self._connection, self._timeout_s):
             return await rows(self._connection, query, parameters)
-        finally:
-            timer.cancel()
 
 
 class Reader(Struct, frozen=True):
@@ -57,8 +54,14 @@ class Reader(Struct, frozen=True):
             raise problem from error
 
     async def _run(self, work: Callable[[RowSource], Awaitable[T]]) -> T:
-        connection = await psycopg.AsyncConnection.connect(self.url, **CONNECTION_OPTIONS)
-        async with connection:
-            snapshot = _Snapshot(connection, self.timeout_s)
-            await snapshot.rows("operations/begin_snapshot")
-            return await work(snapshot)
+        connection = await Connection.connect(self.url)
+        try:
+            await connection.set_autocommit(False)
+            await connection.set_isolation_level(psycopg.IsolationLevel.REPEATABLE_READ)
+            connection.must_begin = False
+            result = await work(_Snapshot(connection, self.timeout_s))
+            with Deadline(connection, self.timeout_s):
+                await connection.rollback()  # or PgBouncer would drop its own connection with ours
+            return result
+        finally:
+            await connection.close()

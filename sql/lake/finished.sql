@@ -1,0 +1,1 @@
+SELECT game::text, created, version FROM summaries WHERE status = 'finished' ORDER BY created
