@@ -1,17 +1,14 @@
 """Importing a record or a score sheet: every move is checked, and all of it is stored or none."""
 
-import hmac
 import os
-from uuid import UUID, uuid4
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from domain.cardsets.base import CardSet
 from domain.match.chain import GENESIS
 from domain.match.chance import SeededDealer
-from domain.match.events import canonical
 from domain.match.match import Status
 from domain.opening import game_named
 from domain.record.format import MAX_NAME_LENGTH, Fault
@@ -19,15 +16,15 @@ from domain.record.verify import verify_record
 from domain.refusal import Refusal
 from service.access.callers import Caller, digest_of
 from service.cardsets.store import CardSets, put_card_set, starter_set
-from service.files.text import json_lines, read_text
+from service.files.text import json_lines
 from service.games.cache.games import GameCache
 from service.games.commands.creation import check_distinct, first_tokens, issue_tokens, new_game_row
 from service.games.commands.draft import Draft, text_owner
 from service.games.game import Game, players_of
-from service.problems import EXPLAINED, Problem, after_commit
-from service.sheets.enter import enter_sheet
-from service.sheets.read import Heading, is_record, read_sheet
-from service.sheets.sheet import Sheet
+from service.problems import Problem, after_commit
+from service.sheets.identity import SheetImport
+from service.sheets.read import Heading, read_sheet, record_text
+from service.sheets.sheet import Report
 from service.store.appends import APPEND, StoredText, payload
 from service.store.database import Connection, Database, rows
 from service.store.idempotency import IdempotencyKey, once
@@ -36,7 +33,11 @@ from service.workers import WorkerPool
 
 
 class Imported(Struct):
-    """`created` is false if the game was already here. Tokens go only to the key that first imported it."""
+    """`created` is false if the game was already here. Tokens go only to the key that first imported it.
+
+    `duplicate_of` is an earlier game with the same cards and moves. `tz` is the zone in which times with no offset
+    were read. `notes` are for the person who sent the file: what was skipped, guessed or left as it was.
+    """
 
     id: str
     created: bool
@@ -48,6 +49,11 @@ class Imported(Struct):
     seat_tokens: list[str] | None = None
     referee_token: str | None = None
     spectator_token: str | None = None
+    duplicate_of: str | None = None
+    ignored_rows: list[int] = []
+    encoding: str | None = None
+    tz: str | None = None
+    notes: list[str] = []
 
 
 class _Checked(Struct):
@@ -55,7 +61,8 @@ class _Checked(Struct):
 
     draft: Draft
     by_hash: bool
-    ignored_columns: list[str]
+    report: Report
+    duplicate_of: str | None = None
 
 
 class _CardSetWanted(Struct):
@@ -93,12 +100,22 @@ async def import_file(
         state = match.state
         scores = state.totals(match.rules.seats)
         answer = Imported(draft.game.id, created, match.version, match.status, scores, state.winners)
+        answer.duplicate_of = checked.duplicate_of
         return msgspec.json.encode(answer).decode()
 
     imported = msgspec.json.decode(await once(database, key, store), type=Imported)
-    imported.ignored_columns = checked.ignored_columns
+    imported = replace(imported, **asdict(checked.report))
+    if imported.duplicate_of is not None:
+        imported.notes.append(
+            f"Game {imported.duplicate_of} has the same cards and moves. Statistics count one copy: the one that a "
+            "referee dealt with last, or else the earlier. Void the copy that is wrong."
+        )
     with after_commit():
         async with games.fresh(caller, imported.id) as game:
+            if not imported.created:  # it may have been corrected or adjusted since
+                match = game.match
+                imported.version, imported.status = match.version, match.status
+                imported.scores, imported.winners = match.state.totals(match.rules.seats), match.state.winners
             tokens = first_tokens(caller, game)
             if any(game.tokens.get(holder) == digest_of(token) for holder, token in tokens.items()):
                 *seats, imported.referee_token, imported.spectator_token = tokens.values()
@@ -110,51 +127,18 @@ def _check_file(
     reader: Reader, data: bytes, heading: Heading, card_set: CardSet | None, caller: Caller, app: str
 ) -> _Checked | _CardSetWanted:
     """Runs in a worker process. A sheet that names a card set is checked once the server has looked that up."""
-    text = read_text(data)
-    if is_record(text):
-        checked = _Checked(_from_record(text, app), True, [])
+    if (record := record_text(data)) is not None:
+        checked = _Checked(_from_record(record, app), True, Report())
     else:
-        sheet = read_sheet(text, heading)
-        if card_set is None and sheet.game.card_set is not None:
-            return _CardSetWanted(sheet.game.game, sheet.game.card_set)
-        card_set = card_set or starter_set(game_named(sheet.game.game))
-        sheet = _as_first_stored(reader, sheet, card_set, caller, app)
-        checked = _Checked(_from_sheet(sheet, card_set, caller, app), False, sheet.ignored_columns)
+        readings = read_sheet(data, heading)
+        if card_set is None and readings.game.card_set is not None:
+            return _CardSetWanted(readings.game.game, readings.game.card_set)
+        card_set = card_set or starter_set(game_named(readings.game.game))
+        entered = SheetImport(reader, card_set, caller, app).enter(readings)
+        checked = _Checked(entered.draft, False, entered.report, entered.duplicate_of)
     issue_tokens(caller, checked.draft)
     checked.draft.pack(to_store=True)
     return checked
-
-
-def _from_sheet(sheet: Sheet, card_set: CardSet | None, caller: Caller, app: str) -> Draft:
-    """A finished sheet gets its id from its content, however it was typed. Unfinished ones can be alike."""
-    draft = enter_sheet(sheet, card_set, str(uuid4()), app, caller.actor)
-    if not draft.match.over:
-        return draft
-    return enter_sheet(sheet, card_set, _id_from_content(draft, caller), app, caller.actor)
-
-
-def _id_from_content(draft: Draft, caller: Caller) -> str:
-    setup, moves = draft.match.rules.setup, [(event.seat, event.move) for event in draft.events[1:]]
-    version = [setup.rules_version] if setup.rules_version > 1 else []  # the ids that 0.1.0 gave have none
-    content = canonical([setup.game, setup.options, setup.card_set, draft.game.players, moves, *version])
-    identity = hmac.digest(caller.proof, content, "sha256")  # keyed, as it covers names
-    return str(UUID(bytes=identity[:16], version=4))
-
-
-def _as_first_stored(reader: Reader, sheet: Sheet, card_set: CardSet | None, caller: Caller, app: str) -> Sheet:
-    """A sheet that names no rules and is already here under older ones is that game, not a second one."""
-    if sheet.game.rules_version is not None:
-        return sheet
-    for version in range(1, game_named(sheet.game.game).version):
-        older = replace(sheet, game=replace(sheet.game, rules_version=version))
-        try:
-            draft = enter_sheet(older, card_set, str(uuid4()), app, caller.actor)
-        except EXPLAINED:
-            continue
-        wanted = {"game": _id_from_content(draft, caller), "version": 1, "app": app}
-        if draft.match.over and reader.read(wanted, "log/hash_at")[0]:
-            return older
-    return sheet
 
 
 async def _check_same_game(connection: Connection, draft: Draft, *, by_hash: bool) -> None:

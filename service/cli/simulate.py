@@ -15,7 +15,7 @@ from service.cli.session import database, database_options
 from service.games.commands.simulation import Simulation
 from service.games.commands.simulation import simulate as simulate_games
 from service.settings import Settings
-from service.sheets.csv_sheet import read_option
+from service.sheets.heading import read_option
 
 
 def default_players(game: str) -> int:

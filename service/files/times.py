@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
-from functools import cache
 from typing import Literal
 from unicodedata import normalize
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 from domain.strict_json import Malformed
+from projections.local_time import zone_named
 
 DateOrder = Literal["dmy", "mdy"]
 NOON = time(12)  # for a date alone: seen from nearly any other zone, it is still that day
@@ -27,24 +27,18 @@ _DAY, _MONTH, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?", r"(?P<month>[a-z]{3,
 _NAMED = [re.compile(rf"{a}[-/ ]{b},?[-/ ]{_YEAR}", re.ASCII) for a, b in ((_DAY, _MONTH), (_MONTH, _DAY))]
 
 
-@cache
-def _zone_names() -> dict[str, str]:
-    return {name.lower(): name for name in available_timezones() - {"localtime"}}
-
-
-def read_zone(name: str | None) -> ZoneInfo:
-    """An IANA name in any letter case; UTC if there is none."""
-    found = _zone_names().get(name.strip().lower().replace(" ", "_")) if name else "UTC"
-    if found is None:
-        raise Malformed("invalid_field", f"`tz`: {str(name)[:40]!r} is not a time zone's name, such as Europe/Berlin.")
-    return ZoneInfo(found)
+def read_zone(name: str | None) -> tzinfo:
+    try:
+        return zone_named(name or None)
+    except ValueError as error:
+        raise Malformed("invalid_field", f"`tz`: {error}.") from None
 
 
 class TimeReader:
     """Reads the times of one file. `cells` are all of them: one `18/12/2026` settles what `03/04/2026` means."""
 
     def __init__(self, tz: str | None = None, date_order: DateOrder | None = None, cells: Iterable[str] = ()) -> None:
-        self.zone = read_zone(tz)
+        self.zone = ZoneInfo(str(read_zone(tz)))
         self.used_zone = False  # whether any time came without an offset of its own
         orders = set() if date_order else {_evident_order(cell) for cell in set(cells)} - {None}
         self._order = date_order or (orders.pop() if len(orders) == 1 else None)
@@ -90,10 +84,14 @@ class TimeReader:
         moment = local.replace(tzinfo=self.zone)
         if moment.utcoffset() != moment.replace(fold=1).utcoffset():
             raise _Unclear(
-                f"came twice or not at all in {self.zone.key}, as the clocks changed. "
+                f"came twice or not at all in {self.zone}, as the clocks changed. "
                 f"Add its offset, as in {moment.isoformat(' ', 'minutes')}"
             )
         return moment
+
+
+def is_time_of_day(cell: str) -> bool:
+    return not _split(cell)[0]
 
 
 class _Unclear(Exception):

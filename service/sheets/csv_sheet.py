@@ -1,89 +1,98 @@
 """A score sheet typed in a spreadsheet: a row for each move, and a column for each of its fields."""
 
-from typing import Annotated, Any
-
-import msgspec
-from msgspec import Meta
+import re
+from typing import Any, get_args
+from unicodedata import normalize
 
 from domain import strict_json
 from domain.match.decide import MAX_EVENTS
 from domain.strict_json import Malformed
-from service.files.spreadsheet import Row, heading, read_spreadsheet
+from service.files.spreadsheet import Row, Spreadsheet, heading, read_spreadsheet
+from service.files.text import TextFile
+from service.files.times import DateOrder
+from service.files.workbook import Workbook
 from service.games.commands.creation import NewGame
 from service.games.commands.moves import MoveBody
-from service.shapes import Body
-from service.sheets.sheet import Result, Sheet, at_row
-from service.sheets.typed_moves import MoveReader, whole_number
+from service.sheets.heading import Heading, Labelled, game_fields, read_labels, skip_row
+from service.sheets.sheet import Report, Result, Sheet, at_row
+from service.sheets.times import SheetTimes
+from service.sheets.typed_moves import MoveReader, Numbers, whole_number
 
-_Cell = Annotated[str, Meta(max_length=2000)]
 _TYPE_COLUMNS = ("type", "move", "action")
 _SEAT_COLUMNS = ("seat", "player")
-_anything = msgspec.json.Decoder()
+_FORMULA_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 
 
-class Heading(Body, omit_defaults=True):
-    """For a score sheet that does not say them itself. Lists are separated by commas; an option is `name=value`."""
-
-    game: _Cell | None = None
-    players: _Cell | None = None
-    options: _Cell | None = None
-    card_set: _Cell | None = None
-    tags: _Cell | None = None
-    rules_version: _Cell | None = None
-
-    def fields(self) -> dict[str, Any]:
-        given = {name: getattr(self, name) for name in self.__struct_fields__}
-        return {name: _setting(name, value.split(",")) for name, value in given.items() if value}
-
-
-def read_option(text: str) -> tuple[str, Any]:
-    name, equals, value = (part.strip() for part in text.partition("="))
-    if not equals:
-        raise Malformed("invalid_field", f"`options`: write an option as name=value, not {text[:40]!r}.")
-    try:
-        return heading(name), strict_json.decode(value.lower().encode(), _anything)
-    except Malformed:
-        return heading(name), heading(value)
-
-
-def _setting(name: str, cells: list[str]) -> Any:
-    cells = [cell.strip() for cell in cells if cell.strip()]
-    if name == "options":
-        return dict(map(read_option, cells))
-    if name == "rules_version":
-        return whole_number(" ".join(cells), name)
-    return cells if name in ("players", "tags") else "".join(cells).lower()
-
-
-def read_csv_sheet(text: str, given: Heading) -> Sheet:
+def read_table(file: TextFile | Workbook, given: Heading) -> Spreadsheet:
     def is_header(columns: list[str]) -> bool:
         return any(name in columns for name in _TYPE_COLUMNS) and any(name in columns for name in _SEAT_COLUMNS)
 
-    table = read_spreadsheet(text, is_header, "the columns `seat` and `type`", MAX_EVENTS)
-    fields, result = {"dealing": "table"} | given.fields(), None
-    for row, (label, *cells) in table.above:
-        with at_row(row):
-            name = heading(label.rstrip(":"))
-            if name in given.__struct_fields__ and cells:
-                fields[name] = _setting(name, cells)
-            elif name == "scores" and cells:
-                result = row, Result([whole_number(cell, "scores") for cell in cells])
-    for name in ("game", "players"):
-        if name not in fields:
-            raise Malformed("invalid_field", f"`{name}`: put a row `{name},…` above the header, or add `?{name}=`.")
-    wanted: NewGame = strict_json.convert(fields, NewGame)
-    reader = _RowReader(wanted, table.columns)
-    sheet = Sheet(wanted, [], result, [name for name in table.columns if name and name not in reader.known])
+    table = read_spreadsheet(file, is_header, "the columns `seat` and `type`", MAX_EVENTS, worksheet=given.worksheet)
+    # Some systems save an accent apart from its letter: it is the same player, tag or card.
+    table.above = [(row, [normalize("NFC", cell) for cell in cells]) for row, cells in table.above]
+    for row in table.rows:
+        row.cells = {name: normalize("NFC", cell) for name, cell in row.cells.items()}
+    return table
+
+
+def read_csv_sheet(table: Spreadsheet, given: Heading, *, as_first: bool) -> Sheet:
+    report = Report()
+    labels = read_labels(table.above, report, as_first=as_first)
+    wanted: NewGame = strict_json.convert(game_fields(labels, given, report), NewGame)
+    numbers = _choice(labels, "numbers", Numbers) or given.numbers or ("seats" if as_first else None)
+    times = _times(table, labels, given)
+    typist = MoveReader(wanted, numbers, times)
+    reader = _RowReader(typist, table.columns)
+    report.ignored_columns = [name for name in table.columns if name and name not in reader.known]
+    report.notes += [f"The column `{name[:40]}` was not read." for name in report.ignored_columns]
+    report.notes += [f"Column {letter} has no heading, and was not read." for letter in table.unheaded]
+    sheet = Sheet(wanted, [], _result(labels, typist), report)
     for each in table.rows:
         with at_row(each.number):
             if body := reader.read(each):
                 sheet.moves.append((each.number, body))
+            else:
+                skip_row(report, each.number, each.cells.values(), "a note")
+    times.finish(sheet)
     return sheet
 
 
+def _choice(labels: dict[str, Labelled], name: str, kind: Any) -> Any:
+    if name not in labels:
+        return None
+    value, choices = heading(" ".join(labels[name].cells)), get_args(kind)
+    with at_row(labels[name].row):
+        if value not in choices:
+            raise Malformed("invalid_field", f"`{name}`: write {' or '.join(choices)}, not {value[:40]!r}.")
+    return value
+
+
+def _times(table: Spreadsheet, labels: dict[str, Labelled], given: Heading) -> SheetTimes:
+    order = _choice(labels, "date_order", DateOrder) or given.date_order
+    date = " ".join(labels["date"].cells) if "date" in labels else given.date
+    cells = [date or "", *(row.cells.get("played_at", "") for row in table.rows)]
+    with at_row(labels["tz"].row if "tz" in labels else None):
+        times = SheetTimes(" ".join(labels["tz"].cells) if "tz" in labels else given.tz, order, cells)
+    if date:
+        with at_row(labels["date"].row if "date" in labels else None):
+            times.read_date(date)
+    return times
+
+
+def _result(labels: dict[str, Labelled], typist: MoveReader) -> tuple[int, Result] | None:
+    row, written = 0, {}
+    for name, read in (("winners", typist.seat_number), ("scores", whole_number)):
+        if name in labels:
+            with at_row(row := labels[name].row):
+                written[name] = [read(cell, name) for cell in labels[name].cells]
+    if "winners" in written:
+        written["winners"].sort()
+    return (row, Result(**written)) if written else None
+
+
 class _RowReader:
-    def __init__(self, wanted: NewGame, columns: list[str]) -> None:
-        self._typist = MoveReader(wanted)
+    def __init__(self, typist: MoveReader, columns: list[str]) -> None:
+        self._typist = typist
         # Where a sheet has both `type` and `move`, the other one numbers its rows.
         self._type = next(name for name in _TYPE_COLUMNS if name in columns)
         self._seat = next(name for name in _SEAT_COLUMNS if name in columns)
@@ -92,10 +101,13 @@ class _RowReader:
     def read(self, row: Row) -> MoveBody[Any] | None:
         cells = {name: cell for name, cell in row.cells.items() if name in self.known}
         column, first = next(iter(row.cells.items()))
-        if not cells or (first.startswith("#") and (column in self.known or self._type not in cells)):
-            return None  # a note
+        if not cells or (self._is_note(first) and (column in self.known or self._type not in cells)):
+            return None
         body: dict[str, Any] = {name: cells.pop(name) for name in ("played_at", "client_id") if name in cells}
         if self._seat in cells:
             body["seat"] = cells.pop(self._seat)
         tag = cells.pop(self._type, "")
         return self._typist.body(body | {"move": cells | {"type": tag}})
+
+    def _is_note(self, cell: str) -> bool:
+        return cell.startswith("#") and not self._typist.is_player(cell) and not _FORMULA_ERROR.fullmatch(cell)

@@ -2,6 +2,8 @@
 
 import os
 
+from msgspec.structs import replace
+
 from domain.cardsets.base import CardSet
 from domain.match.commands import Resign
 from domain.refusal import Refusal
@@ -21,6 +23,8 @@ def enter_sheet(sheet: Sheet, card_set: CardSet | None, game_id: str, app: str, 
     draft.side_writes.game.imported = True
     for row, body in sheet.moves:
         with at_row(row):
+            if row == sheet.moves[-1][0]:  # a game is dated by the move that ends it
+                body = replace(body, played_at=sheet.ended_at())
             check_version(draft.match.version, body.expected_version)
             resigns = body.move == {"type": "resign"}
             if resigns and body.seat is None:

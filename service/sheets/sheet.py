@@ -1,8 +1,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from service.games.commands.creation import NewGame
 from service.games.commands.moves import MoveBody
@@ -20,18 +21,35 @@ class Result(Struct):
             raise ValueError("`expect` needs `scores` or `winners`")
 
 
+class Report(Struct):
+    """How the file was read, so that nothing in it is dropped or guessed in silence."""
+
+    ignored_columns: list[str] = []
+    ignored_rows: list[int] = []
+    encoding: str | None = None
+    tz: str | None = None
+    notes: list[str] = []
+
+
 class Sheet(Struct):
     game: NewGame
     moves: list[tuple[int, MoveBody[Any]]]  # each with its row
     result: tuple[int, Result] | None = None
-    ignored_columns: list[str] = []
+    report: Report = field(default_factory=Report)
+    date: datetime | None = None  # for the whole sheet; its moves may have times of their own
+
+    def ended_at(self) -> datetime | None:
+        """The last time that the sheet gives."""
+        return next((body.played_at for _, body in reversed(self.moves) if body.played_at), self.date)
 
 
 @contextmanager
-def at_row(row: int) -> Iterator[None]:
+def at_row(row: int | None) -> Iterator[None]:
     try:
         yield
     except EXPLAINED as error:
+        if row is None:
+            raise
         problem = as_problem(error, row=row)
         problem.detail = f"Row {row}: {problem.detail}"
         raise problem from None

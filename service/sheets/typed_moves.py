@@ -1,7 +1,7 @@
 """A move as a person typed it, in any case and with names for seats, into the move that the API takes."""
 
 import re
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from msgspec import inspect
@@ -11,17 +11,22 @@ from domain.match.commands import Resign
 from domain.match.moves import Reveal, Roll
 from domain.opening import game_named
 from domain.strict_json import Malformed
+from service.files.names import clean_name
 from service.files.spreadsheet import folded, heading, read_truth, read_whole_number
 from service.games.commands.creation import NewGame
 from service.games.commands.moves import MoveBody
+from service.sheets.times import SheetTimes
 
+Numbers = Literal["seats", "players"]
 _SEAT_FIELDS = ("seat", "target")
 _anything = msgspec.json.Decoder()
 
 
 class MoveReader:
-    def __init__(self, wanted: NewGame) -> None:
-        self._names = [folded(player if isinstance(player, str) else player.name) for player in wanted.players]
+    def __init__(self, wanted: NewGame, numbers: Numbers | None, times: SheetTimes) -> None:
+        names = (player if isinstance(player, str) else player.name for player in wanted.players)
+        self._names = [folded(clean_name(name)) for name in names]
+        self._numbers, self._times = numbers, times
         self._moves: dict[str, dict[str, inspect.Type]] = {}
         for move in (*game_named(wanted.game).move_types, Reveal, Roll, Resign):
             shape = inspect.type_info(move)
@@ -32,7 +37,10 @@ class MoveReader:
     def body(self, typed: dict[str, Any]) -> MoveBody[Any]:
         if "seat" in typed:
             typed["seat"] = self._value(typed["seat"], "seat", inspect.IntType())
+        played_at = typed.pop("played_at") if isinstance(typed.get("played_at"), str) else None
         body: MoveBody[Any] = strict_json.convert(typed, MoveBody[dict[str, Any]])
+        if played_at is not None:
+            body.played_at = self._times.read(played_at)
         body.move = self._move(body.move)
         return body
 
@@ -62,10 +70,12 @@ class MoveReader:
         if not isinstance(value, str):
             return value
         text = value.strip()
+        if field in _SEAT_FIELDS and isinstance(kind, inspect.IntType):
+            return self.seat_number(text, field)
         if text.startswith(("[", "{")):
             return strict_json.decode(text.encode(), _anything)
         if isinstance(kind, inspect.IntType):
-            return self._seat_number(text, field) if field in _SEAT_FIELDS else whole_number(text, field)
+            return whole_number(text, field)
         if isinstance(kind, inspect.BoolType):
             truth = read_truth(text)
             if truth is None:
@@ -78,16 +88,30 @@ class MoveReader:
             return [self._value(item, field, kind.item_type) for item in items if item.strip()]
         return text
 
-    def _seat_number(self, text: str, field: str) -> int:
-        number = read_whole_number(text)
+    def is_player(self, text: str) -> bool:
+        return folded(clean_name(text)) in self._names
+
+    def seat_number(self, text: str, field: str) -> int:
+        name, number = folded(clean_name(text)), read_whole_number(text)
+        if number is not None and name not in self._names:
+            name = str(number)  # a formatted column shows the player 2 as 2.00
+        named = [seat for seat, each in enumerate(self._names) if each == name]
         if number is not None:
-            return number
-        name = folded(text)
-        if name not in self._names:
-            raise Malformed("invalid_field", f"`{field}`: {text[:40]!r} is neither a seat's number nor a player.")
-        if self._names.count(name) > 1:
+            if self._numbers == "seats" or (self._numbers is None and named in ([], [number])):
+                return number
+            if self._numbers is None and 0 <= number < len(self._names):
+                raise Malformed(
+                    "invalid_field",
+                    f"`{field}`: {text!r} is ambiguous: it could be seat {number}, counting from 0, or the player "
+                    f"of that name, in seat {named[0]}. Put a row `numbers,players` or `numbers,seats` above the "
+                    "header, or add `?numbers=`.",
+                )
+        if not named:
+            what = "not a player" if number is not None else "neither a seat's number nor a player"
+            raise Malformed("invalid_field", f"`{field}`: {text[:40]!r} is {what}.")
+        if len(named) > 1:
             raise Malformed("invalid_field", f"`{field}`: two players are called {text!r}; give the seat's number.")
-        return self._names.index(name)
+        return named[0]
 
 
 def whole_number(text: str, field: str) -> int:

@@ -1,10 +1,11 @@
 """Starting a game."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from domain.cardsets.base import CardSet
 from domain.match.chain import GENESIS
@@ -13,17 +14,18 @@ from domain.match.commands import Dealing
 from domain.match.match import Match
 from domain.match.views import Player, View
 from domain.opening import game_named, new_setup, rules_for
-from domain.record.format import Tags
+from domain.record.format import MAX_NAME_LENGTH, Tags
 from domain.refusal import Refusal
 from service.access.callers import Caller, derive_token, digest_of, token_holders
 from service.cardsets.store import CardSets
+from service.files.names import clean_name
 from service.games.cache.games import GameCache
 from service.games.commands.draft import Draft
 from service.games.commands.handler import CommandOptions
 from service.games.commands.runner import CommandRunner
 from service.games.game import Game
 from service.games.queries.views import current_view
-from service.problems import Problem, after_commit
+from service.problems import Problem, after_commit, bad_field
 from service.shapes import Body, Name
 from service.store.appender import Appender
 from service.store.appends import NewGameRow, StoredPlayer
@@ -42,7 +44,7 @@ class NewPlayer(Body):
 
 
 class NewGame(Body):
-    """A player given as a bare string has it for both id and name. `card_set` is `name@version`.
+    """A player given as a bare string has it, trimmed and in NFC, for both id and name. `card_set` is `name@version`.
 
     A game is played under the newest rules, unless `rules_version` asks for older ones.
     """
@@ -71,7 +73,7 @@ Created = CreatedOf[View]
 
 def open_game(wanted: NewGame, card_set: CardSet | None, *, game_id: str, app: str, actor: str, secret: bytes) -> Draft:
     """A draft that holds the creation event. More can be added before it is stored."""
-    players = [Player(p, p) if isinstance(p, str) else Player(p.id, p.name, p.bot) for p in wanted.players]
+    players = [_player(seat, given) for seat, given in enumerate(wanted.players)]
     dealer = SeededDealer(secret)
     setup = new_setup(
         game_named(wanted.game),
@@ -93,6 +95,28 @@ def open_game(wanted: NewGame, card_set: CardSet | None, *, game_id: str, app: s
     draft.add(None, setup, actor, texts)
     draft.side_writes.game = new_game_row(draft.game, wanted.tags)
     return draft
+
+
+def _player(seat: int, given: str | NewPlayer) -> Player:
+    if isinstance(given, NewPlayer):
+        return Player(given.id, given.name, given.bot)
+    name = clean_name(given)
+    if not 0 < len(name) <= MAX_NAME_LENGTH:
+        raise bad_field(f"players[{seat}]", f"a name must have from 1 to {MAX_NAME_LENGTH} visible characters")
+    return Player(name, name)
+
+
+def untidy_names(wanted: NewGame) -> list[str]:
+    return [name for name in wanted.players if isinstance(name, str) and name != clean_name(name)]
+
+
+def keeping_ids(wanted: NewGame, stored: Collection[str]) -> NewGame:
+    """0.1.0 stored a bare name untrimmed. Whoever has such an id keeps it, and so keeps their games together."""
+    players = [
+        NewPlayer(given, clean_name(given) or given) if isinstance(given, str) and given in stored else given
+        for given in wanted.players
+    ]
+    return replace(wanted, players=players)
 
 
 def check_distinct(players: Sequence[Player]) -> None:
@@ -131,6 +155,9 @@ class GameCreator:
 
     async def create(self, caller: Caller, wanted: NewGame, key: IdempotencyKey | None = None) -> Created:
         app = caller.require_key("app", to="create a game")
+        if untidy := untidy_names(wanted):
+            stored = await self._database.rows("games/stored_ids", {"app": app, "ids": untidy})
+            wanted = keeping_ids(wanted, [each for (each,) in stored])
         async with self._games.slot(new_id(key)) as slot:
             refusal = None
             try:

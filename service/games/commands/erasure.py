@@ -1,14 +1,15 @@
 """Erasing a player: their names, their app's id for them, what they wrote, and what mentions them."""
 
 import asyncio
-import re
-from collections.abc import Iterable
+
+from msgspec import Struct
 
 from domain.match.commands import Erase
 from service.access.callers import Caller
-from service.files.spreadsheet import folded
+from service.files.names import clean_name
 from service.games.commands.draft import Draft
 from service.games.commands.handler import CommandHandler, CommandOptions
+from service.games.commands.mentions import Mentions
 from service.games.commands.runner import CommandRunner
 from service.games.game import Game
 from service.problems import Problem, forbidden
@@ -16,6 +17,61 @@ from service.store.appends import Erasure
 from service.store.database import Database, rows
 
 GAMES_AT_ONCE = 8
+GAMES_IN_A_PREVIEW = 200
+
+
+class ErasedText(Struct):
+    version: int
+    field: str
+    text: str
+
+
+class ErasedRefusal(Struct):
+    id: int
+    move: str
+    detail: str
+
+
+class GameErasure(Struct):
+    """What goes from one game."""
+
+    id: str
+    seat: int
+    texts: list[ErasedText]
+    tags: list[str]
+    refusals: list[ErasedRefusal]
+
+
+class ErasurePreview(Struct):
+    """`words` are what counts as a mention. Pass `next` as `after` for more games."""
+
+    words: list[str]
+    games: list[GameErasure]
+    next: str | None
+
+
+async def _erasure_in(database: Database, game: str, seat: int, mentions: Mentions) -> GameErasure:
+    of_game = {"game": game}
+    texts = await database.rows("log/texts", of_game)
+    refusals = await database.rows("games/refusals", of_game)
+    [(tags,)] = await database.rows("games/tags", of_game)
+    others = [text for version, _, owner, _, text in texts if version == 1 and owner != seat]
+
+    def goes(owner: int | None, text: str) -> bool:
+        return owner == seat or mentions.found_in(text, others)
+
+    return GameErasure(
+        game,
+        seat,
+        # A namesake keeps their own name.
+        [ErasedText(v, field, text) for v, field, owner, _, text in texts if goes(owner, "" if v == 1 else text)],
+        [tag for tag in tags if goes(None, tag)],
+        [
+            ErasedRefusal(number, move, detail)
+            for number, _, owner, _, _, move, _, detail in refusals
+            if goes(owner, f"{move} {detail}")
+        ],
+    )
 
 
 class _EraseSeat(CommandHandler):
@@ -23,66 +79,73 @@ class _EraseSeat(CommandHandler):
 
     prepares = True
 
-    def __init__(self, seat: int, mention: re.Pattern[str]) -> None:
-        self._seat, self._mention = seat, mention
+    def __init__(self, seat: int, mentions: Mentions) -> None:
+        self._seat, self._mentions = seat, mentions
 
     def authorize(self, caller: Caller, game: Game) -> None:
         return None
 
-    def _is_erased(self, owner: int | None, text: str) -> bool:
-        return owner == self._seat or self._mention.search(folded(text)) is not None
-
     async def prepare(self, database: Database, game: Game) -> None:
-        of_game = {"game": game.id}
-        texts = await database.rows("log/texts", of_game)
-        refusals = await database.rows("games/refusals", of_game)
-        [(tags,)] = await database.rows("games/tags", of_game)
-        self._erasure = Erasure(
-            self._seat,
-            # A namesake keeps their own name.
-            [(v, field) for v, field, seat, _, text in texts if self._is_erased(seat, "" if v == 1 else text)],
-            [
-                number
-                for number, _, seat, _, _, move, _, detail in refusals
-                if self._is_erased(seat, f"{move} {detail}")
-            ],
-            [tag for tag in tags if self._is_erased(None, tag)],
-        )
+        found = await _erasure_in(database, game.id, self._seat, self._mentions)
+        texts = [(text.version, text.field) for text in found.texts]
+        self._erasure = Erasure(self._seat, texts, [refusal.id for refusal in found.refusals], found.tags)
 
     def write(self, caller: Caller, draft: Draft) -> None:
         draft.add(None, Erase(self._seat), caller.actor)
         draft.side_writes.erasure = self._erasure
 
 
-def _mention_of(names: Iterable[str]) -> re.Pattern[str]:
-    # Only Latin letters and digits continue a word, since other scripts may put no space around a name.
-    either = "|".join(re.escape(folded(name).strip()) for name in names)
-    return re.compile(f"(?<![a-z0-9])(?:{either})(?![a-z0-9])")
+async def _wanted(database: Database, caller: Caller, player_id: str, app: str | None) -> dict[str, str]:
+    """The id as it is given or, if nobody has that, as a bare name is stored."""
+    own = caller.require_key("app", to="erase a player")
+    if app not in (None, own) and caller.role != "admin":
+        raise forbidden("An app erases only its own players.")
+    for spelling in (player_id, clean_name(player_id)):
+        wanted = {"app": app or own, "player": spelling}
+        if await database.rows("games/find_player", wanted):
+            return wanted
+    raise _not_found()
+
+
+def _not_found() -> Problem:
+    return Problem(404, "player_not_found", "This app has no such player; perhaps they are already erased.")
+
+
+async def preview_erasure(
+    database: Database, caller: Caller, player_id: str, app: str | None = None, after: str | None = None
+) -> tuple[int, ErasurePreview]:
+    """The number of their games, and what would go. Nothing is changed."""
+    wanted = await _wanted(database, caller, player_id, app)
+    found = await database.rows("games/find_player", wanted)
+    if not found:
+        raise _not_found()
+    player, names = found[0]
+    mentions = Mentions([wanted["player"]], names)
+    seats = await database.rows("games/player_seats", {"player": player, "limit": None})
+    later = sorted({game for game, _ in seats if game > (after or "")})
+    page = set(later[:GAMES_IN_A_PREVIEW])
+    games = [
+        await _erasure_in(database, game, seat, mentions) for game, seat in sorted(s for s in seats if s[0] in page)
+    ]
+    return len(seats), ErasurePreview(mentions.words, games, max(page) if len(later) > len(page) else None)
 
 
 async def erase_player(
     database: Database, commands: CommandRunner, caller: Caller, player_id: str, app: str | None = None
 ) -> int:
     """Returns the number of their games. It goes game by game: if it is cut short, asking again finishes it."""
-    own = caller.require_key("app", to="erase a player")
-    if app not in (None, own) and caller.role != "admin":
-        raise forbidden("An app erases only its own players.")
-    wanted = {"app": app or own, "player": player_id}
+    wanted = await _wanted(database, caller, player_id, app)
     games = 0
-    found = await database.rows("games/find_player", wanted)
-    if not found:
-        raise Problem(404, "player_not_found", "This app has no such player; perhaps they are already erased.")
-    while found:
+    while found := await database.rows("games/find_player", wanted):
         player, names = found[0]
-        mention = _mention_of([player_id, *names])
+        mentions = Mentions([wanted["player"]], names)
         while seats := await database.rows("games/player_seats", {"player": player, "limit": GAMES_AT_ONCE}):
             options = CommandOptions(with_view=False)
             await asyncio.gather(
-                *(commands.run(caller, game, _EraseSeat(seat, mention), options) for game, seat in seats)
+                *(commands.run(caller, game, _EraseSeat(seat, mentions), options) for game, seat in seats)
             )
             games += len(seats)
         async with database.connection() as connection, connection.transaction():
             await connection.execute("SELECT take_append_lock()")
             await rows(connection, "games/delete_player", {"player": player})
-        found = await database.rows("games/find_player", wanted)
     return games

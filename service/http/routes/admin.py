@@ -11,7 +11,7 @@ from service.access import keys
 from service.access.authenticator import Authenticator
 from service.access.keys import IssuedKey, KeyInfo, NewKey
 from service.analytics.analytics import Analytics
-from service.games.commands.erasure import erase_player
+from service.games.commands.erasure import ErasurePreview, erase_player, preview_erasure
 from service.games.commands.runner import CommandRunner
 from service.http.guards import API_GUARDS
 from service.http.requests import PlayerId, Query, StrictRequest
@@ -27,9 +27,15 @@ class AppQuery(Body):
     app: UUID | None = None
 
 
-class Erased(Struct):
+class EraseQuery(AppQuery):
+    dry_run: bool = False
+    after: UUID | None = None
+
+
+class Erased(Struct, omit_defaults=True):
     games: int
     lake_purged: bool  # false if this server's Parquet files are not yet rewritten; that goes on by itself
+    would_erase: ErasurePreview | None = None  # only in a dry run
 
 
 @post("/keys")
@@ -65,7 +71,7 @@ async def revoke_key(
 async def delete_player(
     request: StrictRequest,
     player_id: PlayerId,
-    params: Query[AppQuery],
+    params: Query[EraseQuery],
     database: NamedDependency[Database],
     commands: NamedDependency[CommandRunner],
     analytics: NamedDependency[Analytics],
@@ -74,8 +80,14 @@ async def delete_player(
 
     Deletes their names, their app's id for them, the texts that they wrote, and the texts and tags
     in their games that mention them. Every game still verifies. An admin names the `app`.
+    It cannot be undone: `dry_run` changes nothing, and lists what would go.
     """
-    games = await erase_player(database, commands, request.user, player_id, str(params.app) if params.app else None)
+    app = str(params.app) if params.app else None
+    if params.dry_run:
+        after = str(params.after) if params.after else None
+        games, preview = await preview_erasure(database, request.user, player_id, app, after)
+        return Erased(games, False, preview)
+    games = await erase_player(database, commands, request.user, player_id, app)
     return Erased(games, await analytics.purged())
 
 

@@ -10,6 +10,7 @@ from msgspec import Meta
 from domain.record.format import MAX_RECORD_BYTES
 from domain.record.verify import read_receipt
 from service.cardsets.store import CardSets
+from service.files.workbook import ODS, XLSX
 from service.games.cache.games import GameCache
 from service.games.queries.audit import Audit, audit_game
 from service.games.queries.records import export_record
@@ -69,7 +70,7 @@ async def get_record(
     "/records",
     guards=[key_with_role("app", "referee", to="import a game")],
     request_max_body_size=MAX_RECORD_BYTES,
-    opt={"consumes": (JSON_LINES, "text/csv")},
+    opt={"consumes": (JSON_LINES, "text/csv", XLSX, ODS)},
 )
 async def import_record(
     request: StrictRequest,
@@ -83,7 +84,7 @@ async def import_record(
     """Import a record or a score sheet
 
     Every move is checked, and the game is stored whole or not at all. The same file again makes no second game.
-    The query is for a score sheet that does not name its game and players itself.
+    A sheet is CSV, JSON Lines, .xlsx or .ods. The query gives what it does not say itself.
     """
     async with uploads.read(request) as file:
         # Hashing frees the interpreter's lock, so a thread is enough.

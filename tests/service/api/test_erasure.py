@@ -2,8 +2,10 @@ from urllib.parse import quote
 
 import polars as pl
 import psycopg
+import pytest
 
 from domain.record.verify import verify_record
+from service.games.commands.mentions import Mentions
 from tests.support.scorekeeper import enter, script
 from tests.support.server import Game, ok, refused
 
@@ -71,3 +73,51 @@ def test_erasure_touches_only_that_apps_player(server, app):
     assert [player["id"] for player in mine.view()["players"] + theirs.view()["players"]] == [None, "a2", "a1", "Bo"]
     assert (mine.view()["players"][1]["name"], mine.events()[1]["reason"][:8]) == ("Ana", "Analysis")
     assert refused(app.request("DELETE", "/v1/players/a1")) == (404, "player_not_found")
+
+
+@pytest.mark.parametrize(
+    ("name", "mention", "no_mention"),
+    [
+        ("Jos", "JOS-cup", "José-cup"),
+        ("Jos", "jos_cup", "Jose\u0301-cup"),
+        ("Al", "It was Al's turn", "Alícia dealt twice"),
+        ("Ян", "Ян сходил вне очереди", "Татьяна сходила вне очереди"),
+        ("राम", "राम ने बाँटा", "रामू ने बाँटा"),
+        ("علي", "لعب علي", "عليكم"),
+        ("山田", "山田さんが配った", "山本さんが配った"),
+        ("민수", "민수가 냈다", "민지가 냈다"),
+        ("Bo", "これはBoの番", "これはBobの番"),
+        ("Zoë", "Zoe\u0308 dealt", "Zoe dealt"),
+        ("Ana", "Ana Maria and Ana swapped", "Ana Maria dealt"),
+    ],
+)
+def test_a_mention_is_a_whole_word_in_every_script(name, mention, no_mention):
+    mentions = Mentions([], [name])
+    assert mentions.found_in(mention, ["Ana Maria"])
+    assert not mentions.found_in(no_mention, ["Ana Maria"])
+
+
+def test_a_number_a_letter_or_a_short_id_is_never_a_mention():
+    assert Mentions(["1", "2026", "555-1234", "p1", "cup", "user-17"], ["1", "A", "Al"]).words == ["al", "user-17"]
+
+
+def test_a_dry_run_lists_what_then_goes_and_changes_nothing(app):
+    game = app.new_game(players=[{"id": "1", "name": "Jos"}, "José"], tags=["round-1", "José-cup", "jos-cup"])
+    for reason in ("José dealt 1 card twice", "Jos looked"):
+        ok(game.command(game.referee, "rulings", version=1, reason=reason))
+    before = game.record()
+    preview = ok(app.request("DELETE", "/v1/players/1", params={"dry_run": True}))
+    [going] = preview["would_erase"]["games"]
+    assert (preview["games"], going["id"], going["tags"]) == (1, game.id, ["jos-cup"])
+    assert [text["text"] for text in going["texts"]] == ["1", "Jos", "Jos looked"]
+    assert game.record() == before
+    ok(app.request("DELETE", "/v1/players/1"))
+    assert ok(app.get(f"{game.path}/tags"))["tags"] == ["round-1", "José-cup"]
+    assert [event.get("reason") for event in game.events()[1:3]] == ["José dealt 1 card twice", None]
+
+
+@pytest.mark.parametrize("player", ["club/7", "/a/", "a%2Fb", "a/../b", "a/merge", "a?b#c"])
+def test_any_id_can_be_erased(app, player):
+    game = app.new_game(players=[{"id": player, "name": "Ana"}, "a"])
+    assert ok(app.request("DELETE", f"/v1/players/{quote(player, safe='')}"))["games"] == 1
+    assert [each["id"] for each in game.view()["players"]] == [None, "a"]

@@ -1,0 +1,110 @@
+"""What a sheet says of its game, in labelled rows above the header or in the query."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from domain import strict_json
+from domain.strict_json import Malformed
+from service.files.options import FileOptions
+from service.files.spreadsheet import heading
+from service.sheets.sheet import Report, at_row
+from service.sheets.typed_moves import Numbers, whole_number
+
+_Cell = Annotated[str, Meta(max_length=2000)]
+_OF_GAME = ("game", "players", "options", "card_set", "tags", "rules_version")
+_LISTS = ("players", "options", "tags", "scores", "winners")
+_LABELS = {name: name for name in (*_OF_GAME, *_LISTS, "date", "tz", "date_order", "numbers")}
+_LABELS |= {name.removesuffix("s"): name for name in (*_LISTS, "numbers")}
+_LABELS |= dict.fromkeys(("played_at", "played_on", "played"), "date") | dict.fromkeys(("time_zone", "timezone"), "tz")
+# Only these were read by 0.1.0, and the last of each counted. `numbers` lets a sheet say that 0.1.0 misread it.
+_FIRST_LABELS = (*_OF_GAME, "scores", "numbers")
+_MAX_ROWS_NOTED = 10
+_anything = msgspec.json.Decoder()
+
+
+class Heading(FileOptions, omit_defaults=True):
+    """For a score sheet that does not say them itself. Lists are separated by commas; an option is `name=value`."""
+
+    game: _Cell | None = None
+    players: _Cell | None = None
+    options: _Cell | None = None
+    card_set: _Cell | None = None
+    tags: _Cell | None = None
+    rules_version: _Cell | None = None
+    date: _Cell | None = None
+    numbers: Numbers | None = None
+
+    def fields(self) -> dict[str, Any]:
+        given = {name: getattr(self, name) for name in _OF_GAME}
+        return {name: _setting(name, value.split(",")) for name, value in given.items() if value}
+
+
+class Labelled(Struct):
+    row: int
+    cells: list[str]
+
+
+def read_labels(above: Iterable[tuple[int, list[str]]], report: Report, *, as_first: bool) -> dict[str, Labelled]:
+    """A list may take several rows. A row with no known label is a title, and is reported."""
+    labels: dict[str, Labelled] = {}
+    for row, (label, *cells) in above:
+        written = heading(label.rstrip(":： "))
+        name = _LABELS.get(written)
+        if name is None or not cells or (as_first and written not in _FIRST_LABELS):
+            skip_row(report, row, [label, *cells], "a title")
+        elif as_first or name not in labels:
+            labels[name] = Labelled(row, cells)
+        elif cells != labels[name].cells:
+            if name not in _LISTS:
+                with at_row(row):
+                    raise Malformed("invalid_row", f"`{name}` was already given in row {labels[name].row}.")
+            labels[name].cells += cells
+    return labels
+
+
+def skip_row(report: Report, row: int, cells: Iterable[str], taken_for: str) -> None:
+    report.ignored_rows.append(row)
+    if len(report.ignored_rows) <= _MAX_ROWS_NOTED:
+        report.notes.append(f"Row {row} was skipped as {taken_for}: {', '.join(cells)[:60]!r}.")
+
+
+def game_fields(labels: dict[str, Labelled], given: Heading, report: Report) -> dict[str, Any]:
+    own = {}
+    for name in labels.keys() & _OF_GAME:
+        with at_row(labels[name].row):
+            own[name] = _setting(name, labels[name].cells)
+    fields = over_query(own, given, report)
+    for name in ("game", "players"):
+        if name not in fields:
+            raise Malformed("invalid_field", f"`{name}`: put a row `{name},…` above the header, or add `?{name}=`.")
+    return fields
+
+
+def over_query(own: dict[str, Any], given: Heading, report: Report) -> dict[str, Any]:
+    asked = given.fields()
+    for name in asked:
+        if own.get(name, asked[name]) != asked[name]:
+            report.notes.append(f"The sheet gives its own `{name}`, which counts instead of the query's.")
+    return {"dealing": "table"} | asked | own
+
+
+def read_option(text: str) -> tuple[str, Any]:
+    name, equals, value = (part.strip() for part in text.partition("="))
+    if not equals:
+        raise Malformed("invalid_field", f"`options`: write an option as name=value, not {text[:40]!r}.")
+    try:
+        return heading(name), strict_json.decode(value.lower().encode(), _anything)
+    except Malformed:
+        return heading(name), heading(value)
+
+
+def _setting(name: str, cells: list[str]) -> Any:
+    cells = [cell.strip() for cell in cells if cell.strip()]
+    if name == "options":
+        return dict(map(read_option, cells))
+    if name == "rules_version":
+        return whole_number(" ".join(cells), name)
+    return cells if name in ("players", "tags") else "".join(cells).lower()
