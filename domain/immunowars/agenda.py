@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from domain.immunowars import abilities, decks, facts, health, infections
+from domain.immunowars import abilities, decks, facts, health, infections, lasting, responses
 from domain.immunowars.cards import INFECTIONS, SPRUNG, Cards
 from domain.immunowars.effects import AwakeningAtp, FewerActions
 from domain.immunowars.run import AgendaRun
@@ -15,7 +15,7 @@ from domain.immunowars.state import (
     ImmunoWarsState,
     lasting_effects,
 )
-from domain.immunowars.tasks import Job, Task
+from domain.immunowars.tasks import Job, Task, manual_entry
 from domain.match.chance import CardRequest, ChanceRequest, DieRequest
 from domain.match.facts import Drawn, Rolled
 
@@ -59,13 +59,13 @@ def _awaken(run: AgendaRun, seat: int) -> None:
     run.step.begin_turn(seat)
     if run.state.status != "playing":
         return
-    lasting = list(lasting_effects(run.state, run.cards, seat))
-    atp = AWAKENING_ATP + sum(effect.amount for effect in lasting if isinstance(effect, AwakeningAtp))
-    actions = ACTIONS - sum(effect.count for effect in lasting if isinstance(effect, FewerActions))
+    effects = list(lasting_effects(run.state, run.cards, seat))
+    atp = AWAKENING_ATP + sum(effect.amount for effect in effects if isinstance(effect, AwakeningAtp))
+    actions = ACTIONS - sum(effect.count for effect in effects if isinstance(effect, FewerActions))
     run.emit(facts.Awakened(seat, atp, max(1, actions)))
     # A manual card with no ability to activate is a passive one, and this is when its result is entered.
     equipped = [run.cards[worn.card] for worn in run.state.boards[seat].equipped]
-    run.first(*(abilities.manual_entry(seat, card.id) for card in equipped if card.manual and not card.abilities))
+    run.first(*(manual_entry(seat, card.id) for card in equipped if card.manual and not card.abilities))
 
 
 def chance(state: ImmunoWarsState) -> ChanceRequest | None:
@@ -112,6 +112,15 @@ def _may_discard(run: AgendaRun, task: Task) -> bool:
     return bool(run.state.boards[task.seat].hand)
 
 
+def _count_down(run: AgendaRun, task: Task) -> None:
+    """An infection is known by its number alone; other timers name their card too."""
+    (lasting if task.card else infections).count_down(run, task)
+
+
+def _expire(run: AgendaRun, task: Task) -> None:
+    (lasting if task.card else infections).expire(run, task)
+
+
 def _gain_actions(run: AgendaRun, task: Task) -> None:
     state = run.state
     amount = min(task.amount, MAX_ACTIONS - state.actions_given)
@@ -148,15 +157,18 @@ _HANDLERS: dict[Job, Callable[[AgendaRun, Task], bool | None]] = {
     "discard": _may_discard,
     "extra_actions": _gain_actions,
     "offer": _offer_stands,
-    "expose": infections.expose,
+    "expose": responses.expose,
     "symptom_roll": _waits,
     "co_infection_roll": infections.still_in_play,
-    "count_down": infections.count_down,
-    "expire": infections.expire,
+    "count_down": _count_down,
+    "expire": _expire,
     "cure": infections.treat_unless_choice,
     "prolong": infections.treat_unless_choice,
     "shorten": infections.treat_unless_choice,
-    "damage": health.damage_unless_armoured,
+    "damage": responses.damage,
+    "cancel": responses.cancel,
+    "redirect": responses.redirect,
+    "end_effects": lasting.end_effects,
     "break_equipment": health.break_unless_choice,
     "heal": health.heal,
     "gain_atp": health.change_atp,

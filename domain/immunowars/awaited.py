@@ -5,6 +5,7 @@ from collections import Counter
 from domain.immunowars import moves
 from domain.immunowars.cards import Cards
 from domain.immunowars.infections import treatable
+from domain.immunowars.responses import is_window
 from domain.immunowars.state import ImmunoWarsState
 from domain.immunowars.tasks import Task
 from domain.match.moves import Move
@@ -19,7 +20,8 @@ ANSWERS: dict[str, tuple[type[Move], ...]] = {
     "prolong": (moves.Choose,),
     "shorten": (moves.Choose,),
     "break_equipment": (moves.Choose,),
-    "expose": (moves.ShowVaccine, moves.Pass),
+    "respond": (moves.Pass,),
+    "vaccine": (moves.ShowVaccine, moves.Pass),
     "offer": (moves.AcceptOffer, moves.DeclineOffer),
     "manual": (moves.EnterEffect, moves.FinishEntry),
 }
@@ -33,20 +35,27 @@ _WANTED = {
     "prolong": "choose the infection to prolong",
     "shorten": "choose the infection to shorten",
     "break_equipment": "choose the Equipment to break",
-    "expose": "show a vaccine or pass",
+    "respond": "answer with an Action Card, or pass",
+    "vaccine": "show a vaccine or pass",
     "offer": "accept or decline the offer",
     "manual": "enter the result of a manual card",
 }
 
 
-def wanted(task: Task) -> str:
-    return _WANTED[task.do].format(amount=task.amount)
+def decision(state: ImmunoWarsState, task: Task) -> str:
+    """What the waiting task asks for: a key of `ANSWERS`, unless it asks for a card or a die."""
+    return "respond" if is_window(state, task) else "vaccine" if task.do == "expose" else task.do
+
+
+def wanted(state: ImmunoWarsState, task: Task) -> str:
+    return _WANTED[decision(state, task)].format(amount=task.amount)
 
 
 def choices(state: ImmunoWarsState, cards: Cards, task: Task) -> list[moves.Choose]:
     """In the order of the seat's Equipment, or of `treatable`."""
     if task.do == "break_equipment":
-        return [moves.Choose(worn.card) for worn in state.boards[task.seat].armoured()]
+        board = state.boards[task.seat]
+        return [moves.Choose(worn.card, board.copy_of(worn)) for worn in board.armoured()]
     copies: Counter[str] = Counter()
     named = {}
     for infection in state.infections_on(task.seat):

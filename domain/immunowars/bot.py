@@ -8,6 +8,7 @@ from domain.immunowars.awaited import choices
 from domain.immunowars.cards import INFECTIONS, Cards, ImmunoWarsAbility, ImmunoWarsCard
 from domain.immunowars.infections import treatable
 from domain.immunowars.play import ImmunoWarsPlay
+from domain.immunowars.responses import can_be_answered
 from domain.immunowars.state import HAND_LIMIT, ImmunoWarsState, Infection
 from domain.immunowars.tasks import Task, tasks_for
 from domain.match.moves import UNNAMED, Move
@@ -27,8 +28,10 @@ _WEIGHTS: dict[type[Move], float] = {
     moves.Unequip: 0.05,
 }
 _CHRONIC_TURNS = 4
+_SURVIVAL = 20  # in HP: more than any one card is worth
 # What one unit of an effect is worth to the seat that it falls on, in HP.
 _WORTH = {"damage": -1, "heal": 0.9, "gain_atp": 0.5, "draw": 0.7, "peek": 0.2}
+_LASTING_WORTH = {"awakening_atp": 0.5, "roll_modifier": 0.1, "block_consumables": -0.3, "fewer_actions": -0.6}
 
 
 def random_move(legal: list[Move], rng: RandomSource) -> Move:
@@ -79,6 +82,8 @@ class Greedy:
                 return self._keep(self.state.agenda[-1].card) - self.state.agenda[-1].amount
             case moves.ShowVaccine():
                 return 1
+            case moves.Pass():
+                return 0.01  # so that no card is thrown away on an answer that gains nothing
             case moves.Offer() | moves.Unequip() | moves.EnterEffect():
                 return -1
         return 0
@@ -119,11 +124,46 @@ class Greedy:
         worth = self._effects(ability.own_effects, self.seat) - 0.3 * ability.atp
         for seat in seats:
             worth += (1 - low) * self._effects(ability.effects, seat) + low * self._effects(ability.heavy_effects, seat)
+            if ability.lasts:
+                turns = _CHRONIC_TURNS if ability.chronic else ability.timers
+                each_turn = (1 - low) * self._a_turn(ability, seat, False) + low * self._a_turn(ability, seat, True)
+                worth += turns * each_turn * (1 if seat == self.seat else -1)
         return worth
 
     def _effects(self, effects: Iterable[Effect], seat: int) -> float:
-        worth = sum(self._good_for_its_seat(task) for task in tasks_for(effects, seat, "", self.seat))
-        return worth if seat == self.seat else -worth
+        tasks = tasks_for(effects, seat, "", self.seat)
+        worth = sum(self._good_for_its_seat(task) for task in tasks)
+        answers = sum(self._threat() for task in tasks if task.do in ("cancel", "redirect"))
+        return answers + (worth if seat == self.seat else -worth)
+
+    def _a_turn(self, ability: ImmunoWarsAbility, seat: int, heavy: bool) -> float:
+        """What one turn of timers on a card that is no infection is worth to the seat that has them."""
+        worth = 0.0
+        for effect in ability.once(heavy) + ability.each_turn(heavy):
+            size = getattr(effect, "amount", None) or getattr(effect, "count", 1)
+            worth += _LASTING_WORTH.get(str(effect.__struct_config__.tag), 0) * size
+        tasks = tasks_for(ability.each_turn(heavy), seat, "", self.seat)
+        return worth + sum(self._good_for_its_seat(task) for task in tasks if task.do != "end_effects")
+
+    def _threat(self) -> float:
+        """What this seat stands to lose by the card that it can answer now; below 0 if that card helps it."""
+        task = self.state.agenda[-1] if self.state.agenda else None
+        if task is None or not can_be_answered(task, self.seat):
+            return 0
+        if task.do == "damage":
+            fatal = task.amount >= self.board.hp + sum(worn.armour for worn in self.board.equipped)
+            return _SURVIVAL if fatal else task.amount
+        card = self.cards[task.card]
+        ability = card.abilities[task.ability]
+        turns = _CHRONIC_TURNS if ability.chronic else ability.timers
+        if card.type in INFECTIONS:
+            stopped = any(each != UNNAMED and self.cards[each].stops(card.id) for each in self._vaccines())
+            return 0 if stopped else self._harm(ability, turns, fresh=True)
+        at_once = sum(map(self._good_for_its_seat, tasks_for(ability.effects, self.seat, "", self.seat)))
+        return -at_once - turns * self._a_turn(ability, self.seat, False)
+
+    def _vaccines(self) -> list[str]:
+        return self.board.face_up + self.board.face_down
 
     def _good_for_its_seat(self, task: Task) -> float:
         board = self.state.boards[task.seat]
@@ -137,6 +177,15 @@ class Greedy:
                 return -0.5 * min(task.amount, board.atp)
             case "discard":
                 return -0.7 * min(task.amount, len(board.hand))
+            case "cancel" | "redirect":
+                return 0
+            case "end_effects":
+                timed = [(each, each.cases[task.seat]) for each in self.state.lasting_on(task.seat)]
+                return -sum(
+                    self._a_turn(self.cards[each.card].abilities[each.ability], task.seat, case.heavy)
+                    * (_CHRONIC_TURNS if case.timers is None else case.timers)
+                    for each, case in timed
+                )
             case "extra_actions":
                 acting = self.state.active == task.seat and self.state.phase == "tactical"
                 return 0.6 * task.amount if acting else 0

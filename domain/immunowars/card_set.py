@@ -6,8 +6,8 @@ from typing import Annotated
 from msgspec import Meta
 
 from domain.cardsets.base import CardSet, card_problem
-from domain.immunowars.cards import EQUIPPED, INFECTIONS, SPRUNG, ImmunoWarsAbility, ImmunoWarsCard
-from domain.immunowars.effects import Cure, Effects, Immunity, Lasting
+from domain.immunowars.cards import ACTIVATED, EQUIPPED, INFECTIONS, SPRUNG, ImmunoWarsAbility, ImmunoWarsCard
+from domain.immunowars.effects import Cancel, Cure, Effects, Immunity, Lasting, Redirect
 from domain.refusal import Refusal
 
 MAX_CARDS = 600  # counting copies
@@ -15,7 +15,6 @@ MIN_HELD_CARDS = 24  # an opening hand for each of six seats
 
 _HELD = frozenset({"consumable", "usable", "action"}) | INFECTIONS | EQUIPPED
 _WITH_ABILITY = (_HELD | SPRUNG) - {"vaccine"}
-_ACTIVATED = frozenset({"immunocard", "equipment"})
 # The types on which each optional field means something.
 _CARD_FIELDS = {
     "manual": _WITH_ABILITY,
@@ -32,13 +31,9 @@ _CARD_FIELDS = {
 }
 _ABILITY_FIELDS = {
     "atp": _HELD,
-    "aim": _ACTIVATED | {"action"},
-    "timers": INFECTIONS,
-    "chronic": INFECTIONS,
-    "per_turn": INFECTIONS,
-    "heavy_per_turn": INFECTIONS,
+    "aim": ACTIVATED | {"action"},
     "own_effects": _WITH_ABILITY - INFECTIONS,
-    "discard_after_use": _ACTIVATED,
+    "discard_after_use": ACTIVATED,
 }
 _REQUIRED = {
     "bacteria": ("transmission", "severity", "abilities"),
@@ -112,14 +107,39 @@ def _ability_problems(card: ImmunoWarsCard, ability: ImmunoWarsAbility) -> Itera
             yield field, f"a card of type {card.type} cannot have it"
     if card.type in INFECTIONS and bool(ability.timers) == ability.chronic:
         yield "timers", "an infection either has timers or is chronic"
+    if ability.timers and ability.chronic:
+        yield "timers", "an ability either has timers or is chronic"
+    if (ability.per_turn or ability.heavy_per_turn) and not ability.lasts:
+        yield "timers", "effects at every Countdown need `timers`, or `chronic`"
     heavy = ability.heavy_effects or ability.heavy_per_turn
     if heavy and not ability.heavy_up_to:
         yield "heavy_up_to", "heavy effects need the highest roll that gives them"
     if not (card.manual or heavy or ability.effects or ability.per_turn or ability.own_effects):
         yield "effects", "the ability does nothing; give it an effect, or mark the card manual"
     for field in ("effects", "heavy_effects", "own_effects", "per_turn", "heavy_per_turn"):
-        for cause in _effect_problems(getattr(ability, field), lasts=field.endswith("per_turn")):
+        effects = getattr(ability, field)
+        on_timers = ability.lasts and card.type not in INFECTIONS and field != "own_effects"
+        for cause in _effect_problems(effects, lasts=on_timers or field.endswith("per_turn")):
             yield field, cause
+        for cause in _answer_problems(card, ability, field, effects):
+            yield field, cause
+
+
+def _answer_problems(card: ImmunoWarsCard, ability: ImmunoWarsAbility, field: str, effects: Effects) -> Iterator[str]:
+    answers = [effect for effect in effects if isinstance(effect, Cancel | Redirect)]
+    if not answers:
+        return
+    tag = answers[0].__struct_config__.tag
+    if card.type != "action":
+        yield f"{tag} answers another card, which only an Action Card can do"
+    elif field not in ("effects", "heavy_effects"):
+        yield f"{tag} belongs in `effects` or `heavy_effects`"
+    elif len(answers) > 1:
+        yield "an ability cancels or redirects once"
+    elif isinstance(answers[0], Redirect) and ability.aim != "opponent":
+        yield "redirect sends the card to the ability's target, so `aim` must be opponent"
+    elif ability.aim in ("opponents", "everyone"):
+        yield "cancel protects its player alone, so the ability cannot be aimed at several seats"
 
 
 def _effect_problems(effects: Effects, *, lasts: bool) -> Iterator[str]:
@@ -127,6 +147,6 @@ def _effect_problems(effects: Effects, *, lasts: bool) -> Iterator[str]:
         if isinstance(effect, Immunity):
             yield "only a vaccine gives immunity"
         elif isinstance(effect, Lasting) and not lasts:
-            yield f"{effect.__struct_config__.tag} lasts, so it belongs in `passive` or an infection's `per_turn`"
+            yield f"{effect.__struct_config__.tag} lasts, so it belongs in `passive`, or in `per_turn` with `timers`"
         elif isinstance(effect, Cure) and not (effect.bacteria or effect.virus):
             yield "a cure needs a severity for bacteria, virus or both"

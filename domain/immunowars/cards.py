@@ -15,6 +15,7 @@ Price = Annotated[int, Meta(ge=0, le=99)]
 
 INFECTIONS = frozenset({"bacteria", "virus"})
 EQUIPPED = frozenset({"vaccine", "equipment", "immunocard"})
+ACTIVATED = frozenset({"immunocard", "equipment"})
 PLAYED = frozenset({"consumable", "usable", "action"})
 SPRUNG = frozenset({"trap", "event"})  # never held: they act as they are drawn
 FIXED_AIMS: dict[str, Aim] = {
@@ -29,7 +30,7 @@ MAX_ABILITIES = 4
 
 
 class ImmunoWarsAbility(Data, frozen=True, kw_only=True):
-    """On an infection, `effects` land once, at the first Countdown, and `per_turn` at every Countdown."""
+    """`effects` land at once, but an infection's at its first Countdown. With timers, `per_turn` land at every one."""
 
     name: Title
     atp: Price = 0
@@ -43,6 +44,10 @@ class ImmunoWarsAbility(Data, frozen=True, kw_only=True):
     heavy_per_turn: Effects = ()
     own_effects: Effects = ()  # these fall on the card's player, whomever it aims at
     discard_after_use: bool = False
+
+    @property
+    def lasts(self) -> bool:
+        return bool(self.timers) or self.chronic
 
     def once(self, heavy: bool) -> Effects:
         return self.heavy_effects if heavy else self.effects

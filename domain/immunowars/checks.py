@@ -3,14 +3,16 @@
 from collections.abc import Collection
 from functools import cached_property
 
+from domain.cardsets.effects import Effect
 from domain.immunowars import moves
 from domain.immunowars.agenda import DECK_NAMES, decider
-from domain.immunowars.awaited import ANSWERS, choices, wanted
+from domain.immunowars.awaited import ANSWERS, choices, decision, wanted
 from domain.immunowars.cards import EQUIPPED, INFECTIONS, PLAYED, SPRUNG, Cards, ImmunoWarsCard
-from domain.immunowars.effects import BlockConsumables, Cure
+from domain.immunowars.effects import BlockConsumables, Cancel, Cure, Redirect
 from domain.immunowars.infections import treatable
 from domain.immunowars.naming import unseen_cards
-from domain.immunowars.state import HAND_LIMIT, PILE, ImmunoWarsState, lasting_effects
+from domain.immunowars.responses import can_be_answered
+from domain.immunowars.state import HAND_LIMIT, PILE, ImmunoWarsState, Worn, lasting_effects
 from domain.immunowars.tasks import Task, tasks_for
 from domain.match.moves import UNNAMED, Move
 from domain.match.step import find_in_pile
@@ -49,9 +51,9 @@ class MoveChecker:
         if self.state.phase != "opening" and isinstance(move, moves.PlayCard) and self._kind(move.card) == "action":
             self._ability(self._held(move.card, PLAYED), move.ability, move.target)
         elif self.task is not None:
-            if self.awaited != self.seat or not isinstance(move, ANSWERS[self.task.do]):
+            if self.awaited != self.seat or not isinstance(move, ANSWERS[decision(self.state, self.task)]):
                 code = "decision_pending" if self.seat in (self.awaited, self.state.active) else "not_your_turn"
-                raise Refusal(code, f"First seat {self.awaited} must {wanted(self.task)}.")
+                raise Refusal(code, f"First seat {self.awaited} must {wanted(self.state, self.task)}.")
             self._answer(self.task, move)
         elif not isinstance(move, _TURN_MOVES):
             raise Refusal("nothing_to_decide", "The game is not waiting for that decision.")
@@ -66,6 +68,8 @@ class MoveChecker:
                 self._discard(move.card)
             case moves.Unequip():
                 self._equipped(move.card)
+                if move.copy > 1:
+                    self._piece(move.card, move.copy)
             case moves.Sell():
                 self._for_sale(move.card)
             case moves.Offer():
@@ -149,6 +153,13 @@ class MoveChecker:
             raise Refusal("card_not_equipped", f"{card} is not among your equipped Immunocards and Equipment.")
         return self.cards[card]
 
+    def _piece(self, card: str, copy: int) -> Worn:
+        worn = self.board.worn(card, copy)
+        if worn is None or not worn.armour:
+            which = card if copy == 1 else f"Copy {copy} of {card}"
+            raise Refusal("card_not_equipped", f"{which} is not among your Equipment.")
+        return worn
+
     def _deck(self, deck: int) -> None:
         if not self.state.decks[deck].size:
             raise Refusal("deck_empty", f"The {DECK_NAMES[deck]} is empty.")
@@ -169,8 +180,13 @@ class MoveChecker:
         card = self._held(name, EQUIPPED)
         for worn in self.board.armoured() if card.type == "equipment" else ():
             other = self.cards[worn.card]
-            if other is card or (other.body_part == card.body_part and not (card.stacks or other.stacks)):
+            if self.clash(card, other):
                 raise Refusal("body_part_taken", f"You already wear {other.name} there ({card.body_part}).")
+
+    @staticmethod
+    def clash(piece: ImmunoWarsCard, other: ImmunoWarsCard) -> bool:
+        """Whether two pieces of Equipment cannot be worn together."""
+        return piece.body_part == other.body_part and not (piece.stacks or other.stacks)
 
     def _living(self, target: int) -> None:
         if target >= len(self.state.boards):
@@ -194,7 +210,9 @@ class MoveChecker:
             self._living(target)
         if ability.atp > self.board.atp:
             raise Refusal("not_enough_atp", f"{ability.name} costs {ability.atp} ATP, and you have {self.board.atp}.")
-        if aim not in ("opponents", "everyone") and _only_cures(card, number):
+        if _only(card, number, (Cancel, Redirect)) and not (self.task and can_be_answered(self.task, self.seat)):
+            raise Refusal("nothing_to_answer", f"{ability.name} answers a card, and none is waiting for your answer.")
+        if aim not in ("opponents", "everyone") and _only(card, number, (Cure,)):
             patient = self.seat if target is None else target
             cures = tasks_for(ability.effects, patient, card.id, self.seat)
             if not any(treatable(self.state, self.cards, cure) for cure in cures):
@@ -222,13 +240,11 @@ class MoveChecker:
             raise Refusal("not_enough_atp", f"Seat {move.target} has {buyer.atp} ATP, so cannot pay {move.price}.")
 
     def _division(self, task: Task, move: moves.AssignDamage) -> None:
-        if move.card is None and move.amount is None:
+        if move == moves.AssignDamage():
             return
         if move.card is None or move.amount is None:
             raise Refusal("invalid_division", "Give both `card` and `amount`, or neither to take the rest on health.")
-        worn = self.board.worn(move.card)
-        if worn is None or not worn.armour:
-            raise Refusal("card_not_equipped", f"{move.card} is not among your Equipment.")
+        worn = self._piece(move.card, move.copy)
         if move.amount > min(worn.armour, task.amount):
             raise Refusal(
                 "invalid_division",
@@ -241,8 +257,9 @@ def consumables_blocked(state: ImmunoWarsState, cards: Cards, seat: int) -> bool
     return any(isinstance(effect, BlockConsumables) for effect in lasting_effects(state, cards, seat))
 
 
-def _only_cures(card: ImmunoWarsCard, number: int) -> bool:
+def _only(card: ImmunoWarsCard, number: int, kinds: tuple[type[Effect], ...]) -> bool:
+    """Whether the ability does nothing but effects of these kinds."""
     ability = card.abilities[number]
-    if card.type in INFECTIONS or card.manual or ability.own_effects or ability.heavy_up_to:
+    if ability.lasts or card.manual or ability.own_effects or ability.heavy_up_to:
         return False
-    return all(isinstance(effect, Cure) for effect in ability.effects)
+    return all(isinstance(effect, kinds) for effect in ability.effects)

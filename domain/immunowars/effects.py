@@ -53,6 +53,18 @@ class ExtraActions(Effect, tag="extra_actions", frozen=True):
     count: Count
 
 
+class EndEffects(Effect, tag="end_effects", frozen=True):
+    """Clear the seat's timers from every card that is not an infection."""
+
+
+class Cancel(Effect, tag="cancel", frozen=True):
+    """The card that this one answers does nothing more to this one's player."""
+
+
+class Redirect(Effect, tag="redirect", frozen=True):
+    """What the answered card was about to do to this one's player, it does to the seat that this one is aimed at."""
+
+
 class Lasting(Effect, frozen=True):
     pass
 
@@ -97,6 +109,9 @@ ImmunoWarsEffect = (
     | BreakEquipment
     | Peek
     | ExtraActions
+    | EndEffects
+    | Cancel
+    | Redirect
     | AwakeningAtp
     | RollModifier
     | BlockConsumables
@@ -119,3 +134,4 @@ Instant = Literal[
     "peek",
     "extra_actions",
 ]
+NotEntered = Literal["end_effects", "cancel", "redirect"]  # instant too, but a manual card cannot enter them

@@ -14,7 +14,7 @@ from domain.match.viewer import Viewer
 
 Cause = Literal["attack", "co_infection"]
 Place = Literal["hand", "equipped", "vaccines", "resolving"]
-Why = Literal["chosen", "forced", "used", "blocked", "broken", "died"]
+Why = Literal["chosen", "forced", "used", "blocked", "cancelled", "broken", "died"]
 
 
 class Bookkeeping(Fact, frozen=True):
@@ -147,11 +147,12 @@ class Activated(Fact, tag="activated", frozen=True):
     atp: int
 
 
-class Discarded(Fact, tag="discarded", frozen=True):
+class Discarded(Fact, tag="discarded", frozen=True, omit_defaults=True):
     seat: int
     card: str
     source: Place = field(name="from")
     why: Why
+    copy: int = 1  # among equipped copies of the card, from the oldest
 
 
 class Sold(Fact, tag="sold", frozen=True):
@@ -248,6 +249,60 @@ class Cured(Fact, tag="cured", frozen=True):
     by: int | None
 
 
+class NotAnswered(Fact, tag="not_answered", frozen=True):
+    """The seat passed, and so lets the card take its course."""
+
+    seat: int
+    card: str
+
+
+class Cancelled(Fact, tag="cancelled", frozen=True):
+    seat: int
+    card: str
+    answer: str  # the Action Card that did it
+
+
+class Redirected(Fact, tag="redirected", frozen=True):
+    seat: int
+    card: str
+    answer: str
+    target: int
+
+
+class EffectBegan(Fact, tag="effect_began", frozen=True):
+    """The seat put its timers on a card that is no infection."""
+
+    seat: int
+    card: str
+    lasting: int  # numbers such cards in the order that they came into play
+    ability: int
+    timers: int | None  # None for chronic
+    heavy: bool
+    by: int
+
+
+class LeftOnTable(Fact, tag="left_on_table", frozen=True):
+    """The card has resolved, and is discarded only when no timers are left on it."""
+
+    seat: int
+    card: str
+    lasting: int
+
+
+class EffectCountedDown(Fact, tag="effect_counted_down", frozen=True):
+    seat: int
+    card: str
+    lasting: int
+    timers: int | None  # how many are left
+
+
+class EffectEnded(Fact, tag="effect_ended", frozen=True):
+    seat: int
+    card: str
+    lasting: int
+    ended_by: str | None  # a card, or None if the timers ran out
+
+
 class Damaged(Fact, tag="damaged", frozen=True):
     seat: int
     card: str
@@ -256,13 +311,14 @@ class Damaged(Fact, tag="damaged", frozen=True):
     hp: int
 
 
-class ArmourDamaged(Fact, tag="armour_damaged", frozen=True):
+class ArmourDamaged(Fact, tag="armour_damaged", frozen=True, omit_defaults=True):
     seat: int
     card: str
     by: int | None
     amount: int
     equipment: str
     armour: int
+    copy: int = 1
 
 
 class Healed(Fact, tag="healed", frozen=True):
@@ -338,6 +394,13 @@ FACTS: tuple[type[Fact], ...] = (
     TimersChanged,
     Recovered,
     Cured,
+    NotAnswered,
+    Cancelled,
+    Redirected,
+    EffectBegan,
+    LeftOnTable,
+    EffectCountedDown,
+    EffectEnded,
     Damaged,
     ArmourDamaged,
     Healed,

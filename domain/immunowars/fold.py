@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from domain.immunowars import facts
 from domain.immunowars.naming import secret_reports
-from domain.immunowars.state import PILE, Board, Case, Deck, ImmunoWarsState, Infection, Worn
+from domain.immunowars.state import PILE, Board, Case, Deck, ImmunoWarsState, Infection, LastingCard, Worn
 from domain.match.facts import Drawn, Fact, Rolled, SeatLeft
 from domain.match.moves import UNNAMED
 
@@ -152,7 +152,8 @@ def _discard(state: ImmunoWarsState, board: Board, fact: facts.Discarded) -> Non
     elif fact.source == "hand":
         _show(board, board.hand, fact.card)
     elif fact.source == "equipped":
-        del board.equipped[[worn.card for worn in board.equipped].index(fact.card)]
+        gone = board.worn(fact.card, fact.copy)
+        board.equipped = [worn for worn in board.equipped if worn is not gone]
     elif fact.card in board.face_up:
         board.face_up.remove(fact.card)
     else:
@@ -205,6 +206,34 @@ def _discard_bare_infections(state: ImmunoWarsState) -> None:
     state.infections = [each for each in state.infections if each.cases]
 
 
+def _lasting(state: ImmunoWarsState, fact: Fact) -> None:
+    match fact:
+        case facts.EffectBegan():
+            if fact.lasting > state.lasting_played:
+                state.lasting.append(LastingCard(fact.lasting, fact.card, fact.ability, fact.by))
+                state.lasting_played = fact.lasting
+            _lasting_card(state, fact.lasting).cases[fact.seat] = Case(fact.timers, fact.heavy)
+        case facts.LeftOnTable():
+            state.resolving.remove(fact.card)
+            _lasting_card(state, fact.lasting).on_table = True
+        case facts.EffectCountedDown():
+            _lasting_card(state, fact.lasting).cases[fact.seat].timers = fact.timers
+        case facts.EffectEnded():
+            del _lasting_card(state, fact.lasting).cases[fact.seat]
+            _discard_bare_lasting_cards(state)
+
+
+def _lasting_card(state: ImmunoWarsState, number: int) -> LastingCard:
+    lasting = state.lasting_card(number)
+    assert lasting is not None
+    return lasting
+
+
+def _discard_bare_lasting_cards(state: ImmunoWarsState) -> None:
+    state.discards += [each.card for each in state.lasting if each.on_table and not each.cases]
+    state.lasting = [each for each in state.lasting if each.cases]
+
+
 def _health(state: ImmunoWarsState, fact: Fact) -> None:
     match fact:
         case facts.Damaged() | facts.Healed():
@@ -212,7 +241,7 @@ def _health(state: ImmunoWarsState, fact: Fact) -> None:
         case facts.AtpChanged():
             state.boards[fact.seat].atp += fact.amount
         case facts.ArmourDamaged():
-            worn = state.boards[fact.seat].worn(fact.equipment)
+            worn = state.boards[fact.seat].worn(fact.equipment, fact.copy)
             assert worn is not None
             worn.armour = fact.armour
         case facts.Died():
@@ -230,7 +259,10 @@ def _take_out(state: ImmunoWarsState, seat: int) -> None:
     state.boards[seat].hp = state.boards[seat].atp = 0
     for infection in state.infections:
         infection.cases.pop(seat, None)
+    for lasting in state.lasting:
+        lasting.cases.pop(seat, None)
     _discard_bare_infections(state)
+    _discard_bare_lasting_cards(state)
 
 
 _FOLDS: dict[type[Fact], Callable[[ImmunoWarsState, Fact], None]] = {
@@ -244,6 +276,7 @@ _FOLDS: dict[type[Fact], Callable[[ImmunoWarsState, Fact], None]] = {
         (_cards, (facts.VaccineBlocked, facts.Offered, facts.Sold)),
         (_infections, (facts.Infected, facts.SymptomsRolled, facts.CountedDown, facts.TimersChanged)),
         (_infections, (facts.Recovered, facts.Cured)),
+        (_lasting, (facts.EffectBegan, facts.LeftOnTable, facts.EffectCountedDown, facts.EffectEnded)),
         (_health, (facts.Damaged, facts.Healed, facts.AtpChanged, facts.ArmourDamaged, facts.Died, SeatLeft)),
     )
     for fact_type in fact_types

@@ -25,9 +25,10 @@ def damage_health(run: AgendaRun, task: Task) -> None:
 
 
 def damage_armour(run: AgendaRun, task: Task, worn: Worn, amount: int) -> None:
-    run.emit(facts.ArmourDamaged(task.seat, task.card, task.by, amount, worn.card, worn.armour - amount))
+    copy = run.state.boards[task.seat].copy_of(worn)
+    run.emit(facts.ArmourDamaged(task.seat, task.card, task.by, amount, worn.card, worn.armour - amount, copy))
     if not worn.armour:
-        run.emit(facts.Discarded(task.seat, worn.card, "equipped", "broken"))
+        run.emit(facts.Discarded(task.seat, worn.card, "equipped", "broken", copy))
     if amount < task.amount:
         run.first(replace(task, amount=task.amount - amount))
 
@@ -41,8 +42,8 @@ def break_unless_choice(run: AgendaRun, task: Task) -> bool:
     return False
 
 
-def break_piece(run: AgendaRun, task: Task, card: str) -> None:
-    run.emit(facts.Discarded(task.seat, card, "equipped", "broken"))
+def break_piece(run: AgendaRun, task: Task, card: str, copy: int = 1) -> None:
+    run.emit(facts.Discarded(task.seat, card, "equipped", "broken", copy))
     if task.amount > 1:
         run.first(replace(task, amount=task.amount - 1))
 

@@ -7,7 +7,7 @@ from domain.immunowars import abilities, facts
 from domain.immunowars.cards import Cards
 from domain.immunowars.run import AgendaRun
 from domain.immunowars.state import ImmunoWarsState, Infection
-from domain.immunowars.tasks import Task, tasks_for
+from domain.immunowars.tasks import Task, manual_entry, tasks_for
 from domain.match.moves import UNNAMED
 
 
@@ -17,7 +17,7 @@ def attack(run: AgendaRun, seat: int, card: str, ability: int, target: int) -> N
         for each in run.state.infections_on(target)
         if run.cards[each.card].biohazard
     ]
-    run.first(Task("expose", target, card, seat, ability=ability), *rolls)
+    run.first(Task("expose", target, card, seat, int(run.responses == "all"), ability), *rolls)
 
 
 def still_in_play(run: AgendaRun, task: Task) -> bool:
@@ -93,7 +93,7 @@ def count_down(run: AgendaRun, task: Task) -> None:
     tasks = [Task("damage", seat, card.id, infection.by, damage)] if damage else []
     tasks += tasks_for((effect for effect in effects if not isinstance(effect, Damage)), seat, card.id, infection.by)
     if card.manual:
-        tasks.append(abilities.manual_entry(infection.by if run.state.alive(infection.by) else seat, card.id))
+        tasks.append(manual_entry(infection.by if run.state.alive(infection.by) else seat, card.id))
     run.first(*tasks, replace(task, do="expire"))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import get_args
 
 from domain.immunowars import moves
-from domain.immunowars.awaited import choices
+from domain.immunowars.awaited import choices, decision
 from domain.immunowars.cards import EQUIPPED, INFECTIONS, SPRUNG, ImmunoWarsCard
 from domain.immunowars.checks import MoveChecker
 from domain.immunowars.effects import Instant
@@ -64,6 +64,9 @@ def _turn(checker: MoveChecker, hand: list[ImmunoWarsCard]) -> Iterator[Move]:
             yield moves.Sell(card.id)
             yield from (moves.Offer(card.id, each, min(card.sale_atp + 1, state.boards[each].atp)) for each in buyers)
     yield from map(moves.Unequip, equipped)
+    for worn in checker.board.armoured():
+        if (copy := checker.board.copy_of(worn)) > 1:
+            yield moves.Unequip(worn.card, copy)
 
 
 def _actions(checker: MoveChecker, hand: list[ImmunoWarsCard]) -> Iterator[Move]:
@@ -82,7 +85,7 @@ def _actions(checker: MoveChecker, hand: list[ImmunoWarsCard]) -> Iterator[Move]
 
 
 def _answers(checker: MoveChecker, task: Task) -> Iterator[Move]:
-    match task.do:
+    match decision(checker.state, task):
         case "opening_draw":
             yield from (moves.DrawCard(deck, count) for count in range(task.amount, 0, -1) for deck in (0, 1))
         case "draw":
@@ -91,11 +94,14 @@ def _answers(checker: MoveChecker, task: Task) -> Iterator[Move]:
             yield from (moves.PeekAt(0), moves.PeekAt(1))
         case "damage":
             for worn in checker.board.armoured():
-                yield from (moves.AssignDamage(worn.card, n) for n in range(min(worn.armour, task.amount), 0, -1))
+                copy, most = checker.board.copy_of(worn), min(worn.armour, task.amount)
+                yield from (moves.AssignDamage(worn.card, amount, copy) for amount in range(most, 0, -1))
             yield moves.AssignDamage()
         case "cure" | "prolong" | "shorten" | "break_equipment":
             yield from choices(checker.state, checker.cards, task)
-        case "expose":
+        case "respond":
+            yield moves.Pass()
+        case "vaccine":
             yield from (
                 moves.ShowVaccine(card) for card in sorted(checker.unseen) if checker.cards[card].stops(task.card)
             )

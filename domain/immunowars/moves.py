@@ -11,10 +11,14 @@ from domain.match.parts.play import Options
 
 DeckNumber = Annotated[int, Meta(ge=0, le=1)]
 AbilityNumber = Annotated[int, Meta(ge=0, lt=MAX_ABILITIES)]
+CopyNumber = Annotated[int, Meta(ge=1, le=60)]
+# When the game waits for a seat's Action Cards: never, before it would die, or before any card aimed at it.
+Responses = Literal["none", "lethal", "all"]
 
 
 class ImmunoWarsOptions(Options, frozen=True, kw_only=True):
     mode: Literal["normal", "blitzkrieg"] = "normal"
+    responses: Responses = "none"
 
 
 class DrawCard(Move, tag="draw", frozen=True):
@@ -54,7 +58,9 @@ class DiscardCard(CardMove, tag="discard", frozen=True):
 
 
 class Unequip(CardMove, tag="unequip", frozen=True):
-    """Discard one of your equipped Immunocards or pieces of Equipment."""
+    """Discard one of your equipped Immunocards or pieces of Equipment. `copy` is as in `choose`."""
+
+    copy: CopyNumber = 1
 
 
 class Sell(CardMove, tag="sell", frozen=True):
@@ -86,6 +92,7 @@ class AssignDamage(Move, tag="assign_damage", frozen=True):
 
     card: CardName | None = None
     amount: Annotated[int, Meta(ge=1, le=100)] | None = None
+    copy: CopyNumber = 1  # as in `choose`
 
     def map_cards(self, change: Callable[[str], str]) -> Self:
         return self if self.card is None else replace(self, card=change(self.card))
@@ -94,7 +101,7 @@ class AssignDamage(Move, tag="assign_damage", frozen=True):
 class Choose(CardMove, tag="choose", frozen=True):
     """Pick the infection or Equipment that an effect falls on. `copy` tells two of one card apart, oldest first."""
 
-    copy: Annotated[int, Meta(ge=1, le=60)] = 1
+    copy: CopyNumber = 1
 
 
 class PeekAt(Move, tag="peek", frozen=True):
@@ -108,7 +115,7 @@ class ShowVaccine(CardMove, tag="show_vaccine", frozen=True):
 
 
 class Pass(Move, tag="pass", frozen=True):
-    """At a real table: show no vaccine, and take the infection."""
+    """Play no further answer to a card; or, at a real table, show no vaccine against it."""
 
 
 class EnterEffect(Move, tag="enter_effect", frozen=True):

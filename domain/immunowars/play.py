@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import ClassVar
 
 import msgspec
 
@@ -19,7 +20,7 @@ from domain.immunowars.table import ImmunoWarsTable, table
 from domain.match.commands import Setup
 from domain.match.facts import Drawn, Fact, Rolled, RoundScored
 from domain.match.moves import UNNAMED, Move
-from domain.match.parts.play import PlayPart
+from domain.match.parts.play import Options, PlayPart
 from domain.match.step import Step
 from domain.match.viewer import Viewer
 from domain.refusal import Refusal
@@ -28,7 +29,7 @@ from domain.refusal import Refusal
 class ImmunoWarsPlay(PlayPart[ImmunoWarsState]):
     name = "immunowars"
     title = "ImmunoWars"
-    version = 1
+    version = 2
     min_seats = 2
     max_seats = 6
     max_turns = 1_000
@@ -36,13 +37,14 @@ class ImmunoWarsPlay(PlayPart[ImmunoWarsState]):
     out_of_turn = True
     won_on_points = False
 
-    options_type = ImmunoWarsOptions
+    options_type: ClassVar[type[Options]] = ImmunoWarsOptions
     state_type = ImmunoWarsState
     table_type = ImmunoWarsTable
     move_types = MOVES
     fact_types = FACTS
     card_set_type = ImmunoWarsCardSet
     starter_set = "starter.toml"
+    checker_type: ClassVar[type[MoveChecker]] = MoveChecker
 
     evolve = staticmethod(evolve)
     chance = staticmethod(agenda.chance)
@@ -56,24 +58,27 @@ class ImmunoWarsPlay(PlayPart[ImmunoWarsState]):
     def blank(self) -> ImmunoWarsState:
         return ImmunoWarsState(boards=[Board() for _ in range(self.seats)], decks=[Deck(), Deck()])
 
+    def _run(self, state: ImmunoWarsState, step: Step) -> AgendaRun:
+        return AgendaRun(state, self.cards, step, self.options.responses)
+
     def start(self, state: ImmunoWarsState, step: Step) -> None:
-        run = AgendaRun(state, self.cards, step)
+        run = self._run(state, step)
         decks.prepare(run, self.options.mode)
         agenda.settle(run)
 
     def play(self, state: ImmunoWarsState, seat: int, move: Move, step: Step) -> None:
-        MoveChecker(state, self.cards, seat).check(move)
-        run = AgendaRun(state, self.cards, step)
+        self.checker_type(state, self.cards, seat).check(move)
+        run = self._run(state, step)
         turn.make(run, seat, move)
         agenda.settle(run)
 
     def on_chance(self, state: ImmunoWarsState, outcome: Drawn | Rolled, step: Step) -> None:
-        run = AgendaRun(state, self.cards, step)
+        run = self._run(state, step)
         agenda.on_chance(run, outcome)
         agenda.settle(run)
 
     def leave(self, state: ImmunoWarsState, seat: int, step: Step) -> None:
-        run = AgendaRun(state, self.cards, step)
+        run = self._run(state, step)
         health.finish_if_one_is_left(run)
         agenda.settle(run)
 
@@ -84,7 +89,7 @@ class ImmunoWarsPlay(PlayPart[ImmunoWarsState]):
         return [agenda.decider(state, self.cards, state.agenda[-1]) if state.agenda else state.active]
 
     def legal_moves(self, state: ImmunoWarsState, seat: int) -> list[Move]:
-        return legal.legal_moves(MoveChecker(state, self.cards, seat))
+        return legal.legal_moves(self.checker_type(state, self.cards, seat))
 
     def in_play(self, state: ImmunoWarsState) -> list[int]:
         return state.living()
@@ -111,6 +116,7 @@ class ImmunoWarsPlay(PlayPart[ImmunoWarsState]):
         yield from (deck.top for deck in state.decks if deck.top)
         yield from (card for card, _ in state.aside)
         yield from (infection.card for infection in state.infections)
+        yield from (lasting.card for lasting in state.lasting if lasting.on_table)
         yield from (*state.discards, *state.resolving, *state.out)
 
     def table(self, state: ImmunoWarsState, viewer: Viewer) -> ImmunoWarsTable:

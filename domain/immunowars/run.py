@@ -1,5 +1,6 @@
 from domain.immunowars.cards import Cards
 from domain.immunowars.facts import AgendaChanged
+from domain.immunowars.moves import Responses
 from domain.immunowars.state import ImmunoWarsState
 from domain.immunowars.tasks import Task
 from domain.match.step import Step
@@ -8,10 +9,10 @@ from domain.match.step import Step
 class AgendaRun:
     """One event's work on the stack of tasks. It uses a copy, so that only tasks which have to wait are logged."""
 
-    __slots__ = ("agenda", "cards", "emit", "state", "step")
+    __slots__ = ("agenda", "cards", "emit", "responses", "state", "step")
 
-    def __init__(self, state: ImmunoWarsState, cards: Cards, step: Step) -> None:
-        self.state, self.cards, self.step = state, cards, step
+    def __init__(self, state: ImmunoWarsState, cards: Cards, step: Step, responses: Responses) -> None:
+        self.state, self.cards, self.step, self.responses = state, cards, step, responses
         self.emit = step.emit
         self.agenda = state.agenda.copy()
 

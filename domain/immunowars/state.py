@@ -14,7 +14,6 @@ HAND_LIMIT = 7
 AWAKENING_ATP = 2
 ACTIONS = 3
 MAX_ACTIONS = 10  # in one turn, so that a card which gives actions cannot make it endless
-MAX_ENTRIES = 10  # for one use of a manual card
 MODES = {"normal": (10, 0), "blitzkrieg": (6, 2)}  # HP and ATP
 
 Phase = Literal["opening", "tactical", "countdown"]
@@ -49,6 +48,17 @@ class Infection(Struct):
     cases: dict[int, Case] = {}  # by seat
 
 
+class LastingCard(Struct):
+    """One use of an ability with timers, on a card that is no infection."""
+
+    number: int
+    card: str
+    ability: int
+    by: int
+    cases: dict[int, Case] = {}  # by seat
+    on_table: bool = False  # the card itself lies with its timers; otherwise it is equipped, or still resolving
+
+
 class Board(Struct):
     """One seat's tokens and cards."""
 
@@ -63,8 +73,14 @@ class Board(Struct):
     # While all its unnamed cards date from before a reshuffle: the cards that they can be.
     could_hold: list[str] | None = None
 
-    def worn(self, card: str | None) -> Worn | None:
-        return next((each for each in self.equipped if each.card == card), None)
+    def worn(self, card: str | None, copy: int = 1) -> Worn | None:
+        """Copies of one card count from the oldest."""
+        copies = [each for each in self.equipped if each.card == card]
+        return copies[copy - 1] if copy <= len(copies) else None
+
+    def copy_of(self, worn: Worn) -> int:
+        copies = (each for each in self.equipped if each.card == worn.card)
+        return next(number for number, each in enumerate(copies, 1) if each is worn)
 
     def armoured(self) -> list[Worn]:
         return [each for each in self.equipped if each.armour]
@@ -82,6 +98,8 @@ class ImmunoWarsState(State, kw_only=True):
     out: list[str] = []  # the face-up cards of seats that left
     infections: list[Infection] = []
     infections_played: int = 0
+    lasting: list[LastingCard] = []
+    lasting_played: int = 0
     actions_left: int = 0
     actions_given: int = 0
     offered: list[str] = []  # this turn, and not sold
@@ -102,11 +120,21 @@ class ImmunoWarsState(State, kw_only=True):
     def infection(self, number: int) -> Infection | None:
         return next((each for each in self.infections if each.number == number), None)
 
+    def lasting_on(self, seat: int) -> list[LastingCard]:
+        return [each for each in self.lasting if seat in each.cases]
+
+    def lasting_card(self, number: int) -> LastingCard | None:
+        return next((each for each in self.lasting if each.number == number), None)
+
 
 def lasting_effects(state: ImmunoWarsState, cards: Cards, seat: int, but_infection: int = 0) -> Iterator[Effect]:
-    """The effects of the seat's equipped cards and infections. Callers pick out the kind that they need."""
+    """The effects of the seat's equipped cards and of all its timers. Callers pick out the kind that they need."""
     for worn in state.boards[seat].equipped:
         yield from cards[worn.card].passive
     for infection in state.infections_on(seat):
         if infection.number != but_infection:
             yield from cards[infection.card].abilities[infection.ability].each_turn(infection.cases[seat].heavy)
+    for lasting in state.lasting:
+        if case := lasting.cases.get(seat):
+            ability = cards[lasting.card].abilities[lasting.ability]
+            yield from ability.once(case.heavy) + ability.each_turn(case.heavy)

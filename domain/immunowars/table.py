@@ -1,11 +1,11 @@
 """The table as one viewer may see it. A card that the viewer may not see is `?`."""
 
-from typing import Literal
+from typing import Literal, cast
 
 from msgspec import Struct
 
 from domain.immunowars.agenda import decider
-from domain.immunowars.awaited import ANSWERS, wanted
+from domain.immunowars.awaited import ANSWERS, decision, wanted
 from domain.immunowars.cards import Cards
 from domain.immunowars.checks import consumables_blocked
 from domain.immunowars.state import Condition, ImmunoWarsState, Phase
@@ -25,6 +25,7 @@ Decision = Literal[
     "vaccine",
     "offer",
     "manual",
+    "respond",
 ]
 
 
@@ -54,6 +55,15 @@ class ImmunoWarsInfection(Struct):
     mutated: bool
 
 
+class ImmunoWarsLasting(Struct):
+    lasting: int  # seats that share a card show the same number
+    card: str
+    ability: int
+    by: int
+    timers: int | None  # None for chronic
+    heavy: bool
+
+
 class ImmunoWarsSeat(Struct):
     condition: Condition
     hp: int
@@ -63,6 +73,7 @@ class ImmunoWarsSeat(Struct):
     vaccines: list[ImmunoWarsVaccine]
     infections: list[ImmunoWarsInfection]
     consumables_blocked: bool
+    lasting: list[ImmunoWarsLasting]  # its timers on cards that are no infections
 
 
 class ImmunoWarsAwaited(Struct):
@@ -72,7 +83,7 @@ class ImmunoWarsAwaited(Struct):
     target: int  # whom it falls on
     card: str | None  # the card that caused it, or is on offer
     by: int | None
-    amount: int  # damage to divide, cards to draw or discard, timers, the price, or entries left
+    amount: int  # damage to divide or answer, cards to draw or discard, timers, the price, or entries left
 
 
 class ImmunoWarsTable(Struct):
@@ -107,18 +118,20 @@ def table(state: ImmunoWarsState, cards: Cards, viewer: Viewer) -> ImmunoWarsTab
 
 
 def _awaited(state: ImmunoWarsState, cards: Cards) -> ImmunoWarsAwaited | None:
-    if state.status != "playing" or not state.agenda or state.agenda[-1].do not in ANSWERS:
+    if state.status != "playing" or not state.agenda:
         return None
     task = state.agenda[-1]
-    decision: Decision = "vaccine" if task.do == "expose" else task.do  # type: ignore[assignment]
-    seat = decider(state, cards, task)
-    return ImmunoWarsAwaited(decision, seat, wanted(task), task.seat, task.card or None, task.by, task.amount)
+    asked = cast("Decision", decision(state, task))
+    if asked not in ANSWERS:
+        return None
+    seat, amount = decider(state, cards, task), 0 if task.do == "expose" else task.amount
+    return ImmunoWarsAwaited(asked, seat, wanted(state, task), task.seat, task.card or None, task.by, amount)
 
 
 def _seat(state: ImmunoWarsState, cards: Cards, seat: int, seen: bool) -> ImmunoWarsSeat:
     board = state.boards[seat]
     if board.condition != "alive":
-        return ImmunoWarsSeat(board.condition, 0, 0, [], [], [], [], False)
+        return ImmunoWarsSeat(board.condition, 0, 0, [], [], [], [], False, [])
     infections = []
     for each in state.infections_on(seat):
         case = each.cases[seat]
@@ -135,4 +148,10 @@ def _seat(state: ImmunoWarsState, cards: Cards, seat: int, seen: bool) -> Immuno
         + [ImmunoWarsVaccine(card if seen else UNNAMED, False) for card in board.face_down],
         infections,
         consumables_blocked(state, cards, seat),
+        [
+            ImmunoWarsLasting(
+                each.number, each.card, each.ability, each.by, each.cases[seat].timers, each.cases[seat].heavy
+            )
+            for each in state.lasting_on(seat)
+        ],
     )

@@ -1,4 +1,8 @@
-"""What is still to happen before the turn goes on. Tasks form a stack, so an Action Card cuts in on top."""
+"""What is still to happen before the turn goes on. Tasks form a stack, so an Action Card cuts in on top.
+
+Waiting tasks are written into the log, so this file is frozen: add no field, and no job but a card effect's own name.
+Whatever else new rules must remember is a fact in the game's own words, as in `lasting`.
+"""
 
 from collections.abc import Iterable
 from typing import Literal
@@ -6,10 +10,13 @@ from typing import Literal
 from msgspec import Struct
 
 from domain.cardsets.effects import Effect
-from domain.immunowars.effects import Cure, Instant, Lasting
+from domain.immunowars.effects import Cure, Instant, Lasting, NotEntered
+
+MAX_ENTRIES = 10  # for one use of a manual card
 
 Job = (
     Instant
+    | NotEntered
     | Literal[
         "opening_roll",
         "pick_starter",
@@ -19,7 +26,7 @@ Job = (
         "take",  # a card comes from `deck`
         "look",  # the top of `deck` is seen
         "ability_roll",
-        "expose",  # `card` reaches the seat, unless a vaccine stops it; `infection` is 0 for an attack
+        "expose",  # `card` reaches the seat, which may answer it if `amount` is 1; a co-infection has `infection`
         "symptom_roll",
         "co_infection_roll",
         "count_down",
@@ -42,6 +49,10 @@ class Task(Struct, frozen=True, omit_defaults=True, gc=False):
     deck: int = 0
     bacteria: int = 0
     virus: int = 0
+
+
+def manual_entry(seat: int, card: str) -> Task:
+    return Task("manual", seat, card, amount=MAX_ENTRIES)
 
 
 def tasks_for(effects: Iterable[Effect], seat: int, card: str, by: int) -> list[Task]:

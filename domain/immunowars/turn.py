@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from domain.immunowars import abilities, facts, health, infections, moves
+from domain.immunowars import abilities, facts, health, infections, moves, responses
 from domain.immunowars.awaited import choices
 from domain.immunowars.cards import Cards
 from domain.immunowars.naming import name_if_unnamed
@@ -25,7 +25,10 @@ def make(run: AgendaRun, seat: int, move: Move) -> None:
         run.first(Task("take", seat, deck=move.deck))
     else:
         run.emit(facts.TurnEnded(seat))
-        run.first(*(Task("count_down", seat, infection=each.number) for each in run.state.infections_on(seat)))
+        run.first(
+            *(Task("count_down", seat, infection=each.number) for each in run.state.infections_on(seat)),
+            *(Task("count_down", seat, each.card, infection=each.number) for each in run.state.lasting_on(seat)),
+        )
 
 
 def is_secret(cards: Cards, move: Move) -> bool:
@@ -58,10 +61,12 @@ def _use_card(run: AgendaRun, seat: int, move: CardMove) -> None:
             ability = card.abilities[move.ability]
             run.emit(facts.Activated(seat, card.id, move.ability, move.target, ability.atp))
             if ability.discard_after_use:
-                run.emit(facts.Discarded(seat, card.id, "equipped", "used"))
+                board = run.state.boards[seat]
+                weakest = min((worn for worn in board.equipped if worn.card == card.id), key=lambda worn: worn.armour)
+                run.emit(facts.Discarded(seat, card.id, "equipped", "used", board.copy_of(weakest)))
             abilities.use(run, seat, card, move.ability, move.target, spend=False)
         case moves.Unequip():
-            run.emit(facts.Discarded(seat, card.id, "equipped", "chosen"))
+            run.emit(facts.Discarded(seat, card.id, "equipped", "chosen", move.copy))
         case moves.Sell():
             run.emit(facts.Sold(seat, card.id, card.sale_atp, None))
         case moves.Offer():
@@ -84,19 +89,21 @@ def _answer(run: AgendaRun, task: Task, move: Move) -> None:
             run.emit(facts.Discarded(seat, move.card, "hand", "forced"))
             _use_up(run, task)
         case moves.AssignDamage():
-            worn = board.worn(move.card)
+            worn = board.worn(move.card, move.copy)
             if worn and move.amount:
                 health.damage_armour(run, task, worn, move.amount)
             else:
                 health.damage_health(run, task)
         case moves.Choose() if task.do == "break_equipment":
-            health.break_piece(run, task, move.card)
+            health.break_piece(run, task, move.card, move.copy)
         case moves.Choose():
             index = choices(run.state, run.cards, task).index(move)
             infections.treat(run, task, infections.treatable(run.state, run.cards, task)[index])
         case moves.ShowVaccine():
             name_if_unnamed(run, seat, board.face_down, move.card)
             infections.block(run, task, move.card)
+        case moves.Pass() if responses.is_window(run.state, task):
+            responses.let_through(run, task)
         case moves.Pass():
             run.emit(facts.Passed(seat, task.card))
             infections.infect(run, task)

@@ -41,7 +41,7 @@ def phrase(cards: Cards, fact: Fact, names: Sequence[str]) -> str | None:
         return ""
     who = names[fact.seat] if hasattr(fact, "seat") else ""
     card = title(cards, fact.card) if hasattr(fact, "card") else ""
-    for topic in (_decks, _plays, _infections, _health):
+    for topic in (_decks, _plays, _infections, _answers, _lasting, _health):
         said = topic(cards, fact, names, who, card)
         if said is not None:
             return said
@@ -150,6 +150,30 @@ def _infections(cards: Cards, fact: Fact, names: Sequence[str], who: str, card: 
             return f"{who} recovered from {card}"
         case facts.Cured():
             return f"{who} was cured of {card}"
+    return None
+
+
+def _answers(cards: Cards, fact: Fact, names: Sequence[str], who: str, card: str) -> str | None:
+    match fact:
+        case facts.NotAnswered():
+            return f"{who} let {card} through"
+        case facts.Cancelled():
+            return f"{who} cancelled {card}"
+        case facts.Redirected():
+            return f"{who} redirected {card} to {names[fact.target]}"
+    return None
+
+
+def _lasting(cards: Cards, fact: Fact, names: Sequence[str], who: str, card: str) -> str | None:
+    match fact:
+        case facts.EffectBegan():
+            return f"{who} is under the effect of {card}: {_timers(fact.timers)}"
+        case facts.LeftOnTable():
+            return ""
+        case facts.EffectCountedDown():
+            return f"{card} acted on {who}: {_timers(fact.timers)}" + ("" if fact.timers is None else " left")
+        case facts.EffectEnded():
+            return f"The effect of {card} on {who} {'ended' if fact.ended_by else 'wore off'}"
     return None
 
 

@@ -42,8 +42,8 @@ def of_type(facts, kind):
 class Lab(Table):
     """One hand for each seat, filled up to four. Seat 0 is about to act, and every seat has `atp`."""
 
-    def __init__(self, *hands, atp=20, hp=None, cards=LAB_SET, mode="normal"):
-        super().__init__("immunowars", len(hands), dealing="table", card_set=cards, options={"mode": mode})
+    def __init__(self, *hands, atp=20, hp=None, cards=LAB_SET, game="immunowars", **options):
+        super().__init__(game, len(hands), dealing="table", card_set=cards, options=options)
         for seat in range(len(hands)):
             self.roll(1 if seat else 6)
         for seat, hand in enumerate(hands):

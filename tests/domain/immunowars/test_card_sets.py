@@ -7,7 +7,7 @@ import pytest
 
 from domain.immunowars import facts, moves
 from domain.immunowars.cards import Aim, Kind
-from domain.immunowars.effects import ImmunoWarsEffect, Transmission
+from domain.immunowars.effects import Cancel, EndEffects, ImmunoWarsEffect, Redirect, Transmission
 from domain.match.match import replay
 from domain.refusal import Refusal
 from tests.conformance.playthroughs import check_cards
@@ -17,6 +17,7 @@ from tests.support.tables import Table
 HIT = {"effects": [damage(1)]}
 GERM = {"transmission": "airborne", "severity": 1}
 IMMUNITY = {"do": "immunity", "infections": ["nothing"]}
+CANCEL = {"do": "cancel"}
 BLOCK = {"do": "block_consumables"}
 
 
@@ -27,10 +28,14 @@ def test_the_starter_set_has_108_cards_of_all_ten_types():
     assert "not the publisher's" in STARTER.description
 
 
-def test_the_starter_set_uses_every_effect_and_aim():
+def test_the_starter_set_uses_every_aim_and_every_effect_of_version_1():
     abilities = [ability for each in STARTER.cards for ability in each.abilities]
     lists = [each.passive for each in STARTER.cards] + [each.effects + each.per_turn for each in abilities]
-    assert {type(effect) for effects in lists for effect in effects} == set(get_args(ImmunoWarsEffect))
+    assert {type(effect) for effects in lists for effect in effects} == set(get_args(ImmunoWarsEffect)) - {
+        Cancel,
+        Redirect,
+        EndEffects,
+    }
     assert {each.aim(number) for each in STARTER.cards for number in range(len(each.abilities))} == set(get_args(Aim))
 
 
@@ -41,7 +46,14 @@ def test_the_starter_set_uses_every_effect_and_aim():
         (card("x", "usable"), "abilities", "needs it"),
         (card("x", "usable", {}), "abilities[0].effects", "does nothing"),
         (card("x", "usable", HIT, armour=2), "armour", "cannot have it"),
-        (card("x", "usable", HIT | {"timers": 2}), "abilities[0].timers", "cannot have it"),
+        (card("x", "usable", {"per_turn": [damage(1)]}), "abilities[0].timers", "need `timers`"),
+        (card("x", "usable", HIT | {"timers": 2, "chronic": True}), "abilities[0].timers", "or is chronic"),
+        (card("x", "trap", {"timers": 2, "own_effects": [BLOCK]}), "abilities[0].own_effects", "lasts"),
+        (card("x", "usable", {"effects": [CANCEL]}), "abilities[0].effects", "only an Action Card"),
+        (card("x", "action", {"own_effects": [CANCEL]}), "abilities[0].own_effects", "belongs in `effects`"),
+        (card("x", "action", {"effects": [CANCEL, CANCEL]}), "abilities[0].effects", "once"),
+        (card("x", "action", {"effects": [CANCEL], "aim": "everyone"}), "abilities[0].effects", "several seats"),
+        (card("x", "action", {"effects": [{"do": "redirect"}]}), "abilities[0].effects", "must be opponent"),
         (card("x", "usable", HIT, {"effects": [BLOCK]}), "abilities[1].effects", "block_consumables lasts"),
         (card("x", "usable", {"effects": [{"do": "cure"}]}), "abilities[0].effects", "needs a severity"),
         (card("x", "usable", {"heavy_effects": [damage(1)]}), "abilities[0].heavy_up_to", "highest roll"),

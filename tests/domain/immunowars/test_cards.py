@@ -86,13 +86,6 @@ def test_one_piece_for_each_body_part_unless_it_stacks():
     assert armour(game) == {"mosquito-net": 1, "face-shield": 2}
 
 
-def test_two_copies_of_one_piece_are_never_worn_together():
-    scarf = card("scarf", "equipment", armour=1, body_part="neck", stacks=True, copies=2)
-    game = Lab("scarf scarf", "", cards=starter_with(scarf))
-    game.move(0, "equip", "scarf")
-    assert game.refused(0, "equip", "scarf") == "body_part_taken"
-
-
 def test_equipment_can_have_an_ability():
     game = Lab("steel-toed-boots", "", atp=3)
     assert game.refused(0, "activate", "steel-toed-boots", target=1) == "card_not_equipped"

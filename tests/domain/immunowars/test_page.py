@@ -31,6 +31,6 @@ def test_the_page_names_every_move_fact_effect_field_and_refusal():
     assert {word for word in words if f"`{word}`" not in PAGE} == set()
 
 
-def test_the_pages_example_card_is_valid():
-    (example,) = tomllib.loads(re.search(r"```toml\n(.*?)```", PAGE, re.S)[1])["cards"]
-    assert card_set(FILLER, example).cards[1].abilities[0].heavy_up_to == 2
+def test_the_pages_example_cards_are_valid():
+    examples = tomllib.loads(re.search(r"```toml\n(.*?)```", PAGE, re.S)[1])["cards"]
+    assert card_set(FILLER, *examples).cards[1].abilities[0].heavy_up_to == 2
