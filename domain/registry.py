@@ -6,6 +6,7 @@ from domain.domination.game import Domination
 from domain.domination.version1 import DominationVersion1
 from domain.immunity.game import Immunity
 from domain.immunomon.game import Immunomon
+from domain.immunomon.version1 import ImmunomonVersion1
 from domain.immunowars.game import ImmunoWars
 from domain.immunowars.version1 import ImmunoWarsVersion1
 from domain.match.rules import Rules
@@ -18,7 +19,7 @@ _GAMES: list[type[Rules[Any]]] = [
 ]
 
 # Stored games go on under the rules that they began with, so a version is never taken out.
-_EARLIER_VERSIONS: tuple[type[Rules[Any]], ...] = (DominationVersion1, ImmunoWarsVersion1)
+_EARLIER_VERSIONS: tuple[type[Rules[Any]], ...] = (DominationVersion1, ImmunoWarsVersion1, ImmunomonVersion1)
 
 GAMES = {game.name: game for game in _GAMES}  # each at its newest version
 

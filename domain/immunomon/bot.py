@@ -34,7 +34,7 @@ class _MoveRanker:
     def __init__(self, cards: Cards, state: ImmunomonState, seat: int) -> None:
         self.cards, self.state, self.area = cards, state, state.areas[seat]
         self.army, self.enemies = state.army(seat), state.enemies()
-        self.ready = [unit for unit in self.army if unit.power and not unit.tapped]
+        self.ready = [unit for unit in self.army if unit.power and not unit.tapped and not unit.attacked]
 
     def worth(self, move: Move) -> float:
         units = self.state.units
@@ -58,14 +58,16 @@ class _MoveRanker:
 
     def _attack(self, unit: Unit, target: Unit) -> float:
         damage = blow(self.cards, unit, target)
-        if self.cards[unit.card].defends and not target.tapped and target.hp > sum(each.power for each in self.ready):
+        card = self.cards[unit.card]
+        gives_up_defence = card.defends and not card.attacks_without_tapping
+        if gives_up_defence and not target.tapped and target.hp > sum(each.power for each in self.ready):
             return _NEVER if target.power > damage else _STRIKE
         return _STRIKE + _fraction(1000 * (target.power + 1) * min(damage, target.hp) / target.hp / unit.power)
 
     def _play(self, card: ImmunomonCard, move: moves.Play) -> float:
-        if not card.stays:
+        if not card.is_permanent:
             return self._effects(card, card.effects, move.target)
-        early = card.enters_untapped and not move.precursor
+        early = not card.enters_tapped and not move.precursor
         return (_PREPARE if early else _BUILD) + _fraction(card.attack + 500 * len(card.each_turn + card.precursors))
 
     def _effects(self, card: ImmunomonCard, listed: Sequence[Effect], target: str | None) -> float:

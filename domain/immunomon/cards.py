@@ -20,10 +20,10 @@ Effects = Annotated[tuple[AnyEffect, ...], Meta(max_length=4)]
 
 _USED_UP = ("resource", "basic_resource", "cytokine")
 _ONLY_ON_THE_BATTLEFIELD = (
-    *("attack", "hp", "enters_untapped", "defends", "strikes_back"),
+    *("attack", "hp", "enters_untapped", "defends", "strikes_back", "attacks_without_tapping"),
     *("strong_against", "precursors", "each_turn", "abilities"),
 )
-_ONLY_FOR_PLAYERS = ("decks", "cost", "precursors", "needs", "abilities")
+_ONLY_FOR_PLAYERS = ("decks", "cost", "precursors", "needs", "abilities", "attacks_without_tapping")
 
 
 class Ability(Data, frozen=True, kw_only=True):
@@ -47,6 +47,8 @@ class ImmunomonCard(Card, frozen=True, kw_only=True):
     only: Words = ()  # it can harm nothing but these
     strong_against: Words = ()  # its attack counts double against these
     enters_untapped: bool = False
+    stays: bool = False  # a resource or a cytokine joins the army, and is not discarded on use
+    attacks_without_tapping: bool = False  # once a turn
     defends: bool = False
     strikes_back: bool = False
     attacks_army: bool = False
@@ -55,9 +57,13 @@ class ImmunomonCard(Card, frozen=True, kw_only=True):
     abilities: Annotated[tuple[Ability, ...], Meta(max_length=3)] = ()
 
     @property
-    def stays(self) -> bool:
+    def is_permanent(self) -> bool:
         """Whether it goes onto the battlefield, rather than being discarded on use."""
-        return self.type not in _USED_UP
+        return self.stays or self.type not in _USED_UP
+
+    @property
+    def enters_tapped(self) -> bool:
+        return not self.enters_untapped and self.type not in _USED_UP
 
     def is_a(self, word: str | None) -> bool:
         return word is None or word == self.id or word == self.type or word in self.traits
@@ -116,11 +122,15 @@ def _misplaced(card: ImmunomonCard) -> Iterator[tuple[str, str]]:
         yield "attacks_army", "only a pathogen can have this"
     if len(set(card.decks)) < len(card.decks):
         yield "decks", "a deck is named twice; use `copies` for more of a card"
-    if not card.stays:
-        cause = f"a {card.type} is discarded on use, so it cannot have this"
+    if not card.is_permanent:
+        cause = f"a {card.type} is discarded on use, so it cannot have this unless it `stays`"
         yield from ((field, cause) for field in _ONLY_ON_THE_BATTLEFIELD if getattr(card, field))
-    elif not card.hp:
+    elif card.stays and card.type not in _USED_UP:
+        yield "stays", f"a {card.type} always stays, so leave this out"
+    elif not card.hp and not card.stays:
         yield "hp", f"a {card.type} needs at least 1 HP"
+    elif not card.hp and (card.defends or card.strikes_back):
+        yield "hp", "a card that defends or strikes back needs at least 1 HP"
     if len({ability.name for ability in card.abilities}) < len(card.abilities):
         yield "abilities", "two abilities have the same name"
 
@@ -133,7 +143,7 @@ def _bad_effects(card: ImmunomonCard, words: set[str]) -> Iterator[tuple[str, st
             name, trait = name_of(type(effect)), getattr(effect, "trait", None)
             if type(effect) not in (PATHOGENS_EFFECTS if hostile else PLAYERS_EFFECTS):
                 yield field, f"`{name}` is not an effect for a {card.type}"
-            if isinstance(effect, Grow) and not card.stays:
+            if isinstance(effect, Grow) and not card.is_permanent:
                 yield field, f"a {card.type} is discarded on use, so it cannot `grow`"
             if trait is not None and trait not in words:
                 yield field, f"`{name}` names `{trait}`, which is no card's id, type or trait"

@@ -11,6 +11,8 @@ from domain.refusal import Refusal
 
 
 def can_harm(cards: Cards, source: ImmunomonCard, unit: Unit) -> bool:
+    if not cards[unit.card].hp:
+        return False  # a resource or a cytokine that stays, and has no HP to lose
     # Any card can harm a captured one. Otherwise a set in which every cell has `only` could not be won.
     return not source.only or unit.captured or cards[unit.card].is_any(source.only)
 
@@ -70,7 +72,7 @@ def attacks(cards: Cards, state: ImmunomonState, army: list[Unit]) -> list[Attac
     return [
         Attack(unit.name, target.name)
         for unit in army
-        if unit.power and not unit.tapped
+        if unit.power and not unit.tapped and not unit.attacked
         for target in targets
         if can_harm(cards, cards[unit.card], target)
     ]
@@ -80,6 +82,8 @@ def attack(cards: Cards, state: ImmunomonState, seat: int, move: Attack, step: S
     unit = ready_unit(state, seat, move.card)
     if not unit.power:
         raise Refusal("cannot_attack", f"{unit.name} has no attack.")
+    if unit.attacked:
+        raise Refusal("already_attacked", f"{unit.name} attacks without tapping, but only once a turn.")
     target, card = _enemy(state, move.target), cards[unit.card]
     if not can_harm(cards, card, target):
         raise Refusal("invalid_target", f"{unit.name} can harm only: {', '.join(card.only)}.")

@@ -24,7 +24,9 @@ def awaited(state: ImmunomonState) -> str:
 
 
 def to_act(state: ImmunomonState) -> list[int]:
-    return [state.active] if state.turn else turn.undecided(state)
+    if not state.turn:
+        return turn.undecided(state)
+    return [state.debts[0].seat if state.debts else state.active]
 
 
 def legal_moves(cards: Cards, decks: Decks, state: ImmunomonState, seat: int) -> list[Move]:

@@ -17,6 +17,8 @@ def evolve(cards: Cards, state: ImmunomonState, fact: Fact) -> None:
 def _on_the_battlefield(cards: Cards, state: ImmunomonState, fact: Fact) -> bool:
     units = state.units
     match fact:
+        case facts.Attacked() if cards[fact.card].attacks_without_tapping:
+            units[fact.unit].attacked = True
         case facts.Attacked() | facts.Used() | facts.PathogenAttacked():
             units[fact.unit].tapped = True
         case facts.Wounded():
@@ -76,7 +78,7 @@ def _in_a_hand(cards: Cards, state: ImmunomonState, fact: Fact) -> bool:
             area.discards += fact.paid
             if fact.precursor:
                 _remove(state, fact.precursor, [])
-            if not cards[fact.card].stays:
+            if not cards[fact.card].is_permanent:
                 area.discards.append(fact.card)
         case facts.Discarded():
             state.areas[fact.seat].hand.remove(fact.card)
@@ -103,6 +105,7 @@ def _in_the_game(state: ImmunomonState, fact: Fact) -> None:
             state.phase, state.roll = "roll", None
             for unit in state.units.values():
                 unit.tapped, unit.untapped_by_card, unit.boost, unit.defender = False, False, 0, ""
+                unit.attacked = False
         case Rolled():
             state.roll = fact.value
         case facts.Hurt():

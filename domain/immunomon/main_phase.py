@@ -32,7 +32,7 @@ def legal_moves(cards: Cards, state: ImmunomonState, seat: int) -> list[Move]:
 
 
 def _does_something(card: ImmunomonCard) -> bool:
-    return card.stays or card.manual or bool(card.effects)
+    return card.is_permanent or card.manual or bool(card.effects)
 
 
 def _lacking(cards: Cards, card: ImmunomonCard, army: list[Unit]) -> list[str]:
@@ -65,9 +65,9 @@ def play(cards: Cards, state: ImmunomonState, seat: int, move: Play, step: Step)
     check_target(card, move.target, targets(cards, state, card, card.effects, from_hand=True))
     hand.show((card.id, *card.cost), step)
     step.emit(facts.Played(seat, card.id, card.cost, move.precursor or "", move.target or ""))
-    unit = state.free_name(card.id) if card.stays else ""
+    unit = state.free_name(card.id) if card.is_permanent else ""
     if unit:
-        step.emit(facts.Deployed(seat, card.id, unit, not card.enters_untapped))
+        step.emit(facts.Deployed(seat, card.id, unit, card.enters_tapped))
     Resolver(cards, state, step, card, unit).resolve(card.effects, move.target, manual=card.manual)
 
 

@@ -19,7 +19,7 @@ _EXAMPLES = {"amount": 100, "count": 1, "number": 1}
 
 def _vocabulary(card: ImmunomonCard) -> dict[str, type[Effect]]:
     kinds = PATHOGENS_EFFECTS if card.type == "pathogen" else PLAYERS_EFFECTS
-    return {name_of(kind): kind for kind in kinds if card.stays or kind is not Grow}
+    return {name_of(kind): kind for kind in kinds if card.is_permanent or kind is not Grow}
 
 
 def legal_moves(cards: Cards, state: ImmunomonState) -> list[Move]:

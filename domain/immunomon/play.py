@@ -1,7 +1,7 @@
 """How Immunomon is played: the rules of the other files, as the kernel calls them."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, ClassVar
 
 import msgspec
 from msgspec.structs import asdict
@@ -25,7 +25,7 @@ from domain.refusal import Refusal
 class ImmunomonPlay(PlayPart[ImmunomonState]):
     name = "immunomon"
     title = "Immunomon"
-    version = 1
+    version = 2
     min_seats = 1
     max_seats = 8
     max_turns = 2_000
@@ -41,11 +41,13 @@ class ImmunomonPlay(PlayPart[ImmunomonState]):
     fact_types = facts.FACTS
     card_set_type = ImmunomonCardSet
     starter_set = "starter.toml"
+    turns_type: ClassVar[type[turn.Turns]] = turn.Turns
 
     def __init__(self, setup: Setup, card_set: CardSet | None) -> None:
         super().__init__(setup, card_set)
         assert isinstance(card_set, ImmunomonCardSet)
         self.cards = {card.id: card for card in card_set.cards}
+        self.turns = self.turns_type(self.cards)
         self.decks = card_set.decks()
         self.pathogens = card_set.pathogens()
 
@@ -74,7 +76,7 @@ class ImmunomonPlay(PlayPart[ImmunomonState]):
         turn.on_chance(self.cards, state, outcome, step)
 
     def advance(self, state: ImmunomonState, step: Step) -> None:
-        turn.advance(self.cards, state, step)
+        self.turns.advance(state, step)
 
     def leave(self, state: ImmunomonState, seat: int, step: Step) -> None:
         """Folding `SeatLeft` took the seat's cards away, and `advance` goes on without it."""

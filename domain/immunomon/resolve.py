@@ -13,6 +13,7 @@ from domain.match.step import Step
 
 MAX_ENTRIES = 6  # effects that a player may enter each time a manual card acts
 MAX_CAPTIVES = 20
+_HOSTS = ("cell", "lab_mouse")
 
 
 class Resolver:
@@ -102,7 +103,7 @@ class Resolver:
                 if names := tuple(unit.name for unit in reached if not unit.tapped):
                     step.emit(facts.Tapped(names))
             case effects.Infect(amount) if self.unit in state.units:
-                hosts = [(seat, unit) for seat, unit in self._helpless() if self.cards[unit.card].type != "organ"]
+                hosts = [(seat, unit) for seat, unit in self._helpless() if self.cards[unit.card].type in _HOSTS]
                 if hosts:
                     seat, host = hosts[0]
                     step.emit(facts.Infected(seat, host.card, host.name, self.card.id))

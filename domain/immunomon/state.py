@@ -28,6 +28,7 @@ class Unit(Struct):
     attack: int
     boost: int = 0  # until the turn ends
     untapped_by_card: bool = False  # this turn
+    attacked: bool = False  # this turn, without tapping
     infected: bool = False
     defender: str = ""  # the card that takes this enemy's attack this turn
 

@@ -19,6 +19,7 @@ class ImmunomonUnit(Struct):
     full_hp: int
     infected: bool
     defender: str | None  # the card that will take this enemy's attack
+    attacked: bool  # this turn, without tapping
 
 
 class ImmunomonSeat(Struct):
@@ -79,7 +80,16 @@ def table(cards: Cards, state: ImmunomonState, viewer: Viewer) -> ImmunomonTable
 def _unit(cards: Cards, unit: Unit) -> ImmunomonUnit:
     full_hp, defender = cards[unit.card].hp, unit.defender or None
     return ImmunomonUnit(
-        unit.name, unit.card, unit.owner, unit.tapped, unit.power, unit.hp, full_hp, unit.infected, defender
+        unit.name,
+        unit.card,
+        unit.owner,
+        unit.tapped,
+        unit.power,
+        unit.hp,
+        full_hp,
+        unit.infected,
+        defender,
+        unit.attacked,
     )
 
 

@@ -28,7 +28,7 @@ def targets(
         units = state.army(state.active)
     else:
         units = [unit for unit in state.enemies() if can_harm(cards, card, unit)]
-    if not units and from_hand and card.stays:
+    if not units and from_hand and card.is_permanent:
         return [None]  # it still joins the army
     return [unit.name for unit in units]
 

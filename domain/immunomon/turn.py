@@ -2,8 +2,8 @@
 
 from domain.immunomon import combat, facts
 from domain.immunomon.fold import payable
-from domain.immunomon.resolve import Resolver
-from domain.immunomon.state import PATHOGENS, Cards, ImmunomonState, deck_of
+from domain.immunomon.resolve import MAX_ENTRIES, Resolver
+from domain.immunomon.state import PATHOGENS, Cards, ImmunomonState, Unit, deck_of
 from domain.match.chance import CardRequest, ChanceRequest, DieRequest
 from domain.match.facts import Drawn, Finished, Rolled, RoundScored
 from domain.match.step import Step
@@ -34,11 +34,47 @@ def on_chance(cards: Cards, state: ImmunomonState, outcome: Drawn | Rolled, step
         Resolver(cards, state, step, card, unit).resolve(card.effects, manual=card.manual)
 
 
-def advance(cards: Cards, state: ImmunomonState, step: Step) -> None:
-    # Each pass moves to a later phase or taps an enemy, and a new turn stops for its roll.
-    while state.status == "playing" and not _finish_if_over(state, step) and not state.debts:
-        if not (_go_on(cards, state, step) if state.turn else _set_up(state, step)):
+class Turns:
+    """Takes the game from one decision to the next."""
+
+    def __init__(self, cards: Cards) -> None:
+        self.cards = cards
+
+    def advance(self, state: ImmunomonState, step: Step) -> None:
+        # Each pass moves to a later phase or taps an enemy, and a new turn stops for its roll.
+        while state.status == "playing" and not self._finish_if_over(state, step) and not state.debts:
+            if state.turn and not state.is_fighting(state.active):
+                self.go_on_without_the_seat(state, step)
+            elif not (_go_on(self.cards, state, step) if state.turn else _set_up(state, step)):
+                return
+
+    def still_to_defeat(self, state: ImmunomonState) -> list[Unit]:
+        """The cards on the battlefield that stand between the players and their win."""
+        return [unit for unit in state.enemies() if not unit.captured]
+
+    def go_on_without_the_seat(self, state: ImmunomonState, step: Step) -> None:
+        """A seat that falls in the last phase leaves the remaining pathogens nothing to attack, but their effects."""
+        enemy = _next_attacker(state)
+        if enemy is None or state.phase != "attack" or state.active in state.left:
+            next_turn(state, step)
             return
+        step.emit(facts.PathogenAttacked(state.active, enemy.card, enemy.name))
+        if not enemy.captured:
+            card = self.cards[enemy.card]
+            Resolver(self.cards, state, step, card, enemy.name).resolve(card.each_turn)
+            if card.manual and state.fighting():
+                step.emit(facts.Owed(_next_seat(state), "effects", MAX_ENTRIES, "card", card.id, enemy.name))
+
+    def _finish_if_over(self, state: ImmunomonState, step: Step) -> bool:
+        if not state.fighting():
+            winners: list[int] = []
+        elif state.piles[PATHOGENS].size or state.to_shuffle.get(PATHOGENS) or self.still_to_defeat(state):
+            return False
+        else:
+            winners = step.rules.seated(state)
+        step.emit(RoundScored(1, tuple(state.health())))
+        step.emit(Finished(tuple(winners)))
+        return True
 
 
 def undecided(state: ImmunomonState) -> list[int]:
@@ -62,9 +98,7 @@ def _set_up(state: ImmunomonState, step: Step) -> bool:
 
 
 def _go_on(cards: Cards, state: ImmunomonState, step: Step) -> bool:
-    if not state.is_fighting(state.active):
-        _next_turn(state, step)
-    elif state.phase == "roll" and state.roll is not None:
+    if state.phase == "roll" and state.roll is not None:
         _draw_phase(cards, state, step)
     elif state.phase == "draw":
         step.emit(facts.PhaseBegan("main"))
@@ -97,10 +131,14 @@ def _shuffle(state: ImmunomonState, step: Step) -> None:
         step.shuffle_in(pile, cards)
 
 
+def _next_attacker(state: ImmunomonState) -> Unit | None:
+    return next((unit for unit in state.units.values() if unit.enemy and not unit.tapped), None)
+
+
 def _next_attack(cards: Cards, state: ImmunomonState, step: Step) -> None:
-    enemy = next((unit for unit in state.units.values() if unit.enemy and not unit.tapped), None)
+    enemy = _next_attacker(state)
     if enemy is None:
-        _next_turn(state, step)
+        next_turn(state, step)
         return
     combat.enemy_attack(cards, state, enemy, step)
     if enemy.hp > 0 and not enemy.captured:
@@ -108,19 +146,11 @@ def _next_attack(cards: Cards, state: ImmunomonState, step: Step) -> None:
         Resolver(cards, state, step, card, enemy.name).resolve(card.each_turn, manual=card.manual)
 
 
-def _next_turn(state: ImmunomonState, step: Step) -> None:
+def next_turn(state: ImmunomonState, step: Step) -> None:
     _shuffle(state, step)  # a turn that was cut short has not had its shuffle phase
+    step.begin_turn(_next_seat(state))
+
+
+def _next_seat(state: ImmunomonState) -> int:
     seats = state.fighting()
-    step.begin_turn(next((seat for seat in seats if seat > state.active), seats[0]))
-
-
-def _finish_if_over(state: ImmunomonState, step: Step) -> bool:
-    if not state.fighting():
-        winners: list[int] = []
-    elif state.piles[PATHOGENS].size or state.to_shuffle.get(PATHOGENS) or state.enemies():
-        return False
-    else:
-        winners = step.rules.seated(state)
-    step.emit(RoundScored(1, tuple(state.health())))
-    step.emit(Finished(tuple(winners)))
-    return True
+    return next((seat for seat in seats if seat > state.active), seats[0])

@@ -168,7 +168,7 @@ _HANDLERS: dict[Job, Callable[[AgendaRun, Task], bool | None]] = {
     "damage": responses.damage,
     "cancel": responses.cancel,
     "redirect": responses.redirect,
-    "end_effects": lasting.end_effects,
+    "dispel": lasting.dispel,
     "break_equipment": health.break_unless_choice,
     "heal": health.heal,
     "gain_atp": health.change_atp,

@@ -143,7 +143,7 @@ class Greedy:
             size = getattr(effect, "amount", None) or getattr(effect, "count", 1)
             worth += _LASTING_WORTH.get(str(effect.__struct_config__.tag), 0) * size
         tasks = tasks_for(ability.each_turn(heavy), seat, "", self.seat)
-        return worth + sum(self._good_for_its_seat(task) for task in tasks if task.do != "end_effects")
+        return worth + sum(self._good_for_its_seat(task) for task in tasks if task.do != "dispel")
 
     def _threat(self) -> float:
         """What this seat stands to lose by the card that it can answer now; below 0 if that card helps it."""
@@ -179,7 +179,7 @@ class Greedy:
                 return -0.7 * min(task.amount, len(board.hand))
             case "cancel" | "redirect":
                 return 0
-            case "end_effects":
+            case "dispel":
                 timed = [(each, each.cases[task.seat]) for each in self.state.lasting_on(task.seat)]
                 return -sum(
                     self._a_turn(self.cards[each.card].abilities[each.ability], task.seat, case.heavy)

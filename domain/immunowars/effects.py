@@ -53,7 +53,7 @@ class ExtraActions(Effect, tag="extra_actions", frozen=True):
     count: Count
 
 
-class EndEffects(Effect, tag="end_effects", frozen=True):
+class Dispel(Effect, tag="dispel", frozen=True):
     """Clear the seat's timers from every card that is not an infection."""
 
 
@@ -109,7 +109,7 @@ ImmunoWarsEffect = (
     | BreakEquipment
     | Peek
     | ExtraActions
-    | EndEffects
+    | Dispel
     | Cancel
     | Redirect
     | AwakeningAtp
@@ -134,4 +134,4 @@ Instant = Literal[
     "peek",
     "extra_actions",
 ]
-NotEntered = Literal["end_effects", "cancel", "redirect"]  # instant too, but a manual card cannot enter them
+NotEntered = Literal["dispel", "cancel", "redirect"]  # instant too, but a manual card cannot enter them

@@ -48,7 +48,7 @@ def expire(run: AgendaRun, task: Task) -> None:
         run.emit(facts.EffectEnded(task.seat, lasting.card, lasting.number, None))
 
 
-def end_effects(run: AgendaRun, task: Task) -> None:
+def dispel(run: AgendaRun, task: Task) -> None:
     own = resolving(run, task.card, task.seat if task.by is None else task.by)
     for lasting in run.state.lasting_on(task.seat):
         if lasting is not own:

@@ -15,7 +15,7 @@ from domain.immunowars.run import AgendaRun
 from domain.immunowars.state import ImmunoWarsState
 from domain.immunowars.tasks import Task
 
-_EFFECTS = frozenset({*get_args(Instant), "end_effects"})
+_EFFECTS = frozenset({*get_args(Instant), "dispel"})
 
 
 def can_be_answered(task: Task, seat: int) -> bool:

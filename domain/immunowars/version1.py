@@ -9,7 +9,7 @@ from domain.cardsets.base import CardSet, card_problem
 from domain.immunowars.card_set import ImmunoWarsCardSet
 from domain.immunowars.cards import INFECTIONS, ImmunoWarsCard
 from domain.immunowars.checks import MoveChecker
-from domain.immunowars.effects import Cancel, EndEffects, Redirect
+from domain.immunowars.effects import Cancel, Dispel, Redirect
 from domain.immunowars.game import ImmunoWars
 from domain.match.parts.play import Options
 
@@ -36,7 +36,7 @@ class ImmunoWarsVersion1(ImmunoWars):
             for number, ability in enumerate(card.abilities):
                 effects = (*ability.effects, *ability.heavy_effects, *ability.own_effects)
                 effects += (*ability.per_turn, *ability.heavy_per_turn)
-                later = any(isinstance(effect, Cancel | Redirect | EndEffects) for effect in effects)
+                later = any(isinstance(effect, Cancel | Redirect | Dispel) for effect in effects)
                 if later or (ability.lasts and card.type not in INFECTIONS):
                     raise card_problem(card, f"abilities[{number}]", "it needs `rules_version` 2 or later")
         return super().fill_options(options, seats, card_set)

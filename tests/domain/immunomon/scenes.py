@@ -43,11 +43,11 @@ def of(kind, facts):
 class Scene(Table):
     """Seat n has number n + 1 and holds `hand`. Nobody draws unless the options say so. Seat 0 is to roll."""
 
-    def __init__(self, *cards, hand="", seats=1, **options):
+    def __init__(self, *cards, hand="", seats=1, game="immunomon", **options):
         given = {each["id"] for each in cards}
         cards = [*cards, *(each for each in (cell(), germ()) if each["id"] not in given)]
         options = {"opening_hand": len(hand.split()), "draw": 0, **options}
-        super().__init__("immunomon", seats, dealing="table", options=options, card_set=card_set(*cards))
+        super().__init__(game, seats, dealing="table", options=options, card_set=card_set(*cards))
         for seat in range(seats):
             self.move("choose_deck", seat, deck="own")
         for seat in range(seats if hand else 0):

@@ -20,13 +20,15 @@ GAMES = 15
 STARTER = starter_set("immunomon")
 
 
-def test_the_starter_set_uses_every_effect_type_and_field():
+def test_the_starter_set_uses_every_effect_and_type_and_the_fields_of_version_1():
     cards = STARTER.cards
     lists = [each for c in cards for each in (c.effects, c.each_turn, *(ability.effects for ability in c.abilities))]
     assert {type(effect) for effects in lists for effect in effects} == set(get_args(AnyEffect))
     assert {each.type for each in cards} == set(get_args(Kind))
     assert [field for field in ImmunomonCard.__struct_fields__ if not any(getattr(c, field) for c in cards)] == [
-        "manual"
+        "manual",
+        "stays",
+        "attacks_without_tapping",
     ]
     assert "not the publisher's" in STARTER.description
 

@@ -147,18 +147,17 @@ def test_a_defeated_army_is_infected_card_by_card():
     assert game.hps() == [0, 2000 - 250 - 300]
 
 
-def test_a_captured_card_fights_for_the_pathogens_and_must_be_defeated_too():
+def test_a_captured_card_fights_for_the_pathogens_but_does_not_stand_in_the_way_of_the_win():
     captor = germ(copies=1, attack=0, hp=1, effects=[do("capture")])
     game = fallen(captor, cell("big", attack=400, hp=100), army="cell big")
     game.play("cell big")
     assert facts.Captured(0, "big", "big", "germ") in game.meet("germ")
     game.end_turn()
     game.attack("cell#2", "germ")
-    game.attack("big#2", "plague")
     game.end_turn()
     assert (game.hps(), game.view().status) == ([0, 1600], "playing")
-    assert Finished((0, 1)) in game.attack("cell#2", "big")
-    assert game.seat(0).discards == ["big"]
+    assert Finished((0, 1)) in game.attack("big#2", "plague")
+    assert [unit.card for unit in game.shown.enemies] == ["big"]
 
 
 def test_a_seat_that_leaves_takes_its_captured_cards():

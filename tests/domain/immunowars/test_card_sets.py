@@ -7,7 +7,7 @@ import pytest
 
 from domain.immunowars import facts, moves
 from domain.immunowars.cards import Aim, Kind
-from domain.immunowars.effects import Cancel, EndEffects, ImmunoWarsEffect, Redirect, Transmission
+from domain.immunowars.effects import Cancel, Dispel, ImmunoWarsEffect, Redirect, Transmission
 from domain.match.match import replay
 from domain.refusal import Refusal
 from tests.conformance.playthroughs import check_cards
@@ -34,7 +34,7 @@ def test_the_starter_set_uses_every_aim_and_every_effect_of_version_1():
     assert {type(effect) for effects in lists for effect in effects} == set(get_args(ImmunoWarsEffect)) - {
         Cancel,
         Redirect,
-        EndEffects,
+        Dispel,
     }
     assert {each.aim(number) for each in STARTER.cards for number in range(len(each.abilities))} == set(get_args(Aim))
 

@@ -14,7 +14,7 @@ TIMED = starter_with(
     card("queasy", "trap", {"timers": 2, "effects": [BLOCK]}),
     card("curse", "usable", {"chronic": True, "per_turn": [damage(1)]}),
     card("gamble", "usable", {"timers": 1, "heavy_up_to": 2, "per_turn": [damage(1)], "heavy_per_turn": [damage(4)]}),
-    card("rest", "consumable", {"effects": [{"do": "end_effects"}]}),
+    card("rest", "consumable", {"effects": [{"do": "dispel"}]}),
     card("panacea", "consumable", {"effects": [{"do": "cure", "bacteria": 3, "virus": 3}]}),
     card("riddle", "usable", {"timers": 1}, manual=True),
     card("mitts", "equipment", armour=2, body_part="hands", stacks=True, copies=3),
