@@ -1,10 +1,13 @@
 """Rows as JSON, or as a file."""
 
 from io import BytesIO
+from itertools import chain
 
 import duckdb
 import msgspec
 import polars as pl
+
+from projections.workbook import write_workbook
 
 # A spreadsheet runs a cell that begins with one of these, also after spaces, and in their wide forms. One that is set
 # to split at semicolons or tabs begins a new cell after each.
@@ -27,6 +30,8 @@ def as_file(rows: pl.DataFrame, format_name: str) -> bytes:
         rows = _flat(rows).with_columns(pl.col(pl.String).str.replace_all(_FORMULA, "${1}'${2}"))
         # With no byte order mark, Excel reads names in the wrong encoding.
         rows.write_csv(file, include_bom=True, line_terminator="\r\n")
+    elif format_name == "xlsx":
+        return write_workbook({"rows": chain([rows.columns], _flat(rows).iter_rows())})
     elif format_name == "parquet":
         rows.write_parquet(file)
     else:
@@ -35,7 +40,7 @@ def as_file(rows: pl.DataFrame, format_name: str) -> bytes:
 
 
 def _flat(rows: pl.DataFrame) -> pl.DataFrame:
-    """CSV has no lists, so they are written as JSON."""
+    """A spreadsheet has no lists, so they are written as JSON."""
     return rows.with_columns(
         pl.Series(
             name,

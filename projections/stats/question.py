@@ -13,12 +13,14 @@ from domain.registry import GAMES
 from projections.local_time import period_bound, zone_named
 from projections.stats.catalogue import FILTERS, groupings, statistics_of
 from projections.stats.statistic import Parameter, Statistic
+from projections.workbook import XLSX
 
 FORMATS = {
     "json": "application/json",
     "csv": "text/csv",
     "parquet": "application/vnd.apache.parquet",
     "arrow": "application/vnd.apache.arrow.file",
+    "xlsx": XLSX,
 }
 MAX_VALUES = 50  # of one filter
 MAX_TEXT = 512

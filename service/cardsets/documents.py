@@ -1,4 +1,4 @@
-"""A file in any of the three formats, as plain values that nothing has checked yet."""
+"""A file in any of the formats, as plain values that nothing has checked yet."""
 
 import json
 import re
@@ -13,7 +13,10 @@ from msgspec import Struct
 from domain import strict_json
 from domain.strict_json import MAX_DEPTH, Malformed
 from service.cardsets.values import by_heading, quoted
+from service.files.encodings import GUESS_NOTE, GUESSED
 from service.files.spreadsheet import heading, read_spreadsheet
+from service.files.text import open_file
+from service.files.workbook import Workbook
 
 MAX_ROWS = 2_000
 HEAD_FIELDS = ("game", "name", "version", "description")
@@ -36,14 +39,25 @@ class Document(Struct):
     head: dict[str, Any]
     cards: Any
     rows: list[int] | None = None  # in a spreadsheet, each card's row; a card is then its cells by column
+    notes: list[str] = []  # what was skipped or guessed
 
 
-def read_document(text: str) -> Document:
+def read_document(data: bytes, encoding: str | None = None, worksheet: str | None = None) -> Document:
+    file = open_file(data, encoding)
+    if isinstance(file, Workbook):
+        return _spreadsheet(file, worksheet)
+    document = _text_document(file.text)
+    if file.encoding == GUESSED:
+        document.notes.append(GUESS_NOTE)
+    return document
+
+
+def _text_document(text: str) -> Document:
     if fenced := _FENCED.fullmatch(text.rstrip()):  # pasted from a chat or a README
         text = fenced[1]
     first = _FIRST_LINE.search(text)
     if first is None:
-        raise Malformed("unreadable_file", "The file is empty. A card set is JSON, TOML or CSV.")
+        raise Malformed("unreadable_file", "The file is empty. A card set is JSON, TOML, CSV or a workbook.")
     if _JSON_START.match(first[0]):
         whole = _json(text)
     elif _TOML_START.match(first[0]):
@@ -93,10 +107,10 @@ def _is_header(columns: list[str]) -> bool:
     return {"id", "name"} <= set(columns) and sum(map(bool, columns)) > 2  # `name,id` is a set called id
 
 
-def _spreadsheet(text: str) -> Document:
-    sheet = read_spreadsheet(
-        text, _is_header, "the columns `id`, `name` and `type`, unless the file is JSON or TOML", MAX_ROWS
-    )
+def _spreadsheet(file: str | Workbook, worksheet: str | None = None) -> Document:
+    wanted = "the columns `id`, `name` and `type`, unless the file is JSON or TOML"
+    sheet = read_spreadsheet(file, _is_header, wanted, MAX_ROWS, worksheet=worksheet)
+    notes = [f"Column {letter} has no heading, and was not read." for letter in sheet.unheaded]
     head: dict[str, Any] = {}
     for number, (label, *cells) in sheet.above:
         if (name := heading(label.rstrip(":"))) in HEAD_FIELDS and cells:
@@ -105,13 +119,15 @@ def _spreadsheet(text: str) -> Document:
             if len(cells) > 1:
                 raise Malformed("invalid_row", f"Row {number}: the set's `{name}` takes one cell, not {len(cells)}.")
             head[name] = cells[0]
+        elif name not in HEAD_FIELDS:
+            notes.append(f"Row {number} was skipped as a title: {', '.join([label, *cells])[:60]!r}.")
     cards, rows = [], []
     for row in sheet.rows:
         cells_read = {name: cell for name, cell in row.cells.items() if not _is_notes(name)}
         if cells_read:
             cards.append(cells_read)
             rows.append(row.number)
-    return Document(head, cards, rows)
+    return Document(head, cards, rows, notes)
 
 
 def _is_notes(column: str) -> bool:

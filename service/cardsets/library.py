@@ -1,6 +1,7 @@
 """Publishing and finding card sets. A name belongs to the app that first used it, and a version never changes."""
 
 import re
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
@@ -11,6 +12,7 @@ from domain.cardsets.base import CardSet
 from service.access.callers import ADMIN_APP, Caller
 from service.cardsets.store import CardSets, put_card_set
 from service.cardsets.write import cards_of
+from service.files.spreadsheet import folded
 from service.problems import Problem, forbidden
 from service.store.database import Connection, Database, rows
 from service.store.idempotency import IdempotencyKey, once
@@ -18,13 +20,14 @@ from service.store.idempotency import IdempotencyKey, once
 MAX_VERSIONS = 1_000
 
 
-class CardSetInfo(Struct):
+class CardSetInfo(Struct, omit_defaults=True):
     game: str
     name: str
     version: int
     hash: str
     description: str
     cards: int  # different ones
+    notes: list[str] = []  # what was skipped or guessed in the file
 
 
 class ListedCardSet(Struct):
@@ -41,9 +44,9 @@ class CardSetPage(Struct):
     next: str | None
 
 
-def info(card_set: CardSet) -> CardSetInfo:
+def info(card_set: CardSet, notes: Sequence[str] = ()) -> CardSetInfo:
     pin, cards = card_set.pin(), cards_of(card_set)
-    return CardSetInfo(card_set.game, pin.name, pin.version, pin.hash, card_set.description, len(cards))
+    return CardSetInfo(card_set.game, pin.name, pin.version, pin.hash, card_set.description, len(cards), list(notes))
 
 
 async def publish(
@@ -89,14 +92,14 @@ async def _is_new(connection: Connection, card_set: CardSet, app: str) -> bool:
 def _check_same_cards(card_set: CardSet, earlier: list[tuple[int, dict[str, Any]]]) -> None:
     """Statistics follow a card through the versions by its id, so an id must go on meaning the same card."""
     by_id = {card["id"]: (version, card) for version, card in earlier}
-    by_name = {card["name"].casefold(): (version, card) for version, card in earlier}
+    by_name = {folded(card["name"]): (version, card) for version, card in earlier}
     for card in msgspec.json.decode(card_set.canonical())["cards"]:
         version, old = by_id.get(card["id"], (0, None))
         if old is not None and old.get("type") != card.get("type"):
             raise _changed(card, "type", f"it is {old.get('type')} in version {version}; another card needs a new id")
-        if old is not None and old["name"].casefold() == card["name"].casefold():
+        if old is not None and folded(old["name"]) == folded(card["name"]):
             continue
-        named_in, namesake = by_name.get(card["name"].casefold(), (0, None))
+        named_in, namesake = by_name.get(folded(card["name"]), (0, None))
         if namesake is not None:
             raise _changed(card, "id", f"in version {named_in} the card of this name has the id `{namesake['id']}`")
         if old is not None and _rules(old) != _rules(card):

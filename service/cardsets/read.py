@@ -11,7 +11,6 @@ from domain.refusal import Refusal
 from service.cardsets.documents import HEAD_FIELDS, Document, read_document
 from service.cardsets.shape import SET_TYPES, card_shape, fields_of, part_column, part_of, set_shape, singular
 from service.cardsets.values import BadValue, one_of, quoted, read_struct, read_value
-from service.files.text import read_text
 from service.problems import Problem
 from service.shapes import Body
 
@@ -20,21 +19,27 @@ MAX_SET_BYTES = 256 * 1024  # as canonical JSON; so any stored set, written out 
 
 
 class Naming(Body):
-    """What is given here counts instead of what the file says."""
+    """What is given here counts instead of what the file says. `encoding` and `worksheet` say how to read it."""
 
     game: str | None = None
     name: str | None = None
     version: int | None = None
+    encoding: str | None = None
+    worksheet: str | None = None
 
 
 def read_card_set(data: bytes, naming: Naming | None = None) -> CardSet:
-    """Raises what `service.problems.EXPLAINED` lists, and nothing else."""
+    return read_with_notes(data, naming or Naming())[0]
+
+
+def read_with_notes(data: bytes, naming: Naming) -> tuple[CardSet, list[str]]:
+    """The notes say what was skipped or guessed. Raises what `service.problems.EXPLAINED` lists, and nothing else."""
     if len(data) > MAX_FILE_BYTES:
         raise Problem(413, "body_too_large", f"A card set's file holds at most {MAX_FILE_BYTES} bytes.")
     try:
-        document = read_document(read_text(data))
-        for name in Naming.__struct_fields__:
-            if (given := getattr(naming, name, None)) is not None:
+        document = read_document(data, naming.encoding, naming.worksheet)
+        for name in HEAD_FIELDS[:3]:
+            if (given := getattr(naming, name)) is not None:
                 document.head[name] = given
         head = _head(document)
     except BadValue as bad:
@@ -50,7 +55,7 @@ def read_card_set(data: bytes, naming: Naming | None = None) -> CardSet:
         # The last, since of two cards with one id it is the second that is refused.
         named = (index for index, card in enumerate(cards) if refusal.detail.startswith(f"Card `{card['id']}`"))
         raise _problem(422, refusal.code, refusal.detail, document, max(named, default=None)) from None
-    return card_set
+    return card_set, document.notes
 
 
 def _problem(status: int, code: str, detail: str, document: Document, index: int | None) -> Problem:

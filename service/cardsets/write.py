@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import msgspec
@@ -9,13 +10,14 @@ import tomli_w
 from msgspec import Struct
 
 from domain.cardsets.base import CardSet
+from projections.workbook import XLSX, write_workbook
 from service.cardsets.documents import HEAD_FIELDS
 from service.cardsets.shape import card_shape, fields_of, part_column, part_of
 from service.cardsets.values import spell_effect
 from service.files.spreadsheet import safe_cell
 
-Format = Literal["json", "toml", "csv"]
-MEDIA_TYPES = {"json": "application/json", "toml": "application/toml", "csv": "text/csv"}
+Format = Literal["json", "toml", "csv", "xlsx"]
+MEDIA_TYPES = {"json": "application/json", "toml": "application/toml", "csv": "text/csv", "xlsx": XLSX}
 
 
 def cards_of(card_set: CardSet) -> tuple[Any, ...]:
@@ -26,6 +28,9 @@ def cards_of(card_set: CardSet) -> tuple[Any, ...]:
 def write_card_set(card_set: CardSet, form: Format) -> bytes:
     if form == "json":
         return msgspec.json.encode(card_set)
+    if form == "xlsx":
+        rows = [list(map(_workbook_cell, row)) for row in _rows(card_set)]
+        return write_workbook({"cards": rows}, header_row=len(HEAD_FIELDS) + 1)
     return (_toml(card_set) if form == "toml" else _csv(card_set)).encode()
 
 
@@ -55,7 +60,7 @@ def _toml_value(value: Any) -> str:
     return tomli_w.dumps({"v": value}).removeprefix("v = ").removesuffix("\n")
 
 
-def _csv(card_set: CardSet) -> str:
+def _rows(card_set: CardSet) -> list[Sequence[Any]]:
     cards = cards_of(card_set)
     columns: dict[str, list[Any]] = {}
     for name, field in fields_of(card_shape(card_set.game)).items():
@@ -69,11 +74,21 @@ def _csv(card_set: CardSet) -> str:
                 columns[part_column(name, index + 1, each.encode_name)] = [
                     None if value == each.default else value for value in given
                 ]
-    rows = [[name, getattr(card_set, name)] for name in HEAD_FIELDS] + [[], list(columns)]
+    head = [[name, getattr(card_set, name)] for name in HEAD_FIELDS]
+    return [*head, [], list(columns), *zip(*columns.values(), strict=True)]
+
+
+def _csv(card_set: CardSet) -> str:
     out = io.StringIO("\ufeff")  # without the mark, Excel reads UTF-8 as Windows-1252
     out.seek(1)
-    csv.writer(out).writerows([map(_cell, row) for row in [*rows, *zip(*columns.values(), strict=True)]])
+    csv.writer(out).writerows([map(_cell, row) for row in _rows(card_set)])
     return out.getvalue()
+
+
+def _workbook_cell(value: Any) -> Any:
+    if isinstance(value, str):
+        return safe_cell(value) if value.startswith("'") else value  # only so that the reader leaves this one on
+    return _cell(value) if isinstance(value, tuple) else value
 
 
 def _cell(value: Any) -> str:

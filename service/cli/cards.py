@@ -1,4 +1,5 @@
 import asyncio
+import sys
 from collections.abc import Callable
 from typing import Any, BinaryIO, TypeVar, get_args
 
@@ -8,7 +9,7 @@ from domain.cardsets.base import CardSet
 from domain.registry import GAMES
 from service.access.callers import ADMIN_APP
 from service.cardsets import library
-from service.cardsets.read import MAX_FILE_BYTES, Naming, read_card_set
+from service.cardsets.read import MAX_FILE_BYTES, Naming, read_with_notes
 from service.cardsets.shape import SET_TYPES
 from service.cardsets.store import CardSets, starter_set
 from service.cardsets.write import Format, cards_of, write_card_set
@@ -24,6 +25,8 @@ def cards() -> None:
 
 
 def _file_options(command: F) -> F:
+    command = click.option("--worksheet", help="The worksheet to read, if a workbook has several.")(command)
+    command = click.option("--encoding", help="The file's character set, such as windows-1251.")(command)
     command = click.option("--version", type=int, help="The set's version, instead of the file's.")(command)
     command = click.option("--name", help="The set's name, instead of the file's.")(command)
     command = click.option("--game", help="The set's game, instead of the file's.")(command)
@@ -32,7 +35,10 @@ def _file_options(command: F) -> F:
 
 def _read(file: BinaryIO, naming: Naming) -> CardSet:
     with plain_errors():
-        return read_card_set(file.read(MAX_FILE_BYTES + 1), naming)
+        card_set, notes = read_with_notes(file.read(MAX_FILE_BYTES + 1), naming)
+    for note in notes:
+        click.echo(note, err=True)
+    return card_set
 
 
 def _summary(card_set: CardSet) -> str:
@@ -46,17 +52,17 @@ def _summary(card_set: CardSet) -> str:
 
 @cards.command()
 @_file_options
-def check(file: BinaryIO, game: str | None, name: str | None, version: int | None) -> None:
-    """Check a JSON, TOML or CSV file, with no server. Exits 0, or 1 with the card, the field and the cause."""
-    click.echo(f"OK. {_summary(_read(file, Naming(game, name, version)))}")
+def check(file: BinaryIO, **naming: Any) -> None:
+    """Check a JSON, TOML, CSV or workbook file offline. Exits 0, or 1 with the card, the field and the cause."""
+    click.echo(f"OK. {_summary(_read(file, Naming(**naming)))}")
 
 
 @cards.command()
 @_file_options
 @database_options
-def add(file: BinaryIO, game: str | None, name: str | None, version: int | None, **flags: Any) -> None:
+def add(file: BinaryIO, **flags: Any) -> None:
     """Store a card set as an admin would, with or without a running server."""
-    card_set = _read(file, Naming(game, name, version))
+    card_set = _read(file, Naming(**{name: flags.pop(name) for name in Naming.__struct_fields__}))
     with database(**flags) as settings:
         asyncio.run(_add(Database(settings.database_url, 1), card_set))
     click.echo(f"Stored {_summary(card_set)}")
@@ -78,4 +84,6 @@ def starter(game: str, form: Format) -> None:
     """Print a game's starter set, to begin your own from."""
     card_set = starter_set(GAMES[game])
     assert card_set is not None
+    if form == "xlsx" and sys.stdout.isatty():
+        raise click.UsageError("A workbook cannot be shown here. Send it to a file, with `> mine.xlsx`.")
     click.echo(write_card_set(card_set, form), nl=form == "json")

@@ -6,6 +6,7 @@ import re
 from domain.strict_json import Malformed
 
 GUESSED = "windows-1252"
+GUESS_NOTE = f"The file was read as {GUESSED}. If a name looks wrong, give `encoding`."
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),

@@ -27,7 +27,7 @@ def open_file(data: bytes, encoding: str | None = None) -> TextFile | Workbook:
 
 def read_text(data: bytes, encoding: str | None = None) -> str:
     if is_workbook(data):
-        raise Malformed("unreadable_file", "This is a workbook or a zip file. Save the sheet as CSV and send that.")
+        raise Malformed("unreadable_file", "This is a workbook or a zip file, and not text.")
     return _text_file(data, encoding).text
 
 

@@ -8,9 +8,11 @@ from datetime import datetime, time, timedelta
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from domain.strict_json import Malformed
+from projections.workbook import XLSX
 from service.files.workbook_limits import checked_copy
 
-XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+__all__ = ["ODS", "XLSX", "Workbook", "is_workbook", "open_workbook"]
+
 ODS = "application/vnd.oasis.opendocument.spreadsheet"
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 

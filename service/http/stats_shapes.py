@@ -13,7 +13,7 @@ class StatsQuery(Body):
 
     by: Annotated[str, Meta(description="Up to three groupings, with commas.")] | None = None
     compare: Annotated[str, Meta(description="Two groups of the first `by`, as `A,B`.")] | None = None
-    format: Literal["json", "csv", "parquet", "arrow"] = "json"
+    format: Literal["json", "csv", "parquet", "arrow", "xlsx"] = "json"
     fresh: bool = False
 
 

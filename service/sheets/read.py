@@ -13,7 +13,7 @@ from msgspec import Struct
 from domain import strict_json
 from domain.match.decide import MAX_EVENTS
 from domain.strict_json import Malformed
-from service.files.encodings import GUESSED
+from service.files.encodings import GUESS_NOTE, GUESSED
 from service.files.text import TextFile, is_json, json_lines, open_file, read_text
 from service.files.workbook import Workbook, is_workbook
 from service.games.commands.creation import NewGame
@@ -60,7 +60,7 @@ def read_sheet(data: bytes, heading: Heading) -> Readings:
         if isinstance(file, TextFile):
             now.report.encoding = file.encoding
             if file.encoding == GUESSED:
-                now.report.notes.append(f"The file was read as {GUESSED}. If a name looks wrong, give `encoding`.")
+                now.report.notes.append(GUESS_NOTE)
     except EXPLAINED as error:
         now = as_problem(error)
     with suppress(*EXPLAINED):

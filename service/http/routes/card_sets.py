@@ -1,5 +1,6 @@
 """Uploading, listing and fetching card sets."""
 
+import asyncio
 from typing import Annotated
 
 from litestar import MediaType, Response, Router, get, post
@@ -8,10 +9,11 @@ from litestar.params import FromPath
 from msgspec import Meta
 
 from service.cardsets import library
-from service.cardsets.read import MAX_FILE_BYTES, Naming, read_card_set
+from service.cardsets.read import MAX_FILE_BYTES, Naming, read_with_notes
 from service.cardsets.shape import SET_TYPES
 from service.cardsets.store import CardSets
 from service.cardsets.write import MEDIA_TYPES, Format, write_card_set
+from service.files.workbook import ODS, XLSX
 from service.http.guards import API_GUARDS, key_with_role
 from service.http.operations import AnyOf
 from service.http.requests import Query, StrictRequest
@@ -21,7 +23,7 @@ from service.shapes import Body
 from service.store.database import Database
 from service.workers import WorkerPool
 
-_FILES = (AnyOf(tuple(SET_TYPES.values())), "application/toml", "text/csv")
+_FILES = (AnyOf(tuple(SET_TYPES.values())), "application/toml", "text/csv", XLSX)
 
 
 class UploadQuery(Naming):
@@ -43,7 +45,7 @@ class FormatQuery(Body):
     "/",
     guards=[key_with_role("app", to="upload a card set")],
     request_max_body_size=MAX_FILE_BYTES,
-    opt={"consumes": _FILES, "statuses": [200]},
+    opt={"consumes": (*_FILES, ODS), "statuses": [200]},
 )
 async def upload_card_set(
     request: StrictRequest,
@@ -54,15 +56,15 @@ async def upload_card_set(
 ) -> Response[library.CardSetInfo]:
     """Upload a card set
 
-    The body is JSON, TOML or CSV, told apart by its content. `game`, `name` and `version` in the query count
+    The body is JSON, TOML, CSV, .xlsx or .ods, told by its content. `game`, `name` and `version` in the query count
     instead of the file's. The same set again changes nothing. A dry run checks all, stores nothing and answers 200.
     """
     assert request.user.app is not None  # the guard lets only keys in
     async with uploads.read(request) as file:
-        card_set = await workers.run(request.user.app, read_card_set, file, params)
+        card_set, notes = await workers.run(request.user.app, read_with_notes, file, params)
     key = None if params.dry_run else request.idempotency_key(card_set.canonical())
     await library.publish(database, card_set, request.user.app, key, dry_run=params.dry_run)
-    return Response(library.info(card_set), status_code=200 if params.dry_run else 201)
+    return Response(library.info(card_set, notes), status_code=200 if params.dry_run else 201)
 
 
 @get("/", guards=[key_with_role("app", "referee", "analyst", to="list card sets")])
@@ -87,12 +89,13 @@ async def get_card_set(
     """Fetch a card set
 
     `card_set` is `name@version`, a name for its latest version, or a hash. `format` or `Accept` chooses JSON,
-    TOML or CSV; each uploads again as the same set. A game's token can fetch that game's set.
+    TOML, CSV or .xlsx; each uploads again as the same set. A game's token can fetch that game's set.
     """
-    accepted: list[Format] = [form for form in ("toml", "csv") if f"/{form}" in request.headers.get("accept", "")]
+    offers: dict[Format, str] = {"toml": "/toml", "csv": "/csv", "xlsx": XLSX}
+    accepted = [form for form, offer in offers.items() if offer in request.headers.get("accept", "")]
     form = params.format or (accepted[0] if accepted else "json")
     found = await library.find(database, card_sets, request.user, card_set)
-    body = write_card_set(found, form)
+    body = await asyncio.to_thread(write_card_set, found, form)
     if form == "json":
         return Response(body, media_type=MediaType.JSON)
     return attachment(body, MEDIA_TYPES[form], f"{found.name}-{found.version}.{form}")  # a name is a slug

@@ -16,7 +16,7 @@ from service.cardsets.write import write_card_set
 from service.problems import EXPLAINED, as_problem
 from tests.support.cards import starter_set
 
-FORMATS = ["json", "toml", "csv"]
+FORMATS = ["json", "toml", "csv", "xlsx"]
 SHEET = """\
 game,immunomon
 name,mine
@@ -156,7 +156,7 @@ AWKWARD = [
 def test_any_text_survives_each_format_and_never_becomes_a_formula(text):
     card_set = replace(read_card_set(with_card(name=text, text=text).encode()), name="id", description=text)
     assert card_set.cards[0].text == text
-    assert [read_card_set(write_card_set(card_set, form)) for form in FORMATS] == [card_set] * 3
+    assert [read_card_set(write_card_set(card_set, form)) for form in FORMATS] == [card_set] * 4
     cells = [cell for row in csv.reader(io.StringIO(write_card_set(card_set, "csv").decode())) for cell in row]
     assert not [cell for cell in cells if cell.startswith(("=", "+", "-", "@"))]
 
@@ -192,7 +192,7 @@ def test_an_error_in_a_sheet_names_the_row_the_card_the_field_and_the_cause(old,
 
 REFUSED = {
     "empty": (" \n", "unreadable_file", "empty"),
-    "workbook": (b"PK\x03\x04", "unreadable_file", "Save the sheet as CSV"),
+    "workbook": (b"PK\x03\x04", "unreadable_file", "not a workbook that can be read"),
     "prose": ("Dear Greg", "no_header", "`id`, `name` and `type`"),
     "cut json": (json.dumps(SET)[:-1], "malformed_json", "truncated"),
     "json comment": ("\n// mine\n" + json.dumps(SET), "malformed_json", "(line 2)"),
@@ -286,5 +286,5 @@ def test_a_mangled_file_is_explained_or_else_reads_as_a_set_that_can_be_written_
 def test_the_manuals_three_examples_are_one_set_and_its_error_is_the_real_one():
     page = (Path(__file__).parents[3] / "docs/card-sets.md").read_text(encoding="utf-8")
     examples = dict(re.findall(r"```(toml|json|csv)\n(.*?)```", page, re.DOTALL))
-    assert len({read_card_set(examples[form].encode()) for form in FORMATS}) == 1
+    assert len({read_card_set(examples[form].encode()) for form in FORMATS[:3]}) == 1
     assert problem_of(examples["csv"].replace("draw 2", "draw 11")).detail in page
