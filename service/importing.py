@@ -16,6 +16,7 @@ from domain.record.verify import verify_record
 from domain.refusal import Refusal
 from service.access.callers import Caller, digest_of
 from service.cardsets.store import CardSets, put_card_set, starter_set
+from service.cardsets.visibility import visible_sets
 from service.files.text import json_lines
 from service.games.cache.games import GameCache
 from service.games.commands.creation import check_distinct, first_tokens, issue_tokens, new_game_row
@@ -84,7 +85,7 @@ async def import_file(
     reader = Reader.of(database)
     checked = await workers.run(app, _check_file, reader, data, heading, None, caller, app)
     if isinstance(checked, _CardSetWanted):
-        card_set = await card_sets.for_game(game_named(checked.game), checked.reference)
+        card_set = await card_sets.for_game(game_named(checked.game), checked.reference, visible_sets(caller))
         checked = await workers.run(app, _check_file, reader, data, heading, card_set, caller, app)
     assert isinstance(checked, _Checked)
     draft = checked.draft

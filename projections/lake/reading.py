@@ -2,18 +2,19 @@
 
 import resource
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 import duckdb
 
+import sql
 from projections.lake import manifest as manifests
 from projections.lake.caps import Caps, PastCap
 from projections.lake.duck import Duck, literal, live_rows, no_rows, open_duck
 from projections.lake.folder import Folder, LakeUnavailable, pinned
-from projections.lake.manifest import Manifest
+from projections.lake.manifest import Manifest, Segment
 from projections.lake.source import Connection
 
 _PIN_ATTEMPTS = 5
@@ -24,11 +25,27 @@ class Reader:
     def __init__(self, duck: Duck, home: Path, manifest: Manifest, as_of: datetime) -> None:
         self.duck, self.lake, self.as_of = duck, manifest.lake, as_of
         self._home, self._segments = home, manifest.segments
+        self._hides_games = False
+
+    def hide_private_games(self, connection: Connection) -> None:
+        """Postgres says which they are, since a set can be published after its games have come into the lake."""
+        [(numbers,)] = connection.execute(sql.read("lake/private_games")).fetchall()
+        if numbers is not None:
+            listed = "SELECT unnest(string_split(?, ','))::BIGINT AS game"
+            self.duck.execute(f"CREATE TABLE private_games AS {listed}", [numbers])
+            self._hides_games = True
+
+    def _live_rows(self, segments: Sequence[Segment], table: str) -> str | None:
+        """Every read of a file goes through here, so nothing that is built on `rows` can show a hidden game."""
+        rows = live_rows(self._home, segments, table)
+        if rows is None or not self._hides_games:
+            return rows
+        return f"SELECT * FROM ({rows}) WHERE game NOT IN (FROM private_games)"
 
     def rows(self, table: str, kind: str | None = None) -> str:
         """A query for one of the lake's tables, for one kind of game or for all."""
         segments = [segment for segment in self._segments if kind in (None, segment.kind)]
-        return live_rows(self._home, segments, table) or no_rows(table)
+        return self._live_rows(segments, table) or no_rows(table)
 
     def visible_rows(self, table: str, kind: str | None, app: str | None) -> str:
         """The same, in one app's games if `app` is given."""
@@ -39,13 +56,19 @@ class Reader:
 
 
 @contextmanager
-def reading(connection: Connection, folder: Folder, caps: Caps) -> Iterator[Reader]:
-    """No file is swept until the block ends. Raises PastCap if the queries in it take too long or too much."""
+def reading(connection: Connection, folder: Folder, caps: Caps, *, with_private: bool = False) -> Iterator[Reader]:
+    """No file is swept until the block ends. Raises PastCap if the queries in it take too long or too much.
+
+    Games with a private card set are left out, unless `with_private`: for an admin, or for one app's own games.
+    """
     with ExitStack() as stack:
         manifest, as_of = _pin(stack, connection, folder)
         duck = stack.enter_context(open_duck(stack.enter_context(folder.scratch()), caps.memory_mb, caps.threads))
         stack.enter_context(_capped(duck, caps))
-        yield Reader(duck, folder.path / manifest.lake, manifest, as_of)
+        reader = Reader(duck, folder.path / manifest.lake, manifest, as_of)
+        if not with_private:
+            reader.hide_private_games(connection)
+        yield reader
 
 
 def _pin(stack: ExitStack, connection: Connection, folder: Folder) -> tuple[Manifest, datetime]:

@@ -47,7 +47,7 @@ def answer(connection: Connection, folder: Folder, question: Question, caps: Cap
     statistic = question.statistic
     variants = [split.sql for split in statistic.splits if split.sql and split.name in question.by]
     query = sql.read(f"stats/{variants[0] if variants else statistic.sql}")
-    with reading(connection, folder, caps) as reader:
+    with reading(connection, folder, caps, with_private=question.with_private) as reader:
         scope = Scope(connection, reader, ratings.of_whole_tables(question) if statistic.rated else question)
         scope.open_tables(query)
         if statistic.rated:

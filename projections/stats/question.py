@@ -50,6 +50,7 @@ class Question(Struct, frozen=True):
     format: str = "json"
     fresh: bool = False
     tz: str = "UTC"
+    with_private: bool = False  # games with a private card set count too
 
     @property
     def statistic(self) -> Statistic:

@@ -7,6 +7,8 @@ from contextlib import asynccontextmanager, suppress
 from datetime import datetime
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from projections.lake.caps import Caps, PastCap
 from projections.lake.folder import Folder, LakeUnavailable
 from projections.stats.question import BadQuestion, NoSuchStatistic, Question, read_question
@@ -38,11 +40,17 @@ def visible_app(caller: Caller) -> str | None:
     return None if caller.role in ("admin", "analyst") else app
 
 
+def sees_private_games(caller: Caller) -> bool:
+    """Among the games of `visible_app`. An app's are its own, so only an analyst has any hidden."""
+    return caller.role != "analyst"
+
+
 def question_of(
     caller: Caller, game: str, name: str, parameters: Iterable[tuple[str, str]], default_format: str = "json"
 ) -> Question:
     try:
-        return read_question(game, name, parameters, app=visible_app(caller), default_format=default_format)
+        question = read_question(game, name, parameters, app=visible_app(caller), default_format=default_format)
+        return replace(question, with_private=sees_private_games(caller))
     except NoSuchStatistic as error:
         raise Problem(404, "statistic_not_found", str(error)) from None
     except BadQuestion as error:
@@ -91,18 +99,18 @@ class Analytics:
 
     def download(self, caller: Caller, table: str, kind: str | None, fresh: bool) -> Download:
         download = Download()
-        download.chunks = self._chunks(download, table, kind, visible_app(caller), fresh)
+        download.chunks = self._chunks(download, table, kind, visible_app(caller), sees_private_games(caller), fresh)
         return download
 
     async def _chunks(
-        self, download: Download, table: str, kind: str | None, app: str | None, fresh: bool
+        self, download: Download, table: str, kind: str | None, app: str | None, with_private: bool, fresh: bool
     ) -> AsyncGenerator[bytes]:
         if self._downloads >= MAX_DOWNLOADS:
             raise overloaded("downloads")
         self._downloads += 1
         try:
             with self._folder.scratch() as place:
-                arguments = (self._url, self._folder, table, place, kind, app, DOWNLOAD_CAPS)
+                arguments = (self._url, self._folder, table, place, kind, app, with_private, DOWNLOAD_CAPS)
                 kill_after_s = DOWNLOAD_CAPS.timeout_s + _KILL_AFTER_S
                 download.as_of = await self._read(
                     lambda: self._exports.run(jobs.export, *arguments, timeout_s=kill_after_s), fresh, DOWNLOAD_CAPS

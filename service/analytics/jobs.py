@@ -33,11 +33,18 @@ def answer(database_url: str, folder: Folder, question: Question, caps: Caps) ->
 
 
 def export(
-    database_url: str, folder: Folder, table: str, place: Path, kind: str | None, app: str | None, caps: Caps
+    database_url: str,
+    folder: Folder,
+    table: str,
+    place: Path,
+    kind: str | None,
+    app: str | None,
+    with_private: bool,
+    caps: Caps,
 ) -> datetime:
     from projections.lake.export import export
     from projections.lake.reading import reading
 
-    with connect(database_url) as connection, reading(connection, folder, caps) as reader:
+    with connect(database_url) as connection, reading(connection, folder, caps, with_private=with_private) as reader:
         export(reader, [table], place, kind, app)
     return reader.as_of

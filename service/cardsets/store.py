@@ -12,6 +12,7 @@ from domain.match.rules import Rules
 from domain.refusal import Refusal
 from domain.registry import GAMES
 from projections.history import read_card_set
+from service.cardsets.visibility import PUBLIC_SETS, VisibleSets
 from service.store.database import Connection, Database, rows
 
 MAX_REMEMBERED = 64
@@ -53,14 +54,17 @@ class CardSets:
             card_set = self._by_hash[content_hash] = read_card_set(game, document)
         return card_set
 
-    async def for_game(self, game: type[Rules[Any]], reference: str | None) -> CardSet | None:
+    async def for_game(
+        self, game: type[Rules[Any]], reference: str | None, visible: VisibleSets = PUBLIC_SETS
+    ) -> CardSet | None:
         """`reference` is `name@version`, or a name for its latest version. None gives the starter set."""
         if reference is None:
             return starter_set(game)
         if game.card_set_type is None:
             raise Refusal("invalid_card_set", f"{game.title} takes no card set.")
         name, at, version = reference.partition("@")
-        found = await self._database.rows("games/find_card_set", {"name": name, "version": version if at else None})
+        wanted = {"name": name, "version": version if at else None}
+        found = await self._database.rows("games/find_card_set", visible.as_parameters() | wanted)
         if not found:
             raise Refusal("unknown_card_set", f"There is no card set {reference!r}; GET /v1/card-sets lists them.")
         return await self.by_hash(found[0][0])

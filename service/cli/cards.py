@@ -59,20 +59,21 @@ def check(file: BinaryIO, **naming: Any) -> None:
 
 @cards.command()
 @_file_options
+@click.option("--private/--public", default=None, help="Hide the set and its games from apps and analysts, or not.")
 @database_options
-def add(file: BinaryIO, **flags: Any) -> None:
+def add(file: BinaryIO, private: bool | None, **flags: Any) -> None:
     """Store a card set as an admin would, with or without a running server."""
     card_set = _read(file, Naming(**{name: flags.pop(name) for name in Naming.__struct_fields__}))
     with database(**flags) as settings:
-        asyncio.run(_add(Database(settings.database_url, 1), card_set))
-    click.echo(f"Stored {_summary(card_set)}")
+        private = asyncio.run(_add(Database(settings.database_url, 1), card_set, private))
+    click.echo(f"Stored {'privately ' if private else ''}{_summary(card_set)}")
 
 
-async def _add(store: Database, card_set: CardSet) -> None:
+async def _add(store: Database, card_set: CardSet, private: bool | None) -> bool:
     await store.open()
     try:
         await CardSets(store).add_starters()  # first, so that nothing else can take their names
-        await library.publish(store, card_set, ADMIN_APP)
+        return await library.publish(store, card_set, ADMIN_APP, private=private)
     finally:
         await store.close()
 

@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from threading import TIMEOUT_MAX
 from typing import TYPE_CHECKING, Any
@@ -36,7 +37,8 @@ def local_lake(**flags: Any) -> Iterator[Reader]:
         if not read_only:
             projector.catch_up(connection, folder)
         try:
-            with (transient_lake if read_only else reading)(connection, folder, caps) as reader:
+            open_lake = transient_lake if read_only else partial(reading, with_private=True)
+            with open_lake(connection, folder, caps) as reader:
                 yield reader
         except PastCap as error:
             raise click.ClickException(error.detail) from None

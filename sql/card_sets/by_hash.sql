@@ -1,1 +1,1 @@
-SELECT hash FROM card_sets WHERE hash = %(hash)s
+SELECT hash FROM visible_card_sets(%(app)s::uuid, %(every_app)s) WHERE hash = %(hash)s

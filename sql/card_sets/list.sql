@@ -1,5 +1,5 @@
-SELECT game, name, version, hash, coalesce(document::json ->> 'description', ''), created_at
-FROM card_sets
+SELECT game, name, version, hash, coalesce(document::json ->> 'description', ''), created_at, private
+FROM visible_card_sets(%(app)s::uuid, %(every_app)s)
 WHERE listed
   AND game = coalesce(%(game)s::text, game)
   AND name = coalesce(%(name)s::text, name)

@@ -18,6 +18,7 @@ from domain.record.format import MAX_NAME_LENGTH, Tags
 from domain.refusal import Refusal
 from service.access.callers import Caller, derive_token, digest_of, token_holders
 from service.cardsets.store import CardSets
+from service.cardsets.visibility import visible_sets
 from service.files.names import clean_name
 from service.games.cache.games import GameCache
 from service.games.commands.draft import Draft
@@ -161,7 +162,9 @@ class GameCreator:
         async with self._games.slot(new_id(key)) as slot:
             refusal = None
             try:
-                card_set = await self._card_sets.for_game(game_named(wanted.game), wanted.card_set)
+                card_set = await self._card_sets.for_game(
+                    game_named(wanted.game), wanted.card_set, visible_sets(caller)
+                )
                 draft = open_game(wanted, card_set, game_id=slot.id, app=app, actor=caller.actor, secret=os.urandom(32))
             except Refusal as error:
                 refusal = error

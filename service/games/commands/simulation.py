@@ -14,6 +14,7 @@ from domain.match.bots import next_bot_move
 from domain.opening import game_named
 from service.access.callers import ADMIN_APP
 from service.cardsets.store import CardSets
+from service.cardsets.visibility import EVERY_SET
 from service.games.commands.creation import NewGame, NewPlayer, open_game
 from service.games.commands.draft import Draft
 from service.store.appender import Appender
@@ -59,7 +60,7 @@ async def simulate(
     progress: Callable[[], None] = lambda: None,
 ) -> int:
     """Returns how many games were new: a seed that is used again adds nothing."""
-    card_set = await card_sets.for_game(game_named(simulation.game), simulation.card_set)
+    card_set = await card_sets.for_game(game_named(simulation.game), simulation.card_set, EVERY_SET)
     added, events = 0, 0
     batch: list[Append] = []
     for number in range(games):

@@ -12,6 +12,7 @@ from service.cardsets import library
 from service.cardsets.read import MAX_FILE_BYTES, Naming, read_with_notes
 from service.cardsets.shape import SET_TYPES
 from service.cardsets.store import CardSets
+from service.cardsets.visibility import visible_sets
 from service.cardsets.write import MEDIA_TYPES, Format, write_card_set
 from service.files.workbook import ODS, XLSX
 from service.http.guards import API_GUARDS, key_with_role
@@ -28,6 +29,7 @@ _FILES = (AnyOf(tuple(SET_TYPES.values())), "application/toml", "text/csv", XLSX
 
 class UploadQuery(Naming):
     dry_run: bool = False
+    private: bool | None = None
 
 
 class CardSetsQuery(Body):
@@ -58,23 +60,34 @@ async def upload_card_set(
 
     The body is JSON, TOML, CSV, .xlsx or .ods, told by its content. `game`, `name` and `version` in the query count
     instead of the file's. The same set again changes nothing. A dry run checks all, stores nothing and answers 200.
+    `private=true` hides the set and its games from other apps and from analysts, until an upload says `private=false`.
     """
     assert request.user.app is not None  # the guard lets only keys in
     async with uploads.read(request) as file:
         card_set, notes = await workers.run(request.user.app, read_with_notes, file, params)
-    key = None if params.dry_run else request.idempotency_key(card_set.canonical())
-    await library.publish(database, card_set, request.user.app, key, dry_run=params.dry_run)
-    return Response(library.info(card_set, notes), status_code=200 if params.dry_run else 201)
+    privacy = b"" if params.private is None else b"private=%d" % params.private
+    key = None if params.dry_run else request.idempotency_key(card_set.canonical() + privacy)
+    private = await library.publish(
+        database, card_set, request.user.app, key, dry_run=params.dry_run, private=params.private
+    )
+    return Response(library.info(card_set, notes, private=private), status_code=200 if params.dry_run else 201)
 
 
 @get("/", guards=[key_with_role("app", "referee", "analyst", to="list card sets")])
-async def list_card_sets(params: Query[CardSetsQuery], database: NamedDependency[Database]) -> library.CardSetPage:
+async def list_card_sets(
+    request: StrictRequest, params: Query[CardSetsQuery], database: NamedDependency[Database]
+) -> library.CardSetPage:
     """List card sets
 
     By name, then version. Pass `next` as `after` for the following page.
     """
     return await library.list_card_sets(
-        database, game=params.game, name=params.name, after=params.after, limit=params.limit
+        database,
+        game=params.game,
+        name=params.name,
+        after=params.after,
+        limit=params.limit,
+        visible=visible_sets(request.user),
     )
 
 

@@ -1,0 +1,1 @@
+UPDATE card_sets SET private = %(private)s WHERE hash = %(hash)s
