@@ -1,3 +1,4 @@
+import os
 import stat
 import subprocess
 
@@ -5,6 +6,7 @@ import psycopg
 import pytest
 
 from service.games.commands.simulation import Simulation, simulate_game
+from service.postgres.binaries import find_program
 from service.store.appends import APPEND, payload
 from service.store.backups import BackupFailed, back_up, restore_into
 from service.store.migrate import WrongDatabase, migrate
@@ -122,3 +124,24 @@ def test_a_slip_on_the_command_line_is_explained_and_makes_nothing(tmp_path, com
     done = tablelog(command, tmp_path / name, data_dir=tmp_path / "mistyped")
     assert (done.returncode, said in done.stderr, "Traceback" in done.stderr) == (1, True, False)
     assert [each.read_text() for each in tmp_path.iterdir()] == ["mine"]
+
+
+@pytest.mark.skipif(not os.environ.get("TABLELOG_TEST_DOWNLOADS"), reason="set TABLELOG_TEST_DOWNLOADS=1")
+def test_a_backup_taken_with_newer_programs_restores_into_the_version_that_it_came_from(
+    source, cluster, tmp_path, monkeypatch
+):
+    awkward = "a\n\\.\nCOPY events FROM stdin;\n\\restrict x\nSET nothing = 0;\n"
+    with psycopg.connect(source) as connection:
+        if connection.info.server_version >= 170_000:
+            pytest.skip("This machine's Postgres is not older than the archive's format.")
+        connection.execute("UPDATE games SET tags = %s", [[awkward]])
+        [(events,)] = connection.execute("SELECT count(*) FROM events")
+    with monkeypatch.context() as patch:
+        patch.setenv("TABLELOG_POSTGRES_BIN", "conda-forge")
+        patch.setenv("TABLELOG_POSTGRES_BIN", str(find_program("pg_dump", at_least=18).parent))  # as in the image
+        back_up(source, tmp_path / "backup")
+        assert restore_into(fresh_database(cluster), tmp_path / "backup") == (1, events)
+    target = fresh_database(cluster)
+    assert restore_into(target, tmp_path / "backup") == (1, events)
+    with psycopg.connect(target) as connection:
+        assert connection.execute("SELECT tags FROM games").fetchall() == [([awkward],)]

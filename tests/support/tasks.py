@@ -1,0 +1,26 @@
+"""Tasks for a `WorkerPool`. A worker imports them by name, which it cannot do from a test's own module."""
+
+import os
+import signal
+from pathlib import Path
+
+from service.problems import Problem
+
+
+def die_at_first(marker):
+    if not Path(marker).exists():
+        Path(marker).touch()
+        die()
+    return "survived"
+
+
+def die():
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def refuse():
+    raise Problem(422, "refused", "It was refused.", version=7)
+
+
+def hang():
+    signal.pause()
