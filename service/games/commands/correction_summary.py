@@ -10,7 +10,6 @@ from domain.match.events import Event
 from domain.match.match import replay
 from domain.match.rules import Rules
 from domain.match.views import View
-from service.games.cache.games import GameCache
 from service.games.commands.handler import CommandResult
 
 V = TypeVar("V")
@@ -31,7 +30,7 @@ class CorrectionAnswer(Struct, Generic[V], omit_defaults=True):
     view: V | None = None
 
 
-async def summarise_correction(games: GameCache, result: CommandResult, receipt: str | None) -> CorrectionAnswer[View]:
+def summarise_correction(result: CommandResult, receipt: str | None) -> CorrectionAnswer[View]:
     answer: CorrectionAnswer[View] = replace(result.report, hash=receipt, view=result.view)
     return answer
 

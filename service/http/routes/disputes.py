@@ -172,7 +172,6 @@ async def vote(
 async def correct(
     data: JSONBody[CorrectionBody[PostedMove]],
     command: NamedDependency[CommandRequest],
-    games: NamedDependency[GameCache],
 ) -> Response[CorrectionAnswer[View]]:
     """Mend earlier entries of a table game
 
@@ -180,7 +179,7 @@ async def correct(
     If one no longer works, nothing is changed, and the refusal gives its `version`.
     """
     result = await command.run(Correction(data), data)
-    return command.respond(await summarise_correction(games, result, command.receipt(result)))
+    return command.respond(summarise_correction(result, command.receipt(result)))
 
 
 @get("/refusals")
