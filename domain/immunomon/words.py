@@ -6,6 +6,7 @@ from msgspec.json import encode
 from msgspec.structs import asdict
 
 from domain.immunomon import facts
+from domain.immunomon.card_words import describe
 from domain.immunomon.play import ImmunomonPlay
 from domain.immunomon.state import PATHOGENS, Cards, ImmunomonState
 from domain.match.chance import pile_owner
@@ -129,6 +130,8 @@ def _of_the_battlefield(cards: Cards, fact: Fact, names: Sequence[str]) -> str |
 
 
 class ImmunomonWording(ImmunomonPlay, WordingPart[ImmunomonState]):
+    describe_card = staticmethod(describe)
+
     def phrase(self, fact: Fact, names: Sequence[str]) -> str | None:
         return phrase(self.cards, fact, names)
 

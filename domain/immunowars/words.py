@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from domain.immunowars import facts
 from domain.immunowars.agenda import DECK_NAMES
+from domain.immunowars.card_words import describe
 from domain.immunowars.cards import INFECTIONS, Cards
 from domain.immunowars.play import ImmunoWarsPlay
 from domain.immunowars.state import ImmunoWarsState
@@ -203,6 +204,8 @@ def _health(cards: Cards, fact: Fact, names: Sequence[str], who: str, card: str)
 
 
 class ImmunoWarsWording(ImmunoWarsPlay, WordingPart[ImmunoWarsState]):
+    describe_card = staticmethod(describe)
+
     def phrase(self, fact: Fact, names: Sequence[str]) -> str | None:
         return phrase(self.cards, fact, names)
 

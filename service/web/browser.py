@@ -37,6 +37,13 @@ def origin(request: Connection) -> str:
     return request.headers.get("origin", "")
 
 
+def own_address(request: Connection) -> str:
+    """As `origin`, for a request that is no form. The referrer has the scheme even behind a proxy that ends HTTPS."""
+    host = request.headers.get("host", "")
+    behind_https = request.headers.get("referer", "").startswith(f"https://{host}/")
+    return f"{'https' if behind_https else request.scope['scheme']}://{host}"
+
+
 def credential_cookie(request: Connection, holder: str, credential: str, game_id: str | None = None) -> Cookie:
     """An empty credential removes the cookie."""
     return Cookie(

@@ -16,6 +16,7 @@ _BY_CODE = {
     "bots_need_server_dealing": "A bot cannot hold real cards. Let the server deal, or give its seat to a person.",
     "database_unavailable": "The database did not answer. Try again: it will not count twice.",
     "unknown_card_set": "There is no such card set. Card sets lists those that are here.",
+    "card_set_not_found": "There is no such card set.",
     "unknown_game": "There is no such kind of game.",
     "sideways_required": "Choose whether the joker lies sideways or upright.",
     "proposal_open": "Your earlier proposal is still open. Withdraw it first.",

@@ -15,6 +15,8 @@ class MenuItem(Struct, frozen=True):
 SITE_MENU = [
     MenuItem("Games", "/"),
     MenuItem("Statistics", "/stats"),
+    MenuItem("Card sets", "/card-sets"),
+    MenuItem("Import", "/import"),
     MenuItem("Check a record", "/check", needs_key=False),
     MenuItem("API", "/docs", needs_key=False),
 ]

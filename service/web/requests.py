@@ -17,6 +17,7 @@ from service.http.requests import StrictRequest, declared_type, query_pairs, rea
 from service.problems import Problem, bad_field
 
 MAX_FORM_FIELDS = 200
+MAX_FORM_OVERHEAD = 16 * 1024  # what a multipart form may add to its file
 
 T = TypeVar("T")
 Fields = Mapping[str, str]

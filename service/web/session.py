@@ -92,7 +92,7 @@ class GameSession:
         role = actor.partition(":")[0]
         if role == "seat":
             return self.title_of(actor.replace(":", "-"))
-        return {"bot": "a bot", "referee": "the referee"}.get(role, "an app")
+        return {"bot": "a bot", "spectator": "a spectator", "referee": "the referee"}.get(role, "an app")
 
     async def view(self, version: int) -> View:
         caller = self.caller
@@ -148,7 +148,7 @@ async def provide_session(
     query, credentials = read_page_query(request, GameQuery), browser.credentials(request)
     held = sorted(
         (holder for holder in credentials if holder == browser.KEY or browser.TOKEN_HOLDER.fullmatch(holder)),
-        key=lambda holder: (holder == "spectator", holder == browser.KEY, holder),
+        key=lambda holder: (holder in ("spectator", "shared"), holder == browser.KEY, holder),
     )
     exact = query.holder in held or request.method == "POST" or browser.sent_by_script(request)
     problem = unauthorized("Open this game by its link, or sign in with a key.")

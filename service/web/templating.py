@@ -1,5 +1,7 @@
 """The templates, and the names that every one of them can use."""
 
+import secrets
+
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from litestar.plugins.jinja import JinjaTemplateEngine
 from litestar.template.config import TemplateConfig
@@ -23,8 +25,13 @@ ENVIRONMENT = Environment(
     auto_reload=False,
 )
 ENVIRONMENT.globals |= {"static": static_files.static_link, "link": link, "games": GAMES, "has_key": _has_key}
-ENVIRONMENT.globals |= {"site_menu": navigation.SITE_MENU, "game_tabs": navigation.GAME_TABS}
+ENVIRONMENT.globals |= {
+    "nonce": secrets.token_hex,
+    "site_menu": navigation.SITE_MENU,
+    "game_tabs": navigation.GAME_TABS,
+}
 ENVIRONMENT.filters |= wording.FILTERS
+ENVIRONMENT.filters["game_title"] = lambda name: GAMES[name].title
 ENVIRONMENT.filters["in_words"] = messages.in_words
 ENVIRONMENT.tests.update(standard_card=PACK.__contains__, static_file=static_files.exists)
 

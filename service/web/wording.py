@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
@@ -68,10 +68,6 @@ def suit_sign(suit: str) -> str:
     return SIGNS[suit[0].upper()]
 
 
-def effects(listed_effects: Sequence[msgspec.Struct]) -> str:
-    return ", ".join(" ".join(map(words, msgspec.to_builtins(each).values())) for each in listed_effects)
-
-
 def value(given: object) -> str:
     if isinstance(given, bool):
         return "yes" if given else "no"
@@ -99,7 +95,6 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "spoken_card": spoken_card,
     "typed_card": typed_card,
     "suit_sign": suit_sign,
-    "effects": effects,
     "value": value,
     "moment": moment,
     "json": as_json,

@@ -1,2 +1,4 @@
-SELECT s.hash FROM tokens t JOIN games g ON g.id = t.game JOIN card_sets s ON s.hash = g.card_set
-WHERE t.digest = %(token)s AND %(reference)s::text IN (s.hash, s.name, s.name || '@' || s.version)
+SELECT s.hash FROM games g JOIN card_sets s ON s.hash = g.card_set
+WHERE g.id IN (SELECT game FROM tokens WHERE digest = %(token)s
+               UNION SELECT subject::uuid FROM live_shares WHERE digest = %(token)s)
+  AND %(reference)s::text IN (s.hash, s.name, s.name || '@' || s.version)

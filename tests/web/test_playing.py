@@ -74,7 +74,8 @@ def test_a_scorekeeper_picks_and_types_cards_enters_a_move_and_mends_a_slip(visi
     page = visit(game.referee, PHONE)
     reaches(page, 1)
     for card in DEAL[0].split():
-        page.click(f"[data-pick='{card}']")
+        page.tap(f"[data-pick='{card}']")
+    page.tap(".reveal .primary")
     reaches(page, 2)
     page.fill("[name=cards]", "7c 7c jc jd 3c 3d 4c 4d")
     page.press("[name=cards]", "Enter")
@@ -103,6 +104,7 @@ def test_a_scorekeeper_keeps_cards_hidden_and_enters_a_roll(visit, app):
     page.click("a:text('Keep score')")
     page.click("text=Take the innate deck")
     page.click("text=Keep hidden")
+    page.click(".reveal .primary")
     page.click(".move button:text-is('7')")
     expect(page.locator(".prompt")).to_contain_text("20-sided die")
     page.click(".move button:text-is('3')")
@@ -259,6 +261,6 @@ def test_a_manual_cards_effect_is_entered_with_its_amount(visit, app):
     expect(page.locator(".prompt")).to_contain_text("enter what Wild does")
     page.click("[data-chip='effect:fortify']")
     page.fill(".move:visible [name=free-amount]", "250")
-    page.click("text=Enter fortify")
+    page.click("text=Enter: Raise full HP")
     reaches(page, 5)
     assert game.view()["table"]["seats"][0]["hp"] == 2000 + 250

@@ -17,7 +17,7 @@ from service.web.score_chart import score_chart_of
 from service.web.taps.choices import cards_of, choices
 from service.web.templating import ENVIRONMENT
 
-OFF_THE_TABLE = ("effect:", "find:")  # these taps are buttons
+OFF_THE_TABLE = ("effect:", "find:", "use:")  # these taps are buttons
 
 
 def simulated(kind, seed):

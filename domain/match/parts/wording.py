@@ -1,10 +1,12 @@
 """How a game's facts, cards and scores read to a player."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from msgspec import Struct
 
+from domain.cardsets.description import CardDescription, plain_description
 from domain.match.facts import Fact
 from domain.match.parts.play import PlayPart, S
 
@@ -26,6 +28,11 @@ class WordingPart(PlayPart[S]):
     @abstractmethod
     def card_title(self, card: str) -> str:
         """The card as a player reads it."""
+
+    @staticmethod
+    def describe_card(cards: Mapping[str, Any], card: Any) -> CardDescription:
+        """A card of a set, in words made from its data. `cards` is the whole set, by id."""
+        return plain_description(card)
 
     @abstractmethod
     def score_parts(self, state: S, fact: Fact) -> Iterable[ScorePart]:

@@ -7,7 +7,22 @@ from service.http.guards import check_path
 from service.web import static_files
 from service.web.errors import handle_error
 from service.web.guards import refuse_cross_site_form
-from service.web.pages import check, commands, disputes, game_list, log, manage, new_game, shares, sign_in, stats, table
+from service.web.pages import (
+    card_sets,
+    check,
+    commands,
+    disputes,
+    game_list,
+    importing,
+    links,
+    log,
+    manage,
+    new_game,
+    shares,
+    sign_in,
+    stats,
+    table,
+)
 from service.web.requests import provide_form, provide_page_params, provide_upload
 from service.web.session import provide_session
 
@@ -17,6 +32,9 @@ _PAGES = Router(
         sign_in.ROUTER,
         game_list.ROUTER,
         new_game.ROUTER,
+        links.ROUTER,
+        card_sets.ROUTER,
+        importing.ROUTER,
         table.ROUTER,
         log.ROUTER,
         disputes.ROUTER,

@@ -72,7 +72,10 @@ def _show_correction(
 
 def _new_link(origin: str, session: GameSession, result: CommandResult, holder: str) -> Template:
     new = access_link(origin, holder, control.replaced_token(session.caller, result, holder), session.names)
-    return render("links.html", 201, title="The old link no longer works", links=[new], first=None, game_id=session.id)
+    title = "The old link no longer works"
+    return render(
+        "links.html", 201, title=title, links=[new], first=None, game_id=session.id, shown_again=False, missing=0
+    )
 
 
 ROUTER = Router("/games/{id:str}", route_handlers=[run_action])

@@ -2,14 +2,22 @@
 
 from litestar import Response, Router, get
 from litestar.di import NamedDependency
+from msgspec import Struct
+from msgspec.structs import replace
 
 from service.access.authenticator import Authenticator
 from service.games.queries.listing import GameFilter, list_games
 from service.http.requests import Query, StrictRequest
 from service.store.database import Database
 from service.web import browser
-from service.web.requests import page_query_pairs
+from service.web.requests import page_query_pairs, read_page_query
 from service.web.responses import link, redirect, render
+
+MAX_TRAIL = 100
+
+
+class Trail(Struct):
+    newer: list[int] = []
 
 
 @get("/")
@@ -25,10 +33,28 @@ async def game_list(
     caller = await authenticator.identify(key)
     if caller.role == "analyst":
         return redirect("/stats")
-    found = await list_games(database, caller, params)
-    asked = dict(page_query_pairs(request))
-    older = link("/", asked | {"after": found.next}) if found.next else None
-    return render("games.html", found=found.games, asked=asked, older=older, may_start=caller.role != "referee")
+    # A tag is shown after a #, so it may be typed with one.
+    wanted = replace(params, q=_without_hash(params.q), tag=_without_hash(params.tag))
+    found = await list_games(database, caller, wanted)
+    asked = {name: value for name, value in page_query_pairs(request) if name not in ("after", "newer")}
+    # The list can only be read towards older games, so a page's address carries the cursors of those before it.
+    trail = read_page_query(request, Trail).newer
+    newer = link("/", asked | {"after": trail[-1] if trail else None, "newer": trail[:-1]}) if params.after else None
+    trail = [*trail, params.after][-MAX_TRAIL:] if params.after else []
+    older = link("/", asked | {"after": found.next, "newer": trail}) if found.next else None
+    return render(
+        "games.html",
+        found=found.games,
+        asked=asked,
+        filtered=bool(asked.keys() - {"tz"}),
+        newer=newer,
+        older=older,
+        may_start=caller.role != "referee",
+    )
+
+
+def _without_hash(text: str | None) -> str | None:
+    return text and (text.removeprefix("#") or text)
 
 
 ROUTER = Router("/", route_handlers=[game_list])

@@ -11,8 +11,9 @@ from service.games.queries.streams import EventStreams
 from service.http.responses import attachment, event_stream, sse_message
 from service.http.routes.records import JSON_LINES
 from service.web.outline import events_at, outline
+from service.web.picker import pickable_cards
 from service.web.session import Session
-from service.web.taps.choices import choices, revealable
+from service.web.taps.choices import choices
 from service.workers import WorkerPool
 
 LOG_BEFORE, LOG_AFTER = 60, 20  # how much of the log stands beside the table
@@ -28,8 +29,8 @@ async def table_page(session: Session) -> Template:
     return await session.render(
         "table.html",
         view,
-        choices=choices(session.rules, view) if acting else [],
-        picker=revealable(session.rules, view) if revealing else None,
+        choices=choices(session.rules, view, is_own_seat=view.seat == session.caller.seat) if acting else [],
+        picker=await pickable_cards(session) if revealing else None,
         events=events,
         event=next(each for each in events if each.version == view.version),
         outline=whole,

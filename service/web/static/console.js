@@ -34,7 +34,6 @@ function setUpSeats(form) {
     tidy();
     empty.name.focus();
   });
-  for (const { name, plays } of rows) name.addEventListener("input", () => (plays.value = "person"), { once: true });
   form.addEventListener("change", tidy);
   tidy();
 }
@@ -51,6 +50,7 @@ openLink();
 addEventListener("hashchange", openLink);
 showLocalTimes();
 document.addEventListener("refreshed", showLocalTimes);
+for (const input of all("input[name=tz]")) input.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
 all("#new-game").forEach(setUpSeats);
 document.addEventListener("click", ({ target }) => target.dataset?.copy && copy(target));
 for (const details of all("[data-open-when-wide]")) details.open ||= matchMedia("(min-width: 46rem)").matches;

@@ -13,6 +13,10 @@ const UNANSWERED = "The server did not answer. Try again: it will not count twic
 export const byId = (id) => document.getElementById(id);
 export const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 
+/** As `searchable` in wording.py. */
+export const searchable = (text) =>
+  text.replace(/[♠♥♦♣]/g, (sign) => "shdc"["♠♥♦♣".indexOf(sign)]).toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "").trim();
+
 const dialog = byId("dialog");
 const shield = byId("tap-shield");
 

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from domain.match.moves import UNNAMED, Move, Reveal
+from domain.match.moves import Move, Reveal
 from domain.match.rules import Rules
 from domain.match.views import View
 from service.web.fields import Field, fields_of
@@ -24,6 +24,11 @@ class Choice(Struct):
     sequence: TapSequence
     inputs: Sequence[Field]
 
+    @property
+    def made_by_last_tap(self) -> bool:
+        at_once = self.sequence.at_once
+        return not self.inputs and (len(self.sequence.taps) > 1 if at_once is None else at_once)
+
 
 @cache
 def _taps_of(game: str) -> TapsOfMove:
@@ -36,11 +41,13 @@ def cards_of(rules: Rules[Any]) -> Mapping[str, Any]:
     return {card.id: card for card in getattr(rules.card_set, "cards", ())}
 
 
-def choices(rules: Rules[Any], view: View) -> list[Choice]:
+def choices(rules: Rules[Any], view: View, *, is_own_seat: bool = False) -> list[Choice]:
     """Moves that differ only in their inputs are one choice. Reveals have a form of their own."""
     if view.seat is None:
         return []
-    context = TableContext(rules, cards_of(rules), view.table, [player.name for player in view.players], view.seat)
+    context = TableContext(
+        rules, cards_of(rules), view.table, [player.name for player in view.players], view.seat, is_own_seat
+    )
     found: dict[bytes, Choice] = {}
     for move in view.legal_moves:
         if isinstance(move, Reveal):
@@ -52,9 +59,3 @@ def choices(rules: Rules[Any], view: View) -> list[Choice]:
         fixed = {name: each for name, each in given.items() if name not in free}
         found.setdefault(msgspec.json.encode(fixed), Choice(given, sequence, inputs))
     return list(found.values())
-
-
-def revealable(rules: Rules[Any], view: View) -> dict[str, bool]:
-    """Every card of the game, and whether it may be the next: any may, where the pile's contents are a secret."""
-    named = {move.cards[0] for move in view.legal_moves if isinstance(move, Reveal)} - {UNNAMED}
-    return {card: card in named or not named for card in rules.stock()}

@@ -1,10 +1,13 @@
+from typing import Any
+
 from domain.immunowars import moves
 from domain.immunowars.agenda import DECK_NAMES
-from domain.match.moves import Move
-from service.web.taps.sequence import TableContext, Tap, TapSequence, default_sequence
+from domain.immunowars.cards import EQUIPPED, INFECTIONS
+from domain.match.moves import UNNAMED, Move
+from service.web.taps.sequence import TableContext, Tap, TapSequence, default_sequence, use
 from service.web.wording import heading, words
 
-_DISCARD = "discard", "The discard pile"
+_ENTERED = {"prolong": "a longer infection", "shorten": "a shorter infection", "break_equipment": "broken Equipment"}
 
 
 def tap_sequence(move: Move, context: TableContext) -> TapSequence:
@@ -14,29 +17,25 @@ def tap_sequence(move: Move, context: TableContext) -> TapSequence:
             return TapSequence(f"Draw {move.count} from the {DECK_NAMES[move.deck]}", [_deck(move.deck)], at_once=True)
         case moves.PeekAt():
             return TapSequence(f"Peek at the {DECK_NAMES[move.deck]}", [_deck(move.deck)], at_once=True)
-        case moves.Infect():
-            label = f"Infect {context.names[move.target]} with {_ability(move, context)}"
-            return TapSequence(label, [context.card("hand", move.card), context.player(move.target)])
-        case moves.PlayCard() | moves.Activate():
-            verb, place = ("Play", "hand") if isinstance(move, moves.PlayCard) else ("Use", own)
-            label, card = f"{verb} {_ability(move, context)}", context.card(place, move.card)
-            if move.target is None:
-                return TapSequence(label, [card])
-            return TapSequence(f"{label} on {context.names[move.target]}", [card, context.player(move.target)])
+        case moves.Infect() | moves.PlayCard() | moves.Activate():
+            return _ability(move, context)
         case moves.Equip():
-            return TapSequence(
-                f"Equip {context.title(move.card)}", [context.card("hand", move.card), context.player(context.seat)]
-            )
+            return TapSequence(f"Equip {context.title(move.card)}", [context.card("hand", move.card)])
         case moves.DiscardCard():
-            return TapSequence(f"Discard {context.title(move.card)}", [context.card("hand", move.card), _DISCARD])
+            label, taps = f"Discard {context.title(move.card)}", [context.card("hand", move.card)]
+            if context.table.awaited:  # a card has ordered it
+                return TapSequence(label, taps)
+            return TapSequence(label, taps, gives_up=True, instead_of=_usual_move(move.card, context))
         case moves.Unequip():
-            return TapSequence(f"Unequip {context.title(move.card)}", [context.card(own, move.card), _DISCARD])
+            label, taps = f"Take off and discard {context.title(move.card)}", [context.card(own, move.card)]
+            usual = _aimed("activate", move.card, context) if context.cards[move.card].abilities else None
+            return TapSequence(label, taps, gives_up=True, instead_of=usual)
         case moves.Sell():
             label = f"Sell {context.title(move.card)} for {context.cards[move.card].sale_atp} ATP"
-            return TapSequence(label, [context.card("hand", move.card), _DISCARD])
+            return TapSequence(label, [context.card("hand", move.card)], gives_up=True)
         case moves.Offer():
             label = f"Offer {context.title(move.card)} to {context.names[move.target]}"
-            return TapSequence(label, [context.card("hand", move.card), context.player(move.target)])
+            return TapSequence(label, [context.card("hand", move.card), use("offer", "Offer it…")], gives_up=True)
         case moves.AssignDamage(card=str(card)):
             return TapSequence(f"Put damage on {context.title(card)}", [context.card(own, card)], free=("amount",))
         case moves.AssignDamage():
@@ -45,10 +44,9 @@ def tap_sequence(move: Move, context: TableContext) -> TapSequence:
             label = f"Choose {context.title(move.card)}" + (f" (copy {move.copy})" if move.copy > 1 else "")
             return TapSequence(label, [context.card(f"on:{context.table.awaited.target}", move.card)])
         case moves.EnterEffect():
-            effect = f"effect:{move.effect}", heading(move.effect)
-            return TapSequence(
-                f"Enter {words(move.effect)} for {context.names[move.target]}", [effect, context.player(move.target)]
-            )
+            effect = _ENTERED.get(move.effect) or words(move.effect)
+            taps = [(f"effect:{move.effect}", heading(effect)), context.player(move.target)]
+            return TapSequence(f"Enter {effect} for {context.names[move.target]}", taps, hint="Tap whom it falls on")
     return default_sequence(move, context)
 
 
@@ -56,8 +54,37 @@ def _deck(deck: int) -> Tap:
     return f"deck:{deck}", heading(DECK_NAMES[deck])
 
 
-def _ability(move: moves.Infect | moves.PlayCard | moves.Activate, context: TableContext) -> str:
+def _ability(move: moves.Infect | moves.PlayCard | moves.Activate, context: TableContext) -> TapSequence:
     card = context.cards[move.card]
-    ability = card.abilities[move.ability]
-    name = f"{card.name}: {ability.name}" if len(card.abilities) > 1 else card.name
-    return f"{name} ({ability.atp} ATP)" if ability.atp else name
+    ability, several = card.abilities[move.ability], len(card.abilities) > 1
+    price = f" ({ability.atp} ATP)" if ability.atp else ""
+    what = (f"{card.name}: {ability.name}" if several else card.name) + price
+    verb, place = ("Use", f"on:{context.seat}") if isinstance(move, moves.Activate) else ("Play", "hand")
+    taps = [context.card(place, move.card)]
+    if move.target is None:
+        return TapSequence(f"{verb} {what}", taps)
+    taps += [use(move.ability, ability.name + price)] * several + [context.player(move.target)]
+    whom = context.names[move.target]
+    if isinstance(move, moves.Infect):
+        return TapSequence(f"Infect {whom} with {what}", taps, hint=f"Tap a player to infect with {what}")
+    return TapSequence(f"{verb} {what} on {whom}", taps, hint=f"Tap a player to {verb.lower()} {what} on")
+
+
+def _usual_move(card: str, context: TableContext) -> dict[str, Any] | None:
+    if card == UNNAMED:
+        return None
+    kind = context.cards[card].type
+    if kind in EQUIPPED:
+        return {"type": "equip", "card": card}
+    return _aimed("infect" if kind in INFECTIONS else "play", card, context)
+
+
+def _aimed(move_type: str, name: str, context: TableContext) -> dict[str, Any]:
+    """The card's cheapest ability, at the first opponent if it needs a target."""
+    card = context.cards[name]
+    ability = min(range(len(card.abilities)), key=lambda each: card.abilities[each].atp, default=0)
+    move: dict[str, Any] = {"type": move_type, "card": name, "ability": ability}
+    if card.abilities and card.aim(ability) in ("opponent", "anyone"):
+        boards = enumerate(context.table.seats)
+        move["target"] = next(seat for seat, board in boards if board.condition == "alive" and seat != context.seat)
+    return move

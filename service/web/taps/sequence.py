@@ -13,12 +13,19 @@ Tap = tuple[str, str]
 
 
 class TapSequence(Struct):
-    """How a move is made. After two taps it is made at once, unless another move or an amount is left to choose."""
+    """How a move is made.
 
-    label: str
+    A move of two or more taps is made by the last, unless another move or an amount is left to choose.
+    Any other move is made by its button, which appears once its taps have been made.
+    """
+
+    label: str  # its first word is shown on the piece whose tap would make the move
     taps: Sequence[Tap] = ()
-    at_once: bool = False  # even after one tap
+    at_once: bool | None = None  # whether the last tap makes the move, if not as above
     free: tuple[str, ...] | None = None  # the fields to fill in, if not the move's own `free_fields`
+    hint: str | None = None  # what the last tap will do, shown before it: "Tap a camp to play the 6♥ there"
+    gives_up: bool = False  # it throws a card away, so its button is set apart
+    instead_of: Mapping[str, Any] | None = None  # a move whose refusal is shown if nothing but this is left to do
 
 
 class TableContext(Struct):
@@ -27,15 +34,24 @@ class TableContext(Struct):
     table: Any
     names: Sequence[str]
     seat: int
+    is_own_seat: bool = True  # false for a scorekeeper, who enters another's moves
 
     def title(self, card: str) -> str:
         return "an unnamed card" if card == UNNAMED else self.rules.card_title(card)
+
+    def whose(self, seat: int) -> str:
+        return "your" if seat == self.seat and self.is_own_seat else f"{self.names[seat]}'s"
 
     def card(self, place: str, card: str) -> Tap:
         return f"{place}:{card}", capital(self.title(card))
 
     def player(self, seat: int) -> Tap:
         return f"seat:{seat}", self.names[seat]
+
+
+def use(name: object, label: str) -> Tap:
+    """One of a card's uses. It is always a button, so a card with several asks which."""
+    return f"use:{name}", label
 
 
 def default_sequence(move: Move, context: TableContext) -> TapSequence:

@@ -1,0 +1,89 @@
+"""Bringing in a score sheet or a record, and an empty sheet to start from."""
+
+import csv
+import io
+from typing import Any
+
+import msgspec
+from litestar import Response, Router, get, post
+from litestar.di import NamedDependency
+from litestar.params import FromPath
+from litestar.response import Template
+
+from domain import strict_json
+from domain.match.moves import Move, Reveal, Roll
+from domain.match.rules import Rules
+from domain.opening import game_named
+from service.cardsets.store import CardSets
+from service.games.cache.games import GameCache
+from service.http.guards import key_with_role
+from service.http.requests import StrictRequest
+from service.http.responses import attachment
+from service.importing import import_file
+from service.sheets.read import Heading
+from service.store.database import Database
+from service.store.idempotency import idempotency_key
+from service.web.guards import signed_in
+from service.web.requests import Upload
+from service.web.responses import render
+from service.workers import WorkerPool
+
+MAX_BYTES = 8 * 2**20  # a form is held whole, outside the API's bound on uploads; the API takes larger files
+
+
+@get("/")
+async def import_page() -> Template:
+    return render("import.html", imported=None)
+
+
+@post("/", request_max_body_size=MAX_BYTES)
+async def import_game(
+    request: StrictRequest,
+    upload: Upload,
+    database: NamedDependency[Database],
+    games: NamedDependency[GameCache],
+    card_sets: NamedDependency[CardSets],
+    workers: NamedDependency[WorkerPool],
+) -> Template:
+    given = {name: text for name, text in upload.fields.items() if name in Heading.__struct_fields__}
+    # An unfinished sheet would make a new game each time, so the same file from the same page counts once.
+    content = msgspec.json.encode(upload.fields, order="sorted") + upload.file
+    key = idempotency_key(request.user.proof, "/import", content, b"")
+    heading = strict_json.convert(given, Heading, strict=False)
+    imported = await import_file(database, games, card_sets, workers, request.user, upload.file, heading, key)
+    async with games.fresh(request.user, imported.id) as game:
+        return render("import.html", imported=imported, names=game.names, title=game.match.rules.title)
+
+
+@get("/{game:str}")
+async def empty_sheet(game: FromPath[str]) -> Response[bytes]:
+    rules = game_named(game)
+    return attachment(_empty_sheet(rules), "text/csv", f"{rules.name}-sheet.csv")
+
+
+def _empty_sheet(game: type[Rules[Any]]) -> bytes:
+    shapes: tuple[type[Move], ...] = (Reveal, Roll, *game.move_types)
+    moves = {
+        str(shape.__struct_config__.tag): [field.encode_name for field in msgspec.structs.fields(shape)]
+        for shape in shapes
+    }
+    columns = dict.fromkeys(name for names in moves.values() for name in names)
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        [
+            ["game", game.name],
+            ["players", *(f"Player {chr(ord('A') + seat)}" for seat in range(max(game.min_seats, 2)))],
+            [],
+            ["seat", "type", *columns],
+            ["# One row for each move. Put a player's name under seat and under target. Begin with the deal."],
+            *([f"# type {tag}" + (f" takes {' and '.join(names)}" if names else "")] for tag, names in moves.items()),
+        ]
+    )
+    return text.getvalue().encode("utf-8-sig")
+
+
+ROUTER = Router(
+    "/import",
+    route_handlers=[import_page, import_game, empty_sheet],
+    guards=[signed_in, key_with_role("app", "referee", to="import a game")],
+)

@@ -1,0 +1,39 @@
+"""A game's links, for the key that started it. They are derived from that key, so they can be shown again."""
+
+from litestar import Router, get
+from litestar.di import NamedDependency
+from litestar.response import Template
+
+from service.access.callers import digest_of
+from service.games.cache.games import GameCache
+from service.games.commands.creation import first_tokens
+from service.http.requests import GameId, StrictRequest
+from service.web import browser
+from service.web.guards import signed_in
+from service.web.links import access_link
+from service.web.responses import render
+
+
+@get("/links")
+async def links_page(request: StrictRequest, game_id: GameId, games: NamedDependency[GameCache]) -> Template:
+    caller, address = request.user, browser.own_address(request)
+    async with games.fresh(caller, game_id) as game:
+        rules = game.match.rules
+        people = [] if caller.role == "referee" else [seat for seat, each in enumerate(game.players) if not each.bot]
+        holders = [*(f"seat:{seat}" for seat in people), "referee", "spectator"]
+        tokens = first_tokens(caller, game)
+        working = [holder for holder in holders if game.tokens.get(holder) == digest_of(tokens[holder])]
+        links = [access_link(address, holder, tokens[holder], game.names) for holder in working]
+    first = next((each for each in links if rules.setup.dealing == "server" or each.holder == "referee"), None)
+    return render(
+        "links.html",
+        title=f"{rules.title} is ready",
+        links=links,
+        first=first,
+        game_id=game_id,
+        shown_again=True,
+        missing=len(holders) - len(working),
+    )
+
+
+ROUTER = Router("/games/{id:str}", route_handlers=[links_page], guards=[signed_in])
