@@ -18,6 +18,7 @@ from service.files.workbook import Workbook
 MAX_ROWS_ABOVE_HEADER = 50
 MAX_COLUMNS = 200
 _DELIMITERS = ",;\t|"
+_FENCE = re.compile(r"```\w*\s*")  # around a table that was pasted from a chat
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _NUMBER = re.compile(r"[+-]?(\d{1,12}([.,]0{1,2})?|\d([.,]\d{1,20})?[eE]\+?0?\d)", re.ASCII)
 _TRUTH = dict.fromkeys(("true", "yes", "y", "1", "x", "wahr", "vrai", "verdadero"), True) | dict.fromkeys(
@@ -110,10 +111,23 @@ def _has_header(rows: _Rows, is_header: _IsHeader) -> bool:
 
 
 def _csv_rows(text: str, delimiter: str) -> _Rows:
-    number = 0
+    return _filled(_csv_cells(text, delimiter))
+
+
+def _csv_cells(text: str, delimiter: str) -> Iterator[list[str]]:
+    ran_out, number = False, 0
+
+    def lines() -> Iterator[str]:
+        nonlocal ran_out
+        yield from io.StringIO(text)
+        ran_out = True
+
     try:
-        for number, cells in _filled(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)):
-            yield number, cells
+        for cells in csv.reader(lines(), delimiter=delimiter, skipinitialspace=True):
+            if ran_out and "\n" in cells[-1].strip():  # the rows after it would vanish into this cell
+                raise csv.Error("a quotation mark is never closed")
+            number += 1
+            yield [] if len(cells) == 1 and _FENCE.fullmatch(cells[0]) else cells
     except (csv.Error, ValueError) as error:
         raise Malformed("invalid_row", f"Row {number + 1} is not valid CSV: {error}.") from None
 

@@ -77,6 +77,8 @@ class TimeReader:
                 for month, name in enumerate(_MONTHS.split(), 1):
                     if name.startswith(found["month"]):
                         return date(_year(found["year"]), month, int(found["day"]))
+        if re.fullmatch(r"\d{5}([.,]\d+)?", text):  # its day 0 is in 1899 or in 1904, and the file does not say which
+            raise _Unclear("is a spreadsheet's number for a date. Format the column as dates, and save it again")
         raise ValueError
 
     def _in_zone(self, local: datetime) -> datetime:

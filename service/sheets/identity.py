@@ -44,6 +44,7 @@ class Entered(NamedTuple):
 class _Stored(NamedTuple):
     tags: list[str]
     imported_at: datetime
+    voided: bool
     times: list[str | None]
 
 
@@ -68,6 +69,8 @@ class SheetImport:
                 if draft.match.over and self._stored(game_id := self._id(typed, draft), draft):
                     return Entered(self._play(older, game_id), sheet.report)
         draft = self._play(sheet)
+        if not sheet.moves:
+            sheet.report.notes.append("The sheet has no moves, so the game has only been started.")
         if not draft.match.over:
             return Entered(draft, sheet.report)
         draft = self._play(sheet, self._id(typed, draft))
@@ -173,6 +176,8 @@ def _left_as_it_was(sheet: Sheet, draft: Draft, stored: _Stored) -> Iterator[str
     ended_at = sheet.ended_at()
     other_tags = not set(sheet.game.tags) <= set(stored.tags)
     other_time = ended_at is not None and [clock.written(ended_at)] != stored.times[-1:]
+    if stored.voided:
+        yield "The game was already here, and is void. Undo the voiding to have it count."
     if other_tags:
         yield "The game was already here, and keeps its own tags."
     if other_time:

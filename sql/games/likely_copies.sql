@@ -3,7 +3,7 @@
 WITH scored AS MATERIALIZED (
     SELECT s.game, s.created, g.imported
     FROM summaries s JOIN games g ON g.id = s.game
-    WHERE s.app = %(app)s::uuid AND s.kind = %(kind)s AND s.dealing = 'table' AND s.status = 'finished'
+    WHERE s.app = %(app)s::uuid AND s.kind = %(kind)s AND s.dealing = 'table' AND s.status = 'finished' AND NOT s.voided
       AND s.round_scores = %(round_scores)s::jsonb AND s.game <> %(game)s::uuid
       AND g.card_set IS NOT DISTINCT FROM %(card_set)s::text
 ), likely AS (

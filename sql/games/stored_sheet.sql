@@ -1,5 +1,5 @@
--- A game that a sheet made: its tags, when it was imported, and the `played_at` of the sheet's own moves.
-SELECT g.tags, s.created_at, ARRAY(
+-- A game that a sheet made: its tags, when it was imported, whether it is void, and the `played_at` of the sheet's own moves.
+SELECT g.tags, s.created_at, s.voided, ARRAY(
     SELECT body::json ->> 'played_at' FROM events
     WHERE game = g.id AND version BETWEEN 2 AND %(version)s ORDER BY version
 )

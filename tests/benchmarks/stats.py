@@ -2,8 +2,8 @@
 
     python -m tests.benchmarks.stats [--events 10000000] [--keep FOLDER]
 
-The log is 200 simulated three-seat games of Immunity, copied inside Postgres under new ids. Each copy ends with a
-different adjustment of its winner's score, so that none is a duplicate; the copies' hashes are not valid.
+The log is 200 simulated three-seat games of Immunity, copied inside Postgres under new ids. Each copy ends with an
+adjustment that also shuffles an empty pile of its own, so that none is a duplicate; the copies' hashes are not valid.
 It is measured at a tenth of the size and at the full size, in two databases. No answer is cached.
 
 The SQL for Postgres has the lighter job: it looks for no undo, duplicate or leaver, and gives no descriptive column.
@@ -42,7 +42,8 @@ SELECT id, e.* FROM copies c, LATERAL (
     (SELECT version, hash, body FROM events WHERE game = original ORDER BY version)
     UNION ALL
     SELECT c.version + 1, '', format(
-        '{{"actor":"referee","facts":[{{"points":%1$s,"seat":%2$s,"type":"score_adjusted"}},'
+        '{{"actor":"referee","facts":[{{"cards":[],"pile":"copy %1$s","size":0,"type":"shuffled"}},'
+        '{{"points":%1$s,"seat":%2$s,"type":"score_adjusted"}},'
         '{{"type":"finished","winners":[%2$s]}}],"move":{{"points":%1$s,"target":%2$s,"type":"adjustment"}},'
         '"recorded_at":"2026-01-01T00:00:00.000Z","seat":null,"type":"adjustment","version":%3$s}}',
         copy, winner, c.version + 1)

@@ -133,3 +133,10 @@ def test_a_bare_name_is_one_player_however_it_is_spaced_or_accented(app):
     assert refused(app.post("/v1/games", {"game": "immunity", "players": ["Bo", " Bo"]})) == (422, "duplicate_player")
     assert refused(app.post("/v1/games", {"game": "immunity", "players": ["Bo", "\u200b"]})) == (400, "invalid_field")
     assert ok(app.request("DELETE", "/v1/players/Bo%20"))["games"] == 2
+
+
+def test_a_void_game_is_no_earlier_copy_and_its_sheet_says_that_it_is_void(app):
+    game = Game(app, imported(app, csv_sheet()))
+    ok(game.command(game.referee, "void", reason="a name is misspelt"))
+    assert imported(app, csv_sheet(players="Anna,Zoë"))["duplicate_of"] is None
+    assert "is void" in imported(app, csv_sheet())["notes"][0]

@@ -106,6 +106,11 @@ def test_a_column_with_no_heading_is_reported():
     assert read(b"name,,score\nBo,late,3").unheaded == ["B"]
 
 
+def test_a_quotation_mark_that_would_swallow_the_later_rows_is_refused():
+    assert "Row 2 is not valid CSV: a quotation mark is never closed" in refusal(b'name,note\nAna,"late\nBo,\n')
+    assert [row.cells["name"] for row in read(b'```csv\nname,note\nAna,"two\nlines"\nBo,\n```').rows] == ["Ana", "Bo"]
+
+
 def repeated(rows, columns, text):
     return (
         f'<table:table-row table:number-rows-repeated="{rows}"><table:table-cell office:value-type="string" '

@@ -47,7 +47,7 @@ def test_day_and_month_are_settled_by_the_file_or_the_caller():
         ("2026-02-30", "Write it as"),
         ("2026-03-04 19:30 CST", "Write it as"),
         ("0001-01-01 00:00", "Write it as"),
-        ("46085.8125", "Write it as"),
+        ("46085.8125", "Format the column as dates"),
     ],
 )
 def test_what_could_mean_two_moments_or_none_is_refused(cell, cause):
