@@ -8,3 +8,4 @@ class Refusal(Exception):
         super().__init__(detail)
         self.code = code
         self.detail = detail
+        self.waivable = False  # whether the referee could let the move stand

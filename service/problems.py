@@ -23,6 +23,8 @@ EXPLAINED = (Problem, Refusal, Malformed)
 def as_problem(error: Problem | Refusal | Malformed, **extra: Any) -> Problem:
     if isinstance(error, Problem):
         return Problem(error.status, error.code, error.detail, **error.extra, **extra)
+    if isinstance(error, Refusal) and error.waivable:
+        extra["waivable"] = True
     return Problem(422 if isinstance(error, Refusal) else 400, error.code, error.detail, **extra)
 
 

@@ -27,6 +27,8 @@ class DominationPlay(PlayPart[DominationState]):
     max_seats = 5
     max_turns = 20_000  # a round has at most 90, so only a target that nobody nears can reach it
 
+    waivable = turn.WAIVABLE
+
     options_type = DominationOptions
     state_type = DominationState
     table_type = DominationTable

@@ -78,7 +78,7 @@ def _decline(state: DominationState, card: str, step: Step) -> None:
     if power is None:
         raise _no_power(state, f"{card} has no power to decline")
     if power.dealt:
-        raise Refusal("power_compulsory", f"{card} was dealt to you, so its power must be used.")
+        step.refuse_unless_waived(Refusal("power_compulsory", f"{card} was dealt to you, so its power must be used."))
     _end(power, "declined", power.gained, step)
 
 
@@ -90,7 +90,8 @@ def _check_target(state: DominationState, seat: int, target: int) -> None:
 def _steal(state: DominationState, power: Power, target: int, suit: Suit, cards: list[str], step: Step) -> None:
     area = state.areas[target]
     if cards[0] not in area.exposed(suit):
-        raise Refusal("card_protected", f"Seat {target}'s {JACK_OF[suit]} protects {listed(cards)}.")
+        why = f"Seat {target}'s {JACK_OF[suit]} protects {listed(cards)}."
+        step.refuse_unless_waived(Refusal("card_protected", why))
     step.emit(facts.Stolen(power.seat, target, suit, tuple(cards), power.card, area.protected(suit)))
 
 

@@ -11,6 +11,12 @@ from domain.refusal import Refusal
 from domain.standard_cards import JOKER
 
 MAX_PILES = 3
+WAIVABLE = {
+    "too_many_piles": "a fourth pile",
+    "give_up_not_allowed": "a pile to be given up with no need",
+    "card_protected": "the theft of a card that a Jack protects",
+    "power_compulsory": "a dealt power to go unused",
+}
 
 
 def play(state: DominationState, seat: int, move: Move, step: Step) -> None:
@@ -19,15 +25,16 @@ def play(state: DominationState, seat: int, move: Move, step: Step) -> None:
         raise Refusal("not_your_turn", opening if state.phase == "opening" else f"It is seat {state.actor}'s turn.")
     if isinstance(move, GiveUp):
         if not _starts_with_four(state):
-            raise Refusal(
-                "give_up_not_allowed",
+            why = (
                 "A pile is given up by itself only when a turn starts with four suits. "
-                "To make room for a new suit, keep its card with `give_up`.",
+                "To make room for a new suit, keep its card with `give_up`."
             )
+            step.refuse_unless_waived(Refusal("give_up_not_allowed", why))
         _give_up(state, seat, move.suit, step)
-    elif _starts_with_four(state):
-        raise Refusal("too_many_piles", "You hold four suits: start the turn by giving up a pile.")
-    elif isinstance(move, DrawFromPack | TakeDiscard):
+        return
+    if _starts_with_four(state):
+        step.refuse_unless_waived(Refusal("too_many_piles", "You hold four suits: start the turn by giving up a pile."))
+    if isinstance(move, DrawFromPack | TakeDiscard):
         _start_turn(state, seat, move, step)
     elif isinstance(move, KeepCard):
         _keep(state, _gain(state, move.card), move.give_up, step)
@@ -75,21 +82,24 @@ def _needs_room(state: DominationState, area: Area, suit: Suit) -> bool:
 
 def _keep(state: DominationState, gain: Gain, give_up: Suit | None, step: Step) -> None:
     area, suit = state.areas[gain.seat], SUIT_OF[gain.cards[0]]
-    if _needs_room(state, area, suit):
-        if give_up is None or give_up == suit:
-            raise Refusal(
-                "too_many_piles",
-                f"That would be a fourth pile, beside {listed(area.suits())}: name one of those in `give_up`.",
+    if not _needs_room(state, area, suit):
+        if give_up is not None:
+            step.refuse_unless_waived(
+                Refusal("give_up_not_allowed", f"You have room for {suit}, so no pile is given up.")
             )
+    elif give_up in (None, suit):
+        why = f"That would be a fourth pile, beside {listed(area.suits())}: name one of those in `give_up`."
+        step.refuse_unless_waived(Refusal("too_many_piles", why))
+    if give_up is not None:
         _give_up(state, gain.seat, give_up, step)
-    elif give_up is not None:
-        raise Refusal("give_up_not_allowed", f"You have room for {suit}, so no pile is given up.")
     step.emit(facts.Kept(gain.seat, suit, gain.cards, gain.via))
     if JACK_OF[suit] in gain.cards:
         step.emit(facts.Protected(gain.seat, suit, area.protected(suit)))
 
 
 def _give_up(state: DominationState, seat: int, suit: Suit, step: Step) -> None:
+    if suit not in state.areas[seat].piles:
+        raise Refusal("no_such_pile", f"Seat {seat} has no pile of {suit}.")
     step.emit(facts.PileGivenUp(seat, suit, tuple(state.areas[seat].piles[suit])))
 
 

@@ -27,6 +27,8 @@ class ImmunityPlay(PlayPart[ImmunityState]):
     max_seats = 12
     max_turns = 12 * 12 * 50  # turns a round × seats × rounds, so no game passes it
 
+    waivable = turn.WAIVABLE
+
     options_type = ImmunityOptions
     state_type = ImmunityState
     table_type = ImmunityTable

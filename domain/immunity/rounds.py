@@ -23,16 +23,16 @@ def card_wanted(state: ImmunityState) -> CardRequest | None:
     for seat in range(len(state.areas)) if dealing else (state.active,):
         area = state.areas[seat]
         missing = CAMPS - len(area.camps) + WATER - len(area.water)
-        # Plain cards leave a well four at a time, so one that holds only jokers has had its last refill.
-        if missing and seat not in state.left and _has_plain_cards(state, seat):
+        # A well that holds only jokers has had its last refill.
+        if missing and seat not in state.left and (missing := _plain_cards(state, seat, missing)):
             to = "camp" if len(area.camps) < CAMPS else "water"
             return CardRequest(seat, well_of(seat), to, missing, opening=dealing)
     return None
 
 
-def _has_plain_cards(state: ImmunityState, seat: int) -> bool:
+def _plain_cards(state: ImmunityState, seat: int, at_most: int) -> int:
     well = state.piles[well_of(seat)]
-    return well.size > _JOKERS or any(card != JOKER for card in well.cards())
+    return at_most if well.size >= at_most + _JOKERS else min(at_most, sum(card != JOKER for card in well.cards()))
 
 
 def advance(state: ImmunityState, rounds: int, step: Step) -> None:
@@ -56,7 +56,7 @@ def advance(state: ImmunityState, rounds: int, step: Step) -> None:
 
 
 def _waste_last_jokers(state: ImmunityState, seat: int, step: Step) -> None:
-    if seat not in state.left and not _has_plain_cards(state, seat):
+    if seat not in state.left and not _plain_cards(state, seat, 1):
         for joker in state.piles[well_of(seat)].cards():
             step.emit(Taken(seat, well_of(seat), joker, "waste"))
 

@@ -8,6 +8,13 @@ from domain.match.step import Step
 from domain.refusal import Refusal
 from domain.standard_cards import JOKER, PACK, RANKS, rank_of
 
+WAIVABLE = {
+    "rank_not_adjacent": "a card that is not one rank from the camp's top",
+    "target_immune": "a plain card on a camp of an immune opponent",
+    "waste_locked": "a play from the waste before it was open",
+    "water_remaining": "a turn to end with cards in the water",
+}
+
 
 def _touches(card: str, top: str) -> bool:
     if JOKER in (card, top):
@@ -26,15 +33,16 @@ def play(state: ImmunityState, options: ImmunityOptions, seat: int, move: Move, 
         if move.source == "water":
             _check_in_water(area, move.card)
         else:
-            _check_on_waste(state, options, area, move.card)
-        _check_placement(state, seat, move)
+            _check_on_waste(state, options, area, move.card, step)
+        _check_placement(state, seat, move, step)
         _place(state, seat, move, step)
     elif isinstance(move, Waste):
         _check_in_water(area, move.card)
         step.emit(Wasted(seat, move.card))
-    elif area.water:
-        raise Refusal("water_remaining", f"Play or waste {', '.join(area.water)} before you end the turn.")
     else:
+        if area.water:
+            left = ", ".join(area.water)
+            step.refuse_unless_waived(Refusal("water_remaining", f"Play or waste {left} before you end the turn."))
         step.emit(TurnEnded(seat, tuple(number for number, each in enumerate(state.areas) if each.immune)))
 
 
@@ -48,18 +56,18 @@ def _waste_is_open(state: ImmunityState, options: ImmunityOptions, area: Area) -
     return not area.water and (state.on_camps == WATER or options.waste_play == "after_water_gone")
 
 
-def _check_on_waste(state: ImmunityState, options: ImmunityOptions, area: Area, card: str) -> None:
+def _check_on_waste(state: ImmunityState, options: ImmunityOptions, area: Area, card: str, step: Step) -> None:
     if not _waste_is_open(state, options, area):
         until = "your water is gone"
         if options.waste_play == "after_four_on_camps":
             until = "all four water cards of this turn have gone on camps"
-        raise Refusal("waste_locked", f"Your waste can be played only once {until}.")
+        step.refuse_unless_waived(Refusal("waste_locked", f"Your waste can be played only once {until}."))
     if area.waste[-1:] != [card]:
         top = f"{area.waste[-1]} is" if area.waste else "it is empty"
         raise Refusal("card_not_held", f"{card} is not on top of your waste: {top}.")
 
 
-def _check_placement(state: ImmunityState, seat: int, move: Play) -> None:
+def _check_placement(state: ImmunityState, seat: int, move: Play, step: Step) -> None:
     if move.target >= len(state.areas) or move.target in state.left:
         raise Refusal("no_such_target", f"Seat {move.target} is not in this game.")
     if move.card == JOKER:
@@ -70,10 +78,10 @@ def _check_placement(state: ImmunityState, seat: int, move: Play) -> None:
         raise Refusal("sideways_not_allowed", "Only a joker takes `sideways`; other cards lie as the rules say.")
     owner = state.areas[move.target]
     if move.target != seat and owner.immune:
-        raise Refusal("target_immune", f"Seat {move.target} is immune; only a joker can go there.")
+        step.refuse_unless_waived(Refusal("target_immune", f"Seat {move.target} is immune; only a joker can go there."))
     top = owner.camps[move.camp].top
     if top not in GOES_ON[move.card]:
-        raise Refusal("rank_not_adjacent", f"{move.card} is not one rank from {top}.")
+        step.refuse_unless_waived(Refusal("rank_not_adjacent", f"{move.card} is not one rank from {top}."))
 
 
 def _place(state: ImmunityState, seat: int, move: Play, step: Step) -> None:

@@ -46,12 +46,12 @@ def _fight(cards: Cards, attacker: Unit, target: Unit, step: Step) -> None:
         wound([attacker], blow(cards, target, attacker), target.card, step)
 
 
-def ready_unit(state: ImmunomonState, seat: int, name: str) -> Unit:
+def ready_unit(state: ImmunomonState, seat: int, name: str, step: Step) -> Unit:
     unit = state.units.get(name)
     if unit is None or unit.enemy or unit.owner != seat:
         raise Refusal("not_in_army", f"Seat {seat}'s army holds no {name}.")
     if unit.tapped:
-        raise Refusal("card_tapped", f"{name} is tapped until the next turn begins.")
+        step.refuse_unless_waived(Refusal("card_tapped", f"{name} is tapped until the next turn begins."))
     return unit
 
 
@@ -79,17 +79,21 @@ def attacks(cards: Cards, state: ImmunomonState, army: list[Unit]) -> list[Attac
 
 
 def attack(cards: Cards, state: ImmunomonState, seat: int, move: Attack, step: Step) -> None:
-    unit = ready_unit(state, seat, move.card)
+    unit = ready_unit(state, seat, move.card, step)
     if not unit.power:
         raise Refusal("cannot_attack", f"{unit.name} has no attack.")
     if unit.attacked:
-        raise Refusal("already_attacked", f"{unit.name} attacks without tapping, but only once a turn.")
+        step.refuse_unless_waived(
+            Refusal("already_attacked", f"{unit.name} attacks without tapping, but only once a turn.")
+        )
     target, card = _enemy(state, move.target), cards[unit.card]
     if not can_harm(cards, card, target):
-        raise Refusal("invalid_target", f"{unit.name} can harm only: {', '.join(card.only)}.")
+        step.refuse_unless_waived(Refusal("invalid_target", f"{unit.name} can harm only: {', '.join(card.only)}."))
     guards = _guards(cards, state.enemies())
     if guards and target not in guards:
-        raise Refusal("target_defended", f"{guards[0].name} defends the pathogens while it is untapped.")
+        step.refuse_unless_waived(
+            Refusal("target_defended", f"{guards[0].name} defends the pathogens while it is untapped.")
+        )
     step.emit(facts.Attacked(seat, unit.card, unit.name, target.name))
     _fight(cards, unit, target, step)
 
@@ -105,9 +109,9 @@ def defences(cards: Cards, state: ImmunomonState) -> list[Defend]:
 
 
 def defend(cards: Cards, state: ImmunomonState, seat: int, move: Defend, step: Step) -> None:
-    unit = ready_unit(state, seat, move.card)
+    unit = ready_unit(state, seat, move.card, step)
     if not cards[unit.card].defends:
-        raise Refusal("cannot_defend", f"{unit.name} is not a defender.")
+        step.refuse_unless_waived(Refusal("cannot_defend", f"{unit.name} is not a defender."))
     if not _is_threat(_enemy(state, move.target)):
         raise Refusal("invalid_target", f"{move.target} is not about to attack, or already faces a defender.")
     step.emit(facts.Defended(seat, unit.card, unit.name, move.target))

@@ -9,6 +9,17 @@ from domain.refusal import Refusal
 
 Decks = dict[str, list[str]]
 
+WAIVABLE = {
+    "cost_not_held": "a card to be played without its whole cost",
+    "needs_not_met": "a card to be played without what it needs in the army",
+    "precursor_needed": "a card to be played without its precursor",
+    "card_tapped": "a tapped card to act",
+    "already_attacked": "a card to attack twice in a turn",
+    "invalid_target": "an attack on an enemy that the card cannot harm",
+    "target_defended": "an attack past a defending pathogen",
+    "cannot_defend": "a card that is no defender to defend",
+    "number_taken": "two seats to pick one number",
+}
 _ANSWERS: dict[str, tuple[tuple[type[Move], ...], str]] = {
     "decks": ((moves.ChooseDeck,), "each seat to choose a deck"),
     "numbers": ((moves.PickNumber,), "each seat to pick a number"),
@@ -98,5 +109,5 @@ def play(cards: Cards, decks: Decks, state: ImmunomonState, seat: int, move: Mov
             step.shuffle(deck_of(seat), decks[deck])
         case moves.PickNumber(number):
             if (holder := _holder(state, number)) is not None:
-                raise Refusal("number_taken", f"Seat {holder} has already picked {number}.")
+                step.refuse_unless_waived(Refusal("number_taken", f"Seat {holder} has already picked {number}."))
             step.emit(facts.NumberPicked(seat, number))

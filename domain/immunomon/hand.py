@@ -38,7 +38,7 @@ class Hand:
         """The cards that the deck could give up once these have been shown from the hand."""
         return sorted(self.unseen - Counter(self._to_name(shown))) if self.pile.size else []
 
-    def check(self, card: str, cost: Sequence[str] = ()) -> None:
+    def check(self, card: str) -> None:
         if not self.named[card]:
             if not self.unnamed:
                 raise Refusal("card_not_held", f"Seat {self.seat} does not hold {card}.")
@@ -46,8 +46,14 @@ class Hand:
                 version = self.pile.drawn_at.get(card)
                 why = f"the last was shown at version {version}" if version else "no copy of it is left there"
                 raise Refusal("card_not_in_pile", f"{card} cannot have come from seat {self.seat}'s deck: {why}.")
-        if not self.could_show((card, *cost)):
-            raise Refusal("cost_not_held", f"{card} costs {', '.join(cost)}, and the hand cannot pay that.")
+
+    def payment(self, card: str, cost: tuple[str, ...], step: Step) -> tuple[str, ...]:
+        """The cost, or under a waiver as much of it as the hand is known to hold."""
+        if self.could_show((card, *cost)):
+            return cost
+        why = f"{card} costs {', '.join(cost)}, and the hand cannot pay that."
+        step.refuse_unless_waived(Refusal("cost_not_held", why))
+        return tuple((Counter(cost) & (self.named - Counter([card]))).elements())
 
     def show(self, shown: Sequence[str], step: Step) -> None:
         for card in self._to_name(shown):

@@ -52,19 +52,23 @@ def play(cards: Cards, state: ImmunomonState, seat: int, move: Play, step: Step)
     card, hand, army = cards.get(move.card), Hand(state, seat), state.army(seat)
     if card is None:
         raise Refusal("card_not_held", f"A card in a hand has no number: leave it off {move.card}.")
-    hand.check(card.id, card.cost)
+    hand.check(card.id)
+    paid = hand.payment(card.id, card.cost, step)
     if not _does_something(card):
         raise Refusal("only_a_cost", f"{card.id} does nothing by itself; it pays for other cards.")
     if lacking := _lacking(cards, card, army):
-        raise Refusal("needs_not_met", f"{card.id} needs this in the army first: {', '.join(lacking)}.")
+        why = f"{card.id} needs this in the army first: {', '.join(lacking)}."
+        step.refuse_unless_waived(Refusal("needs_not_met", why))
     if move.precursor not in _precursors(cards, card, army):
         if not card.precursors:
             raise Refusal("invalid_precursor", f"{card.id} has no precursor, so leave out `from`.")
-        code = "precursor_needed" if move.precursor is None else "invalid_precursor"
-        raise Refusal(code, f"{card.id} develops `from` a card of your army: {' or '.join(card.precursors)}.")
+        why = f"{card.id} develops `from` a card of your army: {' or '.join(card.precursors)}."
+        if move.precursor is not None:
+            raise Refusal("invalid_precursor", why)
+        step.refuse_unless_waived(Refusal("precursor_needed", why))
     check_target(card, move.target, targets(cards, state, card, card.effects, from_hand=True))
-    hand.show((card.id, *card.cost), step)
-    step.emit(facts.Played(seat, card.id, card.cost, move.precursor or "", move.target or ""))
+    hand.show((card.id, *paid), step)
+    step.emit(facts.Played(seat, card.id, paid, move.precursor or "", move.target or ""))
     unit = state.free_name(card.id) if card.is_permanent else ""
     if unit:
         step.emit(facts.Deployed(seat, card.id, unit, card.enters_tapped))
@@ -72,7 +76,7 @@ def play(cards: Cards, state: ImmunomonState, seat: int, move: Play, step: Step)
 
 
 def use(cards: Cards, state: ImmunomonState, seat: int, move: Use, step: Step) -> None:
-    unit = combat.ready_unit(state, seat, move.card)
+    unit = combat.ready_unit(state, seat, move.card, step)
     card = cards[unit.card]
     effects = abilities(card).get(move.ability)
     if effects is None:

@@ -32,6 +32,7 @@ class ImmunomonPlay(PlayPart[ImmunomonState]):
     hidden_cards = True
     cooperative = True
     won_on_points = False
+    waivable = decisions.WAIVABLE
     removal_needs_consent = True
 
     options_type = ImmunomonOptions

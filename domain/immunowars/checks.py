@@ -1,6 +1,6 @@
 """Whether a move is allowed. Every answer rests on what the mover can see, so no refusal gives a card away."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cached_property
 
 from domain.cardsets.effects import Effect
@@ -18,6 +18,16 @@ from domain.match.moves import UNNAMED, Move
 from domain.match.step import find_in_pile
 from domain.refusal import Refusal
 
+WAIVABLE = {
+    "not_enough_atp": "an ability to be used with too little ATP",
+    "no_actions_left": "an action beyond the turn's last",
+    "hand_full": "a draw into a full hand",
+    "body_part_taken": "a second piece of Equipment on one part of the body",
+    "consumables_blocked": "a Consumable to be used while they were blocked",
+    "nothing_to_cure": "a cure to be spent with nothing to treat",
+    "vaccine_does_not_match": "a vaccine to stop an infection that it is not for",
+}
+_FREE_MOVES = (moves.DiscardCard, moves.Unequip, moves.Sell, moves.Offer, moves.EndTurn)
 _TURN_MOVES = (
     moves.DrawCard,
     moves.Infect,
@@ -32,11 +42,18 @@ _TURN_MOVES = (
 )
 
 
+def _refuse(refusal: Refusal) -> None:
+    raise refusal
+
+
 class MoveChecker:
     """Checks one seat's moves against one state."""
 
-    def __init__(self, state: ImmunoWarsState, cards: Cards, seat: int) -> None:
+    def __init__(
+        self, state: ImmunoWarsState, cards: Cards, seat: int, refuse_unless_waived: Callable[[Refusal], None] = _refuse
+    ) -> None:
         self.state, self.cards, self.seat = state, cards, seat
+        self._refuse_unless_waived = refuse_unless_waived
         self.board = state.boards[seat]
         self.task = state.agenda[-1] if state.agenda else None
         self.awaited = decider(state, cards, self.task) if self.task else state.active
@@ -63,6 +80,8 @@ class MoveChecker:
             self._turn(move)
 
     def _turn(self, move: Move) -> None:
+        if not self.state.actions_left and not isinstance(move, _FREE_MOVES):
+            self._refuse_unless_waived(Refusal("no_actions_left", "You have used all of this turn's actions."))
         match move:
             case moves.DiscardCard():
                 self._discard(move.card)
@@ -74,10 +93,6 @@ class MoveChecker:
                 self._for_sale(move.card)
             case moves.Offer():
                 self._offer(move)
-            case moves.EndTurn():
-                pass
-            case _ if not self.state.actions_left:
-                raise Refusal("no_actions_left", "You have used all of this turn's actions.")
             case moves.DrawCard():
                 self._draw(move, most=1)
             case moves.Infect():
@@ -85,7 +100,8 @@ class MoveChecker:
             case moves.PlayCard():
                 card = self._held(move.card, PLAYED)
                 if card.type == "consumable" and consumables_blocked(self.state, self.cards, self.seat):
-                    raise Refusal("consumables_blocked", f"You cannot consume {card.name} in your condition.")
+                    why = f"You cannot consume {card.name} in your condition."
+                    self._refuse_unless_waived(Refusal("consumables_blocked", why))
                 self._ability(card, move.ability, move.target)
             case moves.Equip():
                 self._equip(move.card)
@@ -107,7 +123,10 @@ class MoveChecker:
                 raise Refusal("invalid_choice", f"The choice is between these cards of seat {task.seat}: {options}.")
             case moves.ShowVaccine():
                 if move.card == UNNAMED or not self.cards[move.card].stops(task.card):
-                    raise Refusal("vaccine_does_not_match", f"{move.card} is no vaccine against {task.card}.")
+                    refusal = Refusal("vaccine_does_not_match", f"{move.card} is no vaccine against {task.card}.")
+                    if self._kind(move.card) != "vaccine":
+                        raise refusal
+                    self._refuse_unless_waived(refusal)
                 self._could_be(move.card)
             case moves.EnterEffect():
                 self._living(move.target)
@@ -168,7 +187,7 @@ class MoveChecker:
         if move.count > most:
             raise Refusal("too_many_cards", f"You can draw {most} now, not {move.count}.")
         if len(self.board.hand) >= HAND_LIMIT:
-            raise Refusal("hand_full", f"You hold {HAND_LIMIT} cards; discard or sell one first.")
+            self._refuse_unless_waived(Refusal("hand_full", f"You hold {HAND_LIMIT} cards; discard or sell one first."))
         self._deck(move.deck)
 
     def _equip(self, name: str) -> None:
@@ -181,7 +200,8 @@ class MoveChecker:
         for worn in self.board.armoured() if card.type == "equipment" else ():
             other = self.cards[worn.card]
             if self.clash(card, other):
-                raise Refusal("body_part_taken", f"You already wear {other.name} there ({card.body_part}).")
+                why = f"You already wear {other.name} there ({card.body_part})."
+                self._refuse_unless_waived(Refusal("body_part_taken", why))
 
     @staticmethod
     def clash(piece: ImmunoWarsCard, other: ImmunoWarsCard) -> bool:
@@ -209,17 +229,16 @@ class MoveChecker:
         else:
             self._living(target)
         if ability.atp > self.board.atp:
-            raise Refusal("not_enough_atp", f"{ability.name} costs {ability.atp} ATP, and you have {self.board.atp}.")
+            why = f"{ability.name} costs {ability.atp} ATP, and you have {self.board.atp}."
+            self._refuse_unless_waived(Refusal("not_enough_atp", why))
         if _only(card, number, (Cancel, Redirect)) and not (self.task and can_be_answered(self.task, self.seat)):
             raise Refusal("nothing_to_answer", f"{ability.name} answers a card, and none is waiting for your answer.")
         if aim not in ("opponents", "everyone") and _only(card, number, (Cure,)):
             patient = self.seat if target is None else target
             cures = tasks_for(ability.effects, patient, card.id, self.seat)
             if not any(treatable(self.state, self.cards, cure) for cure in cures):
-                raise Refusal(
-                    "nothing_to_cure",
-                    f"Seat {patient} has no infection of a kind and severity that {ability.name} treats.",
-                )
+                why = f"Seat {patient} has no infection of a kind and severity that {ability.name} treats."
+                self._refuse_unless_waived(Refusal("nothing_to_cure", why))
 
     def _for_sale(self, name: str) -> None:
         card = self._held(name)

@@ -27,7 +27,7 @@ def _turns(state: ImmunoWarsState, fact: Fact) -> None:
         case facts.TurnEnded():
             state.phase, state.actions_left = "countdown", 0
         case facts.DeckChosen():
-            state.actions_left -= fact.action
+            _spend(state, fact.seat, actions=fact.action)
         case facts.ActionsGained():
             state.actions_left += fact.amount
             state.actions_given += fact.amount
@@ -40,6 +40,12 @@ def _turns(state: ImmunoWarsState, fact: Fact) -> None:
         case facts.Prepared():
             for board in state.boards:
                 board.hp, board.atp = fact.hp, fact.atp
+
+
+def _spend(state: ImmunoWarsState, seat: int, *, actions: int, atp: int = 0) -> None:
+    """Under a waiver a seat may have less. It pays what it has, and owes nothing."""
+    state.actions_left = max(state.actions_left - actions, 0)
+    state.boards[seat].atp = max(state.boards[seat].atp - atp, 0)
 
 
 def _decks(state: ImmunoWarsState, fact: Fact) -> None:
@@ -102,8 +108,7 @@ def _cards(state: ImmunoWarsState, fact: Fact) -> None:
     match fact:
         case facts.Played():
             board = state.boards[fact.seat]
-            board.atp -= fact.atp
-            state.actions_left -= fact.kind != "action"
+            _spend(state, fact.seat, actions=fact.kind != "action", atp=fact.atp)
             if fact.kind == "vaccine":
                 _remove(board.hand, fact.card)
                 board.face_down.append(fact.card)
@@ -116,8 +121,7 @@ def _cards(state: ImmunoWarsState, fact: Fact) -> None:
             state.resolving.remove(fact.card)
             state.boards[fact.seat].equipped.append(Worn(fact.card, fact.armour))
         case facts.Activated():
-            state.boards[fact.seat].atp -= fact.atp
-            state.actions_left -= 1
+            _spend(state, fact.seat, actions=1, atp=fact.atp)
         case facts.Sprung():
             state.resolving.append(state.boards[fact.seat].hand.pop())
         case facts.VaccineBlocked() if fact.vaccine not in state.boards[fact.seat].face_up:

@@ -10,7 +10,7 @@ import msgspec
 from domain.cardsets.base import CardSet
 from domain.immunowars import agenda, decks, health, legal, naming, turn
 from domain.immunowars.card_set import ImmunoWarsCardSet
-from domain.immunowars.checks import MoveChecker
+from domain.immunowars.checks import WAIVABLE, MoveChecker
 from domain.immunowars.facts import FACTS
 from domain.immunowars.fold import evolve
 from domain.immunowars.moves import MOVES, Equip, ImmunoWarsOptions
@@ -36,6 +36,7 @@ class ImmunoWarsPlay(PlayPart[ImmunoWarsState]):
     hidden_cards = True
     out_of_turn = True
     won_on_points = False
+    waivable = WAIVABLE
 
     options_type: ClassVar[type[Options]] = ImmunoWarsOptions
     state_type = ImmunoWarsState
@@ -67,7 +68,7 @@ class ImmunoWarsPlay(PlayPart[ImmunoWarsState]):
         agenda.settle(run)
 
     def play(self, state: ImmunoWarsState, seat: int, move: Move, step: Step) -> None:
-        self.checker_type(state, self.cards, seat).check(move)
+        self.checker_type(state, self.cards, seat, step.refuse_unless_waived).check(move)
         run = self._run(state, step)
         turn.make(run, seat, move)
         agenda.settle(run)

@@ -30,11 +30,13 @@ def decide(
     history: Sequence[Event] = (),
     *,
     dry_run: bool = False,
+    waiver: bool = False,
 ) -> tuple[Command, list[Fact]]:
     """Carry out a move or a control command: return it as the log writes it, with the facts that it caused.
 
     The match is changed in place and its version rises by one. A `Refusal` leaves it as it was;
     after any other exception it must be thrown away. A dry run changes it too, so pass a copy.
+    With `waiver`, a move at a real table gets past the rules that its game lists as `waivable`.
     """
     if match.version >= MAX_EVENTS and not isinstance(command, _ALWAYS_ALLOWED):
         raise Refusal("game_too_long", f"A game holds at most {MAX_EVENTS} events; it can only be abandoned.")
@@ -42,13 +44,15 @@ def decide(
         check_seat(match, seat)
     trial = match
     if isinstance(command, Move):
+        if waiver:
+            check_may_waive(match)
         _check_may_move(match, seat)
         command = respell_cards(match.rules, command)
-        if command.refuses_late:
+        if command.refuses_late or waiver:
             trial = match.copy_table()
     elif needs_history(command):
         trial = match.copy()
-    step = Step(match.rules, trial.state, match.version + 1, dry_run)
+    step = Step(match.rules, trial.state, match.version + 1, dry_run, waiver)
     try:
         _carry_out(trial, step, seat, command, dealer, history)
         if not dry_run and match.rules.setup.dealing == "server":
@@ -60,10 +64,27 @@ def decide(
     except Refusal as refusal:
         if step.facts and trial is match:
             raise RuntimeError(f"{match.rules.name} refused with {refusal.code} after emitting facts") from refusal
+        refusal.waivable = refusal.waivable and _stands_if_waived(match, seat, command, dealer)
         raise
     match.state, match.proceedings, match.version = trial.state, trial.proceedings, step.version
     match.reached_hidden = step.reached_hidden
     return command, step.facts
+
+
+def check_may_waive(match: Match) -> None:
+    if match.rules.setup.dealing != "table":
+        raise Refusal("not_a_table_game", "The server deals this game, so no rule can be waived.")
+
+
+def _stands_if_waived(match: Match, seat: int | None, command: Command, dealer: Dealer) -> bool:
+    """A later check may still refuse it. This is a dry run, so that the answer depends on no hidden card."""
+    if match.rules.setup.dealing != "table":
+        return False
+    try:
+        decide(match.copy(), seat, command, dealer, dry_run=True, waiver=True)
+    except Refusal:
+        return False
+    return True
 
 
 def _check_may_move(match: Match, seat: int | None) -> None:

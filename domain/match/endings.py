@@ -29,4 +29,6 @@ def referee_decision(event: Event) -> str | None:
     for fact in event.facts:
         if isinstance(fact, facts.SeatLeft) and fact.how == "forfeited":
             return "forfeit"
+        if isinstance(fact, facts.Waived):
+            return "waiver"
     return None

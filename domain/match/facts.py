@@ -105,6 +105,12 @@ class Abandoned(Fact, tag="abandoned", frozen=True):
     cause: Literal["referee", "turn_cap"]
 
 
+class Waived(Fact, tag="waived", frozen=True):
+    """The move broke a rule, and the referee let it stand. `code` is the refusal that it would have had."""
+
+    code: str
+
+
 class TimeCalled(Fact, tag="time_called", frozen=True):
     pass
 
@@ -179,6 +185,7 @@ SHARED_FACTS: tuple[type[Fact], ...] = (
     SeatLeft,
     Finished,
     Abandoned,
+    Waived,
     TimeCalled,
     Voided,
     Undone,

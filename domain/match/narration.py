@@ -70,6 +70,8 @@ def _play_phrase(rules: WordingPart[Any], fact: Fact, names: Sequence[str]) -> s
             return f"The referee adjusted {names[fact.seat]}'s score by {fact.points:+}"
         case facts.SeatLeft():
             return f"{names[fact.seat]} {_LEAVING[fact.how]}"
+        case facts.Waived():
+            return f"The referee allowed {rules.waivable.get(fact.code, 'a play against the rules')}"
         case facts.TimeCalled():
             return "The referee called time"
         case facts.Voided():

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from domain.match.chance import pile_name
-from domain.match.facts import Abandoned, Fact, Finished, Named, Shuffled, TurnBegan
+from domain.match.facts import Abandoned, Fact, Finished, Named, Shuffled, TurnBegan, Waived
 from domain.match.state import SHARED_FOLDS, State
 from domain.refusal import Refusal
 
@@ -19,13 +19,16 @@ class DryRunStopped(Exception):
 class Step:
     """Collects the facts of one event. Each is folded into the state at once, so rules read on from it."""
 
-    __slots__ = ("dry_run", "facts", "reached_hidden", "rules", "state", "version")
+    __slots__ = ("dry_run", "facts", "reached_hidden", "rules", "state", "version", "waiver")
 
-    def __init__(self, rules: PlayPart[Any], state: State, version: int, dry_run: bool = False) -> None:
+    def __init__(
+        self, rules: PlayPart[Any], state: State, version: int, dry_run: bool = False, waiver: bool = False
+    ) -> None:
         self.rules = rules
         self.state = state
         self.version = version
         self.dry_run = dry_run
+        self.waiver = waiver
         self.facts: list[Fact] = []
         self.reached_hidden = False
 
@@ -35,6 +38,18 @@ class Step:
         if shared is not None:
             shared(self.state, fact, self.version)
         self.rules.evolve(self.state, fact)
+
+    def refuse_unless_waived(self, refusal: Refusal) -> None:
+        """For a rule that a real table can break and play on. If this returns, carry the move out all the same.
+
+        A move that cannot be carried out, such as of a card that is not there, raises its refusal instead.
+        """
+        assert refusal.code in self.rules.waivable, f"{refusal.code} is not listed in `waivable`"
+        if not self.waiver:
+            refusal.waivable = True
+            raise refusal
+        if Waived(refusal.code) not in self.facts:
+            self.emit(Waived(refusal.code))
 
     def reach_hidden(self) -> None:
         """Call before anything that depends on a card hidden from the mover: a dry run ends here."""

@@ -15,8 +15,9 @@ from domain.match.commands import Setup
 from domain.match.decide import decide
 from domain.match.events import Event, canonical, codec_for, event_type, read_setup
 from domain.match.facts import Drawn, Fact, Reseeded, Rolled
-from domain.match.match import Match
+from domain.match.match import Match, void_versions
 from domain.match.state import Pile, instance_of
+from domain.match.waivers import Waiver, waived_codes
 from domain.opening import game_named, new_setup, rules_for
 from domain.record.format import Entry, Fault, Receipt
 from domain.refusal import Refusal
@@ -87,6 +88,16 @@ class Checker:
             if self.entries[receipt.version - 1].hash != receipt.hash:
                 raise Fault(receipt.version, "The receipt differs: this event or an earlier one has been rewritten.")
 
+    def waivers(self) -> list[Waiver]:
+        """Those among the events that were found sound."""
+        void, found = void_versions(self.events), []
+        for entry, event in zip(self.entries, self.events, strict=True):
+            if codes := waived_codes(event):
+                rules = [self.match.rules.waivable[code] for code in codes]
+                reason = entry.texts["reason"].text if "reason" in entry.texts else None
+                found.append(Waiver(event.version, event.seat, codes, rules, reason, event.version in void))
+        return found
+
     def _read(self, entry: Entry) -> Event:
         try:
             if entry.version == 1:
@@ -149,6 +160,11 @@ class Checker:
             raise Fault(version, "A time is not of the form 2026-01-31T19:30:00.000Z.")
         if event.replays is not None and not 1 < event.replays < version:
             raise Fault(version, "`replays` must name an earlier move.")
+        if codes := waived_codes(event):
+            if event.actor.startswith(("seat:", "bot:")) or "reason" not in (event.text_digests or {}):
+                raise Fault(version, "A rule is waived only by the referee, and with a reason.")
+            if not self.match.rules.waivable.keys() >= set(codes):
+                raise Fault(version, "The event waives a rule that cannot be waived.")
 
     def _check_texts(self, entry: Entry, event: Event) -> None:
         digests = event.text_digests or {}
@@ -163,7 +179,8 @@ class Checker:
     def _check_rules(self, event: Event) -> None:
         dealer: Dealer = self._dealer if self._seeds else _RecordedDealer(event.facts)
         try:
-            command, facts = decide(self.match, event.seat, event.move, dealer, self.events)
+            waiver = bool(waived_codes(event))
+            command, facts = decide(self.match, event.seat, event.move, dealer, self.events, waiver=waiver)
         except Refusal as refusal:
             why = "" if self._discreet else f" {refusal.detail}"
             raise Fault(event.version, f"The rules refuse this ({refusal.code}).{why}") from None

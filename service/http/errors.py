@@ -20,7 +20,10 @@ log = logging.getLogger(__name__)
 
 
 class ProblemDetails(Struct, omit_defaults=True):
-    """`code` is stable. `index` (in a batch), `row` (in a sheet) and `version` say where, when they apply."""
+    """`code` is stable. `index` (in a batch), `row` (in a sheet) and `version` say where, when they apply.
+
+    `waivable` says that the referee could let the move stand, by sending it with a `waiver`.
+    """
 
     title: str
     status: int
@@ -29,6 +32,7 @@ class ProblemDetails(Struct, omit_defaults=True):
     index: int | None = None
     row: int | None = None
     version: int | None = None
+    waivable: bool = False
 
 
 def problem_of(request: Request[Any, Any, Any], error: Exception) -> Problem:

@@ -13,6 +13,7 @@ from service.files.times import DateOrder
 from service.files.workbook import Workbook
 from service.games.commands.creation import NewGame
 from service.games.commands.moves import MoveBody
+from service.sheets.endings import REFEREES_TYPES
 from service.sheets.heading import Heading, Labelled, game_fields, read_labels, skip_row
 from service.sheets.sheet import Report, Result, Sheet, at_row
 from service.sheets.times import SheetTimes
@@ -20,6 +21,7 @@ from service.sheets.typed_moves import MoveReader, Numbers, whole_number
 
 _TYPE_COLUMNS = ("type", "move", "action")
 _SEAT_COLUMNS = ("seat", "player")
+_BODY_COLUMNS = ("played_at", "client_id", "waiver")
 _FORMULA_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 
 
@@ -53,6 +55,9 @@ def read_csv_sheet(table: Spreadsheet, given: Heading, *, as_first: bool) -> She
                 sheet.moves.append((each.number, body))
             else:
                 skip_row(report, each.number, each.cells.values(), "a note")
+    if reader.skipped_reasons:
+        report.ignored_columns.append("reason")
+        report.notes.append("The column `reason` was not read beside moves. To let a play stand, use `waiver`.")
     times.finish(sheet)
     return sheet
 
@@ -93,20 +98,23 @@ def _result(labels: dict[str, Labelled], typist: MoveReader) -> tuple[int, Resul
 class _RowReader:
     def __init__(self, typist: MoveReader, columns: list[str]) -> None:
         self._typist = typist
+        self.skipped_reasons = False
         # Where a sheet has both `type` and `move`, the other one numbers its rows.
         self._type = next(name for name in _TYPE_COLUMNS if name in columns)
         self._seat = next(name for name in _SEAT_COLUMNS if name in columns)
-        self.known = {self._type, self._seat, "played_at", "client_id", *self._typist.field_names}
+        self.known = {self._type, self._seat, *_BODY_COLUMNS, *self._typist.field_names}
 
     def read(self, row: Row) -> MoveBody[Any] | None:
         cells = {name: cell for name, cell in row.cells.items() if name in self.known}
         column, first = next(iter(row.cells.items()))
         if not cells or (self._is_note(first) and (column in self.known or self._type not in cells)):
             return None
-        body: dict[str, Any] = {name: cells.pop(name) for name in ("played_at", "client_id") if name in cells}
+        body: dict[str, Any] = {name: cells.pop(name) for name in _BODY_COLUMNS if name in cells}
         if self._seat in cells:
             body["seat"] = cells.pop(self._seat)
         tag = cells.pop(self._type, "")
+        if heading(tag) not in REFEREES_TYPES and cells.pop("reason", ""):
+            self.skipped_reasons = True
         return self._typist.body(body | {"move": cells | {"type": tag}})
 
     def _is_note(self, cell: str) -> bool:

@@ -15,6 +15,7 @@ from service.files.names import clean_name
 from service.files.spreadsheet import folded, heading, read_truth, read_whole_number
 from service.games.commands.creation import NewGame
 from service.games.commands.moves import MoveBody
+from service.sheets.endings import REFEREES_ROWS
 from service.sheets.times import SheetTimes
 
 Numbers = Literal["seats", "players"]
@@ -28,7 +29,7 @@ class MoveReader:
         self._names = [folded(clean_name(name)) for name in names]
         self._numbers, self._times = numbers, times
         self._moves: dict[str, dict[str, inspect.Type]] = {}
-        for move in (*game_named(wanted.game).move_types, Reveal, Roll, Resign):
+        for move in (*game_named(wanted.game).move_types, Reveal, Roll, Resign, *REFEREES_ROWS):
             shape = inspect.type_info(move)
             assert isinstance(shape, inspect.StructType)
             self._moves[str(shape.tag)] = {field.encode_name: field.type for field in shape.fields}
@@ -37,6 +38,8 @@ class MoveReader:
     def body(self, typed: dict[str, Any]) -> MoveBody[Any]:
         if "seat" in typed:
             typed["seat"] = self._value(typed["seat"], "seat", inspect.IntType())
+        if isinstance(waiver := typed.get("waiver"), str) and (read_truth(waiver) is False or not waiver.strip(" -")):
+            del typed["waiver"]  # a column that says "no" on every other row
         played_at = typed.pop("played_at") if isinstance(typed.get("played_at"), str) else None
         body: MoveBody[Any] = strict_json.convert(typed, MoveBody[dict[str, Any]])
         if played_at is not None:
@@ -72,7 +75,7 @@ class MoveReader:
         text = value.strip()
         if field in _SEAT_FIELDS and isinstance(kind, inspect.IntType):
             return self.seat_number(text, field)
-        if text.startswith(("[", "{")):
+        if text.startswith(("[", "{")) and field != "reason":
             return strict_json.decode(text.encode(), _anything)
         if isinstance(kind, inspect.IntType):
             return whole_number(text, field)

@@ -2,6 +2,7 @@
 
 import random
 from collections import defaultdict
+from contextlib import suppress
 from functools import cache
 
 import msgspec
@@ -42,6 +43,21 @@ class Candidates:
         elsewhere = [self.luck.choice(moves) for moves in self.by_type.values()]
         near = [changed for move in self.some(game.legal(seat), 5) for changed in self._near(move)]
         return self.some(others, 4) + elsewhere + near
+
+    def recombined(self, game, seat, count=30):
+        """Moves whose fields each come from another move, mostly from one that is legal now."""
+        now = defaultdict(list)
+        for move in game.legal(seat):
+            for name, value in msgspec.to_builtins(move).items():
+                now[name].append(value)
+        moves = []
+        for _ in range(count):
+            written = msgspec.to_builtins(self.luck.choice(self.luck.choice(list(self.by_type.values()))))
+            for name in [name for name in written if name != "type"]:
+                written[name] = self.luck.choice((self.luck.random() < 0.7 and now[name]) or self.values[name])
+            with suppress(msgspec.ValidationError):
+                moves.append(msgspec.convert(written, self.move_type))
+        return moves
 
     def _near(self, move):
         """The move with one field changed, where that is still well formed."""

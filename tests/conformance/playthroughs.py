@@ -77,8 +77,8 @@ class Playthrough(Table):
             dealer=dealer,
         )
 
-    def do(self, seat, command):
-        facts = super().do(seat, command)
+    def do(self, seat, command, waiver=False):
+        facts = super().do(seat, command, waiver)
         self.snapshots.append(self.match.snapshot())
         return facts
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from domain.match.chain import GENESIS, event_salt, inner_digest, link, text_digest
 from domain.match.events import canonical
 from domain.match.facts import Reseeded
+from domain.match.waivers import waived_codes
 from domain.record.export import record_lines
 from domain.record.format import Entry, Text
 
@@ -20,6 +21,8 @@ def record_of(game, seat=None):
     entries, previous, epoch = [], GENESIS, 0
     for event in game.events:
         texts = _names(game) if event.version == 1 else {}
+        if waived_codes(event):
+            texts["reason"] = Text("The table played on.", "0" * 32)
         digests = {field: text_digest(bytes.fromhex(text.salt), text.text) for field, text in texts.items()}
         epoch += any(isinstance(fact, Reseeded) for fact in event.facts)
         body = canonical(replace(event, text_digests=digests or None))

@@ -49,10 +49,10 @@ class Table:
     def _typed(self, command):
         return convert(command, codec_for(type(self.rules)).command_type) if isinstance(command, dict) else command
 
-    def do(self, seat, command):
+    def do(self, seat, command, waiver=False):
         """Make the move or give the control command, and return its facts."""
-        command, facts = decide(self.match, seat, self._typed(command), self.dealer, self.events)
-        actor = "referee" if seat is None else f"seat:{seat}"
+        command, facts = decide(self.match, seat, self._typed(command), self.dealer, self.events, waiver=waiver)
+        actor = "referee" if seat is None or waiver else f"seat:{seat}"
         at = "2026-01-01T00:00:00.000Z"
         self.events.append(EventOf(self.match.version, event_type(command), seat, actor, at, command, facts))
         return facts
@@ -60,10 +60,10 @@ class Table:
     def dry_run(self, seat, command):
         return decide(self.match.copy(), seat, self._typed(command), self.dealer, self.events, dry_run=True)[1]
 
-    def refusal(self, seat, command):
+    def refusal(self, seat, command, waiver=False):
         """The code that refuses this command, or None if it would be accepted. The game is not changed."""
         try:
-            decide(self.match.copy(), seat, self._typed(command), self.dealer, self.events)
+            decide(self.match.copy(), seat, self._typed(command), self.dealer, self.events, waiver=waiver)
         except Refusal as refusal:
             return refusal.code
         return None

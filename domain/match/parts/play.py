@@ -1,7 +1,7 @@
 """How a game is played, and what each viewer may see of it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
 from msgspec import Struct
@@ -38,6 +38,8 @@ class PlayPart(ABC, Generic[S]):
     cooperative: ClassVar[bool] = False
     won_on_points: ClassVar[bool] = True  # so an adjusted score can change the winners
     removal_needs_consent: ClassVar[bool] = False  # so the seats that are present vote on a forfeit
+    # By the code of its refusal, each rule that a real table can break and play on. It completes "The referee allowed".
+    waivable: ClassVar[Mapping[str, str]] = {}
 
     options_type: ClassVar[type[Options]]
     state_type: ClassVar[type[State]]

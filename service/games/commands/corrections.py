@@ -12,11 +12,12 @@ from domain import strict_json
 from domain.match import commands
 from domain.match.chance import pile_owner
 from domain.match.events import Event, is_play
-from domain.match.facts import Drawn
+from domain.match.facts import Drawn, Proposed
 from domain.match.moves import CardMove, Move, Reveal, SeatNumber
 from domain.match.play import respell_cards
 from domain.match.rules import Rules
 from domain.match.views import to_act
+from domain.match.waivers import waived_codes
 from domain.refusal import Refusal
 from service.access.callers import Caller
 from service.games.commands.correction_summary import CorrectionAnswer, compare
@@ -25,20 +26,25 @@ from service.games.commands.handler import CommandHandler
 from service.games.commands.moves import MoveBody, typed_move
 from service.games.game import Game
 from service.games.visibility import log_table_look
-from service.problems import Problem, as_problem, bad_field
+from service.problems import as_problem, bad_field
 from service.shapes import Body, Reason
 from service.store.database import Database
 
 M = TypeVar("M")
+_ENTRIES = ("move", "resign", "forfeit", "finish")
 
 
 class Edit(Body, Generic[M], omit_defaults=True):
-    """Exactly one of the three. A move is given bare, or as `{seat, move}` where the seat differs."""
+    """One of `replace`, `insert_before` and `drop`. A move is given bare, or as `{seat, move}` where the seat differs.
+
+    `waiver` is a reason for letting that move stand against the rules. Alone, it is for the move as it was entered.
+    """
 
     version: commands.Version
     replace: M | None = None
     insert_before: M | None = None
     drop: bool = False
+    waiver: Reason | None = None
 
 
 class CorrectionBody(Body, Generic[M], omit_defaults=True):
@@ -50,11 +56,13 @@ class CorrectionBody(Body, Generic[M], omit_defaults=True):
 class _SeatsMove(Body):
     move: Any
     seat: SeatNumber | None = None
+    waiver: Reason | None = None
 
 
 class _Entry(Struct):
     seat: int | None
     move: Move
+    waiver: str | None
 
 
 class _Rename(Struct):
@@ -83,16 +91,22 @@ class Correction(CommandHandler):
         self.decisions = max(game.match.version - self._first, 0) + len(self.body.edits) + 1
         self._inserts: dict[int, list[_Entry]] = {}
         self._changes: dict[int, _Entry | None] = {}  # None drops the entry
+        self._waivers: dict[int, str] = {}  # for entries that stay as they are
         for index, edit in enumerate(self.body.edits):
             field = f"edits[{index}]"
-            if (edit.replace is not None) + (edit.insert_before is not None) + edit.drop != 1:
+            given = (edit.replace is not None) + (edit.insert_before is not None) + edit.drop
+            if given > 1 or not (given or edit.waiver):
                 raise bad_field(field, "give exactly one of `replace`, `insert_before` and `drop`")
+            if edit.drop and edit.waiver:
+                raise bad_field(field, "a move that is dropped takes no `waiver`")
             if edit.insert_before is not None:
-                self._inserts.setdefault(edit.version, []).append(_entry(game, edit.insert_before, index))
-            elif edit.version in self._changes:
+                self._inserts.setdefault(edit.version, []).append(_entry(game, edit.insert_before, edit.waiver, index))
+            elif edit.version in self._changes or edit.version in self._waivers:
                 raise bad_field(field, f"version {edit.version} is replaced or dropped twice")
+            elif edit.waiver and not given:
+                self._waivers[edit.version] = edit.waiver
             else:
-                self._changes[edit.version] = None if edit.drop else _entry(game, edit.replace, index)
+                self._changes[edit.version] = None if edit.drop else _entry(game, edit.replace, edit.waiver, index)
 
     async def prepare(self, database: Database, game: Game) -> None:
         match = game.match
@@ -104,7 +118,7 @@ class Correction(CommandHandler):
     def write(self, caller: Caller, draft: Draft) -> None:
         void = draft.match.proceedings.void
         later = [e for e in draft.history[self._first - 1 :] if is_play(e.facts) and e.version not in void]
-        editable = {event.version for event in later if event.type in ("move", "resign")}
+        editable = {event.version for event in later if event.type in _ENTRIES}
         for edit in self.body.edits:
             if edit.version not in editable:
                 raise Refusal(
@@ -126,8 +140,8 @@ class Correction(CommandHandler):
             except Refusal as refusal:
                 edited = event.version in self._changes or event.version in self._inserts
                 what = "The edit at" if edited else "With these edits, the move at"
-                detail = f"{what} version {event.version} does not work. {refusal.detail}"
-                raise Problem(422, refusal.code, detail, version=event.version) from None
+                refusal.detail = f"{what} version {event.version} does not work. {refusal.detail}"
+                raise as_problem(refusal, version=event.version) from None
         if paused and not draft.match.over:
             draft.add(None, commands.Pause(), caller.actor)
 
@@ -137,28 +151,46 @@ class Correction(CommandHandler):
     def _play_again(self, caller: Caller, draft: Draft, event: Event) -> None:
         for entry in self._inserts.get(event.version, ()):
             seat = entry.seat if entry.seat is not None else next(iter(to_act(draft.match)), 0)
-            draft.add(seat, entry.move, caller.actor, recorded_at=event.recorded_at)
+            texts = {"reason": entry.waiver} if entry.waiver else None
+            draft.add(seat, entry.move, caller.actor, texts, recorded_at=event.recorded_at, waiver=bool(entry.waiver))
         if event.version in self._changes:
             if (change := self._changes[event.version]) is not None:
                 move = respell_cards(draft.match.rules, change.move)
                 self._renames += _renames(event, move, len(draft.match.state.round_scores))
                 mover = event.seat if change.seat is None else change.seat
-                self._repeat(draft, replace(event, seat=mover, move=move, actor=caller.actor))
+                self._set_waiver(event.version, change.waiver)
+                self._repeat(draft, replace(event, seat=mover, move=move, actor=caller.actor), bool(change.waiver))
+        elif isinstance(event.move, Move) and event.version in self._waivers:
+            self._set_waiver(event.version, self._waivers[event.version])
+            self._repeat_renamed(draft, replace(event, actor=caller.actor), event.move, waiver=True)
         elif isinstance(event.move, Move):
-            self._repeat_renamed(draft, event, event.move)
+            self._repeat_renamed(draft, event, event.move, waiver=self._keeps_waiver(event))
         elif isinstance(event.move, commands.Vote):
             self._vote_again(draft, event.move.proposal, event.version)
+        elif isinstance(event.move, commands.Forfeit) and draft.match.rules.removal_needs_consent:
+            self._vote_again(draft, event.version, event.version)
         else:
             self._repeat(draft, event)
 
-    def _repeat(self, draft: Draft, event: Event) -> None:
-        texts = self._texts.get(event.version)
-        draft.add(event.seat, event.move, event.actor, texts, event.played_at, event.version, event.recorded_at)
+    def _set_waiver(self, version: int, reason: str | None) -> None:
+        texts = self._texts.setdefault(version, {})
+        texts.pop("reason", None)
+        if reason:
+            texts["reason"] = reason
 
-    def _repeat_renamed(self, draft: Draft, event: Event, move: Move) -> None:
+    def _keeps_waiver(self, event: Event) -> bool:
+        if waived := bool(waived_codes(event)):
+            self._texts.setdefault(event.version, {}).setdefault("reason", "The reason was erased.")
+        return waived
+
+    def _repeat(self, draft: Draft, event: Event, waiver: bool = False) -> None:
+        texts, played_at, recorded_at = self._texts.get(event.version), event.played_at, event.recorded_at
+        draft.add(event.seat, event.move, event.actor, texts, played_at, event.version, recorded_at, waiver=waiver)
+
+    def _repeat_renamed(self, draft: Draft, event: Event, move: Move, *, waiver: bool) -> None:
         """A move that works as it was entered stays so: it may mean another copy of the card."""
         try:
-            self._repeat(draft, event)
+            self._repeat(draft, event, waiver)
         except Refusal:
             names: dict[str, str] = {}
             for rename in self._renames:
@@ -168,22 +200,28 @@ class Correction(CommandHandler):
             renamed = move.map_cards(lambda card: names.get(card, card))
             if renamed == move:
                 raise
-            self._repeat(draft, replace(event, move=renamed))
+            self._repeat(draft, replace(event, move=renamed), waiver)
 
     def _vote_again(self, draft: Draft, proposal: int, last: int) -> None:
         """A vote that changed the table needs its proposal and the other votes before it."""
-        number = draft.match.version + 1
-        self._repeat(draft, draft.history[proposal - 1])
+        proposing = draft.history[proposal - 1]
+        motion = next(fact.motion for fact in proposing.facts if isinstance(fact, Proposed))
+        if isinstance(motion, commands.ProposeForfeit):
+            for target in motion.targets:
+                self._repeat(draft, replace(proposing, move=commands.Forfeit(target)))
+        else:
+            self._repeat(draft, proposing)
+        number = draft.match.version
         for event in draft.history[proposal:last]:
             if isinstance(event.move, commands.Vote) and event.move.proposal == proposal:
                 self._repeat(draft, replace(event, move=commands.Vote(number, True)))
 
 
-def _entry(game: Game, given: Any, index: int) -> _Entry:
+def _entry(game: Game, given: Any, waiver: str | None, index: int) -> _Entry:
     try:
         wrapped = isinstance(given, dict) and "move" in given
         body = strict_json.convert(given, _SeatsMove) if wrapped else _SeatsMove(given)
-        return _Entry(body.seat, typed_move(game, MoveBody(body.move)))
+        return _Entry(body.seat, typed_move(game, MoveBody(body.move)), body.waiver or waiver)
     except strict_json.Malformed as error:
         raise as_problem(error, index=index) from None
 

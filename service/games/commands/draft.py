@@ -71,9 +71,11 @@ class Draft:
         played_at: str | None = None,
         replays: int | None = None,
         recorded_at: str | None = None,
+        *,
+        waiver: bool = False,
     ) -> Event:
         match, dealer = self.match, self.game.dealer
-        command, facts = decide(match, seat, command, dealer, self.history, dry_run=self.dry_run)
+        command, facts = decide(match, seat, command, dealer, self.history, dry_run=self.dry_run, waiver=waiver)
         version = match.version
         digests = {field: self._store_text(field, seat, text) for field, text in texts.items()} if texts else None
         event: Event = EventOf(

@@ -8,6 +8,7 @@ from msgspec import Meta
 
 from domain import strict_json
 from domain.match.commands import Version
+from domain.match.decide import check_may_waive
 from domain.match.events import codec_for
 from domain.match.moves import Command, Move, SeatNumber
 from domain.match.views import to_act
@@ -20,7 +21,7 @@ from service.games.commands.refusals import keep_refusal
 from service.games.game import Game
 from service.games.visibility import keeps_score, table_has_secrets
 from service.problems import Problem, as_problem, bad_field, forbidden
-from service.shapes import Body, ClientId, Instant
+from service.shapes import Body, ClientId, Instant, Reason
 from service.store.database import Database
 
 MAX_BATCH = 1_000
@@ -30,13 +31,17 @@ PostedMove = NewType("PostedMove", dict[str, Any])
 
 
 class MoveBody(Body, Generic[M], omit_defaults=True):
-    """A seat's token implies `seat`. `client_id` and `played_at` are the client's own, and are kept with the event."""
+    """A seat's token implies `seat`. `client_id` and `played_at` are the client's own, and are kept with the event.
+
+    `waiver` is the referee's reason for letting a play against the rules stand, at a real table.
+    """
 
     move: M
     seat: SeatNumber | None = None
     expected_version: Version | None = None
     client_id: ClientId | None = None
     played_at: Instant | None = None
+    waiver: Reason | None = None
 
 
 class BatchBody(Body, Generic[M], omit_defaults=True):
@@ -79,14 +84,20 @@ def shown_from(caller: Caller, seat: int | None) -> int | None:
     return None if caller.role == "referee" else seat
 
 
+def written_time(body: MoveBody[Any]) -> str | None:
+    try:
+        return clock.written(body.played_at) if body.played_at else None
+    except OverflowError:
+        raise bad_field("played_at", "the year is out of range") from None
+
+
 def add_move(draft: Draft, actor: str, seat: int | None, command: Command, body: MoveBody[Any]) -> None:
     if seat is None:
         seat = next(iter(to_act(draft.match)), 0)
-    try:
-        played_at = clock.written(body.played_at) if body.played_at else None
-    except OverflowError:
-        raise bad_field("played_at", "the year is out of range") from None
-    draft.add(seat, command, actor, {"client_id": body.client_id} if body.client_id else None, played_at)
+    texts = {"client_id": body.client_id} if body.client_id else {}
+    if body.waiver:
+        texts["reason"] = body.waiver
+    draft.add(seat, command, actor, texts, written_time(body), waiver=bool(body.waiver))
 
 
 class MakeMove(CommandHandler):
@@ -100,6 +111,9 @@ class MakeMove(CommandHandler):
         return self.body.expected_version
 
     def authorize(self, caller: Caller, game: Game) -> int | None:
+        if self.body.waiver:
+            caller.require_referee("waive a rule")
+            check_may_waive(game.match)
         self.seat = acting_seat(caller, game, self.body.seat)
         self.move = typed_move(game, self.body)
         return shown_from(caller, self.seat)

@@ -8,6 +8,7 @@ from msgspec import Struct
 from domain.cardsets.base import CardSet
 from domain.match.chance import SeededDealer
 from domain.match.match import Match, replay
+from domain.match.waivers import Waiver
 from domain.record.check import Checker
 from domain.record.format import Fault, Receipt
 from projections.snapshots import snapshot_format
@@ -34,6 +35,7 @@ class Audit(Struct):
     problems: list[Finding]
     events: int  # how many were found sound
     hash: str | None  # of the last of those
+    waivers: list[Waiver]  # the moves among those that broke a rule, and that the referee let stand
 
 
 async def audit_game(
@@ -69,7 +71,7 @@ def _audit(reader: Reader, game_id: str, card_set: CardSet | None, receipts: Seq
     except Fault as fault:
         problems = [Finding(fault.version, fault.detail)]
     sound = checker.entries
-    return Audit(not problems, problems, len(sound), sound[-1].hash.hex() if sound else None)
+    return Audit(not problems, problems, len(sound), sound[-1].hash.hex() if sound else None, checker.waivers())
 
 
 def _cut_short(last: int, what: str, version: int) -> Finding:

@@ -1,0 +1,49 @@
+"""The referee's rows of a sheet: a forfeit, a call of time, a voiding."""
+
+from typing import Any
+
+from domain import strict_json
+from domain.match import commands
+from domain.match.moves import Command
+from service.games.commands.draft import Draft
+from service.games.commands.moves import MoveBody, written_time
+from service.problems import bad_field
+from service.shapes import Reason
+
+
+class ForfeitRow(Command, tag="forfeit", frozen=True):
+    reason: str
+
+
+class FinishRow(Command, tag="finish", frozen=True):
+    reason: str
+
+
+class VoidRow(Command, tag="void", frozen=True):
+    reason: str
+
+
+REFEREES_ROWS = (ForfeitRow, FinishRow, VoidRow)
+REFEREES_TYPES = tuple(row.__struct_config__.tag for row in REFEREES_ROWS)
+
+
+def add_referees_row(draft: Draft, actor: str, body: MoveBody[Any]) -> None:
+    kind, given = body.move["type"], body.move.get("reason") or body.waiver
+    if given is None:
+        raise bad_field("reason", f"a row of type {kind} must say why, in a column `reason`")
+    texts = {"reason": strict_json.convert(given, Reason, within="reason")}
+    if body.client_id:
+        texts["client_id"] = body.client_id
+    command: Command = commands.Finish() if kind == "finish" else commands.Void()
+    if kind == "forfeit":
+        if body.seat is None:
+            raise bad_field("seat", "say who forfeits")
+        command = commands.Forfeit(body.seat)
+    draft.add(None, command, actor, texts, written_time(body))
+
+
+def consent_to_forfeits(draft: Draft, actor: str, body: MoveBody[Any]) -> None:
+    """Where a forfeit needs consent, the sheet's row says that the table gave it."""
+    for number, proposal in list(draft.match.proceedings.proposals.items()):
+        for seat in proposal.waiting.copy():
+            draft.add(seat, commands.Vote(number, True), actor, played_at=written_time(body))
