@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from domain.cardsets.base import CardSet
+from domain.match.awaited import awaited_after_each
 from domain.match.chain import GENESIS
 from domain.match.chance import SeededDealer
 from domain.match.match import Status
@@ -165,8 +166,9 @@ def _from_record(text: str, app: str) -> Draft:
         raise Problem(422, "invalid_record", f"A name or an id is longer than {MAX_NAME_LENGTH} characters.", version=1)
     check_distinct(players)
     draft = Draft(Game(setup.id, app, secret, SeededDealer(secret, seeds), checked.match, GENESIS, "", players, {}, {}))
-    for entry, event in zip(checked.entries, checked.events, strict=True):
-        draft.take(event, entry.body, entry.hash)
+    awaited = awaited_after_each(checked.match.rules, checked.events)
+    for entry, event, then in zip(checked.entries, checked.events, awaited, strict=True):
+        draft.take(event, entry.body, entry.hash, then)
         draft.side_writes.texts += [
             StoredText(event.version, field, text_owner(field, event.seat), bytes.fromhex(each.salt), each.text)
             for field, each in entry.texts.items()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import msgspec
 from msgspec import Struct, field
 
+from domain.match.match import Status
 from projections.snapshots import Snapshot
 from projections.summary import Summary
 
@@ -42,7 +43,7 @@ class Erasure(Struct):
 
 
 class SideWrites(Struct, omit_defaults=True):
-    events: list[tuple[bytes, str]] = []  # the hash and body of each event after the first
+    events: list[tuple[bytes, str, Status, Sequence[int]]] = []  # after the first: hash, body, status and `to_act`
     game: NewGameRow | None = None
     texts: list[StoredText] = []
     tokens: dict[str, bytes] = {}
@@ -59,6 +60,9 @@ class Append(Struct, omit_defaults=True):
     body: str
     request: bytes | None = None
     fingerprint: bytes | None = None
+    app: str | None = None
+    status: Status | None = None  # the game's after this event, like `to_act`
+    to_act: Sequence[int] | None = None
     side_writes: SideWrites | msgspec.Raw | None = field(default=None, name="rest")  # raw if already encoded
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import psycopg
 
+from service.access.callers import ADMIN_APP
 from service.games.commands.simulation import Simulation, simulate_game
 from service.store.appends import APPEND, Append, payload
 from service.store.migrate import migrate
@@ -25,8 +26,9 @@ def batches(bodies, size, count):
     """One real Immunity event for each of `size` games at a time, each with an idempotency key."""
     for version in range(1, count + 1):
         before, after, body = (version - 1).to_bytes(32), version.to_bytes(32), bodies[version % len(bodies)].decode()
+        then = ADMIN_APP, "playing", (version % 4,)
         games = (f"{size:08x}-0000-4000-8000-{number:012x}" for number in range(size))
-        yield payload([Append(game, version, before, after, body, after[16:], after[16:]) for game in games])
+        yield payload([Append(game, version, before, after, body, after[16:], after[16:], *then) for game in games])
 
 
 def main():

@@ -37,8 +37,8 @@ FROM generate_series(1, {copies}) copy, summaries s ORDER BY copy, s.created LIM
 INSERT INTO games SELECT c.id, app, secret, seeds, card_set, imported, tags
 FROM copies c JOIN games g ON g.id = original;
 INSERT INTO seats SELECT id, seat, player FROM copies JOIN seats ON game = original;
-INSERT INTO events (game, version, hash, body)
-SELECT id, e.* FROM copies c, LATERAL (
+INSERT INTO events (game, app, version, hash, body)
+SELECT id, (SELECT app FROM games WHERE id = original), e.* FROM copies c, LATERAL (
     (SELECT version, hash, body FROM events WHERE game = original ORDER BY version)
     UNION ALL
     SELECT c.version + 1, '', format(

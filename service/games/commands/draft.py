@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from domain.match.awaited import Awaited, awaited
 from domain.match.chain import event_salt, inner_digest, link, text_digest
 from domain.match.decide import decide
 from domain.match.events import Event, EventOf, canonical, event_type
@@ -25,6 +26,7 @@ class Draft:
 
     __slots__ = (
         "_added",
+        "_awaited",
         "_packed",
         "_side_writes",
         "bodies",
@@ -44,6 +46,7 @@ class Draft:
         self.dry_run = dry_run
         self.match = game.match.copy() if dry_run else game.match
         self._added: list[Event] = []
+        self._awaited: list[Awaited] = []
         self.events: Sequence[Event] = self._added
         self.moves = 0
         self.report: Any = None
@@ -92,11 +95,13 @@ class Draft:
         )
         body = canonical(event)
         previous = self.hashes[-1] if self.hashes else self.game.head
-        self.take(event, body, link(previous, inner_digest(event_salt(dealer.seed(match.epoch), version), body)))
+        event_hash = link(previous, inner_digest(event_salt(dealer.seed(match.epoch), version), body))
+        self.take(event, body, event_hash, awaited(match))
         return event
 
-    def take(self, event: Event, body: bytes, event_hash: bytes) -> None:
+    def take(self, event: Event, body: bytes, event_hash: bytes, then: Awaited) -> None:
         self._added.append(event)
+        self._awaited.append(then)
         self.moves += event.type == "move"
         self.bodies.append(body)
         self.hashes.append(event_hash)
@@ -119,7 +124,8 @@ class Draft:
         if (side_writes := self._side_writes) is not None:
             side_writes.events = []
             side_writes.texts = [text for text in side_writes.texts if text.version in self.match.proceedings.proposals]
-        self.history, self._added, self.events = (), [], PackedEvents(type(self.match.rules), self.bodies)
+        self.history, self._added, self._awaited = (), [], []
+        self.events = PackedEvents(type(self.match.rules), self.bodies)
 
     def to_append(self, key: IdempotencyKey | None = None) -> Append:
         append = self._packed or self._build_append()
@@ -131,16 +137,16 @@ class Draft:
         match, events = self.match, self.events
         first = events[0]
         if len(events) > 1:
-            self.side_writes.events = [
-                (h, body.decode()) for h, body in zip(self.hashes[1:], self.bodies[1:], strict=True)
-            ]
+            later = zip(self.hashes[1:], self.bodies[1:], self._awaited[1:], strict=True)
+            self.side_writes.events = [(event_hash, body.decode(), *then) for event_hash, body, then in later]
         facts = first.facts if len(events) == 1 else [fact for event in events for fact in event.facts]
         if first.version == 1 or changes_summary(match, facts):
             self.side_writes.summary = summarise(match, self.game.created_at or first.recorded_at)
         if match.version % SNAPSHOT_EVERY < len(events) or rewinds(first):
             self.side_writes.snapshot = take_snapshot(match)
         append = Append(self.game.id, first.version, self.game.head, self.hashes[0], self.bodies[0].decode())
-        append.side_writes = self._side_writes
+        append.app, append.side_writes = self.game.app, self._side_writes
+        append.status, append.to_act = self._awaited[0]
         return append
 
     def mark_stored(self) -> None:

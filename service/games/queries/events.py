@@ -1,11 +1,12 @@
 """The log as a reader gets it: redacted for them, with its texts, its sentences and its undos."""
 
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from msgspec import Struct
 
 from domain.match.events import Event, codec_for
 from domain.match.facts import Fact
+from domain.match.match import Status
 from domain.match.moves import Command
 from domain.match.narration import narrate
 from domain.match.rules import Rules
@@ -13,6 +14,7 @@ from domain.match.viewer import Viewer
 from domain.match.views import seen_event
 from service.access.callers import Caller
 from service.games.cache.games import GameCache, damaged, history_of
+from service.games.queries.awaited import earlier_awaited
 from service.games.queries.views import no_such_version
 from service.games.visibility import is_look, log_look, visible_seat
 from service.store.database import Database
@@ -31,6 +33,8 @@ class UndoneBy(Struct):
 
 
 class EventViewOf(Struct, Generic[M, F]):
+    """`status` and `to_act` are the game's right after this event, whatever was undone later."""
+
     version: int
     type: str
     seat: int | None
@@ -47,6 +51,8 @@ class EventViewOf(Struct, Generic[M, F]):
     undone: bool
     undone_by: UndoneBy | None
     hash: str
+    status: Status
+    to_act: list[int]
 
 
 class EventPageOf(Struct, Generic[M, F]):
@@ -56,6 +62,14 @@ class EventPageOf(Struct, Generic[M, F]):
 
 EventView = EventViewOf[Command, Fact]
 EventPage = EventPageOf[Command, Fact]
+
+
+class _Stored(NamedTuple):
+    event: Event
+    hash: bytes
+    texts: dict[str, str]
+    status: Status  # null in the database, like `to_act`, if an earlier release stored the event
+    to_act: list[int]
 
 
 async def read_events(
@@ -81,6 +95,9 @@ async def read_events(
     if not versions:
         return EventPageOf([], None)
     events = await games.histories.query(history, _views, versions, void, viewer, names, work=2 * len(versions))
+    lacking = [event.version for event in events if not event.status]
+    for version, (status, seats) in (await earlier_awaited(database, games.histories, history, lacking)).items():
+        events[version - after - 1].status, events[version - after - 1].to_act = status, list(seats)
     return EventPageOf(events, versions[-1] if versions[-1] < latest else None)
 
 
@@ -89,16 +106,16 @@ async def _views(
 ) -> list[EventView]:
     stored = await _stored(database, rules, {*versions, *void.values()})
     # An undo by consent happens in the last vote, but it is the proposal that says who wanted it and why.
-    causes = {by: getattr(stored[by][0].move, "proposal", by) for by in void.values()}
+    causes = {by: getattr(stored[by].event.move, "proposal", by) for by in void.values()}
     stored |= await _stored(database, rules, {*causes.values()} - stored.keys())
-    key_names = await _key_names(database, {event.actor for event, _, _ in stored.values()})
+    key_names = await _key_names(database, {each.event.actor for each in stored.values()})
     undos = {}
     for by, cause in causes.items():
-        event, _, texts = stored[cause]
+        event, _, texts, _, _ = stored[cause]
         undos[by] = UndoneBy(by, event.actor, key_names.get(event.actor), texts.get("reason"))
     events: list[EventView] = []
     for version in versions:
-        event, event_hash, texts = stored[version]
+        event, event_hash, texts, status, to_act = stored[version]
         event = seen_event(rules, event, viewer)
         events.append(
             EventViewOf(
@@ -118,21 +135,24 @@ async def _views(
                 version in void,
                 undos[void[version]] if version in void else None,
                 event_hash.hex(),
+                status,
+                to_act,
             )
         )
     return events
 
 
-async def _stored(
-    database: RowSource, rules: Rules[Any], versions: set[int]
-) -> dict[int, tuple[Event, bytes, dict[str, str]]]:
+async def _stored(database: RowSource, rules: Rules[Any], versions: set[int]) -> dict[int, _Stored]:
     if not versions:
         return {}
     rows = await database.rows("log/events", {"game": rules.setup.id, "versions": list(versions)})
     if len(rows) != len(versions):
         raise damaged()
     decode = codec_for(type(rules)).event.decode
-    return {version: (decode(body), event_hash, texts or {}) for version, event_hash, body, texts in rows}
+    return {
+        version: _Stored(decode(body), event_hash, texts or {}, status, to_act)
+        for version, event_hash, body, texts, status, to_act in rows
+    }
 
 
 async def _key_names(database: RowSource, actors: set[str]) -> dict[str, str]:

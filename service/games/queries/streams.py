@@ -43,7 +43,7 @@ class EventStreams:
                 changed.clear()
                 try:
                     async with notifier.reading:
-                        caller = await self._authenticator.identify(credential, charge=False)
+                        caller = await self._authenticator.identify(credential, game_id, charge=False)
                         page = await read_events(
                             self._database, self._games, caller, game_id, after=after, limit=PAGE, seat=seat
                         )
@@ -59,13 +59,13 @@ class EventStreams:
                     yield page.events
                     started = True
                     after += len(page.events)
-                while page.next is None and not await _is_set_within(changed, self._heartbeat_s):
+                while page.next is None and not await is_set_within(changed, self._heartbeat_s):
                     yield []
                     if caller.is_revocable:
                         break  # to check it again
 
 
-async def _is_set_within(flag: asyncio.Event, timeout_s: float) -> bool:
+async def is_set_within(flag: asyncio.Event, timeout_s: float) -> bool:
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(timeout_s):
             await flag.wait()

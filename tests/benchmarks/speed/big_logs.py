@@ -28,8 +28,8 @@ WITH copies AS MATERIALIZED (
     INSERT INTO seats (game, seat, player)
     SELECT c.id, seat, player FROM copies c JOIN seats s ON s.game = c.original WHERE %(whole)s
 )
-INSERT INTO events (game, version, request_span, request, fingerprint, hash, body)
-SELECT c.id, e.version, 1, uuid_send(gen_random_uuid()), substr(e.hash, 1, 16), e.hash,
+INSERT INTO events (game, app, status, to_act, version, request_span, request, fingerprint, hash, body)
+SELECT c.id, e.app, e.status, e.to_act, e.version, 1, uuid_send(gen_random_uuid()), substr(e.hash, 1, 16), e.hash,
        CASE WHEN e.version = 1 THEN replace(e.body, c.original::text, c.id::text) ELSE e.body END
 FROM copies c, LATERAL (SELECT * FROM events WHERE game = c.original ORDER BY version) e
 """
