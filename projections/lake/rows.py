@@ -25,13 +25,11 @@ from domain.match.facts import (
 from domain.match.match import Match, rewinds, void_versions
 from domain.match.rules import Rules
 from domain.match.state import SHARED_FOLDS
+from projections.duplicates import CARDS_THAT_IDENTIFY, as_played, refereed_at
 from projections.lake.draws import Draws, foreseen_draws
 from projections.lake.ruleset import in_any_version, ruleset
 from projections.lake.source import GameLog
 from projections.lake.tables import EventRow, ExitRow, FactRow, GameRow, PlayRow, SeatRow, TurnRow
-
-# Two games with fewer named cards than this can be alike by chance, so only their ids tell whether they are one.
-_CARDS_THAT_IDENTIFY = 10
 
 
 class _Shapes(dict[type[Struct], tuple[str, bool, bool, bool]]):
@@ -58,6 +56,13 @@ def is_finished(events: Sequence[Event]) -> bool:
     void = void_versions(events)
     standing = (type(fact) for event in reversed(events) if event.version not in void for fact in event.facts)
     return next((kind for kind in standing if kind is Finished or kind is Voided), None) is Finished
+
+
+def _happened_at(event: Event, dealing: str) -> str:
+    """A client's own time counts only at a real table, and never past the time that the event was recorded."""
+    if dealing != "table" or event.played_at is None:
+        return event.recorded_at
+    return min(event.played_at, event.recorded_at)
 
 
 class GameRows:
@@ -184,7 +189,7 @@ class GameRows:
         types = Counter(event.type for event in self._events)
         undone = Counter(self._events[version - 1].type for version in self._void)
         unnamed = sum(row.card is None for row in draws)
-        identity = self._table_facts if len(draws) - unnamed >= _CARDS_THAT_IDENTIFY else setup.id
+        identity = as_played(self._table_facts) if len(draws) - unnamed >= CARDS_THAT_IDENTIFY else setup.id
         played = msgspec.msgpack.encode((setup.game, in_any_version(label), setup.seats, identity))
         return GameRow(
             game=stored.number,
@@ -202,8 +207,8 @@ class GameRows:
             simulated=any(setup.bots),
             imported=stored.imported,
             tags=stored.tags,
-            started_at=first.played_at or first.recorded_at,
-            finished_at=last.played_at or last.recorded_at,
+            started_at=_happened_at(first, setup.dealing),
+            finished_at=_happened_at(last, setup.dealing),
             rounds=self._round,
             turns=state.turn if types["move"] > undone["move"] else 0,  # the first turn begins with no move
             moves=types["move"] - undone["move"],
@@ -220,6 +225,7 @@ class GameRows:
             fingerprint=sha256(played).hexdigest()[:32],
             ended=state.ended,
             lineup="+".join(sorted({bot or "people" for bot in setup.bots or (None,)})),
+            refereed_at=refereed_at(self._events),
         )
 
     def _seat_rows(self) -> list[SeatRow]:

@@ -52,6 +52,7 @@ class GameRow(Struct):
     fingerprint: str
     ended: str
     lineup: str
+    refereed_at: Time
 
 
 class SeatRow(Struct, gc=False):

@@ -7,6 +7,7 @@ import duckdb
 
 from projections.lake import tables
 from projections.lake.reading import Reader
+from projections.lake.ruleset import VERSION_PART, in_any_version
 from projections.lake.source import Connection
 from projections.stats.people import keys_of
 from projections.stats.question import Question
@@ -23,6 +24,10 @@ _OF_GAME = {
 }
 _OF_SEAT = {"player": "player", "bot": "coalesce(bot, 'none')", "seat": "seat"}
 CELL_COLUMNS = {**_OF_GAME, **_OF_SEAT}
+_COPIES = "PARTITION BY fingerprint ORDER BY refereed_at DESC NULLS LAST, imported, game"
+# Ratings go on through a new version of the rules. An app's board is named after the newest version on it.
+_IN_ANY_VERSION = f"regexp_replace(ruleset, '{VERSION_PART}', 'v1')"
+_NEWEST_RULESET = f"arg_max(ruleset, rules_version) OVER (PARTITION BY app, simulated, {_IN_ANY_VERSION})"
 
 
 class Scope:
@@ -57,7 +62,12 @@ class Scope:
     def _pick_games(self) -> tuple[int, dict[str, int]]:
         duck, reader, question = self._duck, self._reader, self._question
         values: dict[str, Any] = {}
-        conditions = [self._conditions({name: name for name in _OF_GAME if name != "tag"}, values)]
+        columns, selected = {name: name for name in _OF_GAME if name != "tag"}, "*"
+        if question.statistic.rated:
+            columns["ruleset"], selected = _IN_ANY_VERSION, f"* REPLACE ({_NEWEST_RULESET} AS ruleset)"
+            if "ruleset" in self._filters:
+                self._filters["ruleset"] = [in_any_version(label) for label in self._filters["ruleset"]]
+        conditions = [self._conditions(columns, values)]
         if self._filters.keys() & _OF_SEAT.keys():
             seats = reader.rows("seats", question.game)
             conditions.append(f"game IN (SELECT game FROM ({seats}) WHERE {self._conditions(_OF_SEAT, values)})")
@@ -74,7 +84,7 @@ class Scope:
         needs_odds = question.statistic.needs_odds
         duck.execute(
             f"""CREATE TABLE passing AS
-                SELECT *, row_number() OVER (PARTITION BY fingerprint ORDER BY imported, game) > 1 AS duplicate,
+                SELECT {selected}, row_number() OVER ({_COPIES}) > 1 AS duplicate,
                        NOT duplicate AND ({not needs_odds} OR unnamed_draws = 0) AS counted
                 FROM ({reader.rows("games", question.game)}) WHERE {" AND ".join(conditions)}""",
             values,
