@@ -11,6 +11,8 @@ from msgspec import Struct
 
 from domain.cardsets.base import CardSet
 from domain.match.bots import next_bot_move
+from domain.match.commands import Abandon
+from domain.match.decide import MAX_EVENTS
 from domain.opening import game_named
 from service.access.callers import ADMIN_APP
 from service.cardsets.store import CardSets
@@ -44,7 +46,10 @@ def simulate_game(simulation: Simulation, card_set: CardSet | None, number: int)
     draft = open_game(wanted, card_set, game_id=game_id, app=ADMIN_APP, actor="simulator", secret=secret)
     rng = random.Random(identity)
     while chosen := next_bot_move(draft.match, bots, rng):
-        draft.add(chosen[0], chosen[1], f"bot:{bots[chosen[0]]}")
+        if draft.match.version < MAX_EVENTS:
+            draft.add(chosen[0], chosen[1], f"bot:{bots[chosen[0]]}")
+        else:  # a set whose turns are long can fill the log before the cap on turns
+            draft.add(None, Abandon(), "simulator")
     return draft
 
 
