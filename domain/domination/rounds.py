@@ -44,17 +44,20 @@ def card_wanted(state: DominationState) -> CardRequest | None:
 
 
 def advance(state: DominationState, options: DominationOptions, step: Step) -> None:
-    if state.phase == "choose" or card_wanted(state):
+    if state.phase == "choose" or state.drawing or (state.phase != "settle" and card_wanted(state)):
         return
     if state.phase == "carry":
         begin_round(state, step)
         return
-    powers.end_idle_powers(state, step)
+    if state.powers:
+        powers.end_idle_powers(state, step)
     if state.gains or state.powers:
         return
     if state.piles[THE_PACK].size:
-        start, seats = state.first if state.phase == "opening" else state.active + 1, len(state.areas)
-        step.begin_turn(min(step.rules.seated(state), key=lambda seat: (seat - start) % seats))
+        seat, seats = state.first if state.phase == "opening" else state.active + 1, len(state.areas)
+        while seat % seats in state.left:
+            seat += 1
+        step.begin_turn(seat % seats)
     else:
         _end_round(state, options, step)
 

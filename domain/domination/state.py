@@ -28,7 +28,8 @@ class Area(Struct):
         return pile.index(JACK_OF[suit]) + 1 if JACK_OF[suit] in pile else 0
 
     def exposed(self, suit: Suit) -> list[str]:
-        return self.piles.get(suit, [])[self.protected(suit) :]
+        pile, jack = self.piles.get(suit, []), JACK_OF[suit]
+        return pile[pile.index(jack) + 1 :] if jack in pile else pile[:]
 
     def suits(self) -> list[Suit]:
         return [suit for suit in ALL_SUITS if suit in self.piles]
@@ -93,7 +94,13 @@ class DominationState(State, kw_only=True):
 
     def powers_due(self) -> list[Power]:
         """The powers that the actor can use now: one that is half used, any it drew, or the next it was dealt."""
-        own = [power for power in self.powers if power.seat == self.actor]
+        powers = self.powers
+        if not powers:
+            return []
+        actor = self.actor
+        if len(powers) == 1:
+            return powers[:] if powers[0].seat == actor else []
+        own = [power for power in powers if power.seat == actor]
         return [power for power in own if power.gained] or [power for power in own if not power.dealt] or own[:1]
 
 

@@ -1,28 +1,30 @@
 """The greedy bot builds an army, then takes on the pathogens one at a time. It reads no hand but its own."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from domain.cardsets.effects import Damage, Draw, Effect, Heal
 from domain.immunomon import effects, moves
 from domain.immunomon.cards import ImmunomonCard
 from domain.immunomon.combat import blow, can_harm
-from domain.immunomon.main_phase import abilities
 from domain.immunomon.play import ImmunomonPlay
 from domain.immunomon.state import Cards, ImmunomonState, Unit
 from domain.match.moves import Move
-from domain.match.parts.bots import BotPart, RandomSource
+from domain.match.parts.bots import BotPart, RandomSource, best_move
 
 _PATIENCE_ROUNDS = 10  # turns of its own that it spends building, at most
 _STALEMATE_TURNS = 150
 # The order of a turn: what strengthens an attack, the attacks, new cards, then the next pathogen.
 _PREPARE, _STRIKE, _BUILD, _PRESS_ON, _PASS, _NEVER = 5.0, 4.0, 2.0, 1.0, 0.0, -1.0
+_ON_A_CARD = frozenset({Damage, effects.Tap, effects.Repel, effects.Untap, effects.Mend})
+_ALWAYS_GOOD = frozenset({Draw, effects.Fortify, effects.Grow})
 
 
 def greedy_move(cards: Cards, state: ImmunomonState, seat: int, legal: list[Move], rng: RandomSource) -> Move:
+    if len(legal) == 1:
+        return rng.choice(legal)
     ranker = _MoveRanker(cards, state, seat)
-    worth = [ranker.worth(move) for move in legal]
-    best = max(worth)
-    return rng.choice([move for move, each in zip(legal, worth, strict=True) if each == best])
+    return best_move(legal, [_RANKINGS.get(type(move), _passing)(ranker, move) for move in legal], rng)
 
 
 def _fraction(figure: float) -> float:
@@ -32,81 +34,109 @@ def _fraction(figure: float) -> float:
 
 class _MoveRanker:
     def __init__(self, cards: Cards, state: ImmunomonState, seat: int) -> None:
-        self.cards, self.state, self.area = cards, state, state.areas[seat]
-        self.army, self.enemies = state.army(seat), state.enemies()
-        self.ready = [unit for unit in self.army if unit.power and not unit.tapped and not unit.attacked]
+        self.cards, self.state, self.seat, self.area = cards, state, seat, state.areas[seat]
+        self._ready: list[Unit] | None = None
+        self._used: dict[tuple[str, str | None, str | None], float] = {}  # copies of a card are worth the same
 
-    def worth(self, move: Move) -> float:
-        units = self.state.units
-        match move:
-            case moves.Attack():
-                return self._attack(units[move.card], units[move.target])
-            case moves.Play():
-                return self._play(self.cards[move.card], move)
-            case moves.Use():
-                card = self.cards[units[move.card].card]
-                return self._effects(card, abilities(card)[move.ability], move.target)
-            case moves.Offensive():
-                return _PRESS_ON if self._time_to_press_on() else _NEVER
-            case moves.Defend():
-                return _PRESS_ON + _fraction(units[move.target].power)
-            case moves.DiscardCard():
-                return -_fraction(self.cards[move.card].attack + self.cards[move.card].hp)
-            case moves.EnterEffect():
-                return _NEVER  # the bot cannot read a manual card, so it enters no effect
-        return _PASS
+    @property
+    def ready(self) -> list[Unit]:
+        if self._ready is None:
+            army = self.state.army(self.seat)
+            self._ready = [unit for unit in army if not unit.tapped and not unit.attacked and unit.power]
+        return self._ready
 
-    def _attack(self, unit: Unit, target: Unit) -> float:
-        damage = blow(self.cards, unit, target)
-        card = self.cards[unit.card]
+    def attack(self, move: moves.Attack) -> float:
+        unit, target = self.state.units[move.card], self.state.units[move.target]
+        damage, card = blow(self.cards, unit, target), self.cards[unit.card]
         gives_up_defence = card.defends and not card.attacks_without_tapping
-        if gives_up_defence and not target.tapped and target.hp > sum(each.power for each in self.ready):
+        if gives_up_defence and not target.tapped and target.hp > sum([each.power for each in self.ready]):
             return _NEVER if target.power > damage else _STRIKE
         return _STRIKE + _fraction(1000 * (target.power + 1) * min(damage, target.hp) / target.hp / unit.power)
 
-    def _play(self, card: ImmunomonCard, move: moves.Play) -> float:
+    def play(self, move: moves.Play) -> float:
+        card = self.cards[move.card]
         if not card.is_permanent:
             return self._effects(card, card.effects, move.target)
         early = not card.enters_tapped and not move.precursor
         return (_PREPARE if early else _BUILD) + _fraction(card.attack + 500 * len(card.each_turn + card.precursors))
 
+    def use(self, move: moves.Use) -> float:
+        card = self.cards[self.state.units[move.card].card]
+        key = card.id, move.ability, move.target
+        if key not in self._used:
+            self._used[key] = self._effects(card, card.uses[move.ability], move.target)
+        return self._used[key]
+
+    def offensive(self, move: moves.Offensive) -> float:
+        return _PRESS_ON if self._time_to_press_on() else _NEVER
+
+    def defend(self, move: moves.Defend) -> float:
+        return _PRESS_ON + _fraction(self.state.units[move.target].power)
+
+    def discard(self, move: moves.DiscardCard) -> float:
+        return -_fraction(self.cards[move.card].attack + self.cards[move.card].hp)
+
     def _effects(self, card: ImmunomonCard, listed: Sequence[Effect], target: str | None) -> float:
-        return max((self._effect(card, effect, target) for effect in listed), default=_NEVER)
+        best, unit = _NEVER, self.state.units.get(target) if target else None
+        for effect in listed:
+            worth = self._on_a_card(effect, unit) if type(effect) in _ON_A_CARD else self._effect(card, effect, target)
+            if worth > best:
+                best = worth
+        return best
+
+    def _on_a_card(self, effect: Effect, unit: Unit | None) -> float:
+        if unit is None:
+            return _NEVER
+        if type(effect) is effects.Mend:
+            return _BUILD if unit.hp < self.cards[unit.card].hp else _NEVER
+        if type(effect) is effects.Untap:
+            helps = unit.tapped and not unit.untapped_by_card and unit.power > 0 and bool(self.state.enemies())
+        else:
+            helps = not unit.tapped
+        return _BUILD + 1 + _fraction(unit.power) if helps else _NEVER
 
     def _effect(self, card: ImmunomonCard, effect: Effect, target: str | None) -> float:
-        unit = self.state.units.get(target or "")
-        match effect:
-            case Draw() | effects.Fortify() | effects.Grow():
-                return _BUILD
-            case effects.Search() if target:
-                return _BUILD + _fraction(self.cards[target].attack)
-            case effects.Recycle(trait) if sum(self.cards[each].is_a(trait) for each in self.area.discards) > 2:
-                return _BUILD
-            case Heal(amount) | effects.HealAll(amount) if self.area.full_hp - self.area.hp >= amount:
-                return _BUILD
-            case effects.RemoveNumber() if self.state.added_numbers:
-                return _BUILD
-            case effects.Boost(_, trait) if self._outmatched():
-                return _PREPARE if any(self.cards[each.card].is_a(trait) for each in self.ready) else _NEVER
-            case Damage() | effects.Tap() | effects.Repel() if unit and not unit.tapped:
-                return _BUILD + 1 + _fraction(unit.power)
-            case effects.DamageAll() if any(can_harm(self.cards, card, enemy) for enemy in self.enemies):
-                return _BUILD + 1
-            case effects.Untap() if unit and self.enemies and unit.tapped and unit.power and not unit.untapped_by_card:
-                return _BUILD + 1 + _fraction(unit.power)
-            case effects.Mend() if unit and unit.hp < self.cards[unit.card].hp:
-                return _BUILD
-        return _NEVER
+        cards, area = self.cards, self.area
+        if type(effect) is effects.Search:
+            return _BUILD + _fraction(cards[target].attack) if target else _NEVER
+        if type(effect) is Heal or type(effect) is effects.HealAll:
+            return _BUILD if area.full_hp - area.hp >= effect.amount else _NEVER
+        if type(effect) is effects.Boost:
+            helps = self._outmatched() and any(cards[each.card].is_a(effect.trait) for each in self.ready)
+            return _PREPARE if helps else _NEVER
+        if type(effect) is effects.DamageAll:
+            return _BUILD + 1 if any(can_harm(cards, card, enemy) for enemy in self.state.enemies()) else _NEVER
+        if type(effect) is effects.Recycle:
+            return _BUILD if sum([cards[each].is_a(effect.trait) for each in area.discards]) > 2 else _NEVER
+        if type(effect) is effects.RemoveNumber:
+            return _BUILD if self.state.added_numbers else _NEVER
+        return _BUILD if type(effect) in _ALWAYS_GOOD else _NEVER
 
     def _outmatched(self) -> bool:
-        return sum(enemy.hp for enemy in self.enemies) > sum(unit.power for unit in self.ready)
+        enemies = self.state.enemies()
+        return bool(enemies) and sum([enemy.hp for enemy in enemies]) > sum([unit.power for unit in self.ready])
 
     def _time_to_press_on(self) -> bool:
         state = self.state
         if state.turn > _STALEMATE_TURNS:
             return True  # stop defending, so that a stalled game ends
         built = state.offensive_turn is not None or state.turn > _PATIENCE_ROUNDS * len(state.areas)
-        return built and not self.enemies
+        return built and not state.enemies()
+
+
+def _passing(ranker: _MoveRanker, move: Move) -> float:
+    """The bot cannot read a manual card, so it enters no effect."""
+    return _NEVER if type(move) is moves.EnterEffect else _PASS
+
+
+_RANKINGS: dict[type[Move], Callable[[_MoveRanker, Any], float]] = {
+    moves.Attack: _MoveRanker.attack,
+    moves.Play: _MoveRanker.play,
+    moves.Use: _MoveRanker.use,
+    moves.Offensive: _MoveRanker.offensive,
+    moves.Defend: _MoveRanker.defend,
+    moves.DiscardCard: _MoveRanker.discard,
+}
 
 
 class ImmunomonBots(ImmunomonPlay, BotPart[ImmunomonState]):

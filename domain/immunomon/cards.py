@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
 from domain.cardsets.base import Card, CardSet, Data, Slug, card_problem
+from domain.cardsets.effects import Effect
 from domain.immunomon.effects import AIMS, PATHOGENS_EFFECTS, PLAYERS_EFFECTS, AnyEffect, Grow, Search, name_of
 from domain.refusal import Refusal
 
@@ -33,7 +35,7 @@ class Ability(Data, frozen=True, kw_only=True):
     effects: Annotated[tuple[AnyEffect, ...], Meta(min_length=1, max_length=4)]
 
 
-class ImmunomonCard(Card, frozen=True, kw_only=True):
+class ImmunomonCard(Card, frozen=True, kw_only=True, dict=True):
     """A word in `precursors`, `needs`, `only` or `strong_against` is a card's id, a type or a trait."""
 
     type: Kind
@@ -56,20 +58,30 @@ class ImmunomonCard(Card, frozen=True, kw_only=True):
     each_turn: Effects = ()  # in its owner's draw phase; for a pathogen, after each attack
     abilities: Annotated[tuple[Ability, ...], Meta(max_length=3)] = ()
 
-    @property
+    @cached_property
     def is_permanent(self) -> bool:
         """Whether it goes onto the battlefield, rather than being discarded on use."""
         return self.stays or self.type not in _USED_UP
 
-    @property
+    @cached_property
     def enters_tapped(self) -> bool:
         return not self.enters_untapped and self.type not in _USED_UP
 
+    @cached_property
+    def uses(self) -> dict[str | None, tuple[Effect, ...]]:
+        """The effects of each ability, by its name. A manual card has one more, with neither."""
+        listed: dict[str | None, tuple[Effect, ...]] = {ability.name: ability.effects for ability in self.abilities}
+        return {**listed, None: ()} if self.manual else listed
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset((self.id, self.type, *self.traits))
+
     def is_a(self, word: str | None) -> bool:
-        return word is None or word == self.id or word == self.type or word in self.traits
+        return word is None or word in self.words
 
     def is_any(self, words: tuple[str, ...]) -> bool:
-        return any(self.is_a(word) for word in words)
+        return not self.words.isdisjoint(words)
 
 
 class ImmunomonCardSet(CardSet, frozen=True, kw_only=True):
@@ -92,7 +104,7 @@ class ImmunomonCardSet(CardSet, frozen=True, kw_only=True):
         for card in self.cards:
             if by_id.setdefault(card.id, card) is not card:
                 raise card_problem(card, "id", "another card has this id")
-        words = {word for card in self.cards for word in (card.id, card.type, *card.traits)}
+        words = {word for card in self.cards for word in card.words}
         for card in self.cards:
             for field, cause in (*_misplaced(card), *_bad_effects(card, words), *_bad_words(card, by_id, words)):
                 raise card_problem(card, field, cause)

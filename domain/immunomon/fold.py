@@ -1,5 +1,7 @@
 """How each fact changes the state."""
 
+from collections.abc import Callable
+
 from msgspec.structs import asdict
 
 from domain.immunomon import facts
@@ -10,11 +12,10 @@ from domain.match.moves import UNNAMED
 
 
 def evolve(cards: Cards, state: ImmunomonState, fact: Fact) -> None:
-    if not (_on_the_battlefield(cards, state, fact) or _in_a_hand(cards, state, fact)):
-        _in_the_game(state, fact)
+    _FOLDS.get(type(fact), _in_the_game)(cards, state, fact)
 
 
-def _on_the_battlefield(cards: Cards, state: ImmunomonState, fact: Fact) -> bool:
+def _on_the_battlefield(cards: Cards, state: ImmunomonState, fact: Fact) -> None:
     units = state.units
     match fact:
         case facts.Attacked() if cards[fact.card].attacks_without_tapping:
@@ -55,12 +56,9 @@ def _on_the_battlefield(cards: Cards, state: ImmunomonState, fact: Fact) -> bool
             units[fact.unit].infected = True
         case facts.Captured():
             units[fact.unit].enemy = units[fact.unit].tapped = True
-        case _:
-            return False
-    return True
 
 
-def _in_a_hand(cards: Cards, state: ImmunomonState, fact: Fact) -> bool:
+def _in_a_hand(cards: Cards, state: ImmunomonState, fact: Fact) -> None:
     match fact:
         case Drawn(to="hand"):
             state.areas[fact.seat].hand.append(fact.card)
@@ -90,12 +88,9 @@ def _in_a_hand(cards: Cards, state: ImmunomonState, fact: Fact) -> bool:
             state.to_shuffle.setdefault(deck_of(fact.seat), []).extend(fact.cards)
         case Shuffled():
             state.to_shuffle.pop(fact.pile, None)
-        case _:
-            return False
-    return True
 
 
-def _in_the_game(state: ImmunomonState, fact: Fact) -> None:
+def _in_the_game(cards: Cards, state: ImmunomonState, fact: Fact) -> None:
     match fact:
         case facts.PhaseBegan():
             state.phase = fact.phase
@@ -179,3 +174,15 @@ def payable(state: ImmunomonState, debt: Debt) -> int:
     if debt.what == "discard":
         return min(debt.count, len(state.areas[debt.seat].hand))
     return min(debt.count, state.piles[PATHOGENS if debt.what == "pathogen" else deck_of(debt.seat)].size)
+
+
+_FOLDS: dict[type[Fact], Callable[[Cards, ImmunomonState, Fact], None]] = {
+    fact_type: fold
+    for fold, fact_types in (
+        (_on_the_battlefield, (facts.Attacked, facts.Used, facts.PathogenAttacked, facts.Wounded, facts.CardDefeated)),
+        (_on_the_battlefield, (facts.Deployed, facts.PathogenEntered, facts.Defended, facts.Mended, facts.Repelled)),
+        (_on_the_battlefield, (facts.Strengthened, facts.Tapped, facts.Untapped, facts.Infected, facts.Captured)),
+        (_in_a_hand, (Taken, Named, facts.Played, facts.Discarded, facts.ShuffleDue, Shuffled, Drawn)),
+    )
+    for fact_type in fact_types
+}

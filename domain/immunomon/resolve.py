@@ -14,6 +14,7 @@ from domain.match.step import Step
 MAX_ENTRIES = 6  # effects that a player may enter each time a manual card acts
 MAX_CAPTIVES = 20
 _HOSTS = ("cell", "lab_mouse")
+_LAST = frozenset({Draw, Discard, effects.Release})
 
 
 class Resolver:
@@ -24,7 +25,7 @@ class Resolver:
         self.seat = state.active
 
     def resolve(self, listed: Sequence[Effect], target: str | None = None, *, manual: bool = False) -> None:
-        for effect in sorted(listed, key=lambda effect: isinstance(effect, Draw | Discard | effects.Release)):
+        for effect in sorted(listed, key=lambda each: type(each) in _LAST) if len(listed) > 1 else listed:
             if self.card.type == "pathogen":
                 self._pathogens(effect)
             elif type(effect) not in effects.AIMS:

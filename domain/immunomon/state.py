@@ -34,7 +34,8 @@ class Unit(Struct):
 
     @property
     def power(self) -> int:
-        return min(self.attack + self.boost, MAX_FIGURE)
+        power = self.attack + self.boost
+        return power if power < MAX_FIGURE else MAX_FIGURE
 
     @property
     def captured(self) -> bool:
@@ -85,7 +86,7 @@ class ImmunomonState(State, kw_only=True):
         return [0 if seat in self.left else area.hp for seat, area in enumerate(self.areas)]
 
     def fighting(self) -> list[int]:
-        return [seat for seat in range(len(self.areas)) if self.is_fighting(seat)]
+        return [seat for seat, area in enumerate(self.areas) if area.hp > 0 and seat not in self.left]
 
     def pathogen_numbers(self) -> list[int]:
         return sorted({*(self.options.pathogen_numbers or ()), *self.added_numbers})

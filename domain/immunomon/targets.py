@@ -17,13 +17,15 @@ def targets(
     cards: Cards, state: ImmunomonState, card: ImmunomonCard, effects: Sequence[Effect], *, from_hand: bool = False
 ) -> list[str | None]:
     """None stands for no target. An empty list means that the effects have nothing to act on."""
-    aimed = next((effect for effect in effects if type(effect) in AIMS), None)
-    if aimed is None or card.type == "pathogen":
+    for aimed in effects:
+        if type(aimed) in AIMS and card.type != "pathogen":
+            break
+    else:
         return [None]
     if isinstance(aimed, Search):
         # A search may always come up empty: at a real table only its player knows what the deck holds.
         found = Hand(state, state.active).could_find((card.id, *card.cost) if from_hand else ())
-        return [*(each for each in found if cards[each].is_a(aimed.trait)), None]
+        return [*[each for each in found if cards[each].is_a(aimed.trait)], None]
     if AIMS[type(aimed)] == "army":
         units = state.army(state.active)
     else:

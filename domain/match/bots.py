@@ -3,7 +3,7 @@ from collections.abc import Sequence
 from domain.match.match import Match
 from domain.match.moves import Move
 from domain.match.parts.bots import RandomSource
-from domain.match.views import legal_moves, to_act
+from domain.match.views import legal_moves
 
 BOTS = ("random", "greedy")
 _RANDOM_OUT_OF_TURN_RATE = 0.05  # how often the random bot takes a chance to move out of turn
@@ -11,18 +11,21 @@ _RANDOM_OUT_OF_TURN_RATE = 0.05  # how often the random bot takes a chance to mo
 
 def next_bot_move(match: Match, bots: Sequence[str | None], rng: RandomSource) -> tuple[int, Move] | None:
     """The move that one of the bots makes now, or None if the game waits for somebody else."""
-    rules = match.rules
-    awaited = to_act(match)
+    if match.status != "playing":
+        return None
+    rules, state = match.rules, match.state
+    request = rules.chance(state)
+    awaited = [request.seat] if request else rules.to_act(state)
     others = [seat for seat in range(rules.seats) if seat not in awaited] if rules.out_of_turn else []
     for seat in others + awaited:
         bot = bots[seat]
         if bot is None or (bot == "random" and seat in others and rng.random() >= _RANDOM_OUT_OF_TURN_RATE):
             continue
-        moves = legal_moves(match, seat)
+        moves = legal_moves(match, seat) if request or state.left else rules.legal_moves(state, seat)
         if not moves:
             continue
         choose = rules.greedy_move if bot == "greedy" else rules.random_move
-        move = rng.choice(moves) if rules.chance(match.state) else choose(match.state, seat, moves, rng)
+        move = rng.choice(moves) if request else choose(state, seat, moves, rng)
         if move is not None:
             return seat, move
     return None

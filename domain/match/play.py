@@ -28,7 +28,7 @@ def play_move(step: Step, seat: int, move: Move) -> None:
     rules, state = step.rules, step.state
     request = rules.chance(state)
     if request is None:
-        if isinstance(move, Reveal | Roll):
+        if isinstance(move, (Reveal, Roll)):
             raise Refusal("no_chance_pending", _nothing_to_report(rules))
         rules.play(state, seat, move, step)
         advance(step)
@@ -55,8 +55,7 @@ def deal(step: Step, dealer: Dealer, epoch: int) -> None:
     """Answer every request for chance, up to the next decision."""
     rules, state = step.rules, step.state
     for _ in range(MAX_OUTCOMES_PER_EVENT):
-        request = pending_chance(rules, state)
-        if request is None:
+        if state.status != "playing" or (request := rules.chance(state)) is None:
             return
         step.reached_hidden = True
         if isinstance(request, CardRequest):

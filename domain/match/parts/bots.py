@@ -18,6 +18,14 @@ class RandomSource(Protocol):
     def choice(self, seq: Sequence[T]) -> T: ...
 
 
+def best_move(moves: list[Move], worths: list[float], rng: RandomSource) -> Move:
+    """One of the moves that are worth most."""
+    best = max(worths)
+    if worths.count(best) == 1:
+        return rng.choice([moves[worths.index(best)]])  # a draw all the same, so that a seed keeps giving one game
+    return rng.choice([move for move, worth in zip(moves, worths, strict=True) if worth == best])
+
+
 class BotPart(PlayPart[S]):
     """A bot chooses from `moves`, and uses only what its seat can see. Asked out of turn, it may answer None."""
 
