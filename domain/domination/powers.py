@@ -1,10 +1,10 @@
 """King and Ace, Queen and Joker, and the Jack that guards against them."""
 
-from collections.abc import Iterator
+from itertools import repeat
 from typing import Literal
 
 from domain.domination import facts
-from domain.domination.cards import ABILITY_OF, JACK_OF, SUIT_OF, Ability, Suit
+from domain.domination.cards import ABILITY_OF, ALL_SUITS, JACK_OF, SUIT_OF, Ability, Suit
 from domain.domination.moves import DeclinePower, DrawTwo, Steal, StealPile
 from domain.domination.state import THE_PACK, DominationState, Power
 from domain.match.facts import Drawn
@@ -99,28 +99,36 @@ def _end(power: Power, outcome: Literal["used", "declined", "no_target"], gained
     step.emit(facts.PowerEnded(power.seat, power.card, outcome, gained, power.dealt))
 
 
-def _uses(state: DominationState, seat: int, ability: Ability) -> Iterator[Move]:
-    if ability == "draw_two":
-        if state.piles[THE_PACK].size:
-            yield DrawTwo()
-        return
+def _has_a_use(state: DominationState, power: Power) -> bool:
+    if ABILITY_OF[power.card] == "draw_two":
+        return state.piles[THE_PACK].size > 0
     for target, area in enumerate(state.areas):
-        for suit in area.suits() if target != seat else ():
-            exposed = area.exposed(suit)
-            if ability == "steal":
-                yield from (Steal(card, target) for card in exposed)
-            elif exposed:
-                yield StealPile(target, suit)
+        for suit, pile in area.piles.items() if target != power.seat else ():
+            if pile[-1] != JACK_OF[suit]:
+                return True
+    return False
 
 
 def end_idle_powers(state: DominationState, step: Step) -> None:
     """A power with nothing to take leaves nothing to decide."""
-    while idle := [p for p in state.powers_due() if next(_uses(state, p.seat, ABILITY_OF[p.card]), None) is None]:
+    while idle := [power for power in state.powers_due() if not _has_a_use(state, power)]:
         _end(idle[0], "no_target", idle[0].gained, step)
 
 
+def _uses(state: DominationState, seat: int, ability: Ability) -> list[Move]:
+    if ability == "draw_two":
+        return [DrawTwo()] if state.piles[THE_PACK].size else []
+    uses: list[Move] = []
+    for target, area in enumerate(state.areas):
+        for suit in ALL_SUITS if target != seat else ():
+            if suit in area.piles and (exposed := area.exposed(suit)):
+                uses += map(Steal, exposed, repeat(target)) if ability == "steal" else [StealPile(target, suit)]
+    return uses
+
+
 def legal_moves(state: DominationState, seat: int) -> list[Move]:
-    due = state.powers_due()
-    abilities = dict.fromkeys(ABILITY_OF[power.card] for power in due)
-    uses = [move for ability in abilities for move in _uses(state, seat, ability)]
-    return [*uses, *map(DeclinePower, dict.fromkeys(power.card for power in due if not power.dealt))]
+    due, moves = state.powers_due(), []
+    for ability in {ABILITY_OF[power.card]: None for power in due}:
+        moves += _uses(state, seat, ability)
+    moves += map(DeclinePower, {power.card: None for power in due if not power.dealt})
+    return moves

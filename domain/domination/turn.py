@@ -1,5 +1,8 @@
 """What a seat may do: draw or take the discard, and keep or discard what it gains."""
 
+from collections.abc import Sequence
+from itertools import repeat
+
 from domain.domination import facts, powers
 from domain.domination.cards import JACK_OF, SUIT_OF, Suit
 from domain.domination.moves import DiscardCard, DrawFromPack, GiveUp, KeepCard, TakeDiscard
@@ -11,6 +14,7 @@ from domain.refusal import Refusal
 from domain.standard_cards import JOKER
 
 MAX_PILES = 3
+_DRAW = DrawFromPack()
 WAIVABLE = {
     "too_many_piles": "a fourth pile",
     "give_up_not_allowed": "a pile to be given up with no need",
@@ -34,11 +38,11 @@ def play(state: DominationState, seat: int, move: Move, step: Step) -> None:
         return
     if _starts_with_four(state):
         step.refuse_unless_waived(Refusal("too_many_piles", "You hold four suits: start the turn by giving up a pile."))
-    if isinstance(move, DrawFromPack | TakeDiscard):
-        _start_turn(state, seat, move, step)
-    elif isinstance(move, KeepCard):
+    if type(move) is KeepCard:
         _keep(state, _gain(state, move.card), move.give_up, step)
-    elif isinstance(move, DiscardCard):
+    elif type(move) is DrawFromPack or type(move) is TakeDiscard:
+        _start_turn(state, seat, move, step)
+    elif type(move) is DiscardCard:
         gain = _gain(state, move.card)
         offered = state.phase != "opening" and gain.via != JOKER
         step.emit(facts.Discarded(seat, SUIT_OF[move.card], gain.cards, gain.via, offered))
@@ -107,17 +111,20 @@ def legal_moves(state: DominationState, seat: int) -> list[Move]:
     if seat != state.actor:
         return []
     area = state.areas[seat]
-
-    def ways_to_keep(card: str) -> list[Suit | None]:
-        return [*area.suits()] if _needs_room(state, area, SUIT_OF[card]) else [None]
-
-    if _starts_with_four(state):
-        return [GiveUp(suit) for suit in area.suits()]
     if state.phase == "choose":
-        card = state.discard
-        return [DrawFromPack(), *(TakeDiscard(card, way) for way in ways_to_keep(card))] if card else [DrawFromPack()]
-    moves = powers.legal_moves(state, seat)
+        if len(area.piles) > MAX_PILES:
+            return [GiveUp(suit) for suit in area.suits()]
+        moves: list[Move] = [_DRAW]
+        if card := state.discard:
+            moves += map(TakeDiscard, repeat(card), _ways_to_keep(state, area, card))
+        return moves
+    moves = powers.legal_moves(state, seat) if state.powers else []
     for gain in state.gains:
         top = gain.cards[-1]
-        moves += [*(KeepCard(top, way) for way in ways_to_keep(top)), DiscardCard(top)]
+        moves += map(KeepCard, repeat(top), _ways_to_keep(state, area, top))
+        moves.append(DiscardCard(top))
     return moves
+
+
+def _ways_to_keep(state: DominationState, area: Area, card: str) -> Sequence[Suit | None]:
+    return area.suits() if _needs_room(state, area, SUIT_OF[card]) else (None,)

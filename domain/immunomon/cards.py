@@ -84,8 +84,12 @@ class ImmunomonCard(Card, frozen=True, kw_only=True, dict=True):
         return not self.words.isdisjoint(words)
 
 
-class ImmunomonCardSet(CardSet, frozen=True, kw_only=True):
+class ImmunomonCardSet(CardSet, frozen=True, kw_only=True, dict=True):
     cards: Annotated[tuple[ImmunomonCard, ...], Meta(min_length=1, max_length=600)]
+
+    @cached_property
+    def by_id(self) -> dict[str, ImmunomonCard]:
+        return {card.id: card for card in self.cards}
 
     def decks(self) -> dict[str, list[str]]:
         decks: dict[str, list[str]] = {}

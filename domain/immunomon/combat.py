@@ -68,11 +68,13 @@ def _guards(cards: Cards, enemies: list[Unit]) -> list[Unit]:
 
 def attacks(cards: Cards, state: ImmunomonState, army: list[Unit]) -> list[Attack]:
     enemies = state.enemies()
+    if not enemies:
+        return []
     targets = _guards(cards, enemies) or enemies
     return [
         Attack(unit.name, target.name)
         for unit in army
-        if unit.power and not unit.tapped and not unit.attacked
+        if not unit.tapped and not unit.attacked and unit.power
         for target in targets
         if can_harm(cards, cards[unit.card], target)
     ]

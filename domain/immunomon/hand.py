@@ -10,39 +10,45 @@ from domain.refusal import Refusal
 
 
 class Hand:
+    __slots__ = ("held", "pile", "seat", "unnamed")
+
     def __init__(self, state: ImmunomonState, seat: int) -> None:
         self.seat = seat
-        self.pile = state.piles[deck_of(seat)]
-        self.named = Counter(state.areas[seat].hand)
-        self.unnamed = self.named.pop(UNNAMED, 0)
-        self._unseen: Counter[str] | None = None
-
-    @property
-    def unseen(self) -> Counter[str]:
-        """The cards that are in the deck, or in the hand and unnamed."""
-        if self._unseen is None:
-            self._unseen = Counter(self.pile.cards())
-        return self._unseen
+        self.pile = state.piles[deck_of(seat)]  # the cards that are in the deck, or in the hand and unnamed
+        self.held = state.areas[seat].hand
+        self.unnamed = self.held.count(UNNAMED)
 
     def candidates(self) -> list[str]:
-        return sorted({*self.named, *(self.unseen if self.unnamed else ())})
+        return sorted({*self.held, *self.pile.cards()} - {UNNAMED} if self.unnamed else {*self.held})
 
     def _to_name(self, shown: Sequence[str]) -> list[str]:
-        return [card for place, card in enumerate(shown) if shown[: place + 1].count(card) > self.named[card]]
+        left, missing = self.held.copy(), []
+        for card in shown:
+            if card in left:
+                left.remove(card)
+            else:
+                missing.append(card)
+        return missing
 
     def could_show(self, shown: Sequence[str]) -> bool:
         missing = self._to_name(shown)
-        return len(missing) <= self.unnamed and all(missing.count(card) <= self.unseen[card] for card in missing)
+        if not missing or len(missing) > self.unnamed:
+            return not missing
+        unseen = self.pile.cards()
+        return all(missing.count(card) <= unseen.count(card) for card in missing)
 
     def could_find(self, shown: Sequence[str]) -> list[str]:
         """The cards that the deck could give up once these have been shown from the hand."""
-        return sorted(self.unseen - Counter(self._to_name(shown))) if self.pile.size else []
+        if not self.pile.size:
+            return []
+        missing = self._to_name(shown)
+        return sorted(Counter(self.pile.cards()) - Counter(missing) if missing else set(self.pile.cards()))
 
     def check(self, card: str) -> None:
-        if not self.named[card]:
+        if card == UNNAMED or card not in self.held:
             if not self.unnamed:
                 raise Refusal("card_not_held", f"Seat {self.seat} does not hold {card}.")
-            if not self.unseen[card]:
+            if self.pile.find(card) is None:
                 version = self.pile.drawn_at.get(card)
                 why = f"the last was shown at version {version}" if version else "no copy of it is left there"
                 raise Refusal("card_not_in_pile", f"{card} cannot have come from seat {self.seat}'s deck: {why}.")
@@ -53,7 +59,7 @@ class Hand:
             return cost
         why = f"{card} costs {', '.join(cost)}, and the hand cannot pay that."
         step.refuse_unless_waived(Refusal("cost_not_held", why))
-        return tuple((Counter(cost) & (self.named - Counter([card]))).elements())
+        return tuple((Counter(cost) & (Counter(self.held) - Counter([card]))).elements())
 
     def show(self, shown: Sequence[str], step: Step) -> None:
         for card in self._to_name(shown):

@@ -1,6 +1,7 @@
 """The main phase: play cards, attack, use abilities and go on the offensive, in any order."""
 
-from domain.cardsets.effects import Effect
+from itertools import repeat
+
 from domain.immunomon import combat, facts
 from domain.immunomon.cards import ImmunomonCard
 from domain.immunomon.hand import Hand
@@ -12,23 +13,31 @@ from domain.match.moves import Move
 from domain.match.step import Step
 from domain.refusal import Refusal
 
+_OFFENSIVE, _END_TURN = Offensive(), EndTurn()
+
 
 def legal_moves(cards: Cards, state: ImmunomonState, seat: int) -> list[Move]:
     hand, army = Hand(state, seat), state.army(seat)
     moves: list[Move] = []
     for card in map(cards.__getitem__, hand.candidates()):
-        if _does_something(card) and hand.could_show((card.id, *card.cost)) and not _lacking(cards, card, army):
+        if not _does_something(card) or (card.needs and _lacking(cards, card, army)):
+            continue
+        if not card.cost or hand.could_show((card.id, *card.cost)):
             aims = targets(cards, state, card, card.effects, from_hand=True)
-            moves += [Play(card.id, aim, source) for source in _precursors(cards, card, army) for aim in aims]
+            for source in _precursors(cards, card, army):
+                moves += map(Play, repeat(card.id), aims, repeat(source))
     moves += combat.attacks(cards, state, army)
+    known: dict[tuple[str, str | None], list[str | None]] = {}  # copies of a card have the same targets
     for unit in army:
-        if not unit.tapped:
-            card = cards[unit.card]
-            for name, effects in abilities(card).items():
-                moves += [Use(unit.name, name, aim) for aim in targets(cards, state, card, effects)]
+        if not unit.tapped and (card := cards[unit.card]).uses:
+            for name, effects in card.uses.items():
+                if (card.id, name) not in known:
+                    known[card.id, name] = targets(cards, state, card, effects)
+                moves += map(Use, repeat(unit.name), repeat(name), known[card.id, name])
     if state.piles[PATHOGENS].size:
-        moves.append(Offensive())
-    return [*moves, EndTurn()]
+        moves.append(_OFFENSIVE)
+    moves.append(_END_TURN)
+    return moves
 
 
 def _does_something(card: ImmunomonCard) -> bool:
@@ -41,11 +50,6 @@ def _lacking(cards: Cards, card: ImmunomonCard, army: list[Unit]) -> list[str]:
 
 def _precursors(cards: Cards, card: ImmunomonCard, army: list[Unit]) -> list[str | None]:
     return [unit.name for unit in army if cards[unit.card].is_any(card.precursors)] if card.precursors else [None]
-
-
-def abilities(card: ImmunomonCard) -> dict[str | None, tuple[Effect, ...]]:
-    listed: dict[str | None, tuple[Effect, ...]] = {ability.name: ability.effects for ability in card.abilities}
-    return {**listed, None: ()} if card.manual else listed
 
 
 def play(cards: Cards, state: ImmunomonState, seat: int, move: Play, step: Step) -> None:
@@ -78,7 +82,7 @@ def play(cards: Cards, state: ImmunomonState, seat: int, move: Play, step: Step)
 def use(cards: Cards, state: ImmunomonState, seat: int, move: Use, step: Step) -> None:
     unit = combat.ready_unit(state, seat, move.card, step)
     card = cards[unit.card]
-    effects = abilities(card).get(move.ability)
+    effects = card.uses.get(move.ability)
     if effects is None:
         names = ", ".join(ability.name for ability in card.abilities)
         raise Refusal("unknown_ability", f"{card.id} has " + (f"these abilities: {names}." if names else "no ability."))

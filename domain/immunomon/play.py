@@ -47,7 +47,7 @@ class ImmunomonPlay(PlayPart[ImmunomonState]):
     def __init__(self, setup: Setup, card_set: CardSet | None) -> None:
         super().__init__(setup, card_set)
         assert isinstance(card_set, ImmunomonCardSet)
-        self.cards = {card.id: card for card in card_set.cards}
+        self.cards = card_set.by_id
         self.turns = self.turns_type(self.cards)
         self.decks = card_set.decks()
         self.pathogens = card_set.pathogens()

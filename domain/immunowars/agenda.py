@@ -40,10 +40,11 @@ def settle(run: AgendaRun) -> None:
         if state.status != "playing":
             agenda.clear()
             break
-        decks.restock(run)
+        if not state.decks[0].size:
+            decks.restock(run)
         if agenda:
             task = agenda.pop()
-            if (state.alive(task.seat) or task.do in _OUTLIVE_THEIR_SEAT) and _HANDLERS[task.do](run, task):
+            if (task.do in _OUTLIVE_THEIR_SEAT or state.alive(task.seat)) and _HANDLERS[task.do](run, task):
                 agenda.append(task)
                 break
         elif state.phase == "tactical" and state.alive(state.active):

@@ -1,6 +1,6 @@
 """The bots. They read their own hand and the open table, and nothing else."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from domain.cardsets.effects import Effect
 from domain.immunowars import moves
@@ -12,7 +12,7 @@ from domain.immunowars.responses import can_be_answered
 from domain.immunowars.state import HAND_LIMIT, ImmunoWarsState, Infection
 from domain.immunowars.tasks import Task, tasks_for
 from domain.match.moves import UNNAMED, Move
-from domain.match.parts.bots import BotPart, RandomSource
+from domain.match.parts.bots import BotPart, RandomSource, best_move
 
 # Most legal moves throw a card away, so a bot that drew them evenly would hardly ever attack.
 _WEIGHTS: dict[type[Move], float] = {
@@ -27,6 +27,17 @@ _WEIGHTS: dict[type[Move], float] = {
     moves.DiscardCard: 0.3,
     moves.Unequip: 0.05,
 }
+# What the greedy bot thinks of a kind of move whatever its card. It parts with a card only if it must.
+_FIXED_WITH_A_FULL_HAND: dict[type[Move], float] = {
+    moves.ShowVaccine: 1,
+    moves.Pass: 0.01,  # so that no card is thrown away on an answer that gains nothing
+    moves.EndTurn: 0,
+    moves.Offer: -1,
+    moves.Unequip: -1,
+    moves.EnterEffect: -1,
+}
+_FIXED_WHEN_ASKED = _FIXED_WITH_A_FULL_HAND | {moves.Sell: -1}
+_FIXED = _FIXED_WHEN_ASKED | {moves.DiscardCard: -1}
 _CHRONIC_TURNS = 4
 _SURVIVAL = 20  # in HP: more than any one card is worth
 # What one unit of an effect is worth to the seat that it falls on, in HP.
@@ -53,39 +64,33 @@ class Greedy:
         self.board = state.boards[seat]
 
     def choose(self, legal: list[Move], rng: RandomSource, *, awaited: bool) -> Move | None:
-        worths = [self._worth(move) for move in legal]
-        best = max(worths)
-        if not awaited and best <= 0:
-            return None
-        return rng.choice([move for move, worth in zip(legal, worths, strict=True) if worth == best])
+        if awaited and len(legal) == 1:
+            return rng.choice(legal)
+        full = len(self.board.hand) >= HAND_LIMIT and self.state.actions_left > 0
+        fixed = _FIXED_WITH_A_FULL_HAND if full else _FIXED_WHEN_ASKED if self.state.agenda else _FIXED
+        worths = [fixed[kind] if (kind := type(move)) in fixed else self._worth(move) for move in legal]
+        return best_move(legal, worths, rng) if awaited or max(worths) > 0 else None
 
     def _worth(self, move: Move) -> float:
-        full = len(self.board.hand) >= HAND_LIMIT and self.state.actions_left > 0
+        if type(move) is moves.DrawCard:
+            return 0.6 * move.count
+        if type(move) is moves.PlayCard or type(move) is moves.Activate:
+            return self._use(self.cards[move.card], move.ability, move.target)
         match move:
             case moves.Infect():
                 return self._attack(self.cards[move.card], move.ability, move.target)
-            case moves.PlayCard() | moves.Activate():
-                return self._use(self.cards[move.card], move.ability, move.target)
             case moves.Equip():
                 return 0.8 if move.card == UNNAMED else 1 + self.cards[move.card].armour / 3
-            case moves.DrawCard():
-                return 0.6 * move.count
-            case moves.Sell():
-                return 0.3 / (1 + self._keep(move.card)) if full else -1
-            case moves.DiscardCard():
-                return 0.1 / (1 + self._keep(move.card)) if full or self.state.agenda else -1
             case moves.AssignDamage():
                 return move.amount or 0
+            case moves.DiscardCard():
+                return 0.1 / (1 + self._keep(move.card))
+            case moves.Sell():
+                return 0.3 / (1 + self._keep(move.card))
             case moves.Choose():
                 return self._choice(self.state.agenda[-1], move)
             case moves.AcceptOffer():
                 return self._keep(self.state.agenda[-1].card) - self.state.agenda[-1].amount
-            case moves.ShowVaccine():
-                return 1
-            case moves.Pass():
-                return 0.01  # so that no card is thrown away on an answer that gains nothing
-            case moves.Offer() | moves.Unequip() | moves.EnterEffect():
-                return -1
         return 0
 
     def _keep(self, card: str) -> float:
@@ -93,20 +98,16 @@ class Greedy:
 
     def _attack(self, card: ImmunoWarsCard, number: int, target: int) -> float:
         victim, ability = self.state.boards[target], card.abilities[number]
-        if any(self.cards[vaccine].stops(card.id) for vaccine in victim.face_up):
+        if victim.face_up and any(self.cards[vaccine].stops(card.id) for vaccine in victim.face_up):
             return -1
         turns = _CHRONIC_TURNS if ability.chronic else ability.timers
-        risk = sum(
-            self.cards[each.card].biohazard / 6 * self._burden(each, target)
-            for each in self.state.infections_on(target)
-        )
+        suffered = [each for each in self.state.infections if target in each.cases]
+        risk = sum([self.cards[each.card].biohazard / 6 * self._burden(each, target) for each in suffered])
         return 1 + self._harm(ability, turns, fresh=True) * (1 + 1 / victim.hp) - risk - 0.3 * ability.atp
 
     def _harm(self, ability: ImmunoWarsAbility, turns: int, *, fresh: bool) -> float:
-        def damage(effects: Iterable[Effect]) -> int:
-            return sum(task.amount for task in tasks_for(effects, 0, "", 0) if task.do == "damage")
-
-        mild, heavy = (fresh * damage(ability.once(h)) + turns * damage(ability.each_turn(h)) for h in (False, True))
+        once, each_turn, heavy_once, heavy_each_turn = ability.damages
+        mild, heavy = fresh * once + turns * each_turn, fresh * heavy_once + turns * heavy_each_turn
         return mild + (heavy - mild) * ability.heavy_up_to / 6
 
     def _burden(self, infection: Infection, seat: int) -> float:
@@ -115,7 +116,7 @@ class Greedy:
         return 0.5 + self._harm(self.cards[infection.card].abilities[infection.ability], turns, fresh=case.fresh)
 
     def _use(self, card: ImmunoWarsCard, number: int, target: int | None) -> float:
-        ability, aim = card.abilities[number], card.aim(number)
+        ability, aim = card.abilities[number], card.uses[number].aim
         if aim in ("everyone", "opponents"):
             seats = [seat for seat in self.state.living() if aim == "everyone" or seat != self.seat]
         else:
@@ -130,10 +131,12 @@ class Greedy:
                 worth += turns * each_turn * (1 if seat == self.seat else -1)
         return worth
 
-    def _effects(self, effects: Iterable[Effect], seat: int) -> float:
+    def _effects(self, effects: Sequence[Effect], seat: int) -> float:
+        if not effects:
+            return 0
         tasks = tasks_for(effects, seat, "", self.seat)
-        worth = sum(self._good_for_its_seat(task) for task in tasks)
-        answers = sum(self._threat() for task in tasks if task.do in ("cancel", "redirect"))
+        worth = sum(map(self._good_for_its_seat, tasks))
+        answers = sum([self._threat() for t in tasks if t.do in ("cancel", "redirect")]) if self.state.agenda else 0
         return answers + (worth if seat == self.seat else -worth)
 
     def _a_turn(self, ability: ImmunoWarsAbility, seat: int, heavy: bool) -> float:
@@ -166,6 +169,8 @@ class Greedy:
         return self.board.face_up + self.board.face_down
 
     def _good_for_its_seat(self, task: Task) -> float:
+        if task.do in _WORTH:
+            return _WORTH[task.do] * task.amount
         board = self.state.boards[task.seat]
         match task.do:
             case "cure" | "shorten" | "prolong":
@@ -177,8 +182,6 @@ class Greedy:
                 return -0.5 * min(task.amount, board.atp)
             case "discard":
                 return -0.7 * min(task.amount, len(board.hand))
-            case "cancel" | "redirect":
-                return 0
             case "dispel":
                 timed = [(each, each.cases[task.seat]) for each in self.state.lasting_on(task.seat)]
                 return -sum(
@@ -189,7 +192,7 @@ class Greedy:
             case "extra_actions":
                 acting = self.state.active == task.seat and self.state.phase == "tactical"
                 return 0.6 * task.amount if acting else 0
-        return _WORTH[task.do] * task.amount
+        return 0
 
     def _choice(self, task: Task, move: moves.Choose) -> float:
         if task.do == "break_equipment":

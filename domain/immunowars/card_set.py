@@ -1,6 +1,7 @@
 """A set of ImmunoWars cards, and what makes one playable."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Annotated
 
 from msgspec import Meta
@@ -46,8 +47,16 @@ _REQUIRED = {
 Problem = tuple[str, str]  # a field, and what is wrong with it
 
 
-class ImmunoWarsCardSet(CardSet, frozen=True, kw_only=True):
+class ImmunoWarsCardSet(CardSet, frozen=True, kw_only=True, dict=True):
     cards: Annotated[tuple[ImmunoWarsCard, ...], Meta(min_length=1, max_length=MAX_CARDS)]
+
+    @cached_property
+    def by_id(self) -> dict[str, ImmunoWarsCard]:
+        return {card.id: card for card in self.cards}
+
+    @cached_property
+    def action_cards(self) -> frozenset[str]:
+        return frozenset(card.id for card in self.cards if card.type == "action")
 
     def check(self) -> None:
         if self.game != "immunowars":

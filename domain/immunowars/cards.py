@@ -1,16 +1,19 @@
 """The cards of ImmunoWars, as data."""
 
-from typing import Annotated, Literal
+from functools import cached_property
+from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta
 
 from domain.cardsets.base import Card, Data, Slug, Title
-from domain.immunowars.effects import Effects, Immunity, Stars, Transmission
+from domain.cardsets.effects import Damage
+from domain.immunowars.effects import Cancel, Cure, Effects, Immunity, Redirect, Stars, Transmission
 
 Kind = Literal[
     "bacteria", "virus", "consumable", "usable", "vaccine", "equipment", "immunocard", "action", "trap", "event"
 ]
 Aim = Literal["self", "opponent", "anyone", "opponents", "everyone"]
+Need = Literal["a_card_to_answer", "an_infection"]
 Price = Annotated[int, Meta(ge=0, le=99)]
 
 INFECTIONS = frozenset({"bacteria", "virus"})
@@ -29,7 +32,7 @@ FIXED_AIMS: dict[str, Aim] = {
 MAX_ABILITIES = 4
 
 
-class ImmunoWarsAbility(Data, frozen=True, kw_only=True):
+class ImmunoWarsAbility(Data, frozen=True, kw_only=True, dict=True):
     """`effects` land at once, but an infection's at its first Countdown. With timers, `per_turn` land at every one."""
 
     name: Title
@@ -45,9 +48,15 @@ class ImmunoWarsAbility(Data, frozen=True, kw_only=True):
     own_effects: Effects = ()  # these fall on the card's player, whomever it aims at
     discard_after_use: bool = False
 
-    @property
+    @cached_property
     def lasts(self) -> bool:
         return bool(self.timers) or self.chronic
+
+    @cached_property
+    def damages(self) -> tuple[int, ...]:
+        """What it deals once and each turn, and then the same with heavy symptoms."""
+        lists = (self.effects, self.per_turn, self.heavy_effects, self.heavy_per_turn)
+        return tuple(sum(effect.amount for effect in each if isinstance(effect, Damage)) for each in lists)
 
     def once(self, heavy: bool) -> Effects:
         return self.heavy_effects if heavy else self.effects
@@ -56,7 +65,16 @@ class ImmunoWarsAbility(Data, frozen=True, kw_only=True):
         return self.heavy_per_turn if heavy else self.per_turn
 
 
-class ImmunoWarsCard(Card, frozen=True, kw_only=True):
+class Use(NamedTuple):
+    """What decides whether an ability can be used."""
+
+    number: int
+    atp: int
+    aim: Aim
+    need: Need | None  # of one that does nothing but answer or cure
+
+
+class ImmunoWarsCard(Card, frozen=True, kw_only=True, dict=True):
     type: Kind
     sale_atp: Price = 0  # 0 for a card with no sale value
     transmission: Transmission | None = None
@@ -74,6 +92,19 @@ class ImmunoWarsCard(Card, frozen=True, kw_only=True):
 
     def stops(self, infection: str) -> bool:
         return any(isinstance(effect, Immunity) and infection in effect.infections for effect in self.passive)
+
+    @cached_property
+    def uses(self) -> tuple[Use, ...]:
+        return tuple(Use(n, each.atp, self.aim(n), self._need(n)) for n, each in enumerate(self.abilities))
+
+    def _need(self, number: int) -> Need | None:
+        ability = self.abilities[number]
+        if ability.lasts or self.manual or ability.own_effects or ability.heavy_up_to:
+            return None
+        if all(isinstance(effect, Cancel | Redirect) for effect in ability.effects):
+            return "a_card_to_answer"
+        cures = all(isinstance(effect, Cure) for effect in ability.effects)
+        return "an_infection" if cures and self.aim(number) not in ("opponents", "everyone") else None
 
 
 Cards = dict[str, ImmunoWarsCard]

@@ -3,12 +3,11 @@
 from collections.abc import Callable, Collection
 from functools import cached_property
 
-from domain.cardsets.effects import Effect
 from domain.immunowars import moves
 from domain.immunowars.agenda import DECK_NAMES, decider
 from domain.immunowars.awaited import ANSWERS, choices, decision, wanted
 from domain.immunowars.cards import EQUIPPED, INFECTIONS, PLAYED, SPRUNG, Cards, ImmunoWarsCard
-from domain.immunowars.effects import BlockConsumables, Cancel, Cure, Redirect
+from domain.immunowars.effects import BlockConsumables
 from domain.immunowars.infections import treatable
 from domain.immunowars.naming import unseen_cards
 from domain.immunowars.responses import can_be_answered
@@ -61,6 +60,13 @@ class MoveChecker:
     @cached_property
     def unseen(self) -> set[str]:
         return unseen_cards(self.state, self.seat)
+
+    def accepts(self, move: Move) -> bool:
+        try:
+            self.check(move)
+        except Refusal:
+            return False
+        return True
 
     def check(self, move: Move) -> None:
         if self.board.condition != "alive":
@@ -217,7 +223,7 @@ class MoveChecker:
     def _ability(self, card: ImmunoWarsCard, number: int, target: int | None) -> None:
         if number >= len(card.abilities):
             raise Refusal("no_such_ability", f"{card.name} has no ability {number}; abilities count from 0.")
-        ability, aim = card.abilities[number], card.aim(number)
+        ability, (_, _, aim, need) = card.abilities[number], card.uses[number]
         if aim not in ("opponent", "anyone"):
             if target is not None:
                 whom = "its own player" if aim == "self" else aim
@@ -231,9 +237,9 @@ class MoveChecker:
         if ability.atp > self.board.atp:
             why = f"{ability.name} costs {ability.atp} ATP, and you have {self.board.atp}."
             self._refuse_unless_waived(Refusal("not_enough_atp", why))
-        if _only(card, number, (Cancel, Redirect)) and not (self.task and can_be_answered(self.task, self.seat)):
+        if need == "a_card_to_answer" and not (self.task and can_be_answered(self.task, self.seat)):
             raise Refusal("nothing_to_answer", f"{ability.name} answers a card, and none is waiting for your answer.")
-        if aim not in ("opponents", "everyone") and _only(card, number, (Cure,)):
+        if need == "an_infection":
             patient = self.seat if target is None else target
             cures = tasks_for(ability.effects, patient, card.id, self.seat)
             if not any(treatable(self.state, self.cards, cure) for cure in cures):
@@ -274,11 +280,3 @@ class MoveChecker:
 
 def consumables_blocked(state: ImmunoWarsState, cards: Cards, seat: int) -> bool:
     return any(isinstance(effect, BlockConsumables) for effect in lasting_effects(state, cards, seat))
-
-
-def _only(card: ImmunoWarsCard, number: int, kinds: tuple[type[Effect], ...]) -> bool:
-    """Whether the ability does nothing but effects of these kinds."""
-    ability = card.abilities[number]
-    if ability.lasts or card.manual or ability.own_effects or ability.heavy_up_to:
-        return False
-    return all(isinstance(effect, kinds) for effect in ability.effects)

@@ -1,87 +1,104 @@
-"""Lists legal moves by making candidates, and keeping those that `MoveChecker` accepts."""
+"""Lists legal moves. The common ones are made only if they are legal; `MoveChecker` judges the rest.
+
+The conformance suite holds the list to exactly the moves that are accepted.
+"""
 
 from collections.abc import Iterator
 from typing import get_args
 
 from domain.immunowars import moves
 from domain.immunowars.awaited import choices, decision
-from domain.immunowars.cards import EQUIPPED, INFECTIONS, SPRUNG, ImmunoWarsCard
-from domain.immunowars.checks import MoveChecker
+from domain.immunowars.cards import INFECTIONS, SPRUNG, ImmunoWarsCard
+from domain.immunowars.checks import MoveChecker, consumables_blocked
 from domain.immunowars.effects import Instant
+from domain.immunowars.state import HAND_LIMIT
 from domain.immunowars.tasks import Task
 from domain.match.moves import UNNAMED, Move
-from domain.refusal import Refusal
+
+_DRAWS = (moves.DrawCard(0), moves.DrawCard(1))
+_END_TURN = moves.EndTurn()
 
 
 def legal_moves(checker: MoveChecker) -> list[Move]:
-    legal = []
-    for move in _plausible(checker):
-        try:
-            checker.check(move)
-        except Refusal:
-            continue
-        legal.append(move)
+    if checker.board.condition != "alive":
+        return []
+    cards, task, names = checker.cards, checker.task, dict.fromkeys(checker.board.hand)
+    if UNNAMED in names:
+        names |= dict.fromkeys(sorted(card for card in checker.unseen if cards[card].type not in SPRUNG))
+    hand = [cards[name] for name in names if name != UNNAMED]
+    legal: list[Move] = []
+    if checker.awaited == checker.seat:
+        legal = list(filter(checker.accepts, _answers(checker, task))) if task else _turn(checker, hand)
+        if task is None or task.do == "discard":
+            legal += map(moves.DiscardCard, names)
+    if checker.state.phase != "opening":
+        for card in hand:
+            if card.type == "action":
+                _add_uses(legal, checker, moves.PlayCard, card)
     return legal
 
 
-def _plausible(checker: MoveChecker) -> Iterator[Move]:
-    names = dict.fromkeys(checker.board.hand)
-    if UNNAMED in names:
-        names |= dict.fromkeys(sorted(card for card in checker.unseen if checker.cards[card].type not in SPRUNG))
-    hand = [checker.cards[name] for name in names if name != UNNAMED]
-    if checker.awaited == checker.seat:
-        yield from _answers(checker, checker.task) if checker.task else _turn(checker, hand)
-        if checker.task is None or checker.task.do == "discard":
-            yield from map(moves.DiscardCard, names)
-    for card in hand:
-        if card.type == "action":
-            yield from (moves.PlayCard(card.id, target, ability) for ability, target in _uses(checker, card))
-
-
-def _uses(checker: MoveChecker, card: ImmunoWarsCard) -> Iterator[tuple[int, int | None]]:
-    for number, ability in enumerate(card.abilities):
-        if ability.atp > checker.board.atp:
+def _add_uses(
+    legal: list[Move],
+    checker: MoveChecker,
+    kind: type[moves.PlayCard | moves.Activate | moves.Infect],
+    card: ImmunoWarsCard,
+) -> None:
+    state, seat = checker.state, checker.seat
+    for number, atp, aim, need in card.uses:
+        if atp > checker.board.atp or (need == "an_infection" and not state.infections):
             continue
-        if card.aim(number) in ("opponent", "anyone"):
-            yield from ((number, target) for target in checker.state.living())
-        else:
-            yield number, None
+        if aim == "opponent" or aim == "anyone":
+            for target, board in enumerate(state.boards):
+                if board.condition == "alive" and (target != seat or aim == "anyone"):
+                    move = kind(card.id, target, number)
+                    if not need or checker.accepts(move):
+                        legal.append(move)
+        elif kind is not moves.Infect:
+            move = kind(card.id, None, number)  # type: ignore[arg-type]
+            if not need or checker.accepts(move):
+                legal.append(move)
 
 
-def _turn(checker: MoveChecker, hand: list[ImmunoWarsCard]) -> Iterator[Move]:
-    state = checker.state
-    equipped = dict.fromkeys(worn.card for worn in checker.board.equipped)
-    if state.actions_left:
-        yield from _actions(checker, hand)
-        for name in equipped:
-            yield from (
-                moves.Activate(name, target, ability) for ability, target in _uses(checker, checker.cards[name])
-            )
-    yield moves.EndTurn()
-    buyers = state.living(checker.seat)[1:]
+def _turn(checker: MoveChecker, hand: list[ImmunoWarsCard]) -> list[Move]:
+    state, board = checker.state, checker.board
+    equipped = dict.fromkeys([worn.card for worn in board.equipped]) if board.equipped else {}
+    legal = _actions(checker, hand) if state.actions_left else []
+    for name in equipped if state.actions_left else ():
+        _add_uses(legal, checker, moves.Activate, checker.cards[name])
+    legal.append(_END_TURN)
+    buyers = None
     for card in hand:
         if card.sale_atp:
-            yield moves.Sell(card.id)
-            yield from (moves.Offer(card.id, each, min(card.sale_atp + 1, state.boards[each].atp)) for each in buyers)
-    yield from map(moves.Unequip, equipped)
-    for worn in checker.board.armoured():
-        if (copy := checker.board.copy_of(worn)) > 1:
-            yield moves.Unequip(worn.card, copy)
+            legal.append(moves.Sell(card.id))
+            if buyers is None:
+                buyers = state.living(checker.seat)[1:]
+            for seat in buyers if card.id not in state.offered else ():
+                if len((buyer := state.boards[seat]).hand) < HAND_LIMIT:
+                    legal.append(moves.Offer(card.id, seat, min(card.sale_atp + 1, buyer.atp)))
+    legal += map(moves.Unequip, equipped)
+    if len(equipped) < len(board.equipped):
+        legal += [moves.Unequip(worn.card, copy) for worn in board.armoured() if (copy := board.copy_of(worn)) > 1]
+    return legal
 
 
-def _actions(checker: MoveChecker, hand: list[ImmunoWarsCard]) -> Iterator[Move]:
-    yield from (moves.DrawCard(0), moves.DrawCard(1))
-    if UNNAMED in checker.board.hand:
-        yield moves.Equip(UNNAMED)
+def _actions(checker: MoveChecker, hand: list[ImmunoWarsCard]) -> list[Move]:
+    state, held = checker.state, checker.board.hand
+    legal: list[Move] = []
+    for draw in _DRAWS if len(held) < HAND_LIMIT else ():
+        if state.decks[draw.deck].size:
+            legal.append(draw)
+    if UNNAMED in held and checker.accepts(moves.Equip(UNNAMED)):
+        legal.append(moves.Equip(UNNAMED))
     for card in hand:
-        if card.type in EQUIPPED:
-            yield moves.Equip(card.id)
-        elif card.type in INFECTIONS:
-            for ability, target in _uses(checker, card):
-                if target is not None and target != checker.seat:
-                    yield moves.Infect(card.id, target, ability)
-        elif card.type != "action":
-            yield from (moves.PlayCard(card.id, target, ability) for ability, target in _uses(checker, card))
+        kind = card.type
+        if kind in INFECTIONS:
+            _add_uses(legal, checker, moves.Infect, card)
+        elif kind == "usable" or (kind == "consumable" and not consumables_blocked(state, checker.cards, checker.seat)):
+            _add_uses(legal, checker, moves.PlayCard, card)
+        elif kind in ("vaccine", "immunocard") or (kind == "equipment" and checker.accepts(moves.Equip(card.id))):
+            legal.append(moves.Equip(card.id))
+    return legal
 
 
 def _answers(checker: MoveChecker, task: Task) -> Iterator[Move]:
@@ -89,7 +106,7 @@ def _answers(checker: MoveChecker, task: Task) -> Iterator[Move]:
         case "opening_draw":
             yield from (moves.DrawCard(deck, count) for count in range(task.amount, 0, -1) for deck in (0, 1))
         case "draw":
-            yield from (moves.DrawCard(0), moves.DrawCard(1))
+            yield from _DRAWS
         case "peek":
             yield from (moves.PeekAt(0), moves.PeekAt(1))
         case "damage":

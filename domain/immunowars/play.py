@@ -54,7 +54,7 @@ class ImmunoWarsPlay(PlayPart[ImmunoWarsState]):
         super().__init__(setup, card_set)
         assert isinstance(card_set, ImmunoWarsCardSet)
         self.options = msgspec.convert(setup.options, ImmunoWarsOptions)
-        self.cards = {card.id: card for card in card_set.cards}
+        self.cards, self._action_cards = card_set.by_id, card_set.action_cards
 
     def blank(self) -> ImmunoWarsState:
         return ImmunoWarsState(boards=[Board() for _ in range(self.seats)], decks=[Deck(), Deck()])
@@ -90,6 +90,10 @@ class ImmunoWarsPlay(PlayPart[ImmunoWarsState]):
         return [agenda.decider(state, self.cards, state.agenda[-1]) if state.agenda else state.active]
 
     def legal_moves(self, state: ImmunoWarsState, seat: int) -> list[Move]:
+        if seat != state.active and not state.agenda:
+            hand = state.boards[seat].hand
+            if self._action_cards.isdisjoint(hand) and UNNAMED not in hand:
+                return []
         return legal.legal_moves(self.checker_type(state, self.cards, seat))
 
     def in_play(self, state: ImmunoWarsState) -> list[int]:

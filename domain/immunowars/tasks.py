@@ -5,6 +5,7 @@ Whatever else new rules must remember is a fact in the game's own words, as in `
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
@@ -56,10 +57,13 @@ def manual_entry(seat: int, card: str) -> Task:
 
 
 def tasks_for(effects: Iterable[Effect], seat: int, card: str, by: int) -> list[Task]:
-    return [_task(effect, seat, card, by) for effect in effects if not isinstance(effect, Lasting)]
+    return [task for effect in effects if (task := _task(effect, seat, card, by))]
 
 
-def _task(effect: Effect, seat: int, card: str, by: int) -> Task:
+@lru_cache(4096)
+def _task(effect: Effect, seat: int, card: str, by: int) -> Task | None:
+    if isinstance(effect, Lasting):
+        return None
     if isinstance(effect, Cure):
         return Task("cure", seat, card, by, effect.count, bacteria=effect.bacteria, virus=effect.virus)
     amount = getattr(effect, "amount", None) or getattr(effect, "count", 1)
