@@ -1,5 +1,6 @@
 """From a request for a game to its setup, and from a setup to its rules."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -29,6 +30,11 @@ def at_version(game: type[Rules[Any]], version: int) -> type[Rules[Any]]:
     return next(each for each in versions_of(game) if each.version >= version)
 
 
+def is_own_bot(name: str) -> bool:
+    """Whether it is the name, `module:function`, that a simulated game records for an analyst's own bot."""
+    return len(name) <= 64 and re.fullmatch(r"\w[\w.-]*:\w+", name) is not None
+
+
 def new_setup(
     game: type[Rules[Any]],
     *,
@@ -51,7 +57,7 @@ def new_setup(
     if not isinstance(card_set, game.card_set_type or type(None)):
         wanted = f"a card set made for {game.title}" if game.card_set_type else "no card set"
         raise Refusal("invalid_card_set", f"{game.title} takes {wanted}.")
-    if any(bots) and (len(bots) != seats or any(bot not in (None, *BOTS) for bot in bots)):
+    if any(bots) and (len(bots) != seats or not all(bot is None or bot in BOTS or is_own_bot(bot) for bot in bots)):
         raise Refusal("unknown_bot", f"A seat's bot is one of {', '.join(BOTS)}.")
     return Setup(
         id=game_id,

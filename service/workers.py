@@ -51,8 +51,8 @@ class WorkerPool:
         job = asyncio.create_task(self._attempt(task, arguments))
         self._jobs.add(job)
         job.add_done_callback(lambda _: self._finish(app, job))
-        outcome: T | _Raised = await asyncio.shield(job)  # a caller who leaves does not free a busy worker's place
-        if isinstance(outcome, _Raised):
+        outcome: T | Raised = await asyncio.shield(job)  # a caller who leaves does not free a busy worker's place
+        if isinstance(outcome, Raised):
             raise outcome.error()
         return outcome
 
@@ -69,7 +69,7 @@ class WorkerPool:
             executor = self._executor = self._executor or self._start_executor()
             try:
                 async with asyncio.timeout(MAX_TASK_S):
-                    return await asyncio.wrap_future(executor.submit(_call, task, arguments))
+                    return await asyncio.wrap_future(executor.submit(call_task, task, arguments))
             except BrokenExecutor:
                 if executor is self._executor:
                     log.warning("A worker process died. Its tasks run again.")
@@ -180,7 +180,7 @@ def _settle_in(lifeline: Connection) -> None:
     logging.config.dictConfig(log_config("warning"))
 
 
-class _Raised(NamedTuple):
+class Raised(NamedTuple):
     """An exception whose constructor takes other arguments than its message does not survive pickling by itself."""
 
     kind: type[Exception]
@@ -193,11 +193,12 @@ class _Raised(NamedTuple):
         return error
 
 
-def _call(task: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+def call_task(task: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    """In the worker: the task's result, or a `Raised`."""
     try:
         return task(*arguments)
     except EXPLAINED as error:
-        return _Raised(type(error), error.args, vars(error))
+        return Raised(type(error), error.args, vars(error))
     except Exception:
         log.exception("A task failed.")
-        return _Raised(RuntimeError, ("A task failed. The log has the cause.",), {})
+        return Raised(RuntimeError, ("A task failed. The log has the cause.",), {})

@@ -32,8 +32,11 @@ def read_card_set(data: bytes, naming: Naming | None = None) -> CardSet:
     return read_with_notes(data, naming or Naming())[0]
 
 
-def read_with_notes(data: bytes, naming: Naming) -> tuple[CardSet, list[str]]:
-    """The notes say what was skipped or guessed. Raises what `service.problems.EXPLAINED` lists, and nothing else."""
+def read_with_notes(data: bytes, naming: Naming, fallback: Naming | None = None) -> tuple[CardSet, list[str]]:
+    """The notes say what was skipped or guessed. Raises what `service.problems.EXPLAINED` lists, and nothing else.
+
+    `fallback` gives the game, name or version where neither `naming` nor the file does.
+    """
     if len(data) > MAX_FILE_BYTES:
         raise Problem(413, "body_too_large", f"A card set's file holds at most {MAX_FILE_BYTES} bytes.")
     try:
@@ -41,6 +44,8 @@ def read_with_notes(data: bytes, naming: Naming) -> tuple[CardSet, list[str]]:
         for name in HEAD_FIELDS[:3]:
             if (given := getattr(naming, name)) is not None:
                 document.head[name] = given
+            elif fallback and document.head.get(name) in (None, ""):
+                document.head[name] = getattr(fallback, name)
         head = _head(document)
     except BadValue as bad:
         where = f"Field `{bad.field}`" if bad.field else "The set"

@@ -16,14 +16,26 @@ from service.cardsets.visibility import PUBLIC_SETS, VisibleSets
 from service.store.database import Connection, Database, rows
 
 MAX_REMEMBERED = 64
+BALANCED_SET = "balanced.toml"  # a second set that a game may have in its folder
+
+
+def starter_set(game: type[Rules[Any]]) -> CardSet | None:
+    """The set that a game is played with when none is named."""
+    return _shipped(game, game.starter_set) if game.starter_set else None
+
+
+def shipped_sets(game: type[Rules[Any]]) -> list[CardSet]:
+    """The sets that come with tablelog, in the order in which they are offered."""
+    names = (BALANCED_SET, game.starter_set) if game.starter_set else ()
+    return [each for name in names if (each := _shipped(game, name))]
 
 
 @cache
-def starter_set(game: type[Rules[Any]]) -> CardSet | None:
-    if game.starter_set is None or game.card_set_type is None:
+def _shipped(game: type[Rules[Any]], name: str) -> CardSet | None:
+    file = files(game.__module__.rpartition(".")[0]).joinpath(name)
+    if game.card_set_type is None or (name == BALANCED_SET and not file.is_file()):
         return None
-    text = files(game.__module__.rpartition(".")[0]).joinpath(game.starter_set).read_text(encoding="utf-8")
-    return msgspec.convert(tomllib.loads(text), game.card_set_type)
+    return msgspec.convert(tomllib.loads(file.read_text(encoding="utf-8")), game.card_set_type)
 
 
 async def put_card_set(connection: Connection, card_set: CardSet, *, listed: bool) -> bool:
@@ -42,8 +54,8 @@ class CardSets:
     async def add_starters(self) -> None:
         async with self._database.connection() as connection:
             for game in GAMES.values():
-                if starter := starter_set(game):
-                    await put_card_set(connection, starter, listed=True)
+                for shipped in shipped_sets(game):
+                    await put_card_set(connection, shipped, listed=True)
 
     async def by_hash(self, content_hash: str) -> CardSet:
         card_set = self._by_hash.get(content_hash)

@@ -7,6 +7,8 @@ COMMANDS = {
     "serve": "serve",
     "demo": "demo",
     "simulate": "simulate",
+    "experiment": "experiment",
+    "worth": "worth",
     "verify": "verify",
     "backup": "backup",
     "restore": "backup",

@@ -1,8 +1,9 @@
 """What the statistics that all games share need to know about one game."""
 
 from abc import abstractmethod
-from typing import ClassVar
+from typing import Any, ClassVar
 
+from domain.cardsets.base import Card
 from domain.match.parts.play import PlayPart, S
 
 
@@ -14,10 +15,21 @@ class StatisticsPart(PlayPart[S]):
     rolls_dice: ClassVar[bool] = False  # if so, the game has the statistic `dice-fairness`
     plain_cards: ClassVar[tuple[str, ...]] = ()  # in a game with no card set, what the table `cards` lists
     chooses_decks: ClassVar[bool] = False  # if so, `deck_chosen` says which, and statistics take `by=deck`
+    cost_unit: ClassVar[str] = ""  # what `card_cost` counts
 
     @abstractmethod
     def card_traits(self, card: str) -> dict[str, str]:
         """What statistics can group the card by: `type`, and `rank` and `suit` where it has them."""
+
+    @classmethod
+    def blank_card(cls, card: Any) -> Card | None:
+        """A card that does nothing, to stand in for this one in `tablelog worth`. It keeps the id and the copies."""
+        return None
+
+    @classmethod
+    def card_cost(cls, card: Any) -> int | None:
+        """The least that using the card costs; None for one that no seat chooses to play."""
+        return None
 
     def set_aside_in_opening(self) -> frozenset[str]:
         """The cards that go back when they come in an opening deal, for another to be drawn in their place."""

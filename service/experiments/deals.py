@@ -1,0 +1,149 @@
+"""One numbered deal, played so that two versions of a game meet the same luck for as long as they can.
+
+Each side alone is dealt as fairly as any game. The server's dealer would let one extra card or roll shift all that
+follow it; here a seat's luck does not depend on what other seats draw, nor a turn's dice on earlier turns.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from hashlib import sha256
+from typing import Any, NamedTuple, TypeVar
+from uuid import UUID
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from domain.cardsets.base import CardSet
+from domain.match.chance import CardRequest, SeededDealer
+from domain.match.commands import Setup
+from domain.match.decide import MAX_EVENTS, decide
+from domain.match.facts import TurnBegan
+from domain.match.match import Match
+from domain.match.moves import Command
+from domain.match.rules import Rules, read_options
+from domain.match.state import Pile, card_of
+from domain.opening import new_setup
+from service.own_bots import make_bot_move
+
+T = TypeVar("T")
+
+
+class Variant(Struct, frozen=True):
+    """One version of a game: its rules, table size, options and cards."""
+
+    game: type[Rules[Any]]
+    setup: Setup
+    card_set: CardSet | None
+
+    def rules(self) -> Rules[Any]:
+        return self.game(self.setup, self.card_set)
+
+    def default_options(self) -> dict[str, Any]:
+        return read_options(self.game, {}, self.setup.seats, self.card_set)
+
+
+def new_variant(game: type[Rules[Any]], seats: int, card_set: CardSet | None, options: dict[str, Any]) -> Variant:
+    """Refuses what cannot be played."""
+    setup = new_setup(
+        game, game_id="", seats=seats, dealing="server", options=options, commitment="", card_set=card_set
+    )
+    return Variant(game, setup, card_set)
+
+
+class Draw(NamedTuple):
+    moves: int  # how many moves had been made, counting the one that drew it
+    request: CardRequest
+    card: str
+    pile: tuple[str, ...]  # the instances that it was drawn from
+
+
+class Deal:
+    """A game played to its end. It is its own dealer, and its bots' source of randomness.
+
+    `opening` holds moves to make before the bots take over.
+    """
+
+    def __init__(
+        self, variant: Variant, bot: str, seed: int, number: int, opening: Sequence[tuple[int, Command]] = ()
+    ) -> None:
+        self._secret = sha256(b"deal|%d|%d" % (seed, number)).digest()
+        self._shuffles = SeededDealer(self._secret)
+        game_id = str(UUID(bytes=sha256(b"id|" + self._secret).digest()[:16], version=4))
+        setup = replace(variant.setup, id=game_id, commitment=self.commitment(0))
+        self.match = Match(variant.game(setup, variant.card_set))
+        self.moves: list[tuple[int, Command]] = []
+        self.draws: list[Draw] = []
+        self.first_mover: int | None = None
+        self._rolls: Counter[tuple[int, int]] = Counter()
+        self._turn_began_at = self._choices = 0
+        self._decide(None, setup)
+        for seat, move in opening:
+            self._move(seat, move)
+        bots = [bot] * setup.seats
+        while not self.match.over and self.match.version < MAX_EVENTS:
+            make_bot_move(self.match, bots, self, self._move)
+
+    @property
+    def stalled(self) -> bool:
+        """It hit the turn cap, or the most events that a game can hold."""
+        return self.match.status != "finished"
+
+    def win(self, seat: int) -> float:
+        """Seats that tie share the win, a team's seats each have it whole, and nobody wins a stalled game."""
+        winners = self.match.state.winners
+        return (seat in winners) / (1 if self.match.rules.cooperative else len(winners) or 1)
+
+    def _move(self, seat: int, move: Command) -> None:
+        self.moves.append((seat, move))
+        self._decide(seat, move)
+
+    def _decide(self, seat: int | None, command: Command) -> None:
+        turn, self._choices = self.match.state.turn, 0
+        _, facts = decide(self.match, seat, command, self)
+        if self.match.state.turn != turn:
+            self._turn_began_at = self.match.version
+            if self.first_mover is None:
+                self.first_mover = next(fact.seat for fact in facts if isinstance(fact, TurnBegan))
+
+    def card(self, epoch: int, key: str, pile: Pile, bottom: bool) -> str:
+        """A seat gains the first card left in an order of its own, which is as likely to be any of them."""
+        rules = self.match.rules
+        request = rules.chance(self.match.state)
+        assert isinstance(request, CardRequest)
+        if request.to in rules.gaining_draws or request.to in rules.peeking_draws:
+            key, bottom = f"{key}|{request.seat}", False
+        instance = self._shuffles.card(epoch, key, pile, bottom)
+        self.draws.append(Draw(len(self.moves), request, card_of(instance)[0], tuple(pile.instances)))
+        return instance
+
+    def die(self, epoch: int, seat: int, rolled: int, sides: int) -> int:
+        turn = self.match.state.turn
+        self._rolls[turn, seat] += 1
+        return 1 + int(sides * self._uniform(b"die|%d|%d|%d" % (turn, seat, self._rolls[turn, seat])))
+
+    def commitment(self, epoch: int) -> str:
+        return self._shuffles.commitment(epoch)
+
+    def random(self) -> float:
+        self._choices += 1
+        place = (self.match.state.turn, self.match.version - self._turn_began_at, self._choices)
+        return self._uniform(b"bot|%d|%d|%d" % place)
+
+    def choice(self, seq: Sequence[T]) -> T:
+        return seq[0] if len(seq) == 1 else seq[int(len(seq) * self.random())]
+
+    def _uniform(self, label: bytes) -> float:
+        return int.from_bytes(sha256(self._secret + label).digest()[:6], "big") / 2**48
+
+
+def gained(rules: Rules[Any], draws: Sequence[Draw]) -> list[Draw]:
+    """The draws that gave a seat a card, each with the cards that it could have been given instead."""
+    aside, kept = rules.set_aside_in_opening(), []
+    for draw in draws:
+        if draw.request.to not in rules.gaining_draws:
+            continue
+        if not (aside and draw.request.opening):
+            kept.append(draw)
+        elif draw.card not in aside:
+            kept.append(draw._replace(pile=tuple(each for each in draw.pile if each.partition("#")[0] not in aside)))
+    return kept

@@ -1,0 +1,120 @@
+"""An analyst's own bot, named `module:function`. Only commands load one: the server never does."""
+
+import random
+import sys
+import traceback
+from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
+from functools import cache
+from hashlib import sha256
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from domain.match.bots import BOTS, next_bot_move
+from domain.match.events import codec_for
+from domain.match.match import Match
+from domain.match.moves import Move
+from domain.match.parts.bots import RandomSource
+from domain.match.viewer import Viewer
+from domain.match.views import Player, legal_moves, to_act, view
+from domain.opening import is_own_bot
+from domain.refusal import Refusal
+
+
+def _failed(bot: str, cause: str) -> Refusal:
+    return Refusal("unknown_bot", f"The bot `{bot}` {cause}")
+
+
+def find_bot(text: str) -> str:
+    """The bot's name as a game records it. A module is looked for in the current folder first."""
+    text = text.strip()
+    if text.lower() in BOTS:
+        return text.lower()
+    module, _, function = text.rpartition(":")
+    folder = Path.cwd()
+    if module.endswith(".py"):
+        folder, module = Path(module).absolute().parent, Path(module).stem
+    name = f"{module}:{function}"
+    if not is_own_bot(name):
+        raise _failed(text[:80], f"is not known. Choose from {', '.join(BOTS)}, or name your own as module:function.")
+    if str(folder) not in sys.path:
+        sys.path.insert(0, str(folder))  # worker processes start with this path
+    _load(name)
+    return name
+
+
+def source_digest(bot: str) -> str:
+    """Changes when the bot's file is edited."""
+    _load(bot)
+    file = getattr(sys.modules[bot.partition(":")[0]], "__file__", None)
+    return sha256(Path(file).read_bytes() if file else b"").hexdigest()
+
+
+@cache
+def _load(bot: str) -> Callable[[dict[str, Any]], Any]:
+    module_name, _, function_name = bot.partition(":")
+    try:
+        with redirect_stdout(sys.stderr):
+            module = import_module(module_name)
+    except (Exception, SystemExit) as error:
+        raise _failed(bot, f"cannot be imported: {type(error).__name__}: {error}") from None
+    function: Callable[[dict[str, Any]], Any] | None = getattr(module, function_name, None)
+    if not callable(function):
+        raise _failed(bot, f"was not found: {getattr(module, '__file__', module_name)} has no such function.")
+    return function
+
+
+def bot_identity(bot: str, seat: int) -> tuple[str, str]:
+    """The id and the name of the player that a bot stands for."""
+    return f"{bot}-bot-{seat}", f"{bot if is_own_bot(bot) else bot.capitalize()} bot {seat}"
+
+
+def make_bot_move(match: Match, bots: Sequence[str], rng: RandomSource, make: Callable[[int, Move], object]) -> None:
+    """Has the next bot choose, in a game of bots alone that is not over, and calls `make` with its seat and move."""
+    chosen = next_bot_move(match, bots, rng) if all(bot in BOTS for bot in bots) else _next_move(match, bots, rng)
+    assert chosen is not None, "a game in play waits for some seat"
+    seat, move = chosen
+    try:
+        make(seat, move)
+    except Refusal as refusal:
+        if bots[seat] in BOTS:
+            raise
+        raise _failed(
+            bots[seat], f"made a move that was refused: {msgspec.json.encode(move).decode()}. {refusal.detail}"
+        ) from None
+
+
+def _next_move(match: Match, bots: Sequence[str], rng: RandomSource) -> tuple[int, Move] | None:
+    awaited, seats = to_act(match), range(len(bots))
+    others = [seat for seat in seats if seat not in awaited] if match.rules.out_of_turn else []
+    for seat in others + awaited:
+        if bots[seat] in BOTS:
+            if chosen := next_bot_move(match, [bots[each] if each == seat else None for each in seats], rng):
+                return chosen
+        elif legal_moves(match, seat) and (move := _ask(match, bots, seat, rng, may_pass=seat in others)):
+            return seat, move
+    return None
+
+
+def _ask(match: Match, bots: Sequence[str], seat: int, rng: RandomSource, *, may_pass: bool) -> Move | None:
+    bot, function = bots[seat], _load(bots[seat])
+    players = [Player(*bot_identity(name, each), name) for each, name in enumerate(bots)]
+    seen = msgspec.json.decode(msgspec.json.encode(view(match, Viewer(seat), players, {})))
+    random.seed(rng.random())  # so that a bot which uses `random` plays the same games from the same seed
+    try:
+        with redirect_stdout(sys.stderr):  # the command's own answer is on standard output
+            answer = function(seen)
+    except (Exception, SystemExit) as error:
+        trace = traceback.format_exception(type(error), error, error.__traceback__ and error.__traceback__.tb_next)
+        raise _failed(bot, f"failed as seat {seat}, at version {match.version}:\n{''.join(trace)}") from None
+    if answer is None and may_pass:
+        return None
+    try:
+        move: Move = msgspec.convert({"move": answer}, codec_for(type(match.rules)).posted).move
+    except msgspec.ValidationError as error:
+        cause = f"returned {answer!r:.200}, which is no move: {error}. Return one of the view's `legal_moves`."
+        raise _failed(bot, cause) from None
+    return move
