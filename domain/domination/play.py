@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from domain import standard_cards
 from domain.cardsets.base import CardSet
 from domain.domination import facts, moves, powers, rounds, turn
+from domain.domination.conceivable import conceivable_moves
 from domain.domination.moves import DominationOptions
 from domain.domination.state import Area, DominationState, census, evolve
 from domain.domination.table import DominationTable, table
@@ -64,6 +65,7 @@ class DominationPlay(PlayPart[DominationState]):
     play = staticmethod(turn.play)
     chance = staticmethod(rounds.card_wanted)
     legal_moves = staticmethod(turn.legal_moves)
+    conceivable_moves = staticmethod(conceivable_moves)
     census = staticmethod(census)
     read_card = staticmethod(standard_cards.read_card)
 

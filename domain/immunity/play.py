@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from domain import standard_cards
 from domain.cardsets.base import CardSet
 from domain.immunity import facts, rounds, turn
+from domain.immunity.conceivable import conceivable_moves
 from domain.immunity.moves import EndTurn, ImmunityOptions, Play, Waste
 from domain.immunity.state import Area, ImmunityState, evolve
 from domain.immunity.table import ImmunityTable, table
@@ -82,6 +83,9 @@ class ImmunityPlay(PlayPart[ImmunityState]):
 
     def legal_moves(self, state: ImmunityState, seat: int) -> list[Move]:
         return turn.legal_moves(state, self.options, seat)
+
+    def conceivable_moves(self, state: ImmunityState, seat: int) -> Iterable[Move]:
+        return conceivable_moves(state, seat)
 
     def stock(self) -> Iterable[str]:
         return standard_cards.PACK * self.seats

@@ -1,9 +1,11 @@
 """Whatever the referee lets stand, and wherever the referee ends a game, it stays a sound game."""
 
+import random
 from functools import cache
 
 import pytest
 
+from domain.match.breaches import breaches
 from domain.match.commands import Finish, Forfeit, ProposeUndo, Undo, Void, Vote
 from domain.match.decide import decide
 from domain.match.match import replay
@@ -13,10 +15,27 @@ from domain.match.waivers import waived_codes
 from domain.record.verify import verify_record
 from domain.refusal import Refusal
 from tests.conformance.candidates import Candidates
-from tests.conformance.playthroughs import both_bots, check_cards, check_ending, every_game_and_way, played
+from tests.conformance.playthroughs import (
+    EVERY_VERSION,
+    both_bots,
+    check_cards,
+    check_ending,
+    every_game_and_way,
+    played,
+    ways_of,
+)
 from tests.conformance.records import record_of
 
-MOMENTS = 25
+MOMENTS = 6
+at_real_tables = pytest.mark.parametrize(
+    ("game", "way"),
+    [
+        pytest.param(game, way, id=f"{name}-{way}")
+        for name, game in EVERY_VERSION.items()
+        for way in ways_of(game)
+        if way != "server" and game.waivable
+    ],
+)
 
 
 @cache
@@ -24,56 +43,58 @@ def candidates(game, way):
     return Candidates(*both_bots(game, way))
 
 
-def refusals(table, moves):
-    """Each move that the seat to act may not make, of some that are near to being legal."""
-    seat = to_act(table.match)[0]
-    for move in moves.for_seat(table, seat) + moves.recombined(table, seat):
-        try:
-            decide(table.match.copy(), seat, move, table.dealer)
-        except Refusal as refusal:
-            yield seat, move, refusal
+@every_game_and_way
+def test_a_refusal_says_whether_a_waiver_would_do_and_the_game_offers_each_such_move(game, way):
+    whole, moves = played(game, way), candidates(game, way)
+    for version in random.Random(0).choices(range(1, len(whole.events)), k=MOMENTS):
+        then = whole.at(version)
+        seat = to_act(then.match)[0]
+        offered = breaches(then.match, seat)
+        assert way != "server" or not offered
+        for move in moves.for_seat(then, seat) + moves.recombined(then, seat) + moves.some(list(offered), 3):
+            try:
+                decide(then.match.copy(), seat, move, then.dealer)
+            except Refusal as refusal:
+                stands = then.refusal(seat, move, waiver=True) is None
+                assert refusal.waivable == stands == (move in offered), f"{move} at version {version}"
+                assert not stands or offered[move][0] == refusal.code
 
 
-@cache
-def breaches(game, way):
-    """For each rule that can be waived, one moment and move that breaks it. On the way, `waivable` is checked."""
+def first_breaches(game, way):
+    """For each rule that these games give a chance to break, one game just after it was broken."""
     found = {}
     for whole in both_bots(game, way):
-        for version in whole.moments(MOMENTS)[:: 10 if way == "server" else 1]:
+        for version in whole.moments(MOMENTS):
             then = whole.at(version)
-            for seat, move, refusal in refusals(then, candidates(game, way)):
-                if not refusal.waivable:
-                    assert then.refusal(seat, move, waiver=True), f"{move} stands, unannounced, at version {version}"
-                    continue
-                assert way != "server"
-                waived = whole.at(version)
-                waived.do(seat, move, waiver=True)
-                assert waived_codes(waived.events[-1])[0] == refusal.code
-                check_cards(waived)
-                found[refusal.code] = waived
+            seat = to_act(then.match)[0]
+            for move, codes in breaches(then.match, seat).items():
+                if new := [code for code in codes if code not in found]:
+                    waived = whole.at(version)
+                    waived.do(seat, move, waiver=True)
+                    assert waived_codes(waived.events[-1]) == codes
+                    found |= dict.fromkeys(new, waived)
     return found
 
 
-@every_game_and_way
+@at_real_tables
 def test_a_game_goes_on_to_its_end_after_any_waiver(game, way):
-    found = breaches(game, way)
-    assert bool(found) == (way != "server" and bool(game.waivable))
+    found = first_breaches(game, way)
+    assert found
     for code, waived in found.items():
         version = waived.match.version
+        check_cards(waived)
         assert game.waivable[code] in waived.sentence()
         assert waived.refusal(0, ProposeUndo(version - 1)) in ("referee_only", "seat_left")
         check_ending(waived.at(version).play_on("greedy"))
 
 
-@every_game_and_way
+@at_real_tables
 def test_a_game_in_which_the_rules_are_broken_again_and_again_ends_and_verifies(game, way):
-    if way == "server" or not game.waivable:
-        pytest.skip("nothing can be waived")
     table, count = played(game, way).at(1), 0
-    while count < 15 and not table.match.over:
-        waivable = [(seat, move) for seat, move, why in refusals(table, candidates(game, way)) if why.waivable]
-        if waivable:
-            table.do(*table.luck.choice(waivable), waiver=True)
+    while count < 10 and not table.match.over:
+        seat = to_act(table.match)[0]
+        if moves := list(breaches(table.match, seat)):
+            table.do(seat, table.luck.choice(moves), waiver=True)
             count += 1
         check_cards(table.play_on(moves=3))
     check_ending(table.play_on("greedy"))

@@ -104,6 +104,10 @@ class PlayPart(ABC, Generic[S]):
     def legal_moves(self, state: S, seat: int) -> list[Move]:
         """Exactly the moves that `play` accepts, and one example where an amount is free."""
 
+    def conceivable_moves(self, state: S, seat: int) -> Iterable[Move]:
+        """At least every move that breaks only rules in `waivable`. The kernel tries each, and drops the others."""
+        return ()
+
     @abstractmethod
     def read_card(self, text: str) -> str:
         """The card as the log writes it, from the way a person typed it. Refuses `unknown_card`."""
