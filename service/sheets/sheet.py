@@ -52,4 +52,6 @@ def at_row(row: int | None) -> Iterator[None]:
             raise
         problem = as_problem(error, row=row)
         problem.detail = f"Row {row}: {problem.detail}"
+        if problem.extra.get("waivable"):
+            problem.detail += " If the play stood at the table, give the reason as its `waiver`."
         raise problem from None

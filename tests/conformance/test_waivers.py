@@ -43,6 +43,14 @@ def candidates(game, way):
     return Candidates(*both_bots(game, way))
 
 
+def refusal_of(table, seat, move):
+    try:
+        decide(table.match.copy(), seat, move, table.dealer)
+    except Refusal as refusal:
+        return refusal
+    return None
+
+
 @every_game_and_way
 def test_a_refusal_says_whether_a_waiver_would_do_and_the_game_offers_each_such_move(game, way):
     whole, moves = played(game, way), candidates(game, way)
@@ -52,9 +60,7 @@ def test_a_refusal_says_whether_a_waiver_would_do_and_the_game_offers_each_such_
         offered = breaches(then.match, seat)
         assert way != "server" or not offered
         for move in moves.for_seat(then, seat) + moves.recombined(then, seat) + moves.some(list(offered), 3):
-            try:
-                decide(then.match.copy(), seat, move, then.dealer)
-            except Refusal as refusal:
+            if refusal := refusal_of(then, seat, move):
                 stands = then.refusal(seat, move, waiver=True) is None
                 assert refusal.waivable == stands == (move in offered), f"{move} at version {version}"
                 assert not stands or offered[move][0] == refusal.code

@@ -48,9 +48,12 @@ class Edit(Body, Generic[M], omit_defaults=True):
 
 
 class CorrectionBody(Body, Generic[M], omit_defaults=True):
+    """With `waive_later`, a later move that the edits make illegal stands if it can, with `reason` as its waiver."""
+
     edits: Annotated[list[Edit[M]], Meta(min_length=1, max_length=100)]
     reason: Reason
     expected_version: commands.Version | None = None
+    waive_later: bool = False
 
 
 class _SeatsMove(Body):
@@ -124,6 +127,8 @@ class Correction(CommandHandler):
                 raise Refusal(
                     "not_an_entry", f"Version {edit.version} is not a move that stands, so it cannot be mended."
                 )
+            if edit.version in self._waivers and draft.history[edit.version - 1].type != "move":
+                raise Refusal("not_an_entry", f"Version {edit.version} is not a move, so it takes no waiver.")
         self._texts: dict[int, dict[str, str]] = {}
         for version, field, text in msgspec.json.decode(self._stored_texts):
             self._texts.setdefault(version, {})[field] = text
@@ -161,16 +166,24 @@ class Correction(CommandHandler):
                 self._set_waiver(event.version, change.waiver)
                 self._repeat(draft, replace(event, seat=mover, move=move, actor=caller.actor), bool(change.waiver))
         elif isinstance(event.move, Move) and event.version in self._waivers:
-            self._set_waiver(event.version, self._waivers[event.version])
-            self._repeat_renamed(draft, replace(event, actor=caller.actor), event.move, waiver=True)
+            self._let_stand(caller, draft, event, event.move, self._waivers[event.version])
         elif isinstance(event.move, Move):
-            self._repeat_renamed(draft, event, event.move, waiver=self._keeps_waiver(event))
+            try:
+                self._repeat_renamed(draft, event, event.move, waiver=self._keeps_waiver(event))
+            except Refusal:
+                if not self.body.waive_later:
+                    raise
+                self._let_stand(caller, draft, event, event.move, self.body.reason)
         elif isinstance(event.move, commands.Vote):
             self._vote_again(draft, event.move.proposal, event.version)
         elif isinstance(event.move, commands.Forfeit) and draft.match.rules.removal_needs_consent:
             self._vote_again(draft, event.version, event.version)
         else:
             self._repeat(draft, event)
+
+    def _let_stand(self, caller: Caller, draft: Draft, event: Event, move: Move, reason: str) -> None:
+        self._set_waiver(event.version, reason)
+        self._repeat_renamed(draft, replace(event, actor=caller.actor), move, waiver=True)
 
     def _set_waiver(self, version: int, reason: str | None) -> None:
         texts = self._texts.setdefault(version, {})
