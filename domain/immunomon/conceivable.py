@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from domain.immunomon import moves
 from domain.immunomon.decisions import awaited
 from domain.immunomon.hand import Hand
-from domain.immunomon.main_phase import abilities
 from domain.immunomon.state import Cards, ImmunomonState
 from domain.immunomon.targets import targets
 from domain.immunomon.turn import DIE_SIDES
@@ -31,5 +30,5 @@ def _main_phase(cards: Cards, state: ImmunomonState, seat: int) -> Iterator[Move
     for unit in army:
         yield from (moves.Attack(unit.name, enemy.name) for enemy in state.enemies())
         card = cards[unit.card]
-        for name, effects in abilities(card).items():
+        for name, effects in card.uses.items():
             yield from (moves.Use(unit.name, name, target) for target in targets(cards, state, card, effects))

@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 from domain.cardsets.base import CardSet
 from domain.immunomon import decisions, facts, fold, house_rules, moves, turn
 from domain.immunomon.cards import ImmunomonCardSet
+from domain.immunomon.conceivable import conceivable_moves
 from domain.immunomon.options import ImmunomonOptions
 from domain.immunomon.state import PATHOGENS, Area, ImmunomonState
 from domain.immunomon.table import ImmunomonTable, table
@@ -90,6 +91,9 @@ class ImmunomonPlay(PlayPart[ImmunomonState]):
 
     def legal_moves(self, state: ImmunomonState, seat: int) -> list[Move]:
         return decisions.legal_moves(self.cards, self.decks, state, seat)
+
+    def conceivable_moves(self, state: ImmunomonState, seat: int) -> Iterable[Move]:
+        return conceivable_moves(self.cards, state, seat)
 
     def read_card(self, text: str) -> str:
         if text in self.cards:

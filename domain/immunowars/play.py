@@ -11,6 +11,7 @@ from domain.cardsets.base import CardSet
 from domain.immunowars import agenda, decks, health, legal, naming, turn
 from domain.immunowars.card_set import ImmunoWarsCardSet
 from domain.immunowars.checks import WAIVABLE, MoveChecker
+from domain.immunowars.conceivable import conceivable_moves
 from domain.immunowars.facts import FACTS
 from domain.immunowars.fold import evolve
 from domain.immunowars.moves import MOVES, Equip, ImmunoWarsOptions
@@ -95,6 +96,9 @@ class ImmunoWarsPlay(PlayPart[ImmunoWarsState]):
             if self._action_cards.isdisjoint(hand) and UNNAMED not in hand:
                 return []
         return legal.legal_moves(self.checker_type(state, self.cards, seat))
+
+    def conceivable_moves(self, state: ImmunoWarsState, seat: int) -> Iterable[Move]:
+        return conceivable_moves(state, self.cards, seat)
 
     def in_play(self, state: ImmunoWarsState) -> list[int]:
         return state.living()
