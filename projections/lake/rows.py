@@ -226,6 +226,7 @@ class GameRows:
             ended=state.ended,
             lineup="+".join(sorted({bot or "people" for bot in setup.bots or (None,)})),
             refereed_at=refereed_at(self._events),
+            waivers=len({row.version for row in self._fact_rows if row.type == "waived"}),
         )
 
     def _seat_rows(self) -> list[SeatRow]:

@@ -53,6 +53,7 @@ class GameRow(Struct):
     ended: str
     lineup: str
     refereed_at: Time
+    waivers: int
 
 
 class SeatRow(Struct, gc=False):
