@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import msgspec
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from domain.match.match import Status
 from projections.snapshots import Snapshot
 from projections.summary import Summary
 
-APPEND = "SELECT append(%s::json)::text[]"
+APPEND = "SELECT append(%s::json, %s::jsonb)::text[]"
 
 
 class StoredPlayer(Struct):
@@ -64,10 +65,20 @@ class Append(Struct, omit_defaults=True):
     status: Status | None = None  # the game's after this event, like `to_act`
     to_act: Sequence[int] | None = None
     side_writes: SideWrites | msgspec.Raw | None = field(default=None, name="rest")  # raw if already encoded
+    bulk: int | None = None  # set by `payload`
 
 
 _encode = msgspec.json.Encoder().encode
 
 
-def payload(appends: Sequence[Append]) -> tuple[str]:
-    return (_encode(appends).decode(),)
+def payload(appends: Sequence[Append]) -> tuple[str, str]:
+    """What a worker process encoded can be long. It goes apart, so that Postgres parses it before taking the lock."""
+    commands: list[Append] = []
+    bulks: list[msgspec.Raw] = []
+    for each in appends:
+        if isinstance(each.side_writes, msgspec.Raw):
+            commands.append(replace(each, side_writes=None, bulk=len(bulks)))
+            bulks.append(each.side_writes)
+        else:
+            commands.append(each)
+    return _encode(commands).decode(), _encode(bulks).decode()
