@@ -35,8 +35,10 @@ def _fraction(figure: float) -> float:
 class _MoveRanker:
     def __init__(self, cards: Cards, state: ImmunomonState, seat: int) -> None:
         self.cards, self.state, self.seat, self.area = cards, state, seat, state.areas[seat]
+        self.enemies = state.enemies()
+        self._strikes = False  # once there is an attack to make, no effect but a boost can be the best move
         self._ready: list[Unit] | None = None
-        self._used: dict[tuple[str, str | None, str | None], float] = {}  # copies of a card are worth the same
+        self._known: dict[tuple[str, str | None, str | None], float] = {}  # copies of a card are worth the same
 
     @property
     def ready(self) -> list[Unit]:
@@ -51,6 +53,7 @@ class _MoveRanker:
         gives_up_defence = card.defends and not card.attacks_without_tapping
         if gives_up_defence and not target.tapped and target.hp > sum([each.power for each in self.ready]):
             return _NEVER if target.power > damage else _STRIKE
+        self._strikes = True
         return _STRIKE + _fraction(1000 * (target.power + 1) * min(damage, target.hp) / target.hp / unit.power)
 
     def play(self, move: moves.Play) -> float:
@@ -61,11 +64,11 @@ class _MoveRanker:
         return (_PREPARE if early else _BUILD) + _fraction(card.attack + 500 * len(card.each_turn + card.precursors))
 
     def use(self, move: moves.Use) -> float:
-        card = self.cards[self.state.units[move.card].card]
-        key = card.id, move.ability, move.target
-        if key not in self._used:
-            self._used[key] = self._effects(card, card.uses[move.ability], move.target)
-        return self._used[key]
+        key = self.state.units[move.card].card, move.ability, move.target
+        if key not in self._known:
+            card = self.cards[key[0]]
+            self._known[key] = self._effects(card, card.uses[move.ability], move.target)
+        return self._known[key]
 
     def offensive(self, move: moves.Offensive) -> float:
         return _PRESS_ON if self._time_to_press_on() else _NEVER
@@ -79,6 +82,8 @@ class _MoveRanker:
     def _effects(self, card: ImmunomonCard, listed: Sequence[Effect], target: str | None) -> float:
         best, unit = _NEVER, self.state.units.get(target) if target else None
         for effect in listed:
+            if self._strikes and type(effect) is not effects.Boost:
+                continue
             worth = self._on_a_card(effect, unit) if type(effect) in _ON_A_CARD else self._effect(card, effect, target)
             if worth > best:
                 best = worth
@@ -90,7 +95,7 @@ class _MoveRanker:
         if type(effect) is effects.Mend:
             return _BUILD if unit.hp < self.cards[unit.card].hp else _NEVER
         if type(effect) is effects.Untap:
-            helps = unit.tapped and not unit.untapped_by_card and unit.power > 0 and bool(self.state.enemies())
+            helps = unit.tapped and not unit.untapped_by_card and unit.power > 0 and bool(self.enemies)
         else:
             helps = not unit.tapped
         return _BUILD + 1 + _fraction(unit.power) if helps else _NEVER
@@ -105,7 +110,7 @@ class _MoveRanker:
             helps = self._outmatched() and any(cards[each.card].is_a(effect.trait) for each in self.ready)
             return _PREPARE if helps else _NEVER
         if type(effect) is effects.DamageAll:
-            return _BUILD + 1 if any(can_harm(cards, card, enemy) for enemy in self.state.enemies()) else _NEVER
+            return _BUILD + 1 if any(can_harm(cards, card, enemy) for enemy in self.enemies) else _NEVER
         if type(effect) is effects.Recycle:
             return _BUILD if sum([cards[each].is_a(effect.trait) for each in area.discards]) > 2 else _NEVER
         if type(effect) is effects.RemoveNumber:
@@ -113,15 +118,15 @@ class _MoveRanker:
         return _BUILD if type(effect) in _ALWAYS_GOOD else _NEVER
 
     def _outmatched(self) -> bool:
-        enemies = self.state.enemies()
-        return bool(enemies) and sum([enemy.hp for enemy in enemies]) > sum([unit.power for unit in self.ready])
+        to_beat = sum([enemy.hp for enemy in self.enemies])
+        return to_beat > 0 and to_beat > sum([unit.power for unit in self.ready])
 
     def _time_to_press_on(self) -> bool:
         state = self.state
         if state.turn > _STALEMATE_TURNS:
             return True  # stop defending, so that a stalled game ends
         built = state.offensive_turn is not None or state.turn > _PATIENCE_ROUNDS * len(state.areas)
-        return built and not state.enemies()
+        return built and not self.enemies
 
 
 def _passing(ranker: _MoveRanker, move: Move) -> float:

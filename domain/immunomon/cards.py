@@ -64,6 +64,10 @@ class ImmunomonCard(Card, frozen=True, kw_only=True, dict=True):
         return self.stays or self.type not in _USED_UP
 
     @cached_property
+    def does_something(self) -> bool:
+        return self.is_permanent or self.manual or bool(self.effects)
+
+    @cached_property
     def enters_tapped(self) -> bool:
         return not self.enters_untapped and self.type not in _USED_UP
 

@@ -18,7 +18,8 @@ def can_harm(cards: Cards, source: ImmunomonCard, unit: Unit) -> bool:
 
 
 def blow(cards: Cards, striker: Unit, struck: Unit) -> int:
-    double = not striker.captured and cards[struck.card].is_any(cards[striker.card].strong_against)
+    strong_against = cards[striker.card].strong_against
+    double = strong_against and not striker.captured and cards[struck.card].is_any(strong_against)
     return striker.power * (2 if double else 1)
 
 

@@ -1,7 +1,5 @@
 """The main phase: play cards, attack, use abilities and go on the offensive, in any order."""
 
-from itertools import repeat
-
 from domain.immunomon import combat, facts
 from domain.immunomon.cards import ImmunomonCard
 from domain.immunomon.hand import Hand
@@ -14,18 +12,21 @@ from domain.match.step import Step
 from domain.refusal import Refusal
 
 _OFFENSIVE, _END_TURN = Offensive(), EndTurn()
+_NOTHING = (None,)  # no target, or no precursor
 
 
 def legal_moves(cards: Cards, state: ImmunomonState, seat: int) -> list[Move]:
     hand, army = Hand(state, seat), state.army(seat)
     moves: list[Move] = []
     for card in map(cards.__getitem__, hand.candidates()):
-        if not _does_something(card) or (card.needs and _lacking(cards, card, army)):
+        if not card.does_something or (card.needs and _lacking(cards, card, army)):
             continue
         if not card.cost or hand.could_show((card.id, *card.cost)):
-            aims = targets(cards, state, card, card.effects, from_hand=True)
-            for source in _precursors(cards, card, army):
-                moves += map(Play, repeat(card.id), aims, repeat(source))
+            sources = _precursors(cards, card, army) if card.precursors else _NOTHING
+            aims = targets(cards, state, card, card.effects, from_hand=True) if sources and card.effects else _NOTHING
+            for source in sources:
+                for aim in aims:
+                    moves.append(Play(card.id, aim, source))
     moves += combat.attacks(cards, state, army)
     known: dict[tuple[str, str | None], list[str | None]] = {}  # copies of a card have the same targets
     for unit in army:
@@ -33,15 +34,12 @@ def legal_moves(cards: Cards, state: ImmunomonState, seat: int) -> list[Move]:
             for name, effects in card.uses.items():
                 if (card.id, name) not in known:
                     known[card.id, name] = targets(cards, state, card, effects)
-                moves += map(Use, repeat(unit.name), repeat(name), known[card.id, name])
+                for aim in known[card.id, name]:
+                    moves.append(Use(unit.name, name, aim))
     if state.piles[PATHOGENS].size:
         moves.append(_OFFENSIVE)
     moves.append(_END_TURN)
     return moves
-
-
-def _does_something(card: ImmunomonCard) -> bool:
-    return card.is_permanent or card.manual or bool(card.effects)
 
 
 def _lacking(cards: Cards, card: ImmunomonCard, army: list[Unit]) -> list[str]:
@@ -58,7 +56,7 @@ def play(cards: Cards, state: ImmunomonState, seat: int, move: Play, step: Step)
         raise Refusal("card_not_held", f"A card in a hand has no number: leave it off {move.card}.")
     hand.check(card.id)
     paid = hand.payment(card.id, card.cost, step)
-    if not _does_something(card):
+    if not card.does_something:
         raise Refusal("only_a_cost", f"{card.id} does nothing by itself; it pays for other cards.")
     if lacking := _lacking(cards, card, army):
         why = f"{card.id} needs this in the army first: {', '.join(lacking)}."

@@ -21,8 +21,10 @@ class _UnitMove(Move, frozen=True):
         changed = {}
         for name in self.unit_fields:
             if (text := getattr(self, name)) is not None:
-                changed[name] = _map_unit(text, change)
-        return replace(self, **changed)
+                mapped = _map_unit(text, change) if "#" in text else change(text)
+                if mapped != text:
+                    changed[name] = mapped
+        return replace(self, **changed) if changed else self
 
 
 def _map_unit(text: str, change: Callable[[str], str]) -> str:

@@ -66,7 +66,7 @@ class Turns:
                 step.emit(facts.Owed(_next_seat(state), "effects", MAX_ENTRIES, "card", card.id, enemy.name))
 
     def _finish_if_over(self, state: ImmunomonState, step: Step) -> bool:
-        if not state.fighting():
+        if not state.is_fighting(state.active) and not state.fighting():
             winners: list[int] = []
         elif state.piles[PATHOGENS].size or state.to_shuffle.get(PATHOGENS) or self.still_to_defeat(state):
             return False

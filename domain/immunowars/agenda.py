@@ -35,7 +35,7 @@ _OUTLIVE_THEIR_SEAT = frozenset({"pick_starter", "put_back", "expose", "offer", 
 
 
 def settle(run: AgendaRun) -> None:
-    state, agenda = run.state, run.agenda
+    state, agenda, boards = run.state, run.agenda, run.state.boards
     for _ in range(MAX_TASKS):
         if state.status != "playing":
             agenda.clear()
@@ -44,10 +44,11 @@ def settle(run: AgendaRun) -> None:
             decks.restock(run)
         if agenda:
             task = agenda.pop()
-            if (task.do in _OUTLIVE_THEIR_SEAT or state.alive(task.seat)) and _HANDLERS[task.do](run, task):
+            due = boards[task.seat].condition == "alive" or task.do in _OUTLIVE_THEIR_SEAT
+            if due and _HANDLERS[task.do](run, task):
                 agenda.append(task)
                 break
-        elif state.phase == "tactical" and state.alive(state.active):
+        elif state.phase == "tactical" and boards[state.active].condition == "alive":
             break
         else:
             _awaken(run, state.living(state.active + (state.phase != "opening"))[0])
@@ -60,13 +61,17 @@ def _awaken(run: AgendaRun, seat: int) -> None:
     run.step.begin_turn(seat)
     if run.state.status != "playing":
         return
-    effects = list(lasting_effects(run.state, run.cards, seat))
-    atp = AWAKENING_ATP + sum(effect.amount for effect in effects if isinstance(effect, AwakeningAtp))
-    actions = ACTIONS - sum(effect.count for effect in effects if isinstance(effect, FewerActions))
+    atp, actions = AWAKENING_ATP, ACTIONS
+    for effect in lasting_effects(run.state, run.cards, seat):
+        if type(effect) is AwakeningAtp:
+            atp += effect.amount
+        elif type(effect) is FewerActions:
+            actions -= effect.count
     run.emit(facts.Awakened(seat, atp, max(1, actions)))
     # A manual card with no ability to activate is a passive one, and this is when its result is entered.
-    equipped = [run.cards[worn.card] for worn in run.state.boards[seat].equipped]
-    run.first(*(manual_entry(seat, card.id) for card in equipped if card.manual and not card.abilities))
+    for worn in reversed(run.state.boards[seat].equipped):
+        if (card := run.cards[worn.card]).manual and not card.abilities:
+            run.first(manual_entry(seat, card.id))
 
 
 def chance(state: ImmunoWarsState) -> ChanceRequest | None:

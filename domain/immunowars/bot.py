@@ -1,6 +1,6 @@
 """The bots. They read their own hand and the open table, and nothing else."""
 
-from collections.abc import Sequence
+from functools import lru_cache
 
 from domain.cardsets.effects import Effect
 from domain.immunowars import moves
@@ -54,6 +54,13 @@ def random_move(legal: list[Move], rng: RandomSource) -> Move:
         if point < 0:
             break
     return rng.choice([move for move in legal if type(move) is kind])
+
+
+@lru_cache(4096)
+def _plain_worth(effects: tuple[Effect, ...]) -> float | None:
+    """What these effects are worth to the seat that they fall on, or None if that depends on the table."""
+    tasks = tasks_for(effects, 0, "", 0)
+    return sum(_WORTH[task.do] * task.amount for task in tasks) if all(task.do in _WORTH for task in tasks) else None
 
 
 class Greedy:
@@ -122,21 +129,23 @@ class Greedy:
         else:
             seats = [self.seat if target is None else target]
         low = ability.heavy_up_to / 6
-        worth = self._effects(ability.own_effects, self.seat) - 0.3 * ability.atp
+        worth = (self._effects(ability.own_effects, self.seat) if ability.own_effects else 0) - 0.3 * ability.atp
         for seat in seats:
-            worth += (1 - low) * self._effects(ability.effects, seat) + low * self._effects(ability.heavy_effects, seat)
+            mild = self._effects(ability.effects, seat)
+            worth += (1 - low) * mild + low * self._effects(ability.heavy_effects, seat) if low else mild
             if ability.lasts:
                 turns = _CHRONIC_TURNS if ability.chronic else ability.timers
                 each_turn = (1 - low) * self._a_turn(ability, seat, False) + low * self._a_turn(ability, seat, True)
                 worth += turns * each_turn * (1 if seat == self.seat else -1)
         return worth
 
-    def _effects(self, effects: Sequence[Effect], seat: int) -> float:
-        if not effects:
-            return 0
-        tasks = tasks_for(effects, seat, "", self.seat)
-        worth = sum(map(self._good_for_its_seat, tasks))
-        answers = sum([self._threat() for t in tasks if t.do in ("cancel", "redirect")]) if self.state.agenda else 0
+    def _effects(self, effects: tuple[Effect, ...], seat: int) -> float:
+        answers, worth = 0.0, _plain_worth(effects)
+        if worth is None:
+            tasks = tasks_for(effects, seat, "", self.seat)
+            worth = sum(map(self._good_for_its_seat, tasks))
+            if self.state.agenda:
+                answers = sum([self._threat() for task in tasks if task.do in ("cancel", "redirect")])
         return answers + (worth if seat == self.seat else -worth)
 
     def _a_turn(self, ability: ImmunoWarsAbility, seat: int, heavy: bool) -> float:

@@ -58,6 +58,12 @@ class ImmunoWarsAbility(Data, frozen=True, kw_only=True, dict=True):
         lists = (self.effects, self.per_turn, self.heavy_effects, self.heavy_per_turn)
         return tuple(sum(effect.amount for effect in each if isinstance(effect, Damage)) for each in lists)
 
+    def cures(self, infection: "ImmunoWarsCard") -> bool:
+        for effect in self.effects:
+            if type(effect) is Cure and infection.severity <= getattr(effect, infection.type):
+                return True
+        return False
+
     def once(self, heavy: bool) -> Effects:
         return self.heavy_effects if heavy else self.effects
 

@@ -8,11 +8,10 @@ from domain.immunowars.agenda import DECK_NAMES, decider
 from domain.immunowars.awaited import ANSWERS, choices, decision, wanted
 from domain.immunowars.cards import EQUIPPED, INFECTIONS, PLAYED, SPRUNG, Cards, ImmunoWarsCard
 from domain.immunowars.effects import BlockConsumables
-from domain.immunowars.infections import treatable
 from domain.immunowars.naming import unseen_cards
 from domain.immunowars.responses import can_be_answered
 from domain.immunowars.state import HAND_LIMIT, PILE, ImmunoWarsState, Worn, lasting_effects
-from domain.immunowars.tasks import Task, tasks_for
+from domain.immunowars.tasks import Task
 from domain.match.moves import UNNAMED, Move
 from domain.match.step import find_in_pile
 from domain.refusal import Refusal
@@ -237,14 +236,21 @@ class MoveChecker:
         if ability.atp > self.board.atp:
             why = f"{ability.name} costs {ability.atp} ATP, and you have {self.board.atp}."
             self._refuse_unless_waived(Refusal("not_enough_atp", why))
-        if need == "a_card_to_answer" and not (self.task and can_be_answered(self.task, self.seat)):
+        if need == "a_card_to_answer" and not self.can_answer():
             raise Refusal("nothing_to_answer", f"{ability.name} answers a card, and none is waiting for your answer.")
-        if need == "an_infection":
-            patient = self.seat if target is None else target
-            cures = tasks_for(ability.effects, patient, card.id, self.seat)
-            if not any(treatable(self.state, self.cards, cure) for cure in cures):
-                why = f"Seat {patient} has no infection of a kind and severity that {ability.name} treats."
-                self._refuse_unless_waived(Refusal("nothing_to_cure", why))
+        patient = self.seat if target is None else target
+        if need == "an_infection" and not self.can_cure(card, number, patient):
+            why = f"Seat {patient} has no infection of a kind and severity that {ability.name} treats."
+            self._refuse_unless_waived(Refusal("nothing_to_cure", why))
+
+    def can_answer(self) -> bool:
+        return self.task is not None and can_be_answered(self.task, self.seat)
+
+    def can_cure(self, card: ImmunoWarsCard, number: int, patient: int) -> bool:
+        for infection in self.state.infections:
+            if patient in infection.cases and card.abilities[number].cures(self.cards[infection.card]):
+                return True
+        return False
 
     def _for_sale(self, name: str) -> None:
         card = self._held(name)
@@ -279,4 +285,4 @@ class MoveChecker:
 
 
 def consumables_blocked(state: ImmunoWarsState, cards: Cards, seat: int) -> bool:
-    return any(isinstance(effect, BlockConsumables) for effect in lasting_effects(state, cards, seat))
+    return BlockConsumables in map(type, lasting_effects(state, cards, seat))

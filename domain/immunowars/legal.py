@@ -3,7 +3,7 @@
 The conformance suite holds the list to exactly the moves that are accepted.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import get_args
 
 from domain.immunowars import moves
@@ -17,6 +17,7 @@ from domain.match.moves import UNNAMED, Move
 
 _DRAWS = (moves.DrawCard(0), moves.DrawCard(1))
 _END_TURN = moves.EndTurn()
+_CURES = "an_infection"
 
 
 def legal_moves(checker: MoveChecker) -> list[Move]:
@@ -38,26 +39,19 @@ def legal_moves(checker: MoveChecker) -> list[Move]:
     return legal
 
 
-def _add_uses(
-    legal: list[Move],
-    checker: MoveChecker,
-    kind: type[moves.PlayCard | moves.Activate | moves.Infect],
-    card: ImmunoWarsCard,
-) -> None:
-    state, seat = checker.state, checker.seat
+def _add_uses(legal: list[Move], checker: MoveChecker, kind: Callable[..., Move], card: ImmunoWarsCard) -> None:
+    seat = checker.seat
     for number, atp, aim, need in card.uses:
-        if atp > checker.board.atp or (need == "an_infection" and not state.infections):
+        if atp > checker.board.atp or (need == "a_card_to_answer" and not checker.can_answer()):
             continue
         if aim == "opponent" or aim == "anyone":
-            for target, board in enumerate(state.boards):
-                if board.condition == "alive" and (target != seat or aim == "anyone"):
-                    move = kind(card.id, target, number)
-                    if not need or checker.accepts(move):
-                        legal.append(move)
-        elif kind is not moves.Infect:
-            move = kind(card.id, None, number)  # type: ignore[arg-type]
-            if not need or checker.accepts(move):
-                legal.append(move)
+            for target, board in enumerate(checker.state.boards):
+                if board.condition != "alive" or (target == seat and aim == "opponent"):
+                    continue
+                if need != _CURES or checker.can_cure(card, number, target):
+                    legal.append(kind(card.id, target, number))
+        elif need != _CURES or checker.can_cure(card, number, seat):
+            legal.append(kind(card.id, None, number))
 
 
 def _turn(checker: MoveChecker, hand: list[ImmunoWarsCard]) -> list[Move]:

@@ -18,11 +18,14 @@ class AgendaRun:
 
     def first(self, *tasks: Task) -> None:
         """Do these, in order, before all that is already waiting."""
-        self.agenda.extend(reversed(tasks))
+        self.agenda += tasks[::-1]
 
     def save(self) -> None:
         old, new = self.state.agenda, self.agenda
         if old != new:
-            shared = min(len(old), len(new))
-            keep = next((index for index in range(shared) if old[index] != new[index]), shared)
+            keep = 0
+            for was, now in zip(old, new, strict=False):
+                if was is not now and was != now:
+                    break
+                keep += 1
             self.emit(AgendaChanged(keep, tuple(new[keep:])))

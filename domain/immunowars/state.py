@@ -118,7 +118,10 @@ class ImmunoWarsState(State, kw_only=True):
         return [each for each in self.infections if seat in each.cases]
 
     def infection(self, number: int) -> Infection | None:
-        return next((each for each in self.infections if each.number == number), None)
+        for each in self.infections:
+            if each.number == number:
+                return each
+        return None
 
     def lasting_on(self, seat: int) -> list[LastingCard]:
         return [each for each in self.lasting if seat in each.cases]
@@ -131,8 +134,8 @@ def lasting_effects(state: ImmunoWarsState, cards: Cards, seat: int, but_infecti
     """The effects of the seat's equipped cards and of all its timers. Callers pick out the kind that they need."""
     for worn in state.boards[seat].equipped:
         yield from cards[worn.card].passive
-    for infection in state.infections_on(seat):
-        if infection.number != but_infection:
+    for infection in state.infections:
+        if seat in infection.cases and infection.number != but_infection:
             yield from cards[infection.card].abilities[infection.ability].each_turn(infection.cases[seat].heavy)
     for lasting in state.lasting:
         if case := lasting.cases.get(seat):

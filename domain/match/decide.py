@@ -42,20 +42,24 @@ def decide(
         raise Refusal("game_too_long", f"A game holds at most {MAX_EVENTS} events; it can only be abandoned.")
     if seat is not None:
         check_seat(match, seat)
-    trial = match
+    trial, rules, state = match, match.rules, match.state
     if isinstance(command, Move):
         if waiver:
             check_may_waive(match)
-        _check_may_move(match, seat)
-        command = respell_cards(match.rules, command)
+        if seat is None or state.status != "playing" or state.left or match.proceedings.paused:
+            _check_may_move(match, seat)
+        command = respell_cards(rules, command)
         if command.refuses_late or waiver:
             trial = match.copy_table()
     elif needs_history(command):
         trial = match.copy()
-    step = Step(match.rules, trial.state, match.version + 1, dry_run, waiver)
+    step = Step(rules, trial.state, match.version + 1, dry_run, waiver)
     try:
-        _carry_out(trial, step, seat, command, dealer, history)
-        if not dry_run and match.rules.setup.dealing == "server":
+        if isinstance(command, Move) and seat is not None and match.version:
+            play_move(step, seat, command)
+        else:
+            _control(trial, step, seat, command, dealer, history)
+        if not dry_run and rules.setup.dealing == "server":
             deal(step, dealer, trial.epoch)
         if trial.proceedings.proposals:
             lapse_stale_proposals(trial, step)
@@ -96,7 +100,7 @@ def _check_may_move(match: Match, seat: int | None) -> None:
     check_seated(match, seat)
 
 
-def _carry_out(
+def _control(
     match: Match, step: Step, seat: int | None, command: Command, dealer: Dealer, history: Sequence[Event]
 ) -> None:
     if match.version == 0:
@@ -104,9 +108,6 @@ def _carry_out(
             raise Refusal("not_created", "A game begins with its creation.")
         match.rules.start(match.state, step)
         advance(step)
-    elif isinstance(command, Move):
-        assert seat is not None
-        play_move(step, seat, command)
     else:
         assert isinstance(command, ControlCommand)
         ControlHandler(match, step, dealer, history).carry_out(seat, command)

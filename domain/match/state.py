@@ -1,6 +1,5 @@
 """The part of the state that every game has, and how the shared facts change it."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
@@ -22,11 +21,11 @@ def card_of(instance: str) -> tuple[str, int]:
 
 
 def instances(cards: Iterable[str]) -> list[str]:
-    seen: Counter[str] = Counter()
+    seen: dict[str, int] = {}
     numbered = []
     for card in cards:
-        seen[card] += 1
-        numbered.append(instance_of(card, seen[card]))
+        copy = seen[card] = seen.get(card, 0) + 1
+        numbered.append(card if copy == 1 else instance_of(card, copy))
     return numbered
 
 
