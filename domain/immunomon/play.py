@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import msgspec
 from msgspec.structs import asdict
 
-from domain.cardsets.base import CardSet
+from domain.cardsets.base import CardSet, plain_name
 from domain.immunomon import decisions, facts, fold, house_rules, moves, turn
 from domain.immunomon.cards import ImmunomonCardSet
 from domain.immunomon.conceivable import conceivable_moves
@@ -98,10 +98,10 @@ class ImmunomonPlay(PlayPart[ImmunomonState]):
     def read_card(self, text: str) -> str:
         if text in self.cards:
             return text
-        typed = " ".join(text.split()).casefold()
+        typed = plain_name(text)
         if typed in self.cards:
             return typed
-        named = [card.id for card in self.cards.values() if card.name.casefold() == typed]
+        named = [card.id for card in self.cards.values() if plain_name(card.name) == typed]
         if len(named) != 1:
             raise Refusal("unknown_card", f"{text[:64]!r} is not the id or the name of one card in this card set.")
         return named[0]

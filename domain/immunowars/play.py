@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import msgspec
 
-from domain.cardsets.base import CardSet
+from domain.cardsets.base import CardSet, plain_name
 from domain.immunowars import agenda, decks, health, legal, naming, turn
 from domain.immunowars.card_set import ImmunoWarsCardSet
 from domain.immunowars.checks import WAIVABLE, MoveChecker
@@ -106,12 +106,12 @@ class ImmunoWarsPlay(PlayPart[ImmunoWarsState]):
     @cached_property
     def _spellings(self) -> dict[str, str]:
         """Cards by id, and by name where only one card has it."""
-        names = Counter(_plain(card.name) for card in self.cards.values())
-        by_name = {_plain(card.name): card.id for card in self.cards.values() if names[_plain(card.name)] == 1}
+        names = Counter(plain_name(card.name) for card in self.cards.values())
+        by_name = {plain_name(card.name): card.id for card in self.cards.values() if names[plain_name(card.name)] == 1}
         return by_name | {card: card for card in (*self.cards, UNNAMED)}
 
     def read_card(self, text: str) -> str:
-        card = text if text in self.cards else self._spellings.get(_plain(text))
+        card = text if text in self.cards else self._spellings.get(plain_name(text))
         if card is None:
             raise Refusal("unknown_card", f"This game's card set has no card with the id or name {text!r}.")
         return card
@@ -136,7 +136,3 @@ class ImmunoWarsPlay(PlayPart[ImmunoWarsState]):
 
     def pile_has_secrets(self, state: ImmunoWarsState, pile: str) -> bool:
         return bool(state.aside) or next(naming.secret_reports(state), None) is not None
-
-
-def _plain(text: str) -> str:
-    return " ".join(text.casefold().split())
