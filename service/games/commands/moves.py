@@ -45,8 +45,11 @@ class MoveBody(Body, Generic[M], omit_defaults=True):
 
 
 class BatchBody(Body, Generic[M], omit_defaults=True):
+    """`skip_stored` leaves out the moves whose `client_id` the game already has, so a grown queue can be sent again."""
+
     moves: Annotated[list[MoveBody[M]], Meta(min_length=1, max_length=MAX_BATCH)]
     expected_version: Version | None = None
+    skip_stored: bool = False
 
 
 def typed_move(game: Game, body: MoveBody[Any]) -> Move:
@@ -136,6 +139,7 @@ class MakeMoves(CommandHandler):
         self.body = body
         self.moves: Sequence[MakeMove] = [MakeMove(each) for each in body.moves]
         self.decisions = len(self.moves)
+        self.skipped: dict[int, int] = {}  # by index, the versions of the moves that are stored already
 
     @property
     def expected_version(self) -> int | None:
@@ -153,8 +157,10 @@ class MakeMoves(CommandHandler):
     def write(self, caller: Caller, draft: Draft) -> None:
         draft.isolate()
         for index, each in enumerate(self.moves):
+            if index in self.skipped:
+                continue
             try:
-                if index:
+                if draft.events:
                     _check_not_looking_ahead(caller, draft)
                 check_version(draft.match.version, each.expected_version)
                 each.write(caller, draft)

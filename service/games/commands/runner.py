@@ -59,7 +59,13 @@ class CommandRunner:
                         return await self._refuse(caller, game, handler, options, seat, as_problem(error))
                     game = None
                     continue
-                if options.dry_run or await self._store(slot, draft, options.key):
+                if not draft.hashes:  # all of it was stored before, so no commit will prove the game fresh
+                    if not fresh:
+                        game = None
+                        continue
+                    if earlier := await self.first_result(caller, game, options, seat, handler):
+                        return earlier
+                if options.dry_run or not draft.hashes or await self._store(slot, draft, options.key):
                     reasons = draft.reasons() if options.dry_run else game.reasons
                     # A dry run that stopped at a hidden card is in mid-move, so it shows the table as it was.
                     shown = game.match if options.dry_run and draft.match.reached_hidden else draft.match

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from domain.match.views import View
 from service.games.commands.moves import BatchBody, MakeMove, MakeMoves, MoveBody, PostedMove
+from service.games.commands.queued_moves import QueuedMoves
 from service.http.commands import CommandAnswer, CommandRequest
 from service.http.guards import API_GUARDS, bearer_credential, read_game_id
 from service.http.requests import MAX_BODY_BYTES, decode_json, read_body
@@ -28,12 +29,16 @@ _encode = msgspec.json.Encoder().encode
 
 
 class BatchAnswer(Struct, Generic[V], omit_defaults=True):
-    """`checked` counts the moves that were tried: a dry run stops at the server's deal or at a hidden card."""
+    """`checked` counts the moves that were tried: a dry run stops at the server's deal or at a hidden card.
+
+    With `skip_stored`, `skipped` counts the moves that the game already had. They have no entry in `hashes`.
+    """
 
     version: int
     hashes: list[str]
     checked: int
     view: V | None = None
+    skipped: int | None = None
 
 
 def fast_path(app: ASGIApp) -> ASGIApp:
@@ -77,9 +82,14 @@ async def make_moves(
 
     A refusal gives the `index` of the move that caused it.
     """
-    result = await command.run(MakeMoves(data), data)
+    handler = QueuedMoves(data) if data.skip_stored else MakeMoves(data)
+    result = await command.run(handler, data)
     hashes = [] if command.dry_run else [each.hex() for each in result.hashes]
-    return command.respond(BatchAnswer(result.events[-1].version, hashes, len(result.events), result.view))
+    version = result.events[-1].version if result.events else result.game.match.version
+    answer = BatchAnswer(version, hashes, len(result.events), result.view)
+    if data.skip_stored:  # a retry is told what its first try skipped
+        answer.skipped = len(handler.skipped) if command.dry_run else len(data.moves) - len(hashes)
+    return command.respond(answer)
 
 
 ROUTER = Router("/v1/games/{id:str}/moves", route_handlers=[make_move, make_moves], guards=API_GUARDS, tags=["Playing"])
