@@ -83,10 +83,22 @@ class Checker:
         if self._first_missing_text and not any(event.type == "erasure" for event in self.events):
             raise self._first_missing_text
         for receipt in sorted(receipts, key=lambda receipt: receipt.version):
-            if receipt.version > last:
-                raise Fault(last + 1, f"The log ends here, but there is a receipt for version {receipt.version}.")
-            if self.entries[receipt.version - 1].hash != receipt.hash:
-                raise Fault(receipt.version, "The receipt differs: this event or an earlier one has been rewritten.")
+            self.check_receipt(receipt)
+
+    def check_receipt(self, receipt: Receipt) -> None:
+        version, last = receipt.version, len(self.entries)
+        if receipt.game not in (None, self.match.rules.setup.id):
+            raise Fault(1, f"The receipt is for another game, {receipt.game}.")
+        if version > last and receipt.signed:
+            cause = "it has been cut short, or was copied before that move"
+            raise Fault(last + 1, f"The log ends here, but the server signed a receipt for version {version}: {cause}.")
+        if version > last:
+            raise Fault(last + 1, f"The log ends here, but there is a receipt for version {version}.")
+        if self.entries[version - 1].hash != receipt.hash:
+            what = (
+                "This record contradicts a receipt that the server signed" if receipt.signed else "The receipt differs"
+            )
+            raise Fault(version, f"{what}: this event or an earlier one has been rewritten.")
 
     def waivers(self) -> list[Waiver]:
         """Those among the events that were found sound."""

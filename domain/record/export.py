@@ -16,7 +16,12 @@ from domain.record.versions import format_version
 
 
 def record_lines(
-    rules: Rules[Any], entries: Sequence[Entry], dealer: SeededDealer, seat: int | None, tags: Sequence[str] = ()
+    rules: Rules[Any],
+    entries: Sequence[Entry],
+    dealer: SeededDealer,
+    seat: int | None,
+    tags: Sequence[str] = (),
+    signed_receipt: str | None = None,
 ) -> Iterator[bytes]:
     """The record as that seat, or with None a spectator, may see it. A game that is over is given whole."""
     events = [codec_for(type(rules)).event.decode(entry.body) for entry in entries]
@@ -35,5 +40,6 @@ def record_lines(
         if event.version == 1:
             seeds = [dealer.seed(each).hex() for each in range(match.epoch + 1)] if match.over else []
             card_set = msgspec.json.decode(rules.card_set.canonical()) if rules.card_set else None
-            envelope.record = Header("tablelog", format_version(events), len(entries), seeds, list(tags), card_set)
+            written_as = format_version(events, signed=signed_receipt is not None)
+            envelope.record = Header("tablelog", written_as, len(entries), seeds, list(tags), card_set, signed_receipt)
         yield body[:-1] + b"," + msgspec.json.encode(envelope)[1:] + b"\n"

@@ -25,6 +25,7 @@ class Header(Struct, forbid_unknown_fields=True, omit_defaults=True):
     seeds: list[Hex] = []  # revealed once the game is over
     tags: Tags = []
     card_set: dict[str, Any] | None = None
+    receipt: Annotated[str, Meta(max_length=1000)] | None = None  # signed, for the last version
 
 
 class Envelope(Struct, omit_defaults=True):
@@ -48,8 +49,13 @@ class Entry(Struct):
 
 
 class Receipt(Struct, frozen=True):
+    """Only a signed receipt names its `game`. It counts as `signed` once its signature has been checked."""
+
     version: int
     hash: bytes
+    game: str | None = None
+    signed: bool = False
+    imported: bool = False
 
 
 class Fault(Exception):

@@ -78,6 +78,8 @@ def _split(line: bytes, version: int) -> tuple[Envelope, dict[str, Any]]:
 def _begin(header: Header | None) -> Verified:
     if header is None:
         raise Fault(1, "The first line has no `record` field: this is not the start of a tablelog record.")
+    if header.receipt is not None and header.format_version == 1:
+        raise Fault(1, "The first line says format version 1, which has no signed receipt.")
     card_set: CardSet | None = None
     if header.card_set is not None:
         card_set_type = game_named(str(header.card_set.get("game"))).card_set_type

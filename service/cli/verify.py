@@ -1,34 +1,70 @@
 from typing import BinaryIO
 
 import click
+from jwt import PyJWKSet
 
 from domain.match.waivers import Waiver
-from domain.record.format import MAX_RECORD_BYTES, Fault
+from domain.record.format import MAX_RECORD_BYTES, Fault, Receipt
 from domain.record.verify import Verified, read_receipt, verify_record
 from domain.strict_json import Malformed
+from service.access.signatures import check_own_receipt, is_signed, read_key_set, read_signed_receipt
 from service.files.text import json_lines, read_text
+
+MAX_KEY_SET_BYTES = 2**20
 
 
 @click.command()
 @click.argument("file", type=click.File("rb"))
 @click.option(
-    "--receipt", "receipts", multiple=True, metavar="VERSION:HASH", help="A receipt that the record must hold."
+    "--receipt",
+    "receipts",
+    multiple=True,
+    metavar="RECEIPT",
+    help="A receipt that the record must hold: VERSION:HASH, or a signed one.",
 )
-def verify(file: BinaryIO, receipts: tuple[str, ...]) -> None:
+@click.option("--jwks", type=click.File("rb"), help="The server's public keys, saved from /.well-known/jwks.json.")
+def verify(file: BinaryIO, receipts: tuple[str, ...], jwks: BinaryIO | None) -> None:
     """Check an exported record, with no server. Exits 0, or 1 with the first bad version."""
+    keys, signed = _read_keys(jwks) if jwks else None, [receipt for receipt in receipts if is_signed(receipt)]
+    if signed and keys is None:
+        raise click.UsageError("A signed receipt needs the server's public keys: give them with --jwks.")
     try:
-        held = [read_receipt(receipt) for receipt in receipts]
+        held = [read_receipt(receipt) for receipt in receipts if receipt not in signed]
     except Malformed as error:
         raise click.BadParameter(error.detail, param_hint="--receipt") from None
     data = file.read(MAX_RECORD_BYTES + 1)
     try:
         if len(data) > MAX_RECORD_BYTES:
             raise Malformed("body_too_large", f"A record holds at most {MAX_RECORD_BYTES // 2**20} MiB.")
+        held += [read_signed_receipt(receipt, keys) for receipt in signed]
         verified = verify_record((line for _, line in json_lines(read_text(data))), held)
+        own = check_own_receipt(verified, keys)
     except (Fault, Malformed) as error:
         click.echo(f"FAILED. {error}")
         raise SystemExit(1) from None
+    held += [own] if own and own.signed else []
     click.echo(_report(verified, len(held)))
+    for receipt in held:
+        if receipt.signed:
+            click.echo(_signed_line(receipt))
+    if own and not own.signed:
+        click.echo("The record is signed, but its signature was not checked: give the server's keys with --jwks.")
+    elif keys and not own and not signed:
+        click.echo("The record is not signed, and no signed receipt was given, so the keys prove nothing.")
+
+
+def _read_keys(file: BinaryIO) -> PyJWKSet:
+    try:
+        return read_key_set(read_text(file.read(MAX_KEY_SET_BYTES)))
+    except Malformed as error:
+        raise click.BadParameter(error.detail, param_hint="--jwks") from None
+
+
+def _signed_line(receipt: Receipt) -> str:
+    line = f"The server signed version {receipt.version}, and so every event up to it."
+    if receipt.imported:
+        line += " The game was imported: the server says only that it was given this record, not that it saw the play."
+    return line
 
 
 def _waiver_line(waiver: Waiver) -> str:

@@ -12,6 +12,7 @@ from domain.record.format import Entry, Text
 from service.access.callers import Caller
 from service.games.cache.games import GameCache, history_of
 from service.games.cache.history import History, damaged
+from service.games.queries.receipts import sign_version
 from service.games.visibility import is_look, log_look, visible_seat
 from service.store.database import Database, Row
 from service.store.reader import Reader
@@ -28,7 +29,14 @@ def stored_entries(found: Sequence[Row]) -> list[Entry]:
 
 
 async def export_record(
-    database: Database, games: GameCache, workers: WorkerPool, caller: Caller, game_id: str, seat: int | None = None
+    database: Database,
+    games: GameCache,
+    workers: WorkerPool,
+    caller: Caller,
+    game_id: str,
+    seat: int | None = None,
+    *,
+    signed: bool = False,
 ) -> bytes:
     async with games.fresh(caller, game_id) as game:
         match, history = game.match, history_of(game)
@@ -36,11 +44,12 @@ async def export_record(
         if is_look(caller, match, Viewer(seat, match.over)):
             await log_look(database, caller, match, [seat])
     dealer = copy.deepcopy(game.dealer)  # later moves change its caches while the task is being sent
-    return await workers.run(game.app, _record, Reader.of(database), history, dealer, seat)
+    receipt = await sign_version(database, game_id, history.version) if signed else None
+    return await workers.run(game.app, _record, Reader.of(database), history, dealer, seat, receipt)
 
 
-def _record(reader: Reader, history: History, dealer: SeededDealer, seat: int | None) -> bytes:
+def _record(reader: Reader, history: History, dealer: SeededDealer, seat: int | None, receipt: str | None) -> bytes:
     found, [(tags,)] = reader.read({"game": history.game_id, "to": history.version}, "log/entries", "games/tags")
     if len(found) != history.version:
         raise damaged()
-    return b"".join(record_lines(history.rules, stored_entries(found), dealer, seat, tags))
+    return b"".join(record_lines(history.rules, stored_entries(found), dealer, seat, tags, receipt))

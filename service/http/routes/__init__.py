@@ -1,6 +1,19 @@
 """The API's routes: a module for each group, each with a `ROUTER`."""
 
-from service.http.routes import admin, card_sets, disputes, docs, games, health, moves, records, shares, stats
+from service.http.routes import (
+    admin,
+    card_sets,
+    disputes,
+    docs,
+    games,
+    health,
+    moves,
+    receipts,
+    records,
+    rules,
+    shares,
+    stats,
+)
 
 ROUTERS = [
     games.ROUTER,
@@ -8,6 +21,8 @@ ROUTERS = [
     disputes.ROUTER,
     shares.ROUTER,
     records.ROUTER,
+    receipts.ROUTER,
+    rules.ROUTER,
     card_sets.ROUTER,
     stats.ROUTER,
     admin.ROUTER,

@@ -8,11 +8,11 @@ from litestar.di import NamedDependency
 from msgspec import Meta
 
 from domain.record.format import MAX_RECORD_BYTES
-from domain.record.verify import read_receipt
 from service.cardsets.store import CardSets
 from service.files.workbook import ODS, XLSX
 from service.games.cache.games import GameCache
 from service.games.queries.audit import Audit, audit_game
+from service.games.queries.receipts import read_brought_receipt
 from service.games.queries.records import export_record
 from service.http.guards import API_GUARDS, key_with_role
 from service.http.requests import GameId, Query, StrictRequest
@@ -29,7 +29,13 @@ JSON_LINES = "application/x-ndjson"
 
 
 class AuditQuery(Body):
-    receipt: Annotated[str, Meta(pattern=r"^[0-9]+:[0-9a-fA-F]{64}$")] | None = None
+    receipt: Annotated[str, Meta(pattern=r"^([0-9]+:[0-9a-fA-F]{64}|[A-Za-z0-9_-]+(\.[A-Za-z0-9_-]*){2})$")] | None = (
+        None
+    )
+
+
+class RecordQuery(SeatQuery):
+    signed: bool = False
 
 
 @get("/games/{id:str}/audit")
@@ -43,9 +49,9 @@ async def audit(
 ) -> Audit:
     """Audit a game
 
-    Replays the rules, and checks the chain, the deal and the projections. `receipt` is `VERSION:HASH`.
+    Replays the rules, and checks the chain, the deal and the projections. `receipt` is `VERSION:HASH`, or a signed one.
     """
-    receipts = [read_receipt(params.receipt)] if params.receipt else []
+    receipts = [await read_brought_receipt(database, game_id, params.receipt)] if params.receipt else []
     return await audit_game(database, card_sets, workers, request.user, game_id, receipts)
 
 
@@ -53,7 +59,7 @@ async def audit(
 async def get_record(
     request: StrictRequest,
     game_id: GameId,
-    params: Query[SeatQuery],
+    params: Query[RecordQuery],
     database: NamedDependency[Database],
     games: NamedDependency[GameCache],
     workers: NamedDependency[WorkerPool],
@@ -61,8 +67,9 @@ async def get_record(
     """Export a game's record
 
     JSON Lines, one event a line. While the game is in play it shows no more than the caller's view does.
+    With `signed`, its first line holds a signed receipt for its last version.
     """
-    record = await export_record(database, games, workers, request.user, game_id, params.seat)
+    record = await export_record(database, games, workers, request.user, game_id, params.seat, signed=params.signed)
     return attachment(record, JSON_LINES, f"{game_id}.jsonl")
 
 

@@ -1,0 +1,109 @@
+"""Signed receipts as JSON Web Signatures, and the public keys that check them. Nothing here needs a server."""
+
+from base64 import urlsafe_b64encode
+from hashlib import sha256
+from typing import Annotated
+
+import jwt
+import msgspec
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from msgspec import Meta, Struct
+
+from domain.record.format import Fault, Hex, Receipt
+from domain.record.verify import Verified, read_receipt
+from domain.strict_json import Malformed
+
+ALGORITHM = "EdDSA"
+MAX_RECEIPT_LENGTH = 1_000
+
+
+class ReceiptClaims(Struct):
+    game: str
+    version: Annotated[int, Meta(ge=1)]
+    hash: Hex
+    imported: bool
+    iat: int
+
+
+class PublicKey(Struct):
+    """A JSON Web Key. `kid` is its thumbprint (RFC 7638)."""
+
+    kty: str
+    crv: str
+    x: str
+    kid: str
+    alg: str
+    use: str
+
+
+class PublicKeys(Struct):
+    """A JSON Web Key Set, with the newest key first."""
+
+    keys: list[PublicKey]
+
+
+def public_key(raw: bytes) -> PublicKey:
+    members = {"crv": "Ed25519", "kty": "OKP", "x": _base64(raw)}
+    return PublicKey(**members, kid=_base64(sha256(msgspec.json.encode(members)).digest()), alg=ALGORITHM, use="sig")
+
+
+def _base64(raw: bytes) -> str:
+    return urlsafe_b64encode(raw).decode().rstrip("=")
+
+
+def sign(claims: ReceiptClaims, key_id: str, private: bytes) -> str:
+    key = Ed25519PrivateKey.from_private_bytes(private)
+    return jwt.encode(msgspec.to_builtins(claims), key, ALGORITHM, {"kid": key_id})
+
+
+def read_key_set(document: str | bytes) -> jwt.PyJWKSet:
+    try:
+        return jwt.PyJWKSet.from_dict(msgspec.json.decode(document))
+    except (jwt.PyJWTError, msgspec.DecodeError, AttributeError, TypeError, ValueError):
+        raise Malformed("invalid_field", "It holds no public keys. Save a server's /.well-known/jwks.json.") from None
+
+
+def is_signed(receipt: str) -> bool:
+    return receipt.count(".") == 2
+
+
+def read_any_receipt(text: str, keys: jwt.PyJWKSet | None) -> Receipt:
+    return read_signed_receipt(text, keys) if is_signed(text) else read_receipt(text)
+
+
+def check_own_receipt(verified: Verified, keys: jwt.PyJWKSet | None) -> Receipt | None:
+    """The receipt in a signed record's first line, once the record is found to hold it. Raises a `Fault` if not."""
+    if verified.header.receipt is None:
+        return None
+    try:
+        receipt = read_signed_receipt(verified.header.receipt, keys)
+    except Malformed as error:
+        raise Fault(1, error.detail) from None
+    verified.checked.check_receipt(receipt)
+    if receipt.version != verified.header.last_version:
+        raise Fault(receipt.version + 1, "The record's signed receipt ends before this event, which was added later.")
+    return receipt
+
+
+def read_signed_receipt(text: str, keys: jwt.PyJWKSet | None) -> Receipt:
+    """With no keys the signature is not checked, and the receipt counts as unsigned."""
+    text = "".join(text.split())  # mail and chat programs wrap long lines
+    try:
+        if len(text) > MAX_RECEIPT_LENGTH or not text.isascii():
+            raise jwt.DecodeError
+        if keys is None:
+            payload = jwt.PyJWS().decode(text, options={"verify_signature": False})
+        else:
+            payload = jwt.PyJWS().decode(text, keys[jwt.get_unverified_header(text).get("kid", "")], [ALGORITHM])
+        claims = msgspec.json.decode(payload, type=ReceiptClaims)
+    except KeyError:
+        raise _unsound("was signed with none of these public keys: it is another server's, or forged") from None
+    except (jwt.InvalidSignatureError, jwt.InvalidAlgorithmError):
+        raise _unsound("does not match its signature: it has been changed or forged") from None
+    except (jwt.PyJWTError, msgspec.DecodeError, UnicodeError):
+        raise _unsound("cannot be read: part of it may be missing") from None
+    return Receipt(claims.version, bytes.fromhex(claims.hash), claims.game, keys is not None, claims.imported)
+
+
+def _unsound(cause: str) -> Malformed:
+    return Malformed("invalid_receipt", f"The signed receipt {cause}.")

@@ -1,0 +1,1 @@
+SELECT id, private FROM signing_keys WHERE private IS NOT NULL

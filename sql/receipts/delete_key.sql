@@ -1,0 +1,1 @@
+DELETE FROM signing_keys WHERE id = %(id)s RETURNING id

@@ -1,0 +1,1 @@
+SELECT id, public FROM signing_keys ORDER BY created_at DESC

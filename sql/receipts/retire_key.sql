@@ -1,0 +1,1 @@
+UPDATE signing_keys SET private = NULL WHERE private IS NOT NULL
