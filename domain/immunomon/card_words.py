@@ -11,6 +11,28 @@ from domain.match.narration import counted, listed
 
 _Cards = Mapping[str, ImmunomonCard]
 
+_EFFECT_TITLES = {
+    "damage_all": "damage to all",
+    "damage_army": "damage to the army",
+    "heal_all": "heal every player",
+    "fortify": "raise full HP",
+    "mend": "heal a card",
+    "boost": "more attack this turn",
+    "grow": "more attack for good",
+    "suppress": "tap the army",
+    "repel": "send an enemy back",
+    "search": "search the deck",
+    "recycle": "shuffle discards back",
+    "add_number": "add a pathogen number",
+    "remove_number": "take back a pathogen number",
+    "release": "bring out pathogens",
+}
+
+
+def effect_title(name: str) -> str:
+    """An effect without its amount or target, for one that is entered by hand."""
+    return _EFFECT_TITLES.get(name, unslugged(name))
+
 
 def describe(cards: _Cards, card: ImmunomonCard) -> CardDescription:
     rules = [CardRule(sentence(text)) for text in _rules(cards, card)]
@@ -25,19 +47,19 @@ def describe(cards: _Cards, card: ImmunomonCard) -> CardDescription:
     return CardDescription(card.id, card.name, kind, properties, rules, card.text)
 
 
-def _word(cards: _Cards, given: str) -> str:
+def word_for(cards: _Cards, given: str) -> str:
     """A card's id, type or trait, as a player reads it."""
     return cards[given].name if given in cards else unslugged(given)
 
 
 def _all_of(cards: _Cards, words: Sequence[str]) -> str:
     return listed(
-        [f"{n} × {_word(cards, each)}" if n > 1 else _word(cards, each) for each, n in Counter(words).items()]
+        [f"{n} × {word_for(cards, each)}" if n > 1 else word_for(cards, each) for each, n in Counter(words).items()]
     )
 
 
 def _any_of(cards: _Cards, words: Sequence[str]) -> str:
-    return " or ".join(_word(cards, each) for each in words)
+    return " or ".join(word_for(cards, each) for each in words)
 
 
 def _rules(cards: _Cards, card: ImmunomonCard) -> Iterator[str]:
@@ -79,7 +101,7 @@ def _effects(cards: _Cards, card: ImmunomonCard, given: Sequence[Effect]) -> str
 
 
 def _cards(cards: _Cards, trait: str | None, noun: str = "cards") -> str:
-    return f"{_word(cards, trait)} {noun}" if trait else noun
+    return f"{word_for(cards, trait)} {noun}" if trait else noun
 
 
 def _players_effect(cards: _Cards, effect: Effect) -> str:

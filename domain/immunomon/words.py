@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 
-from msgspec.json import encode
 from msgspec.structs import asdict
 
+from domain.cardsets.description import unslugged
 from domain.immunomon import facts
-from domain.immunomon.card_words import describe
+from domain.immunomon.card_words import describe, effect_title, word_for
 from domain.immunomon.play import ImmunomonPlay
 from domain.immunomon.state import PATHOGENS, Cards, ImmunomonState
 from domain.match.chance import pile_owner
 from domain.match.facts import Drawn, Fact, RoundScored, Shuffled, Taken
 from domain.match.narration import counted, listed
+from domain.match.option_words import options_in_words
 from domain.match.parts.wording import ScorePart, WordingPart
 
 _MAX_NAMED = 4
@@ -38,8 +39,7 @@ def _of_a_seat(cards: Cards, fact: Fact, names: Sequence[str]) -> str | None:
         case facts.NumberPicked():
             return f"{names[fact.seat]} picked the number {fact.number}"
         case facts.HouseRulesAdopted():
-            rules = ", ".join(f"{name} = {encode(value).decode()}" for name, value in asdict(fact).items())
-            return f"The rules are now: {rules}"
+            return f"The rules are now: {options_in_words(asdict(fact))}"
         case facts.PhaseBegan(phase="shuffle"):
             return "The main phase ended"
         case facts.PhaseBegan(phase="defence"):
@@ -52,6 +52,8 @@ def _of_a_seat(cards: Cards, fact: Fact, names: Sequence[str]) -> str | None:
             return f"{names[fact.seat]} must discard {counted(fact.count, 'card')}"
         case facts.Owed(what="effects"):
             return f"{title(cards, fact.card)} is a manual card, so {names[fact.seat]} enters what it does"
+        case RoundScored():
+            return ""  # the game has no rounds to speak of
         case facts.PhaseBegan() | facts.Owed() | facts.ShuffleDue(cards=()) | Drawn(to="battlefield"):
             return ""
         case facts.Played():
@@ -59,7 +61,7 @@ def _of_a_seat(cards: Cards, fact: Fact, names: Sequence[str]) -> str | None:
             paid = f", paying {_titles(cards, fact.paid)}" if fact.paid else ""
             return f"{names[fact.seat]} played {title(cards, fact.card)}{precursor}{_on(cards, fact.target)}{paid}"
         case facts.Used():
-            what = f"{fact.ability} of " if fact.ability else ""
+            what = f"{unslugged(fact.ability)} of " if fact.ability else ""
             return f"{names[fact.seat]} used {what}{title(cards, fact.unit)}{_on(cards, fact.target)}"
         case facts.Discarded():
             return f"{names[fact.seat]} discarded {title(cards, fact.card)}"
@@ -80,7 +82,8 @@ def _of_a_seat(cards: Cards, fact: Fact, names: Sequence[str]) -> str | None:
         case facts.SeatDefeated():
             return f"{names[fact.seat]} is defeated"
         case facts.EffectEntered():
-            effect = " ".join(str(part) for part in (fact.effect, fact.amount, fact.trait) if part)
+            details = ", ".join(str(part) for part in (fact.amount, word_for(cards, fact.trait)) if part)
+            effect = effect_title(fact.effect) + (f" ({details})" if details else "")
             card = title(cards, fact.card)
             return f"{names[fact.seat]} entered by hand, for {card}: {effect}{_on(cards, fact.target)}"
         case facts.EffectsEnded():

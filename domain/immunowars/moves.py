@@ -18,7 +18,7 @@ Responses = Literal["none", "lethal", "all"]
 
 class ImmunoWarsOptions(Options, frozen=True, kw_only=True):
     mode: Literal["normal", "blitzkrieg"] = "normal"
-    responses: Responses = "none"
+    responses: Annotated[Responses, Meta(examples=["lethal"])] = "none"  # a form starts at the example
 
 
 class DrawCard(Move, tag="draw", frozen=True):

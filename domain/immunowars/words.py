@@ -38,7 +38,7 @@ def phrase(cards: Cards, fact: Fact, names: Sequence[str]) -> str | None:
         return "" if fact.to == "peek" else None
     if isinstance(fact, Rolled):
         return None if fact.why == "opening" else ""  # the fact that follows tells the roll with its meaning
-    if isinstance(fact, facts.Bookkeeping | facts.Equipped):
+    if isinstance(fact, facts.Bookkeeping | facts.Equipped | RoundScored):  # the game has no rounds to speak of
         return ""
     who = names[fact.seat] if hasattr(fact, "seat") else ""
     card = title(cards, fact.card) if hasattr(fact, "card") else ""

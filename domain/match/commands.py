@@ -68,6 +68,12 @@ class Vote(ControlCommand, tag="vote", frozen=True):
     accept: bool
 
 
+class Withdraw(ControlCommand, tag="withdrawal", frozen=True):
+    """The referee, who has no vote, takes back a proposal of their own."""
+
+    proposal: Version
+
+
 class Pause(ControlCommand, tag="pause", frozen=True):
     pass
 
@@ -119,6 +125,7 @@ COMMANDS: tuple[type[ControlCommand], ...] = (
     Undo,
     Correct,
     ProposeRemoval,
+    Withdraw,
     Pause,
     Resume,
     Rule,

@@ -33,6 +33,7 @@ class Proceedings(Struct):
     proposals: dict[int, Proposal] = {}  # the open ones, by the version that made them
     void: dict[int, int] = {}  # each undone version, and the version that undid it
     reread: int = 0  # how many events its undos and proposals have had to read again, to bound that work
+    last_agreed: int = 0  # the version at which a proposal was last accepted
 
     def note(self, fact: Procedure, version: int) -> None:
         match fact:
@@ -51,6 +52,8 @@ class Proceedings(Struct):
                 self.proposals[fact.proposal].accepted.append(fact.seat)
             case facts.ProposalClosed():
                 del self.proposals[fact.proposal]
+                if fact.outcome == "accepted":
+                    self.last_agreed = version
             case facts.Paused():
                 self.paused = True
             case facts.Resumed():

@@ -8,6 +8,7 @@ from domain.match import commands, facts
 from domain.match.events import Event
 from domain.match.facts import Drawn, Fact
 from domain.match.moves import UNNAMED
+from domain.match.option_words import options_in_words
 from domain.match.parts.wording import WordingPart
 
 _LEAVING = {"resigned": "resigned", "removed": "was removed from the game", "forfeited": "forfeited the game"}
@@ -61,6 +62,8 @@ def _play_phrase(rules: WordingPart[Any], fact: Fact, names: Sequence[str]) -> s
     match fact:
         case facts.Rolled():
             return f"{names[fact.seat]} rolled {fact.value}"
+        case facts.Reseeded() if rules.setup.dealing == "server":
+            return "The finished game's shuffle was public, so the cards not yet drawn were shuffled afresh"
         case facts.TurnBegan():
             return f"It is {names[fact.seat]}'s turn"
         case facts.RoundScored():
@@ -95,13 +98,13 @@ def _procedure_phrase(event: Event, fact: Fact, names: Sequence[str]) -> str | N
             restored = f" and restoring {counted(len(fact.restores), 'event')}" if fact.restores else ""
             voided = counted(len(fact.voids), "event")
             return f"{who} took the game back to version {fact.to_version}{why}, undoing {voided}{restored}"
-        case facts.Reseeded():
-            return "The old seed is public, so the game has a new one"
         case facts.Proposed():
             who = "The referee" if fact.seat is None else names[fact.seat]
-            return f"{who} proposed {_motion(fact.motion, names)}"
+            return f"{who} proposed {motion_in_words(fact.motion, names)}"
         case facts.Voted():
             return f"{names[fact.seat]} voted {'for' if fact.accept else 'against'} proposal {fact.proposal}"
+        case facts.ProposalClosed() if isinstance(event.move, commands.Withdraw):
+            return f"The referee withdrew proposal {fact.proposal}"
         case facts.ProposalClosed():
             return f"Proposal {fact.proposal} {'lapsed' if fact.outcome == 'lapsed' else 'was ' + fact.outcome}"
         case facts.Paused():
@@ -118,11 +121,11 @@ def _procedure_phrase(event: Event, fact: Fact, names: Sequence[str]) -> str | N
     return None
 
 
-def _motion(motion: commands.Motion, names: Sequence[str]) -> str:
+def motion_in_words(motion: commands.Motion, names: Sequence[str]) -> str:
     if isinstance(motion, commands.ProposeUndo):
         return f"going back to version {motion.to_version}"
     if isinstance(motion, commands.ProposeRemoval):
         return f"removing {names[motion.target]} from the game"
     if isinstance(motion, commands.ProposeForfeit):
         return f"a forfeit by {listed([names[seat] for seat in motion.targets])}"
-    return "house rules: " + ", ".join(f"{name} = {value}" for name, value in sorted(motion.changes.items()))
+    return f"house rules: {options_in_words(dict(sorted(motion.changes.items())))}"

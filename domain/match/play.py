@@ -90,6 +90,12 @@ def _reveal(step: Step, first: CardRequest, cards: tuple[str, ...]) -> None:
         if card != UNNAMED:
             if rules.pile_has_secrets(state, request.pile):
                 step.reach_hidden()
+            if card in cards[:index] and state.piles[request.pile].find(card) is None:
+                copies = cards[:index].count(card)
+                raise Refusal(
+                    "card_not_in_pile",
+                    f"{card} is listed {cards.count(card)} times, and the {_label(first)} has only {copies}.",
+                )
             card = find_in_pile(state, request.pile, card)
         elif not request.secret:
             raise Refusal("card_must_be_named", "This card is turned face up, so it cannot be reported as ?.")
@@ -118,7 +124,7 @@ def _label(request: CardRequest) -> str:
 def _wanted(request: ChanceRequest) -> str:
     if isinstance(request, DieRequest):
         return f"seat {request.seat} must report a roll of a {request.sides}-sided die"
-    return f"seat {request.seat} must reveal what it drew from the {_label(request)}"
+    return f"seat {request.seat} must report the next card from the {_label(request)}"
 
 
 def _nothing_to_report(rules: PlayPart[Any]) -> str:

@@ -86,6 +86,8 @@ class ControlHandler:
                 raise Refusal("not_a_table_game", "The server dealt this game, so use an undo instead.")
             case commands.Undo(to_version) | commands.Correct(to_version):
                 self._rewind(self._undone(to_version))
+            case commands.Withdraw(number):
+                self._withdraw(number)
             case commands.Pause():
                 check_not_over(match)
                 if match.proceedings.paused:
@@ -237,6 +239,14 @@ class ControlHandler:
             self._emit(facts.ProposalClosed(vote.proposal, "rejected"))
         elif not proposal.waiting:
             self._accept(vote.proposal)
+
+    def _withdraw(self, number: int) -> None:
+        proposal = self.match.proceedings.proposals.get(number)
+        if proposal is None:
+            raise Refusal("proposal_not_open", f"Proposal {number} is not open.")
+        if proposal.seat is not None:
+            raise Refusal("not_a_voter", f"The referee has no vote, and only seat {proposal.seat} can withdraw this.")
+        self._emit(facts.ProposalClosed(number, "rejected"))
 
     def _why_not_open(self, number: int) -> str:
         for event in self.history[number - 1 :]:

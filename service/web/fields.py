@@ -60,6 +60,8 @@ def fields_of(shape: type[Struct]) -> dict[str, Field]:
 def _field(field: inspect.Field) -> Field:
     name, kind = field.encode_name, field.type
     default = None if field.default is msgspec.NODEFAULT else field.default
+    if isinstance(kind, inspect.Metadata) and (examples := (kind.extra_json_schema or {}).get("examples")):
+        default = examples[0]
     if isinstance(kind, inspect.UnionType):
         members = [each for each in kind.types if not isinstance(each, inspect.NoneType)]
         kind = members[0] if len(members) == 1 else kind

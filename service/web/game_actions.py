@@ -5,12 +5,12 @@ A new command needs a line in `ACTIONS`, and a form made with the macro `command
 
 import re
 from collections.abc import Awaitable, Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec import Struct
 
 from domain import strict_json
-from domain.match.commands import Version, Vote
+from domain.match.commands import Version
 from domain.match.rules import Rules
 from domain.refusal import Refusal
 from service.games.commands import control
@@ -23,6 +23,7 @@ from service.web.fields import read_fields, read_json, whole_number
 from service.web.requests import Fields
 from service.web.session import GameSession
 
+B = TypeVar("B", bound=CommandBody)
 ReadForm = Callable[[GameSession, Fields], Awaitable[CommandHandler]]
 
 
@@ -77,7 +78,7 @@ async def _read_correction(session: GameSession, form: Fields) -> CommandHandler
 async def _read_vote(session: GameSession, form: Fields) -> CommandHandler:
     body = _body(control.VoteBody, form)
     proposal = strict_json.convert(form.get("proposal"), Version, strict=False, within="proposal")
-    return ControlHandler(Vote(proposal, form.get("accept") == "true"), body)
+    return ControlHandler(body.on(proposal, session.caller), body)
 
 
 async def _read_house_rules(session: GameSession, form: Fields) -> CommandHandler:
@@ -94,9 +95,9 @@ def _numbers(form: Fields, *names: str) -> dict[str, int]:
     return {name: whole_number(name, form[name]) for name in names if name in form}
 
 
-def _body(shape: type[CommandBody], form: Fields, **more: Any) -> CommandBody:
+def _body(shape: type[B], form: Fields, **more: Any) -> B:
     texts = {name: form[name] for name in shape.__struct_fields__ if name in form}
-    body: CommandBody = strict_json.convert(texts | _numbers(texts, "seat", "points") | more, shape, strict=False)
+    body: B = strict_json.convert(texts | _numbers(texts, "seat", "points") | more, shape, strict=False)
     return body
 
 
@@ -129,5 +130,8 @@ ACTIONS = {
     "undo": Action(control_form(control.UndoBody, only_as_seen=True), confirm="Go back"),
     "adjustment": Action(control_form(control.AdjustmentBody), confirm="Adjust the score"),
     "abandon": Action(control_form(control.AbandonBody), confirm="Abandon the game"),
+    "finish": Action(control_form(control.FinishBody), confirm="Call time"),
+    "forfeit": Action(control_form(control.ForfeitBody), confirm="Declare the forfeit"),
+    "void": Action(control_form(control.VoidBody), confirm="Void the game"),
     "resign": Action(control_form(control.ResignBody), confirm="Leave the game"),
 }

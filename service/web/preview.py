@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from domain.match.commands import ProposeUndo
 from domain.match.events import Event, is_play
+from domain.match.facts import Proposed
 from domain.match.match import Match, replay, void_versions
 from domain.match.narration import listed, narrate
 from domain.match.rules import Rules
@@ -67,6 +68,8 @@ def _preview(
     if isinstance(first.move, ProposeUndo):
         log = history[: first.move.to_version]
         lines.append("This happens once the other players have accepted.")
+    elif any(isinstance(fact, Proposed) and fact.voters for fact in first.facts):
+        lines.append("This is put to the players' vote, and happens once they have accepted.")
     before, after = replay(rules, history), replay(rules, log)
     stood, stands = _plays(history), _plays(log)
     successors = {event.replays: event for event in new if event.replays}
@@ -103,9 +106,12 @@ def _outcome(rules: Rules[Any], names: Sequence[str], before: Match, after: Matc
     def winners(match: Match) -> str:
         return listed([names[seat] for seat in match.state.winners]) or "nobody"
 
+    if after.state.voided and not before.state.voided:
+        return ["The game will have no winner, and will count nowhere."]
     if before.over and not after.over:
+        won = f", which {winners(before)} had won" if before.state.winners else ""
         redealt = " Cards not yet drawn are shuffled afresh." if rules.setup.dealing == "server" else ""
-        return [f"This reopens the game, which {winners(before)} had won.{redealt}"]
+        return [f"This reopens the game{won}.{redealt}"]
     if after.over and not before.over:
         return [f"This ends the game, and {winners(after)} will have won."]
     if before.state.winners != after.state.winners:

@@ -12,7 +12,7 @@ import msgspec
 from markupsafe import Markup
 
 from domain.match.moves import UNNAMED
-from domain.match.narration import counted
+from domain.match.narration import counted, motion_in_words
 from domain.match.rules import Rules
 from domain.refusal import Refusal
 from domain.standard_cards import JOKER, PACK, SIGNS, SUITS
@@ -102,4 +102,5 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "tally": lambda names: Counter(names).items(),
     "zip": lambda first, second: list(zip(first, second, strict=True)),
     "counted": counted,
+    "motion": motion_in_words,
 }

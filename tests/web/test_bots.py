@@ -82,3 +82,11 @@ def test_bots_go_on_after_a_crash_and_two_servers_keep_one_pace(start_server, se
     assert min((later - sooner).total_seconds() for sooner, later in pairwise(times)) >= pace_s * 0.9
     assert ok(game.referee.get(f"{game.path}/refusals"))["refusals"] == []
     assert all('"level":"error"' not in each.log() for each in servers)
+
+
+def test_a_bot_plays_on_at_once_after_an_undo_that_the_players_agreed(app):
+    game = app.new_game(players=[bot(0), ANA])
+    ended = until(game, ends_turn)["version"]
+    ok(game.command(game.seats[1], "undo", to_version=1, reason="again"))
+    # This server's bots wait for an hour after the referee's undo.
+    assert until(game, lambda event: event["version"] > ended and ends_turn(event))["actor"] == "bot:greedy"

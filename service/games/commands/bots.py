@@ -35,7 +35,9 @@ class BotTurn(CommandHandler):
     def __init__(self, game: Game, seat: int, command: Command) -> None:
         self.seat, self.command, self.version = seat, command, game.match.version
         self.needs_history = needs_history(command)
-        self.follows_undo = self.version in game.match.proceedings.void.values()
+        # The referee may have more to mend. Players who agreed to an undo expect play to go on.
+        proceedings = game.match.proceedings
+        self.follows_undo = self.version != proceedings.last_agreed and self.version in proceedings.void.values()
         self.caller = Caller("seat", f"bot:{game.match.rules.setup.bots[seat]}", app=game.app, seat=seat)
 
     @property

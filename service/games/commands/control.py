@@ -47,9 +47,13 @@ class UndoBody(SeatBody, kw_only=True):
 
 
 class VoteBody(SeatBody, kw_only=True):
-    """A proposer withdraws by voting against."""
+    """A proposer withdraws by voting against, and so does the referee, with no `seat`."""
 
     accept: bool
+
+    def on(self, proposal: int, caller: Caller) -> ControlCommand:
+        withdraws = caller.is_referee and self.seat is None and not self.accept
+        return commands.Withdraw(proposal) if withdraws else commands.Vote(proposal, self.accept)
 
 
 class ResignBody(SeatBody):

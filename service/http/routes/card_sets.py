@@ -9,6 +9,7 @@ from litestar.params import FromPath
 from msgspec import Meta
 
 from service.cardsets import library
+from service.cardsets.descriptions import CardDescriptions, describe_cards
 from service.cardsets.read import MAX_FILE_BYTES, Naming, read_with_notes
 from service.cardsets.shape import SET_TYPES
 from service.cardsets.store import CardSets
@@ -114,9 +115,24 @@ async def get_card_set(
     return attachment(body, MEDIA_TYPES[form], f"{found.name}-{found.version}.{form}")  # a name is a slug
 
 
+@get("/{card_set:str}/descriptions")
+async def describe_card_set(
+    request: StrictRequest,
+    card_set: FromPath[str],
+    database: NamedDependency[Database],
+    card_sets: NamedDependency[CardSets],
+) -> CardDescriptions:
+    """Get a set's cards in words
+
+    They are made from each card's data, so a set with no `text` has them too. The console shows the same words.
+    """
+    found = await library.find(database, card_sets, request.user, card_set)
+    return CardDescriptions(await asyncio.to_thread(describe_cards, found))
+
+
 ROUTER = Router(
     "/v1/card-sets",
-    route_handlers=[upload_card_set, list_card_sets, get_card_set],
+    route_handlers=[upload_card_set, list_card_sets, get_card_set, describe_card_set],
     guards=API_GUARDS,
     tags=["Card sets"],
 )

@@ -5,7 +5,7 @@ from litestar.di import NamedDependency
 from litestar.params import FromPath, JSONBody
 from msgspec import Struct
 
-from domain.match.commands import ControlCommand, Motion, ReplaceToken, Vote
+from domain.match.commands import ControlCommand, Motion, ReplaceToken
 from domain.match.facts import Proposed
 from domain.match.views import View
 from service.games.cache.games import GameCache
@@ -165,7 +165,7 @@ async def vote(
     """
     if not (proposal.isascii() and proposal.isdecimal() and len(proposal) <= 6 and int(proposal)):
         raise Problem(404, "proposal_not_found", "A proposal's number is the version that made it.")
-    return await run_control(command, Vote(int(proposal), data.accept), data)
+    return await run_control(command, data.on(int(proposal), command.caller), data)
 
 
 @post("/corrections")

@@ -12,8 +12,9 @@ from domain import strict_json
 from domain.registry import GAMES
 from service.cardsets import library
 from service.cardsets.descriptions import describe_cards
-from service.cardsets.read import MAX_FILE_BYTES, Naming, read_card_set
+from service.cardsets.read import MAX_FILE_BYTES, Naming, read_with_notes
 from service.cardsets.store import CardSets, starter_set
+from service.cardsets.visibility import visible_sets
 from service.cardsets.write import MEDIA_TYPES, Format, write_card_set
 from service.http.guards import key_with_role
 from service.http.requests import Query, StrictRequest
@@ -25,6 +26,7 @@ from service.web.guards import signed_in
 from service.web.requests import MAX_FORM_OVERHEAD, Upload
 from service.web.responses import render
 from service.web.session import Session
+from service.web.wording import plain
 from service.workers import WorkerPool
 
 PAGE = 100
@@ -42,7 +44,10 @@ class FileQuery(Struct):
 async def card_sets_page(
     request: StrictRequest, params: Query[ListQuery], database: NamedDependency[Database]
 ) -> Template:
-    found = await library.list_card_sets(database, game=None, name=None, after=params.after, limit=PAGE)
+    visible = visible_sets(request.user)
+    found = await library.list_card_sets(
+        database, game=None, name=None, after=params.after, limit=PAGE, visible=visible
+    )
     starters = [each for game in GAMES.values() if (each := starter_set(game))]
     return render("card_sets.html", found=found, starters=starters, may_upload=request.user.role in ("admin", "app"))
 
@@ -58,11 +63,14 @@ async def upload_card_set(
     app, confirmed = request.user.app, is_confirmed(upload.fields)
     assert app is not None  # the guard lets only keys in
     given = {name: text for name, text in upload.fields.items() if name in Naming.__struct_fields__}
-    card_set = await workers.run(app, read_card_set, upload.file, strict_json.convert(given, Naming, strict=False))
-    await library.publish(database, card_set, app, dry_run=not confirmed)
+    naming = strict_json.convert(given, Naming, strict=False)
+    card_set, notes = await workers.run(app, read_with_notes, upload.file, naming)
+    wanted = {"yes": True, "no": False}.get(upload.fields.get("private", ""))
+    private = await library.publish(database, card_set, app, dry_run=not confirmed, private=wanted)
     if not confirmed:
-        shown: dict[str, Any] = {"card_set": card_set, "described": describe_cards(card_set)}
-        return ask_to_confirm(upload.fields, "Add the card set", template="card_set_preview.html", **shown)
+        shown: dict[str, Any] = {"card_set": card_set, "described": describe_cards(card_set), "private": private}
+        lines = [plain(note) for note in notes]
+        return ask_to_confirm(upload.fields, "Add the card set", lines, template="card_set_preview.html", **shown)
     notice = f"{card_set.name}, version {card_set.version}, can now be chosen when you start a game."
     return done(request, notice, back_to=f"/card-sets/{card_set.name}@{card_set.version}")
 

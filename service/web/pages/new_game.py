@@ -16,6 +16,7 @@ from domain.match.rules import Rules
 from domain.opening import game_named
 from domain.registry import GAMES
 from service.cardsets.library import list_card_sets
+from service.cardsets.visibility import visible_sets
 from service.games.commands.creation import GameCreator, NewGame
 from service.http.guards import key_with_role
 from service.http.requests import Query, StrictRequest
@@ -37,18 +38,20 @@ class NewGameQuery(Struct):
 
 
 @get("/", guards=[key_with_role("app", to="create a game")])
-async def new_game_page(params: Query[NewGameQuery], database: NamedDependency[Database]) -> Template:
+async def new_game_page(
+    request: StrictRequest, params: Query[NewGameQuery], database: NamedDependency[Database]
+) -> Template:
     game = game_named(params.game or next(iter(GAMES)))
     seats = {f"plays-{seat}": "greedy" if seat else "person" for seat in range(max(game.min_seats, 2))}
+    visible = visible_sets(request.user)
+    sets = await list_card_sets(database, game=game.name, name=None, after=None, limit=MAX_CARD_SETS, visible=visible)
     return render(
         "new_game.html",
         game=game,
         form=seats | {"nonce": secrets.token_hex(16), "card_set": params.card_set},
         options=fields_of(game.options_type).values(),
         bots=BOTS,
-        card_sets=(
-            await list_card_sets(database, game=game.name, name=None, after=None, limit=MAX_CARD_SETS)
-        ).card_sets,
+        card_sets=sets.card_sets,
     )
 
 

@@ -2,28 +2,13 @@ from collections.abc import Sequence
 
 from domain.cardsets.description import unslugged
 from domain.immunomon import moves
+from domain.immunomon.card_words import effect_title
 from domain.immunomon.effects import PATHOGENS_EFFECTS, PLAYERS_EFFECTS, Search, name_of
 from domain.match.moves import Move
 from service.web.taps.sequence import TableContext, Tap, TapSequence, default_sequence, use
 from service.web.wording import heading
 
 _TAKE_A_TRAIT = {name_of(kind) for kind in (*PLAYERS_EFFECTS, *PATHOGENS_EFFECTS) if "trait" in kind.__struct_fields__}
-_EFFECTS = {
-    "damage_all": "damage to all",
-    "damage_army": "damage to the army",
-    "heal_all": "heal every player",
-    "fortify": "raise full HP",
-    "mend": "heal a card",
-    "boost": "more attack this turn",
-    "grow": "more attack for good",
-    "suppress": "tap the army",
-    "repel": "send an enemy back",
-    "search": "search the deck",
-    "recycle": "shuffle discards back",
-    "add_number": "add a pathogen number",
-    "remove_number": "take back a pathogen number",
-    "release": "bring out pathogens",
-}
 
 
 def tap_sequence(move: Move, context: TableContext) -> TapSequence:
@@ -60,7 +45,7 @@ def tap_sequence(move: Move, context: TableContext) -> TapSequence:
         case moves.DiscardCard():
             return TapSequence(f"Discard {context.title(move.card)}", [context.card("hand", move.card)])
         case moves.EnterEffect():
-            effect = f"effect:{move.effect}", heading(_EFFECTS.get(move.effect, move.effect))
+            effect = f"effect:{move.effect}", heading(effect_title(move.effect))
             entered = _aimed(f"Enter: {effect[1]}", effect, move.target, move.effect == "search", context)
             entered.free = ("amount",) * (move.amount is not None) + ("trait",) * (move.effect in _TAKE_A_TRAIT)
             return entered

@@ -43,6 +43,8 @@ def tap_sequence(move: Move, context: TableContext) -> TapSequence:
         case moves.Choose():
             label = f"Choose {context.title(move.card)}" + (f" (copy {move.copy})" if move.copy > 1 else "")
             return TapSequence(label, [context.card(f"on:{context.table.awaited.target}", move.card)])
+        case moves.Pass():
+            return TapSequence("Show no vaccine" if context.table.awaited.decision == "vaccine" else "Pass")
         case moves.EnterEffect():
             effect = _ENTERED.get(move.effect) or words(move.effect)
             taps = [(f"effect:{move.effect}", heading(effect)), context.player(move.target)]

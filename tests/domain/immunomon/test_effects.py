@@ -150,7 +150,7 @@ def test_a_manual_card_has_its_effects_entered_and_the_log_shows_it():
     assert game.refused("end_turn") == "wrong_phase"
     entered = game.act("enter_effect", effect="damage", amount=120, target="germ")
     assert entered[0] == facts.EffectEntered(0, "signal", "damage", 120, "", "germ")
-    assert game.sentence() == "Ana entered by hand, for Signal: damage 120 on Germ. Germ took 120 damage from Signal."
+    assert game.sentence() == "Ana entered by hand, for Signal: damage (120) on Germ. Germ took 120 damage from Signal."
     game.act("enter_effect", effect="draw", amount=1)
     game.reveal("cell")
     game.act("end_effects")
