@@ -9,6 +9,7 @@ from domain.match.moves import Command, SeatNumber
 
 Version = Annotated[int, Meta(ge=1, le=1_000_000)]
 Points = Annotated[int, Meta(ge=-100_000, le=100_000)]
+Place = Annotated[int, Meta(ge=1, le=100)]
 Dealing = Literal["server", "table"]
 Holder = Annotated[str, Meta(pattern=r"^(referee|spectator|seat:(0|[1-9][0-9]?))$(?!\n)")]
 
@@ -107,6 +108,14 @@ class Void(ControlCommand, tag="void", frozen=True):
     pass
 
 
+class EnterResult(ControlCommand, tag="result", frozen=True):
+    """For a game of which nothing else is known. What the table did not write down is empty, or None."""
+
+    scores: tuple[Points, ...]
+    places: tuple[Place, ...]
+    winners: tuple[SeatNumber, ...] | None
+
+
 class ReplaceToken(ControlCommand, tag="replace_token", frozen=True):
     holder: Holder
 
@@ -134,6 +143,7 @@ COMMANDS: tuple[type[ControlCommand], ...] = (
     Finish,
     Forfeit,
     Void,
+    EnterResult,
     ReplaceToken,
     Erase,
 )

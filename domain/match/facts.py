@@ -115,6 +115,13 @@ class TimeCalled(Fact, tag="time_called", frozen=True):
     pass
 
 
+class ResultEntered(Fact, tag="result_entered", frozen=True):
+    """Either is empty if it was not written down."""
+
+    scores: tuple[int, ...]
+    places: tuple[int, ...]
+
+
 class Voided(Fact, tag="voided", frozen=True):
     """The game counts nowhere, however far it got."""
 
@@ -187,6 +194,7 @@ SHARED_FACTS: tuple[type[Fact], ...] = (
     Abandoned,
     Waived,
     TimeCalled,
+    ResultEntered,
     Voided,
     Undone,
     Reseeded,

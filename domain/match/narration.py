@@ -77,6 +77,8 @@ def _play_phrase(rules: WordingPart[Any], fact: Fact, names: Sequence[str]) -> s
             return f"The referee allowed {rules.waivable.get(fact.code, 'a play against the rules')}"
         case facts.TimeCalled():
             return "The referee called time"
+        case facts.ResultEntered():
+            return _result(fact, names)
         case facts.Voided():
             return "The referee declared the game void"
         case facts.Finished(winners=()):
@@ -88,6 +90,12 @@ def _play_phrase(rules: WordingPart[Any], fact: Fact, names: Sequence[str]) -> s
         case facts.Abandoned():
             return f"The game reached its cap of {rules.max_turns} turns and was abandoned"
     return None
+
+
+def _result(fact: facts.ResultEntered, names: Sequence[str]) -> str:
+    told = [f"{name} {score}" for name, score in zip(names, fact.scores, strict=False)] or list(names)
+    told = [f"{each} (place {place})" for each, place in zip(told, fact.places, strict=False)] or told
+    return "Only the result was entered" + (f": {', '.join(told)}" if fact.scores or fact.places else "")
 
 
 def _procedure_phrase(event: Event, fact: Fact, names: Sequence[str]) -> str | None:

@@ -9,6 +9,7 @@ from domain.match.endings import call_time, referee_decision
 from domain.match.events import Event, is_play
 from domain.match.match import Match, replay, void_versions
 from domain.match.play import advance
+from domain.match.results import adjust_result, check_result_stays, enter_result
 from domain.match.step import Step
 from domain.refusal import Refusal
 
@@ -110,6 +111,8 @@ class ControlHandler:
                 call_time(match.rules, self.step)
             case commands.Forfeit(target):
                 self._forfeit(target)
+            case commands.EnterResult():
+                enter_result(match, command, self.step)
             case commands.Void():
                 if match.state.voided:
                     raise Refusal("game_voided", "The game is already void.")
@@ -133,6 +136,7 @@ class ControlHandler:
 
     def _undone(self, to_version: int) -> facts.Undone:
         self._check_version(to_version)
+        check_result_stays(self.match.state, to_version)
         if to_version == self.match.version:
             raise Refusal("nothing_to_undo", f"The game is already at version {to_version}.")
         if self.match.proceedings.reread >= MAX_REREAD:
@@ -155,6 +159,9 @@ class ControlHandler:
         check_seat(self.match, target)
         if points == 0:
             raise Refusal("nothing_to_adjust", "An adjustment of 0 points changes nothing.")
+        if self.match.state.ended == "result_only":
+            adjust_result(self.match.rules, target, points, self.step)
+            return
         self.step.emit(facts.ScoreAdjusted(target, points))
         if self.match.status == "finished" and self.match.rules.won_on_points:
             self.step.finish_on_points()

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from domain.match.events import Event
-from domain.match.facts import Procedure, ScoreAdjusted
+from domain.match.facts import Procedure, ResultEntered, ScoreAdjusted
 from domain.match.match import void_versions
 from domain.match.parts.wording import WordingPart
 from domain.match.step import Step
@@ -33,6 +33,8 @@ def score_entries(rules: WordingPart[Any], events: Sequence[Event]) -> list[Scor
                 continue
             if isinstance(fact, ScoreAdjusted):
                 entries.append(ScoreEntry(event.version, None, fact.seat, fact.points, "the referee's adjustment"))
+            elif isinstance(fact, ResultEntered):
+                entries += [ScoreEntry(event.version, 1, *each, "the result") for each in enumerate(fact.scores)]
             round_number = len(step.state.round_scores) + 1
             for part in rules.score_parts(step.state, fact):
                 entries.append(ScoreEntry(event.version, round_number, part.seat, part.points, part.why))

@@ -65,6 +65,7 @@ class State(Struct, kw_only=True):
     round_scores: list[tuple[int, ...]] = []
     adjustments: dict[int, int] = {}
     winners: tuple[int, ...] = ()
+    places: tuple[int, ...] = ()  # of a game known only by its result, if they were given
     ended: Ended | None = None
     voided: bool = False
     last_left: tuple[int, facts.Leaving] | None = None  # the version at which a seat last left, and how
@@ -146,6 +147,11 @@ def _time_called(state: State, fact: facts.TimeCalled, version: int) -> None:
     state.ended = "time"
 
 
+def _result_entered(state: State, fact: facts.ResultEntered, version: int) -> None:
+    state.round_scores = [fact.scores] if fact.scores else []
+    state.places, state.ended = fact.places, "result_only"
+
+
 def _voided(state: State, fact: facts.Voided, version: int) -> None:
     state.status, state.winners, state.voided = "abandoned", (), True
     state.ended = state.ended or "abandoned"
@@ -164,5 +170,6 @@ SHARED_FOLDS: dict[type[facts.Fact], Callable[[State, Any, int], None]] = {
     facts.Finished: _finished,
     facts.Abandoned: _abandoned,
     facts.TimeCalled: _time_called,
+    facts.ResultEntered: _result_entered,
     facts.Voided: _voided,
 }

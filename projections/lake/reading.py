@@ -4,6 +4,7 @@ import resource
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from copy import copy
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import duckdb
 
 import sql
 from projections.lake import manifest as manifests
+from projections.lake import tables
 from projections.lake.caps import Caps, PastCap
 from projections.lake.duck import Duck, literal, live_rows, no_rows, open_duck
 from projections.lake.folder import Folder, LakeUnavailable, pinned
@@ -26,6 +28,7 @@ class Reader:
         self.duck, self.lake, self.as_of = duck, manifest.lake, as_of
         self._home, self._segments = home, manifest.segments
         self._hides_games = False
+        self._also: Sequence[str] = ()
 
     def hide_private_games(self, connection: Connection) -> None:
         """Postgres says which they are, since a set can be published after its games have come into the lake."""
@@ -42,16 +45,25 @@ class Reader:
             return rows
         return f"SELECT * FROM ({rows}) WHERE game NOT IN (FROM private_games)"
 
+    def including(self, kept_apart: Sequence[str]) -> "Reader":
+        """A reader whose `games`, `seats` and `placings` also hold those games of `tables.KEPT_APART`."""
+        reader = copy(self)
+        reader._also = kept_apart
+        return reader
+
     def rows(self, table: str, kind: str | None = None) -> str:
         """A query for one of the lake's tables, for one kind of game or for all."""
         segments = [segment for segment in self._segments if kind in (None, segment.kind)]
-        return self._live_rows(segments, table) or no_rows(table)
+        names = [table, *(tables.KEPT_APART[each][table] for each in self._also if table in tables.KEPT_APART[each])]
+        parts = [rows for name in names if (rows := self._live_rows(segments, name))]
+        return " UNION ALL ".join(parts) or no_rows(table)
 
     def visible_rows(self, table: str, kind: str | None, app: str | None) -> str:
         """The same, in one app's games if `app` is given."""
         if app is None:
             return self.rows(table, kind)
-        own = f"SELECT game FROM ({self.rows('games', kind)}) WHERE app = {literal(app)}"
+        games = next((each["games"] for each in tables.KEPT_APART.values() if table in each.values()), "games")
+        own = f"SELECT game FROM ({self.rows(games, kind)}) WHERE app = {literal(app)}"
         return f"SELECT * FROM ({self.rows(table, kind)}) WHERE game IN ({own})"
 
 

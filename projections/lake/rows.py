@@ -23,13 +23,14 @@ from domain.match.facts import (
     Voided,
 )
 from domain.match.match import Match, rewinds, void_versions
+from domain.match.results import standing
 from domain.match.rules import Rules
 from domain.match.state import SHARED_FOLDS
 from projections.duplicates import CARDS_THAT_IDENTIFY, as_played, refereed_at
 from projections.lake.draws import Draws, foreseen_draws
 from projections.lake.ruleset import in_any_version, ruleset
 from projections.lake.source import GameLog
-from projections.lake.tables import EventRow, ExitRow, FactRow, GameRow, PlayRow, SeatRow, TurnRow
+from projections.lake.tables import KEPT_APART, EventRow, ExitRow, FactRow, GameRow, PlayRow, SeatRow, TurnRow
 
 
 class _Shapes(dict[type[Struct], tuple[str, bool, bool, bool]]):
@@ -87,6 +88,10 @@ class GameRows:
         self._fold()
 
     def tables(self) -> dict[str, Sequence[Struct]]:
+        """Those that it has rows in."""
+        if self.match.state.ended == "result_only":
+            apart = KEPT_APART["results"]
+            return {apart["games"]: [self._game_row()], apart["seats"]: self._seat_rows()}
         game, traits = self._stored.number, self._draws.traits
         exits = {"seat_left", *self.match.rules.eliminating_facts}
         return {
@@ -231,7 +236,7 @@ class GameRows:
 
     def _seat_rows(self) -> list[SeatRow]:
         rules, state = self.match.rules, self.match.state
-        scores, standings = state.totals(rules.seats), rules.standing(state)
+        scores, standings = state.totals(rules.seats), standing(rules, state)
         first = self._turn_rows[0].seat if self._turn_rows else None
         share = 1.0 if rules.cooperative else 1 / max(len(state.winners), 1)
         return [

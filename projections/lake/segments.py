@@ -36,7 +36,8 @@ class SegmentDraft:
         self._staging.mkdir()
 
     def add(self, number: int, rows: GameRows) -> None:
-        lines = {table: _encode_lines(each) for table, each in rows.tables().items()}
+        own = rows.tables()
+        lines = {table: _encode_lines(own.get(table, ())) for table in tables.STAGED}
         for table, data in lines.items():
             with (self._staging / table).open("ab") as file:
                 file.write(data)
@@ -92,7 +93,9 @@ def merge(home: Path, segments: Sequence[Segment]) -> Segment | None:
     make_pinnable(directory)
     try:
         with open_duck(directory, MEMORY_MB, 1) as duck:
-            [(events,)] = duck.execute(f"SELECT sum(version) FROM ({live_rows(home, segments, 'games')})").fetchall()
+            lists = ["games", *(each["games"] for each in tables.KEPT_APART.values())]
+            games = " UNION ALL ".join(str(live_rows(home, segments, table)) for table in lists)
+            [(events,)] = duck.execute(f"SELECT sum(version) FROM ({games})").fetchall()
             if not events:
                 return None
             for table in segments[0].sizes:

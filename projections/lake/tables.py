@@ -170,7 +170,11 @@ PUBLIC: dict[str, type[Struct]] = {
     "facts": FactRow,
     "turns": TurnRow,
     "draws": DrawRow,
+    "results": GameRow,
+    "result_seats": SeatRow,
 }
+# `games` promises games that were played to a finish. Each other sort has tables of its own in place of these.
+KEPT_APART = {"results": {"games": "results", "seats": "result_seats", "placings": "result_placings"}}
 # The others only feed the derived tables, and are not stored.
 STAGED: dict[str, type[Struct]] = {**PUBLIC, "undrawn": UndrawnRow, "plays": PlayRow, "exits": ExitRow}
 

@@ -8,9 +8,13 @@ from projections.lake.source import Connection
 
 
 def keys_of(connection: Connection, app: str | None, given: Sequence[str]) -> list[str]:
-    """For each id, the player who has it in each app that the caller sees. A key stands for itself."""
+    """For each id, the player who has it in each app that the caller sees. A key stands for itself.
+
+    A merged player stands for the one whom they were merged into.
+    """
     found = connection.execute(
-        "SELECT id::text FROM players WHERE (external_id = ANY(%(given)s) OR id::text = ANY(%(given)s))"
+        "SELECT DISTINCT surviving_player(id)::text FROM players"
+        " WHERE (external_id = ANY(%(given)s) OR id::text = ANY(%(given)s))"
         " AND (%(app)s::uuid IS NULL OR app = %(app)s::uuid)",
         {"given": list(given), "app": app},
     )

@@ -19,6 +19,7 @@ def _leaderboard(games: tuple[str, ...], how: str) -> Statistic:
         "Leaderboard",
         f"Each player's skill, by OpenSkill's Plackett-Luce model, {how} {_RATING}",
         sql="players/leaderboard",
+        also_counts=("results",),
         games=games,
         per_seat=False,
         dimensions=("player",),
@@ -36,6 +37,7 @@ def _strength(games: tuple[str, ...], meaning: str) -> Statistic:
         "Players with fewer than 10 games have no interval, and rank after the others. "
         "Each app has its own board, and games with a bot are on a board apart.",
         sql="players/leaderboard",
+        also_counts=("results",),
         games=games,
         per_seat=False,
         dimensions=("player",),
@@ -68,6 +70,7 @@ STATISTICS = (
         "For each two players who sat at one table, the share of those games in which the first finished ahead of "
         "the other, a tie counting half. Beside it, how often each of them won.",
         sql="players/head_to_head",
+        also_counts=("results",),
         games=_COMPETITIVE,
         dimensions=("player", "opponent"),
         measures=(
@@ -84,6 +87,7 @@ STATISTICS = (
         "Nobody finishes ahead in a cooperative game, so this is a player's win rate with each partner, who is in "
         "the column `opponent`. It is an association: the rest of the table counts too.",
         sql="players/head_to_head",
+        also_counts=("results",),
         games=_COOPERATIVE,
         dimensions=("player", "opponent"),
         measures=(Measure("win_rate", "Win rate", "wins", "one", descriptive=True),),
@@ -96,6 +100,7 @@ STATISTICS = (
         "One row for each seat of each game, the latest first, with its place, score and share of the win. "
         "Choose a player with `player`.",
         sql="players/history",
+        also_counts=("results",),
         dimensions=("player", "game_id"),
         parameters=(
             Parameter("limit", "Rows to give", "integer", minimum=1, maximum=10_000, default="100"),

@@ -37,7 +37,8 @@ class Scope:
     """
 
     def __init__(self, connection: Connection, reader: Reader, question: Question) -> None:
-        self._connection, self._reader, self._question = connection, reader, question
+        self._connection, self._question = connection, question
+        self._reader = reader.including(question.statistic.also_counts)
         self._duck = reader.duck
         self._filters = dict(question.filters)
         if "player" in self._filters:

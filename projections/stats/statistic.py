@@ -85,6 +85,8 @@ class Statistic:
     value: tuple[str, str, str] | None = None
     # The SQL's rows are games' seats. Their players are rated game by game (`ratings.py`) or at once (`strength.py`).
     rated: Literal["in_order", "at_once"] | None = None
+    # Of `tables.KEPT_APART`: games that `games`, `seats` and `placings` then hold too.
+    also_counts: tuple[str, ...] = ()
     lead: str | None = None  # the measure that a page opens with, if the headline alone could mislead
 
     def split(self, name: str) -> Split | None:

@@ -8,8 +8,8 @@ from collections.abc import Callable, Mapping
 from domain.ids import UUID
 from service.access.callers import TOKEN_PREFIX, Caller, digest_of, proof_of, unauthorized
 from service.access.rates import RateLimits
-from service.access.shares import find_share
-from service.problems import forbidden
+from service.access.shares import FoundShare, find_share
+from service.problems import Problem, forbidden
 from service.store.database import Database
 
 KEY_TRUST_S = 1.0  # how long a key or a share that another process has revoked can still work here
@@ -47,6 +47,21 @@ class Authenticator:
         if charge:
             self._rates.charge(caller)
         return caller
+
+    async def share_of(self, subject: str, credential: str) -> FoundShare | None:
+        """The share, if this is the token of one of that subject. It counts against a token's rate limit."""
+        if not credential.startswith(TOKEN_PREFIX):
+            return None
+        try:
+            share = await find_share(self._database, credential)
+        except Problem as problem:
+            if problem.status != 401:
+                raise
+            return None
+        if share.subject != subject:
+            return None
+        self._rates.charge(Caller("spectator", f"share:{share.id}", digest_of(credential), game=subject))
+        return share
 
     def forget(self, digest: bytes) -> None:
         self._known.pop(digest, None)

@@ -6,11 +6,14 @@ from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, 
 from contextlib import asynccontextmanager, suppress
 from datetime import datetime
 from typing import TypeVar
+from weakref import WeakValueDictionary
 
+import msgspec
 from msgspec.structs import replace
 
 from projections.lake.caps import Caps, PastCap
 from projections.lake.folder import Folder, LakeUnavailable
+from projections.standings import League, Standings
 from projections.stats.question import BadQuestion, NoSuchStatistic, Question, read_question
 from service.access.callers import Caller
 from service.analytics import jobs
@@ -72,6 +75,8 @@ class Analytics:
         self._queries = Child("statistics", MAX_WAITING_QUERIES)
         self._exports = Child("downloads", MAX_DOWNLOADS)
         self._downloads = 0
+        self._standings_turns: WeakValueDictionary[str | None, asyncio.Lock] = WeakValueDictionary()
+        self._next_standings: dict[bytes, asyncio.Task[Standings]] = {}
         self.follower = Follower(database, self._folder, settings.lake_interval_s)
 
     @asynccontextmanager
@@ -96,6 +101,25 @@ class Analytics:
         return await self._read(
             lambda: self._queries.run(jobs.answer, *arguments, timeout_s=kill_after_s), question.fresh, self._caps
         )
+
+    async def standings(self, league: League) -> Standings:
+        """Always fresh. A room full of players shares one query, and an app takes one place in the queue."""
+        key = msgspec.json.encode(league, enc_hook=str)
+        if key not in self._next_standings:
+            if len(self._next_standings) >= MAX_WAITING_QUERIES:
+                raise overloaded("standings")
+            self._next_standings[key] = asyncio.create_task(self._standings(key, league))
+        return await asyncio.shield(self._next_standings[key])
+
+    async def _standings(self, key: bytes, league: League) -> Standings:
+        arguments = (self._url, self._folder, league, self._caps)
+        kill_after_s = self._caps.timeout_s + _KILL_AFTER_S
+        turn = self._standings_turns.setdefault(league.app, asyncio.Lock())
+        async with turn:
+            del self._next_standings[key]  # whoever asks from now on may have made a change that this one misses
+            return await self._read(
+                lambda: self._queries.run(jobs.standings, *arguments, timeout_s=kill_after_s), True, self._caps
+            )
 
     def download(self, caller: Caller, table: str, kind: str | None, fresh: bool) -> Download:
         download = Download()

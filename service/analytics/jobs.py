@@ -9,6 +9,7 @@ from projections.lake import projector
 from projections.lake.caps import Caps
 from projections.lake.folder import Folder
 from projections.lake.source import connect
+from projections.standings import League, Standings
 from projections.stats.question import Question
 
 
@@ -30,6 +31,13 @@ def answer(database_url: str, folder: Folder, question: Question, caps: Caps) ->
     with connect(database_url) as connection:
         found = engine.answer(connection, folder, question, caps)
     return Rendered(found.rendered(question.format), found.games, found.excluded, found.as_of)
+
+
+def standings(database_url: str, folder: Folder, league: League, caps: Caps) -> Standings:
+    from projections.stats.standings import standings
+
+    with connect(database_url) as connection:
+        return standings(connection, folder, league, caps)
 
 
 def export(

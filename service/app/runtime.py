@@ -8,6 +8,8 @@ from service.access.rates import RateLimits
 from service.analytics.analytics import Analytics
 from service.analytics.child import Child
 from service.cardsets.store import CardSets
+from service.club.players import Players
+from service.club.results.entry import ResultEntry
 from service.games.cache.games import GameCache
 from service.games.cache.notifier import StreamNotifier
 from service.games.commands.bots import Bots
@@ -46,6 +48,8 @@ class Runtime:
         self.commands = CommandRunner(self.database, self.games, self.appender, self.notifier, self.counters)
         self.creator = GameCreator(self.database, self.games, self.card_sets, self.appender, self.commands)
         self.bots = Bots(self.games, self.commands, pace_s=settings.bot_pace_s, undo_wait_s=settings.bot_undo_wait_s)
+        self.players = Players(self.database, self.workers)
+        self.results = ResultEntry(self.database, self.workers)
         self.analytics = Analytics(settings, self.database)
         self.charts = Child("charts", max_waiting=32)
 

@@ -45,6 +45,21 @@ async def authenticate(connection: Connection, _: BaseRouteHandler) -> None:
     scope["user"] = await authenticator.identify(scope["auth"], scope["path_params"].get("id"))
 
 
+def key_or_share_of(subject: str) -> Guard:
+    """In place of `API_GUARDS`, for a route that a share's token may read too. `user` is then the `FoundShare`."""
+
+    async def guard(connection: Connection, handler: BaseRouteHandler) -> None:
+        scope = connection.scope
+        if scope.get("method") == "OPTIONS":
+            return
+        authenticator: Authenticator = connection.app.state.authenticator
+        scope["user"] = await authenticator.share_of(subject, bearer_credential(dict(scope["headers"])))
+        if scope["user"] is None:
+            await authenticate(connection, handler)
+
+    return guard
+
+
 async def check_path(connection: Connection, _: BaseRouteHandler) -> None:
     """In every route, the path parameter `id` is a game's id, and `player` the app's id for a player."""
     given = connection.scope["path_params"]

@@ -22,7 +22,10 @@ WHERE (%(app)s::uuid IS NULL OR s.app = %(app)s::uuid)
        OR EXISTS (SELECT FROM texts WHERE game = s.game AND version = 1 AND field ^@ 'name:' AND text ~ %(q)s::text)
        OR EXISTS (SELECT FROM seats JOIN players p ON p.id = seats.player WHERE game = s.game AND p.name ~ %(q)s::text))
   AND (%(player)s::text IS NULL OR s.game IN (
-      SELECT seats.game FROM seats JOIN players p ON p.id = seats.player WHERE p.external_id = %(player)s::text
+      SELECT game FROM seats WHERE player = ANY (ARRAY(
+          SELECT surviving_player(id) FROM players
+          WHERE external_id = %(player)s::text AND (%(app)s::uuid IS NULL OR app = %(app)s::uuid)
+      ))
   ))
 ORDER BY s.created DESC
 LIMIT %(limit)s

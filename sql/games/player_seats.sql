@@ -1,1 +1,1 @@
-SELECT game::text, seat FROM seats WHERE player = %(player)s::uuid LIMIT %(limit)s
+SELECT game::text, seat FROM seats WHERE player = ANY (player_family(%(player)s::uuid)) LIMIT %(limit)s

@@ -119,8 +119,8 @@ async def preview_erasure(
     found = await database.rows("games/find_player", wanted)
     if not found:
         raise _not_found()
-    player, names = found[0]
-    mentions = Mentions([wanted["player"]], names)
+    player, ids, names = found[0]
+    mentions = Mentions(ids, names)
     seats = await database.rows("games/player_seats", {"player": player, "limit": None})
     later = sorted({game for game, _ in seats if game > (after or "")})
     page = set(later[:GAMES_IN_A_PREVIEW])
@@ -137,8 +137,8 @@ async def erase_player(
     wanted = await _wanted(database, caller, player_id, app)
     games = 0
     while found := await database.rows("games/find_player", wanted):
-        player, names = found[0]
-        mentions = Mentions([wanted["player"]], names)
+        player, ids, names = found[0]
+        mentions = Mentions(ids, names)
         while seats := await database.rows("games/player_seats", {"player": player, "limit": GAMES_AT_ONCE}):
             options = CommandOptions(with_view=False)
             await asyncio.gather(

@@ -8,10 +8,13 @@ from service.http.routes import (
     games,
     health,
     moves,
+    players,
     receipts,
     records,
+    results,
     rules,
     shares,
+    standings,
     stats,
 )
 
@@ -23,6 +26,9 @@ ROUTERS = [
     records.ROUTER,
     receipts.ROUTER,
     rules.ROUTER,
+    results.ROUTER,
+    players.ROUTER,
+    standings.ROUTER,
     card_sets.ROUTER,
     stats.ROUTER,
     admin.ROUTER,

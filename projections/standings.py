@@ -1,0 +1,92 @@
+"""A league table: what is asked for, and how places add up to its rows."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from fractions import Fraction
+from typing import NamedTuple
+
+from msgspec import Struct
+
+
+class League(Struct, frozen=True):
+    app: str | None  # None for every app's games
+    games: list[str]
+    tags: list[str]
+    every_tag: list[str]
+    since: datetime | None
+    before: datetime | None
+    points: list[Fraction]  # for first place, second place and so on; later places get none
+    with_private: bool = True  # games with a private card set count too
+
+
+class Finishes(NamedTuple):
+    """The games in which a player finished in one way."""
+
+    player: str
+    earns: bool
+    place: int
+    tied: int  # how many seats had that place
+    win: float
+    games: int
+    score: int
+
+
+class Standing(Struct):
+    """`player` is the app's id. Each of k shared winners gets 1/k of a win."""
+
+    rank: int
+    player: str
+    player_name: str
+    points: float
+    games: int
+    wins: float
+    total_score: int
+
+
+class Standings(Struct):
+    """`games` is how many were counted, and `points` what each place earns."""
+
+    rows: list[Standing]
+    games: int
+    points: list[float]
+    excluded: dict[str, int]
+    as_of: datetime
+
+
+class _Total(Struct):
+    # Exact, so that thirds of a point which add up to the same are a tie.
+    points: Fraction = Fraction(0)
+    wins: Fraction = Fraction(0)
+    score: int = 0
+    games: int = 0
+
+    @property
+    def merit(self) -> tuple[Fraction, Fraction, int]:
+        return self.points, self.wins, self.score
+
+
+def ranked(
+    finishes: Iterable[Finishes], points: Sequence[Fraction], people: dict[str, tuple[str, str]]
+) -> list[Standing]:
+    """`people` has the id and name for each key. One who is not there has just been erased."""
+    totals = {key: _Total() for key in sorted(people, key=lambda key: (people[key][1].casefold(), people[key][0]))}
+    for each in finishes:
+        if (total := totals.get(each.player)) is None:
+            continue
+        if each.earns:
+            total.points += (
+                each.games * sum(points[each.place - 1 : each.place - 1 + each.tied], Fraction(0)) / each.tied
+            )
+        total.wins += each.games * Fraction(each.win).limit_denominator(1000)
+        total.score += each.score
+        total.games += each.games
+    rows, rank, last = [], 0, None
+    for number, (key, total) in enumerate(sorted(totals.items(), key=lambda item: item[1].merit, reverse=True), 1):
+        if total.merit != last:
+            rank, last = number, total.merit
+        rows.append(Standing(rank, *people[key], _plain(total.points), total.games, _plain(total.wins), total.score))
+    return rows
+
+
+def _plain(number: Fraction) -> float:
+    return round(float(number), 9)

@@ -1,0 +1,1 @@
+"""Games known only by their result, one at a time or from a file."""

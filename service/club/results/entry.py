@@ -1,0 +1,113 @@
+"""Entering results: all of them are stored, or none."""
+
+import re
+from functools import partial
+
+import msgspec
+
+from domain import strict_json
+from service.access.callers import Caller
+from service.club.results import cells
+from service.club.results.drafts import Drafted, draft_results
+from service.club.results.repeats import find_repeats
+from service.club.results.shapes import EnteredResults, NewResult, Reading, ResultsQuery, Written
+from service.club.results.table import read_results
+from service.files.times import TimeReader
+from service.games.queries.known_players import KnownPlayers, known_players
+from service.store.appends import APPEND, payload
+from service.store.database import Connection, Database
+from service.store.idempotency import IdempotencyKey, once
+from service.workers import WorkerPool
+
+_JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*+\{")
+_Stored = list[tuple[str, bool]]  # each result's id, and whether it is new
+
+
+def is_one_result(body: bytes) -> bool:
+    return _JSON_START.match(body) is not None
+
+
+class ResultEntry:
+    def __init__(self, database: Database, workers: WorkerPool) -> None:
+        self._database, self._workers = database, workers
+
+    async def enter_one(
+        self, caller: Caller, result: NewResult, query: ResultsQuery, key: IdempotencyKey | None = None
+    ) -> EnteredResults:
+        """Two games can come out alike, so only an idempotency key makes this a repeat."""
+        app = caller.require_key("app", "referee", to="enter a result")
+        times, played_at = TimeReader(query.tz, query.date_order), result.played_at or query.played_at
+        read = {
+            "game": cells.read_game(result.game),
+            "played_at": cells.read_played_at(times, played_at, "played_at") if played_at else None,
+            "tags": list(dict.fromkeys([*result.tags, *cells.read_tags(query.tags)])),
+        }
+        reading = Reading(
+            [Written(strict_json.convert(msgspec.to_builtins(result) | read, NewResult))], str(times.zone)
+        )
+        known = await self._known(app, reading)
+        drafts = draft_results(reading.results, known, app, caller.actor)
+        entered = await self._store(app, reading, known, drafts, key, skips_repeats=False, dry_run=query.dry_run)
+        entered.id = entered.results[0].id
+        return entered
+
+    async def enter_file(
+        self, caller: Caller, file: bytes, query: ResultsQuery, key: IdempotencyKey | None = None
+    ) -> EnteredResults:
+        app = caller.require_key("app", "referee", to="enter results")
+        reading = await self._workers.run(app, read_results, file, query)
+        known = await self._known(app, reading)
+        drafts = await self._workers.run(app, draft_results, reading.results, known, app, caller.actor)
+        return await self._store(app, reading, known, drafts, key, skips_repeats=True, dry_run=query.dry_run)
+
+    async def _known(self, app: str, reading: Reading) -> KnownPlayers:
+        players = [player for written in reading.results for player in written.result.players]
+        typed = [player for player in players if isinstance(player, str)]
+        return await known_players(
+            self._database, app, typed, {each.id for each in players if not isinstance(each, str)}
+        )
+
+    async def _store(
+        self,
+        app: str,
+        reading: Reading,
+        known: KnownPlayers,
+        drafts: list[Drafted],
+        key: IdempotencyKey | None,
+        *,
+        skips_repeats: bool,
+        dry_run: bool,
+    ) -> EnteredResults:
+        work = partial(_append_new, app=app, drafts=drafts, skips_repeats=skips_repeats, dry_run=dry_run)
+        stored = msgspec.json.decode(await once(self._database, None if dry_run else key, work), type=_Stored)
+        results = [draft.shown for draft in drafts]
+        for result, (game_id, created) in zip(results, stored, strict=True):
+            result.id, result.created = None if dry_run and created else game_id, created
+        new = {player.id: player.name for each in results for player in each.players if not known.is_stored(player.id)}
+        return EnteredResults(
+            id=None,
+            ids=[result.id for result in results if result.id],
+            added=sum(result.created for result in results),
+            results=results,
+            new_players=list(new.values()),
+            tz=reading.tz,
+            encoding=reading.encoding,
+            ignored_columns=reading.ignored_columns,
+            notes=reading.notes,
+            dry_run=dry_run,
+        )
+
+
+async def _append_new(
+    connection: Connection, app: str, drafts: list[Drafted], skips_repeats: bool, dry_run: bool
+) -> str:
+    repeats: list[str | None] = [None] * len(drafts)
+    if skips_repeats:
+        # Two copies of a file that arrive together take turns. The append lock would hold up every app's moves.
+        await connection.execute("SELECT pg_advisory_xact_lock(7461627, hashtext(%s))", (app,))
+        repeats = await find_repeats(connection, app, drafts)
+    new = [draft.append for draft, repeat in zip(drafts, repeats, strict=True) if repeat is None]
+    if new and not dry_run:
+        await connection.execute(APPEND, payload(new))
+    stored = [(repeat or draft.append.game, repeat is None) for draft, repeat in zip(drafts, repeats, strict=True)]
+    return msgspec.json.encode(stored).decode()

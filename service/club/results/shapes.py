@@ -1,0 +1,93 @@
+from datetime import datetime
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from domain.match.commands import Place, Points
+from domain.match.moves import SeatNumber
+from domain.match.views import Player
+from domain.record.format import Tags
+from service.files.options import FileOptions
+from service.shapes import Body, Name
+
+MAX_RESULTS = 1_000  # in one file: they are stored in one commit, which other writes wait for
+MAX_FILE_BYTES = 2 * 2**20
+_Short = Annotated[str, Meta(max_length=64)]
+TypedName = Annotated[str, Meta(min_length=1, max_length=256, pattern=r"\S")]  # it may be `name [id]`
+
+
+class PlayerWithId(Body):
+    id: Name
+    name: Name
+
+
+class NewResult(Body):
+    """A bare name means the app's one player of that name, in any letter case, or else a new player.
+
+    `scores` and `places` (from 1) are in the order of `players`, and `winners` are seats or names. Without `winners`,
+    first place or else the highest score wins. `played_at` is a date or a time.
+    """
+
+    game: _Short
+    players: Annotated[list[TypedName | PlayerWithId], Meta(max_length=100)]
+    scores: Annotated[list[Points], Meta(max_length=100)] | None = None
+    winners: Annotated[list[SeatNumber | TypedName], Meta(max_length=100)] | None = None
+    places: Annotated[list[Place], Meta(max_length=100)] | None = None
+    played_at: _Short | None = None
+    tags: Tags = []
+
+
+class ResultsQuery(FileOptions):
+    """`game` and `played_at` are for results that do not say them. `tags`, with commas, are added to each."""
+
+    game: _Short | None = None
+    played_at: _Short | None = None
+    tags: Annotated[str, Meta(max_length=2000)] | None = None
+    dry_run: bool = False
+
+
+class Written(Struct):
+    """One result as it was written down, with `played_at` as the log writes it."""
+
+    result: NewResult
+    rows: list[int] = []  # in a file, the row of each seat
+
+
+class Reading(Struct):
+    results: list[Written]
+    tz: str
+    encoding: str | None = None
+    ignored_columns: list[str] = []
+    notes: list[str] = []
+
+
+class StoredResult(Struct):
+    """`created` is false if it was already here. A dry run gives no `id` to a new one."""
+
+    id: str | None
+    created: bool
+    row: int | None
+    game: str
+    players: list[Player]
+    scores: list[int] | None
+    winners: list[int]
+    played_at: datetime | None
+    tags: list[str]
+
+
+class EnteredResults(Struct):
+    """`id` is there for a single result. `ids` and `results` are in the file's order, with those already here.
+
+    `notes` say what was skipped or assumed, and `new_players` which names were not known.
+    """
+
+    id: str | None
+    ids: list[str]
+    added: int
+    results: list[StoredResult]
+    new_players: list[str]
+    tz: str
+    encoding: str | None
+    ignored_columns: list[str]
+    notes: list[str]
+    dry_run: bool

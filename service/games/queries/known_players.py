@@ -1,0 +1,87 @@
+"""Which of an app's players a typed name means."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from domain.record.format import MAX_NAME_LENGTH
+from domain.refusal import Refusal
+from service.files.names import clean_name
+from service.files.spreadsheet import folded
+from service.problems import bad_field
+from service.store.database import Database
+
+_WITH_ID = re.compile(r"(?P<name>[^\[]*)\[(?P<id>.+)\]", re.DOTALL)
+
+
+class Known(NamedTuple):
+    id: str
+    name: str
+    person: str  # the same for players who have been merged
+
+    @property
+    def spelled_out(self) -> str:
+        """What to type for this player, and for no namesake."""
+        return f"{self.name.replace('[', '(')} [{self.id}]"
+
+
+class KnownPlayers:
+    """Those whom some typed names may mean. A new name is remembered, so `Bo` and `bo` in one file are one player."""
+
+    def __init__(self, found: Iterable[Known]) -> None:
+        self._by_id: dict[str, Known] = {}
+        self._by_name: defaultdict[str, dict[str, Known]] = defaultdict(dict)
+        for player in found:
+            self._add(player)
+        self._stored = set(self._by_id)
+
+    def is_stored(self, player_id: str | None) -> bool:
+        return player_id in self._stored
+
+    def _add(self, player: Known) -> Known:
+        self._by_id[player.id] = player
+        self._by_name[folded(clean_name(player.name))].setdefault(player.person, player)
+        return player
+
+    def choices(self, typed: str) -> list[Known]:
+        """None for a new player, and several if it must be asked which."""
+        name = clean_name(typed)
+        if (with_id := _WITH_ID.fullmatch(typed.strip())) and with_id["id"] in self._by_id:
+            return [self._by_id[with_id["id"]]]
+        named = dict(self._by_name.get(folded(name), {}))
+        if by_id := self._by_id.get(typed) or self._by_id.get(name):
+            named[by_id.person] = by_id  # so that taking a merge back sorts their games out again
+        return list(named.values())
+
+    def meant_by(self, typed: str) -> Known:
+        choices, name = self.choices(typed), clean_name(typed)
+        if len(choices) > 1:
+            ways = " or ".join(repr(each.spelled_out) for each in choices[:10])
+            raise Refusal("ambiguous_player", f"Several players are called {name!r}. Write {ways}.")
+        if not choices and not 0 < len(name) <= MAX_NAME_LENGTH:
+            raise bad_field("players", f"a name must have 1 to {MAX_NAME_LENGTH} characters")
+        return choices[0] if choices else self._add(Known(name, name, f"new {name}"))
+
+    def with_id(self, player_id: str, name: str) -> Known:
+        known = self._by_id.get(player_id)
+        return Known(player_id, name, known.person if known else f"new {player_id}")
+
+
+async def known_players(database: Database, app: str, typed: Iterable[str], ids: Iterable[str] = ()) -> KnownPlayers:
+    names = list(set(typed))
+    spelled_out = [found["id"] for name in names if (found := _WITH_ID.fullmatch(name.strip()))]
+    wanted = {"app": app, "names": names, "ids": [*ids, *names, *map(clean_name, names), *spelled_out]}
+    return KnownPlayers(map(Known._make, await database.rows("players/named", wanted)))
+
+
+def check_each_once(table: Sequence[Known]) -> None:
+    people = [player.person for player in table]
+    for seat, player in enumerate(table):
+        if (first := people.index(player.person)) < seat:
+            other = table[first]
+            if other.id == player.id:
+                why = f"{player.name} is at this table twice. Tell namesakes apart, for example by an initial."
+            else:
+                why = f"{other.name} and {player.name} were merged into one player, who cannot have two seats."
+            raise Refusal("duplicate_player", why)

@@ -1,0 +1,83 @@
+"""Standings. Every expected figure is worked out in a comment."""
+
+from tests.support.scorekeeper import script
+from tests.support.server import ok, refused
+
+
+def result(app, game, tags=("night",), played_at=None, winners=None, **scores):
+    body = {"game": game, "players": list(scores), "scores": list(scores.values()), "tags": tags}
+    return ok(app.post("/v1/results", body | {"played_at": played_at, "winners": winners}))["id"]
+
+
+def table(client, **query):
+    rows = ok(client.get("/v1/standings", **query))["rows"]
+    return [(row["rank"], row["player"], round(row["points"], 3)) for row in rows]
+
+
+def test_tied_seats_share_their_places_and_ties_go_by_wins_then_score(app):
+    result(app, "domination", A=9, B=5, C=5, D=1)  # 4, (2 + 1) / 2, the same, 0
+    result(app, "immunity", E=7, F=3)  # 4, 2
+    result(app, "immunity", G=8, F=3)  # 4, 2
+    result(app, "immunity", H=7, I=0)  # 4, 2
+    result(app, "immunity", tags=["another night"], D=5, A=0)
+    assert table(app, tag="night") == [
+        *[(1, "A", 4), (2, "G", 4), (3, "E", 4), (3, "H", 4)],  # a win each, with 9, 8, 7 and 7
+        *[(5, "F", 4), (6, "I", 2), (7, "B", 1.5), (7, "C", 1.5), (9, "D", 0)],
+    ]
+    assert table(app, game="domination", points="3, 0.5") == [(1, "A", 3), (2, "B", 0.25), (2, "C", 0.25), (4, "D", 0)]
+
+
+def test_a_team_shares_its_places_if_it_wins_and_gets_nothing_if_it_loses(app):
+    result(app, "immunomon", winners=[0, 1, 2], A=0, B=0, C=0)  # (4 + 2 + 1) / 3
+    result(app, "immunomon", winners=[], A=0, D=0)
+    assert table(app) == [(1, "A", 2.333), (1, "B", 2.333), (1, "C", 2.333), (4, "D", 0)]
+
+
+def test_a_forfeit_earns_nothing_and_a_resignation_its_place(app):
+    game = app.new_game(players=["A", "B", "C"])
+    ok(game.command(game.seats[0], "resign"))
+    ok(game.command(game.referee, "forfeits", seat=1, reason="left"))
+    assert table(app) == [(1, "C", 4), (2, "A", 2), (3, "B", 0)]
+
+
+def test_standings_are_right_at_once_after_an_adjustment_a_void_and_a_merge(app):
+    first, _ = result(app, "immunity", A=5, B=3), result(app, "immunity", C=5, B=0)
+    assert table(app) == [(1, "A", 4), (1, "C", 4), (3, "B", 4)]
+    ok(app.post(f"/v1/games/{first}/adjustments", {"seat": 1, "points": 3, "reason": "miscounted"}))
+    assert table(app) == [(1, "B", 6), (2, "C", 4), (3, "A", 2)]
+    ok(app.post("/v1/players/A/merge", {"into": "C"}))
+    assert table(app) == [(1, "C", 6), (2, "B", 6)]  # a win each, and 10 against 6
+    ok(app.post(f"/v1/games/{first}/void", {"reason": "a practice"}))
+    assert table(app) == [(1, "C", 4), (2, "B", 2)]
+
+
+def test_a_game_entered_twice_counts_once_and_one_with_a_bot_never(app):
+    script().entered(app), script().entered(app)
+    with_bot = app.new_game(players=["Ana", {"id": "b", "name": "Bot", "bot": "greedy"}])
+    ok(with_bot.command(with_bot.seats[0], "resign"))
+    answer = ok(app.get("/v1/standings"))
+    assert (answer["games"], answer["excluded"]["duplicate_games"], len(answer["rows"])) == (1, 1, 2)
+
+
+def test_a_period_is_in_local_days_and_bad_points_are_refused(app):
+    result(app, "immunity", played_at="2025-03-07T21:30:00-06:00", A=1, B=0)
+    day = {"from": "2025-03-07", "to": "2025-03-07"}
+    assert (table(app, **day), table(app, tz="America/Chicago", **day)) == ([], [(1, "A", 4), (2, "B", 2)])
+    for points in ("1,2", "x", "-1", "1e9", "nan"):
+        assert refused(app.get("/v1/standings", points=points)) == (400, "invalid_field")
+
+
+def test_a_share_reads_its_own_standings_and_nothing_else_until_it_is_revoked(server, app):
+    other = server.admin.new_key("app")
+    game = result(app, "immunity", A=1, B=0)
+    result(app, "immunity", tags=["private"], C=1, D=0), result(other, "immunity", E=1, F=0)
+    share = ok(app.post("/v1/standings/shares", {"tag": "night", "points": [3, 1]}))
+    reader = server.client(share["token"])
+    assert table(reader) == table(reader, tag="night") == [(1, "A", 3), (2, "B", 1)]
+    for path in ("/v1/standings?tag=private", "/v1/players", "/v1/games", f"/v1/games/{game}", "/v1/standings/shares"):
+        assert refused(reader.get(path))[0] == 403, path
+    assert refused(app.new_game().referee.get("/v1/standings"))[0] == 403
+    assert refused(other.request("DELETE", f"/v1/standings/shares/{share['id']}"))[0] == 404
+    assert [each["id"] for each in ok(app.get("/v1/standings/shares"))["shares"]] == [share["id"]]
+    assert app.request("DELETE", f"/v1/standings/shares/{share['id']}").status_code == 204
+    assert refused(reader.get("/v1/standings"))[0] == 401
