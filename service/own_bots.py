@@ -3,7 +3,7 @@
 import random
 import sys
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import redirect_stdout
 from functools import cache
 from hashlib import sha256
@@ -46,6 +46,12 @@ def find_bot(text: str) -> str:
     return name
 
 
+def are_quick(bots: Iterable[str]) -> bool:
+    """Whether they are all known to move without a search, so that a task can hold several games."""
+    return set(bots) <= {"greedy", "random"}
+
+
+@cache
 def source_digest(bot: str) -> str:
     """Changes when the bot's file is edited."""
     _load(bot)

@@ -10,7 +10,7 @@ _RANDOM_OUT_OF_TURN_RATE = 0.05  # how often the random bot takes a chance to mo
 
 
 def next_bot_move(match: Match, bots: Sequence[str | None], rng: RandomSource) -> tuple[int, Move] | None:
-    """The move that one of the bots makes now, or None if the game waits for somebody else."""
+    """The move that one of the bots makes now, or None if the game waits for a person or an analyst's own bot."""
     if match.status != "playing":
         return None
     rules, state = match.rules, match.state
@@ -19,7 +19,7 @@ def next_bot_move(match: Match, bots: Sequence[str | None], rng: RandomSource) -
     others = [seat for seat in range(rules.seats) if seat not in awaited] if rules.out_of_turn else []
     for seat in others + awaited:
         bot = bots[seat]
-        if bot is None or (bot == "random" and seat in others and rng.random() >= _RANDOM_OUT_OF_TURN_RATE):
+        if bot not in BOTS or (bot == "random" and seat in others and rng.random() >= _RANDOM_OUT_OF_TURN_RATE):
             continue
         moves = legal_moves(match, seat) if request or state.left else rules.legal_moves(state, seat)
         if not moves:

@@ -5,9 +5,10 @@ import click
 from domain.registry import GAMES
 from projections.connecting import connect
 from service.access.keys import ensure_admin_key, new_demo_key
+from service.cli.playing import default_players
 from service.cli.serve import address, listening, run_server, serve_options
 from service.cli.session import database
-from service.cli.simulate import default_players, run_simulations
+from service.cli.simulate import run_simulations
 from service.games.commands.simulation import Simulation
 from service.settings import Settings
 from service.web.links import sign_in_url
@@ -35,7 +36,7 @@ def _missing_games(settings: Settings, games: int) -> list[tuple[Simulation, int
         counted = "SELECT kind, count(*) FROM summaries JOIN games ON id = game WHERE %s = ANY (tags) GROUP BY kind"
         loaded: dict[str, int] = dict(connection.execute(counted, (TAG,)).fetchall())
     return [
-        (Simulation(game, default_players(game) + extra, _bots(game), 1, tags=[TAG]), share)
+        (Simulation(game, default_players(GAMES[game]) + extra, _bots(game), 1, tags=[TAG]), share)
         for game in GAMES
         if loaded.get(game, 0) < games
         for extra, share in ((0, games - games // 3), (1, games // 3))

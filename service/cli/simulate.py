@@ -3,34 +3,39 @@ import secrets
 from typing import Any
 
 import click
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 
 from domain import strict_json
 from domain.match.bots import BOTS
 from domain.record.format import Tags
 from domain.registry import GAMES
 from service.app.runtime import Runtime
+from service.batches import open_executor
+from service.cli.playing import cores_option, default_players, progress_bars, read_bots
 from service.cli.session import database, database_options
-from service.games.commands.simulation import Simulation
+from service.games.commands.simulation import Simulated, Simulation
 from service.games.commands.simulation import simulate as simulate_games
+from service.own_bots import are_quick
 from service.settings import Settings
 from service.sheets.heading import read_option
 
-
-def default_players(game: str) -> int:
-    return min(max(3, GAMES[game].min_seats), GAMES[game].max_seats)
+FEW_GAMES = 100  # played sooner than other processes would start
 
 
 @click.command()
 @click.argument("game", type=click.Choice(list(GAMES), case_sensitive=False))
 @click.option("--games", type=click.IntRange(1), required=True, help="How many games to play.")
 @click.option("--players", type=click.IntRange(1, 100), help="Seats at each table.  [default: 3]")
-@click.option("--bot", default="greedy", show_default=True, help="random, greedy, or a mix such as greedy,random.")
+@click.option(
+    "--bot",
+    default="greedy",
+    show_default=True,
+    help=f"{', '.join(BOTS)}, module:function, or a mix such as greedy,random.",
+)
 @click.option("--seed", type=int, help="The same seed and flags give the same games, stored once.")
 @click.option("--card-set", help="name@version  [default: the starter set]")
 @click.option("--option", "options", multiple=True, metavar="K=V", help="One of the game's options. Repeatable.")
 @click.option("--tag", "tags", multiple=True, help="Repeatable.")
+@cores_option
 @database_options
 def simulate(
     game: str,
@@ -41,33 +46,45 @@ def simulate(
     card_set: str | None,
     options: tuple[str, ...],
     tags: tuple[str, ...],
+    cores: int | None,
     **flags: Any,
 ) -> None:
     """Bots play whole games into the log, with or without a running server."""
-    bots = [name.strip().lower() for name in bot.split(",")]
-    if not set(bots) <= set(BOTS):
-        raise click.BadParameter(f"choose from {', '.join(BOTS)}.", param_hint="--bot")
+    bots = read_bots([bot])
     seed = secrets.randbelow(10**9) if seed is None else seed
     with database(**flags) as settings:
         chosen = dict(map(read_option, options))
         checked_tags = strict_json.convert(list(tags), Tags, within="--tag")
-        simulation = Simulation(game, players or default_players(game), bots, seed, chosen, checked_tags, card_set)
-        added = run_simulations(settings, [(simulation, games)])
-    already = f" {games - added} were already in the log." if added < games else ""
-    click.echo(f"Simulated {games} games of {GAMES[game].title} with seed {seed}.{already}")
+        seats = players or default_players(GAMES[game])
+        simulation = Simulation(game, seats, bots, seed, chosen, checked_tags, card_set)
+        [done] = run_simulations(settings, [(simulation, games)], cores)
+    sentences = [f"Simulated {games} games of {GAMES[game].title} with seed {seed}."]
+    if done.added < games:
+        sentences.append(f"{games - done.added} were already in the log.")
+    if done.abandoned:
+        sentences.append(
+            f"{games - done.abandoned} finished, and {done.abandoned} hit the turn cap and were abandoned: "
+            "those count in no statistic but `endings`."
+        )
+    click.echo(" ".join(sentences))
 
 
-def run_simulations(settings: Settings, plan: list[tuple[Simulation, int]]) -> int:
-    async def play() -> int:
+def run_simulations(
+    settings: Settings, plan: list[tuple[Simulation, int]], cores: int | None = None
+) -> list[Simulated]:
+    async def play() -> list[Simulated]:
         runtime = Runtime(settings)
-        added = 0
         async with runtime.running():
-            for simulation, games in plan:
-                added += await simulate_games(
-                    runtime.card_sets, runtime.appender, simulation, games, lambda: progress.advance(bar)
+            return [
+                await simulate_games(
+                    executor, runtime.card_sets, runtime.appender, simulation, games, lambda: progress.advance(bar)
                 )
-        return added
+                for simulation, games in plan
+            ]
 
-    with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True)) as progress:
-        bar = progress.add_task("Simulating", total=sum(games for _, games in plan))
+    total = sum(games for _, games in plan)
+    if cores is None and total < FEW_GAMES and all(are_quick(simulation.bots) for simulation, _ in plan):
+        cores = 1
+    with open_executor(cores) as executor, progress_bars() as progress:
+        bar = progress.add_task("Simulating", total=total)
         return asyncio.run(play())

@@ -4,9 +4,8 @@ import asyncio
 import os
 import secrets
 import shlex
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,49 +13,27 @@ from typing import Any, TypeVar
 import click
 import msgspec
 from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
 from domain.cardsets.base import CardSet
 from domain.match.bots import BOTS
 from domain.match.rules import Rules
-from domain.refusal import Refusal
 from service.batches import open_executor
 from service.cardsets.read import MAX_FILE_BYTES, Naming, read_with_notes
 from service.cardsets.store import CardSets, shipped_sets, starter_set
 from service.cardsets.visibility import EVERY_SET
+from service.cli.playing import cores_option, progress_bars, read_bots
 from service.cli.session import database, database_options
 from service.experiments import findings
 from service.experiments.compare import Comparison
 from service.experiments.deals import Variant
 from service.experiments.plan import OnProgress, Plan
 from service.experiments.worth import Ranking
-from service.own_bots import find_bot
 from service.problems import EXPLAINED
 from service.store.database import Database
 
 F = TypeVar("F", bound=Callable[..., Any])
 Run = TypeVar("Run", Comparison, Ranking)
-
-cores_option = click.option("--cores", type=click.IntRange(1, 256), help="Processes that play.  [default: every core]")
-
-
-def default_players(game: type[Rules[Any]]) -> int:
-    return min(max(3, game.min_seats), game.max_seats)
-
-
-def read_bots(texts: Iterable[str]) -> list[str]:
-    try:
-        return [find_bot(name) for text in texts for name in text.split(",")]
-    except Refusal as refusal:
-        raise click.BadParameter(refusal.detail, param_hint="--bot") from None
-
-
-@contextmanager
-def progress_bars() -> Iterator[Progress]:
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as progress:
-        yield progress
 
 
 def _finite(_context: click.Context, _parameter: click.Parameter, value: float | None) -> float | None:

@@ -4,8 +4,9 @@ import click
 from rich.table import Table
 
 from domain.registry import GAMES
+from service.cli.playing import default_players
 from service.cli.session import plain_errors
-from service.cli.studies import Study, default_players, plain_table, study_options
+from service.cli.studies import Study, plain_table, study_options
 from service.experiments import findings
 from service.experiments.deals import new_variant
 from service.experiments.report import render_report

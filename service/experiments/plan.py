@@ -5,6 +5,8 @@ from math import ceil
 
 from msgspec import Struct
 
+from service.own_bots import are_quick
+
 MAX_GAMES = 50_000  # where a run to a precision gives up
 FIRST_ROUND = 40
 
@@ -37,4 +39,4 @@ class Plan(Struct, frozen=True):
 
     def chunk(self, quick: int) -> int:
         """The deals in one task: `quick` for bots that do not search."""
-        return quick if self.bot in ("greedy", "random") else 1
+        return quick if are_quick([self.bot]) else 1
