@@ -25,6 +25,7 @@ from service.games.commands.draft import Draft
 from service.own_bots import are_quick, bot_identity, make_bot_move, source_digest
 from service.store.appender import Appender
 from service.store.appends import Append
+from service.store.parts import in_parts
 
 EVENTS_PER_COMMIT = 2_000  # few enough that a running server's moves hardly wait for the append lock
 GAMES_PER_TASK = 4
@@ -69,13 +70,14 @@ def bot_player(bot: Any, seat: int) -> NewPlayer:
     return NewPlayer(*bot_identity(bot, seat), bot)
 
 
-def play_games(simulation: Simulation, card_set: CardSet | None, numbers: range) -> list[tuple[Append, int, bool]]:
-    """A task: each game ready to store, with its count of events and whether it was abandoned."""
+def play_games(
+    simulation: Simulation, card_set: CardSet | None, numbers: range
+) -> list[tuple[list[Append], int, bool]]:
+    """A task: each game's parts, ready to store, with its count of events and whether it was abandoned."""
     played = []
     for number in numbers:
         draft = simulate_game(simulation, card_set, number)
-        draft.pack(to_store=True)
-        played.append((draft.to_append(), draft.match.version, draft.match.status == "abandoned"))
+        played.append((in_parts(draft.to_append()), draft.match.version, draft.match.status == "abandoned"))
     return played
 
 
@@ -94,13 +96,16 @@ async def simulate(
     done, events = Simulated(), 0
     batch: list[Append] = []
     while played := await asyncio.to_thread(next, results, None):
-        for append, its_events, abandoned in played:
-            batch.append(append)
+        for (first, *later), its_events, abandoned in played:
+            batch.append(first)
             events += its_events
             done.games += 1
             done.abandoned += abandoned
-            if events >= EVENTS_PER_COMMIT or done.games == games:
+            if later or events >= EVENTS_PER_COMMIT or done.games == games:
                 done.added += sum([await stored for stored in [appender.append(each) for each in batch]])
                 batch, events = [], 0
+            for part in later:
+                if not await appender.append(part):
+                    break
             progress()
     return done
