@@ -58,9 +58,10 @@ def simulate_game(simulation: Simulation, card_set: CardSet | None, number: int)
     game_id = str(UUID(bytes=sha256(b"id|" + identity).digest()[:16], version=4))
     draft = open_game(wanted, card_set, game_id=game_id, app=ADMIN_APP, actor="simulator", secret=secret)
     rng = random.Random(identity)
+    actors = [f"bot:{bot if bot in BOTS else 'own'}" for bot in bots]  # an actor's name is a single plain word
     while not draft.match.over:
         if draft.match.version < MAX_EVENTS:
-            make_bot_move(draft.match, bots, rng, lambda seat, move: draft.add(seat, move, f"bot:{bots[seat]}"))
+            make_bot_move(draft.match, bots, rng, lambda seat, move: draft.add(seat, move, actors[seat]))
         else:  # a set whose turns are long can fill the log before the cap on turns
             draft.add(None, Abandon(), "simulator")
     return draft
