@@ -136,7 +136,7 @@ def _check_file(
         if card_set is None and readings.game.card_set is not None:
             return _CardSetWanted(readings.game.game, readings.game.card_set)
         card_set = card_set or starter_set(game_named(readings.game.game))
-        entered = SheetImport(reader, card_set, caller, app).enter(readings)
+        entered = SheetImport(reader, card_set, caller, app, heading.which).enter(readings)
         checked = _Checked(entered.draft, False, entered.report, entered.duplicate_of)
     issue_tokens(caller, checked.draft)
     checked.draft.pack(to_store=True)

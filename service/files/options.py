@@ -3,7 +3,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from service.files.times import DateOrder
-from service.shapes import Body
+from service.shapes import Body, Name
 
 _Short = Annotated[str, Meta(max_length=100)]
 
@@ -15,3 +15,6 @@ class FileOptions(Body, omit_defaults=True):
     worksheet: _Short | None = None
     tz: _Short | None = None
     date_order: DateOrder | None = None
+    which: Annotated[
+        list[Name], Meta(max_length=100, description="If a name fits several players, the id of the one who is meant.")
+    ] = []

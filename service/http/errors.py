@@ -23,6 +23,7 @@ class ProblemDetails(Struct, omit_defaults=True):
     """`code` is stable. `index` (in a batch), `row` (in a sheet) and `version` say where, when they apply.
 
     `waivable` says that the referee could let the move stand, by sending it with a `waiver`.
+    With `ambiguous_player`, `players` are those whom `name` could mean.
     """
 
     title: str
@@ -33,6 +34,8 @@ class ProblemDetails(Struct, omit_defaults=True):
     row: int | None = None
     version: int | None = None
     waivable: bool = False
+    name: str | None = None
+    players: list[dict[str, str]] = []
 
 
 def problem_of(request: Request[Any, Any, Any], error: Exception) -> Problem:

@@ -24,10 +24,11 @@ from service import clock
 from service.access.callers import Caller
 from service.files.names import clean_name
 from service.files.spreadsheet import folded
-from service.games.commands.creation import NewPlayer, keeping_ids, untidy_names
+from service.games.commands.creation import NewPlayer
 from service.games.commands.draft import Draft
 from service.problems import EXPLAINED, Problem
 from service.sheets.enter import enter_sheet
+from service.sheets.players import with_known_players
 from service.sheets.read import Readings
 from service.sheets.sheet import Report, Sheet
 from service.store.reader import Reader
@@ -51,8 +52,9 @@ class _Stored(NamedTuple):
 class SheetImport:
     """Runs in a worker process, and only reads."""
 
-    def __init__(self, reader: Reader, card_set: CardSet | None, caller: Caller, app: str) -> None:
+    def __init__(self, reader: Reader, card_set: CardSet | None, caller: Caller, app: str, which: list[str]) -> None:
         self._reader, self._card_set, self._caller, self._app = reader, card_set, caller, app
+        self._which = sorted(set(which))
 
     def enter(self, readings: Readings) -> Entered:
         if found := self._stored_by_first_release(readings):
@@ -60,7 +62,7 @@ class SheetImport:
         typed = readings.now
         if isinstance(typed, Problem):
             raise typed
-        sheet = self._with_known_players(typed)
+        sheet = self._reader.run(lambda database: with_known_players(database, self._app, typed, self._which))
         # A sheet that names no rules and is already here under older ones is that game, not a second one.
         for version in range(1, game_named(sheet.game.game).version if sheet.game.rules_version is None else 0):
             with suppress(*EXPLAINED):
@@ -79,12 +81,6 @@ class SheetImport:
             return Entered(draft, sheet.report)
         return Entered(draft, sheet.report, self._earlier_copy(draft))
 
-    def _with_known_players(self, sheet: Sheet) -> Sheet:
-        if not (untidy := untidy_names(sheet.game)):
-            return sheet
-        [stored] = self._reader.read({"app": self._app, "ids": untidy}, "games/stored_ids")
-        return replace(sheet, game=keeping_ids(sheet.game, [each for (each,) in stored]))
-
     def _play(self, sheet: Sheet, game_id: str | None = None) -> Draft:
         return enter_sheet(sheet, self._card_set, game_id or str(uuid4()), self._app, self._caller.actor)
 
@@ -93,7 +89,9 @@ class SheetImport:
         players = [folded(clean_name(p)) if isinstance(p, str) else [p.id, p.name] for p in typed.game.players]
         ended_at = typed.ended_at()
         tags = [] if ended_at or identifying_draws(play_of(draft.events)) else sorted(set(typed.game.tags))
-        return self._keyed(draft, players, draft.match.rules.setup.rules_version, _as_written(ended_at), tags)
+        return self._keyed(
+            draft, players, draft.match.rules.setup.rules_version, _as_written(ended_at), tags, *self._which
+        )
 
     def _keyed(self, draft: Draft, players: Any, *more: Any) -> str:
         setup, moves = draft.match.rules.setup, [(event.seat, event.move) for event in draft.events[1:]]

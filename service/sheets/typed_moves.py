@@ -15,6 +15,7 @@ from service.files.names import clean_name
 from service.files.spreadsheet import folded, heading, read_truth, read_whole_number
 from service.games.commands.creation import NewGame
 from service.games.commands.moves import MoveBody
+from service.games.queries.known_players import without_id
 from service.sheets.endings import REFEREES_ROWS
 from service.sheets.times import SheetTimes
 
@@ -25,8 +26,9 @@ _anything = msgspec.json.Decoder()
 
 class MoveReader:
     def __init__(self, wanted: NewGame, numbers: Numbers | None, times: SheetTimes) -> None:
-        names = (player if isinstance(player, str) else player.name for player in wanted.players)
+        names = [player if isinstance(player, str) else player.name for player in wanted.players]
         self._names = [folded(clean_name(name)) for name in names]
+        self._short_names = [folded(clean_name(without_id(name))) for name in names]
         self._numbers, self._times = numbers, times
         self._moves: dict[str, dict[str, inspect.Type]] = {}
         for move in (*game_named(wanted.game).move_types, Reveal, Roll, Resign, *REFEREES_ROWS):
@@ -92,13 +94,14 @@ class MoveReader:
         return text
 
     def is_player(self, text: str) -> bool:
-        return folded(clean_name(text)) in self._names
+        return folded(clean_name(text)) in (*self._names, *self._short_names)
 
     def seat_number(self, text: str, field: str) -> int:
         name, number = folded(clean_name(text)), read_whole_number(text)
         if number is not None and name not in self._names:
             name = str(number)  # a formatted column shows the player 2 as 2.00
-        named = [seat for seat, each in enumerate(self._names) if each == name]
+        names = self._names if name in self._names else self._short_names
+        named = [seat for seat, each in enumerate(names) if each == name]
         if number is not None:
             if self._numbers == "seats" or (self._numbers is None and named in ([], [number])):
                 return number

@@ -12,7 +12,7 @@ from service.web.wording import capital, words
 # Refusals whose API wording tells a programmer what to send.
 _BY_CODE = {
     "version_conflict": "The game moved on before this arrived, so nothing was done. Have a look, and try again.",
-    "duplicate_player": "Two players have the same name. Add an initial or a surname to one of them.",
+    "duplicate_player": "One player is at this table twice. Tell namesakes apart by an initial or a surname.",
     "bots_need_server_dealing": "A bot cannot hold real cards. Let the server deal, or give its seat to a person.",
     "database_unavailable": "The database did not answer. Try again: it will not count twice.",
     "unknown_card_set": "There is no such card set. Card sets lists those that are here.",
@@ -57,7 +57,9 @@ def in_words(detail: str, names: Sequence[str] = (), rules: Rules[Any] | None = 
 
 
 def explain(problem: Problem, names: Sequence[str] = (), rules: Rules[Any] | None = None) -> str:
-    return _BY_CODE.get(problem.code) or in_words(problem.detail, names, rules)
+    if problem.code not in _BY_CODE:
+        return in_words(problem.detail, names, rules)
+    return (f"Row {row}: " if (row := problem.extra.get("row")) else "") + _BY_CODE[problem.code]
 
 
 def field_of(detail: str) -> str | None:

@@ -45,7 +45,7 @@ class ResultEntry:
         reading = Reading(
             [Written(strict_json.convert(msgspec.to_builtins(result) | read, NewResult))], str(times.zone)
         )
-        known = await self._known(app, reading)
+        known = await self._known(app, reading, query)
         drafts = draft_results(reading.results, known, app, caller.actor)
         entered = await self._store(app, reading, known, drafts, key, skips_repeats=False, dry_run=query.dry_run)
         entered.id = entered.results[0].id
@@ -56,16 +56,15 @@ class ResultEntry:
     ) -> EnteredResults:
         app = caller.require_key("app", "referee", to="enter results")
         reading = await self._workers.run(app, read_results, file, query)
-        known = await self._known(app, reading)
+        known = await self._known(app, reading, query)
         drafts = await self._workers.run(app, draft_results, reading.results, known, app, caller.actor)
         return await self._store(app, reading, known, drafts, key, skips_repeats=True, dry_run=query.dry_run)
 
-    async def _known(self, app: str, reading: Reading) -> KnownPlayers:
+    async def _known(self, app: str, reading: Reading, query: ResultsQuery) -> KnownPlayers:
         players = [player for written in reading.results for player in written.result.players]
         typed = [player for player in players if isinstance(player, str)]
-        return await known_players(
-            self._database, app, typed, {each.id for each in players if not isinstance(each, str)}
-        )
+        ids = {player.id for player in players if not isinstance(player, str)}
+        return await known_players(self._database, app, typed, ids, query.which)
 
     async def _store(
         self,

@@ -155,7 +155,10 @@ class GameCreator:
         self._appender, self._commands = appender, commands
 
     async def create(self, caller: Caller, wanted: NewGame, key: IdempotencyKey | None = None) -> Created:
-        app = caller.require_key("app", to="create a game")
+        if wanted.dealing == "table":
+            app = caller.require_key("app", "referee", to="create a game")
+        else:
+            app = caller.require_key("app", to="create a game that the server deals")
         if untidy := untidy_names(wanted):
             stored = await self._database.rows("games/stored_ids", {"app": app, "ids": untidy})
             wanted = keeping_ids(wanted, [each for (each,) in stored])
@@ -189,4 +192,4 @@ class GameCreator:
 
 def _created(caller: Caller, game: Game, first_hash: bytes, view: View) -> Created:
     *seats, referee, spectator = first_tokens(caller, game).values()
-    return CreatedOf(game.id, 1, first_hash.hex(), seats, referee, spectator, view)
+    return CreatedOf(game.id, 1, first_hash.hex(), [] if caller.role == "referee" else seats, referee, spectator, view)

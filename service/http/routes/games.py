@@ -62,6 +62,7 @@ async def create_game(
     """Start a game
 
     Takes an app's key. Hand each seat's token to its device: they are shown only here, and on a retry.
+    A referee's key can start a game at a real table, and gets no seat's token.
     """
     created = await creator.create(request.user, data, request.idempotency_key(data))
     return Response(created, headers={"location": f"/v1/games/{created.id}"})

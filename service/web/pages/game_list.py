@@ -49,7 +49,7 @@ async def game_list(
         filtered=bool(asked.keys() - {"tz"}),
         newer=newer,
         older=older,
-        may_start=caller.role != "referee",
+        may_start=True,
     )
 
 

@@ -15,14 +15,17 @@ from domain.match.moves import Move, Reveal, Roll
 from domain.match.rules import Rules
 from domain.opening import game_named
 from service.cardsets.store import CardSets
+from service.club.players import Players
 from service.games.cache.games import GameCache
 from service.http.guards import key_with_role
 from service.http.requests import StrictRequest
 from service.http.responses import attachment
 from service.importing import import_file
+from service.problems import Problem
 from service.sheets.read import Heading
 from service.store.database import Database
 from service.store.idempotency import idempotency_key
+from service.web import namesakes
 from service.web.guards import signed_in
 from service.web.requests import Upload
 from service.web.responses import render
@@ -44,13 +47,17 @@ async def import_game(
     games: NamedDependency[GameCache],
     card_sets: NamedDependency[CardSets],
     workers: NamedDependency[WorkerPool],
+    players: NamedDependency[Players],
 ) -> Template:
     given = {name: text for name, text in upload.fields.items() if name in Heading.__struct_fields__}
     # An unfinished sheet would make a new game each time, so the same file from the same page counts once.
     content = msgspec.json.encode(upload.fields, order="sorted") + upload.file
     key = idempotency_key(request.user.proof, "/import", content, b"")
-    heading = strict_json.convert(given, Heading, strict=False)
-    imported = await import_file(database, games, card_sets, workers, request.user, upload.file, heading, key)
+    heading = strict_json.convert(given | {"which": namesakes.chosen(upload.fields)}, Heading, strict=False)
+    try:
+        imported = await import_file(database, games, card_sets, workers, request.user, upload.file, heading, key)
+    except Problem as problem:
+        return await namesakes.ask_which(problem, upload.fields, players, request.user)
     async with games.fresh(request.user, imported.id) as game:
         return render("import.html", imported=imported, names=game.names, title=game.match.rules.title)
 

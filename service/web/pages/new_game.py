@@ -17,12 +17,16 @@ from domain.opening import game_named
 from domain.registry import GAMES
 from service.cardsets.library import list_card_sets
 from service.cardsets.visibility import visible_sets
+from service.club.players import Players
+from service.club.recent import recent_names
 from service.games.commands.creation import GameCreator, NewGame
+from service.games.queries.known_players import Known, KnownPlayers, check_each_once, known_players
 from service.http.guards import key_with_role
 from service.http.requests import Query, StrictRequest
-from service.problems import bad_field
+from service.problems import Problem, bad_field
 from service.store.database import Database
 from service.store.idempotency import idempotency_key
+from service.web import namesakes
 from service.web.actions import done
 from service.web.fields import fields_of, read_fields
 from service.web.guards import signed_in
@@ -37,12 +41,14 @@ class NewGameQuery(Struct):
     card_set: str | None = None
 
 
-@get("/", guards=[key_with_role("app", to="create a game")])
+@get("/")
 async def new_game_page(
     request: StrictRequest, params: Query[NewGameQuery], database: NamedDependency[Database]
 ) -> Template:
     game = game_named(params.game or next(iter(GAMES)))
-    seats = {f"plays-{seat}": "greedy" if seat else "person" for seat in range(max(game.min_seats, 2))}
+    only_tables = request.user.role == "referee"
+    others = "person" if only_tables else "greedy"
+    seats = {f"plays-{seat}": others if seat else "person" for seat in range(max(game.min_seats, 2))}
     visible = visible_sets(request.user)
     sets = await list_card_sets(database, game=game.name, name=None, after=None, limit=MAX_CARD_SETS, visible=visible)
     return render(
@@ -52,12 +58,26 @@ async def new_game_page(
         options=fields_of(game.options_type).values(),
         bots=BOTS,
         card_sets=sets.card_sets,
+        only_tables=only_tables,
+        names=await recent_names(database, _app(request)),
     )
 
 
 @post("/")
-async def start_game(request: StrictRequest, form: Form, creator: NamedDependency[GameCreator]) -> Response[bytes]:
-    wanted = strict_json.convert(_new_game_fields(game_named(form.get("game", "")), form), NewGame)
+async def start_game(
+    request: StrictRequest,
+    form: Form,
+    creator: NamedDependency[GameCreator],
+    database: NamedDependency[Database],
+    players: NamedDependency[Players],
+) -> Response[bytes]:
+    known = await known_players(
+        database, _app(request), [text for key, text in form.items() if key.startswith("name-")]
+    )
+    try:
+        wanted = strict_json.convert(_new_game_fields(game_named(form.get("game", "")), form, known), NewGame)
+    except Problem as problem:
+        return await namesakes.ask_which(problem, form, players, request.user)
     # Sending the form again leads to the same game.
     body = msgspec.json.encode(wanted)
     key = idempotency_key(request.user.proof, "/games/new", form.get("nonce", "").encode() + body, body)
@@ -65,16 +85,26 @@ async def start_game(request: StrictRequest, form: Form, creator: NamedDependenc
     return done(request, "", back_to=f"/games/{created.id}/links")
 
 
-def _new_game_fields(game: type[Rules[Any]], form: Fields) -> dict[str, Any]:
+def _app(request: StrictRequest) -> str:
+    return request.user.require_key("app", "referee", to="create a game")
+
+
+def _new_game_fields(game: type[Rules[Any]], form: Fields, known: KnownPlayers) -> dict[str, Any]:
     if "nonce" not in form:
         raise bad_field("nonce", "it is missing; open the form again")
     players: list[dict[str, str | None]] = []
+    people: list[Known] = []
     for row in range(game.max_seats):
         if plays := form.get(f"plays-{row}"):
             bot, seat = None if plays == "person" else plays, len(players)
             unnamed = f"{bot.capitalize()} bot {seat}" if bot else f"Player {seat + 1}"
             name = form.get(f"name-{row}", unnamed)
-            players.append({"id": f"{bot}-bot-{seat}" if bot else name, "name": name, "bot": bot})
+            if bot:
+                players.append({"id": f"{bot}-bot-{seat}", "name": name, "bot": bot})
+            else:
+                people.append(known.meant_by(name, f"players[{seat}]"))
+                players.append({"id": people[-1].id, "name": people[-1].name})
+    check_each_once(people)
     return {
         "game": game.name,
         "players": players,
@@ -85,4 +115,8 @@ def _new_game_fields(game: type[Rules[Any]], form: Fields) -> dict[str, Any]:
     }
 
 
-ROUTER = Router("/games/new", route_handlers=[new_game_page, start_game], guards=[signed_in])
+ROUTER = Router(
+    "/games/new",
+    route_handlers=[new_game_page, start_game],
+    guards=[signed_in, key_with_role("app", "referee", to="create a game")],
+)
