@@ -1,4 +1,5 @@
 from domain.immunowars.bot import ImmunoWarsBots
+from domain.immunowars.evaluator import ImmunoWarsEvaluator
 from domain.immunowars.state import ImmunoWarsState
 from domain.immunowars.statistics import ImmunoWarsStatistics
 from domain.immunowars.words import ImmunoWarsWording
@@ -7,3 +8,5 @@ from domain.match.rules import Rules
 
 class ImmunoWars(ImmunoWarsWording, ImmunoWarsStatistics, ImmunoWarsBots, Rules[ImmunoWarsState]):
     """The whole game. Each of these parts builds on `ImmunoWarsPlay`."""
+
+    evaluator_type = ImmunoWarsEvaluator

@@ -7,6 +7,7 @@ import msgspec
 from domain.cardsets.base import CardSet
 from domain.match.parts.bots import BotPart, RandomSource
 from domain.match.parts.play import Options, S
+from domain.match.parts.review import ReviewPart
 from domain.match.parts.statistics import StatisticsPart
 from domain.match.parts.wording import ScorePart, WordingPart
 from domain.refusal import Refusal
@@ -16,7 +17,7 @@ __all__ = ["Luck", "Options", "Rules", "ScorePart", "read_options"]
 Luck = RandomSource
 
 
-class Rules(WordingPart[S], StatisticsPart[S], BotPart[S]):
+class Rules(WordingPart[S], StatisticsPart[S], BotPart[S], ReviewPart[S]):
     """A whole game. It may implement each part in a class of its own, or all of them in one."""
 
 

@@ -1,0 +1,77 @@
+"""What a game may supply so that its positions can be judged: for reviews, and for the `expert` bot."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Hashable, Mapping
+from functools import cached_property
+from typing import Any, ClassVar, Generic, NamedTuple
+
+from domain.match.chance import CardRequest
+from domain.match.moves import Move
+from domain.match.parts.play import PlayPart, S
+
+
+class Features(NamedTuple):
+    """A position as numbers. A row's strength is its sum by the stage's weights, times `scale`."""
+
+    stage: str  # which of the model's lists of weights applies
+    scale: float  # grows as the end nears, when the same lead is safer
+    rows: dict[int, list[float]]  # for each seat that can still win; in a cooperative game, one row for all
+
+
+class Evaluator(ABC, Generic[S]):
+    """One instance serves one game. docs/review.md explains the model and the search that read it."""
+
+    feature_names: ClassVar[tuple[str, ...]]
+    weights: ClassVar[Mapping[str, Mapping[str, float]]]  # by stage and feature
+    sharpness: ClassVar[Mapping[int, float]]  # a further scale, by how many rows there are
+
+    deals: ClassVar[int] = 1  # how many made-up deals a move is tried on; with none, the search stops at chance
+    width: ClassVar[int] = 4  # how many moves are followed up after a first look at all of them
+    trusts_mid_turn: ClassVar[bool] = False  # if so the model finishes a turn in the search, and not the greedy bot
+    margin: ClassVar[float] = 0.0  # in log-odds: what the expert must gain to depart from the quick choice
+
+    def __init__(self, rules: Any) -> None:
+        self.rules = rules
+
+    @abstractmethod
+    def features(self, state: S) -> Features:
+        """Of any state in play, also while chance is pending. A card may be `?`."""
+
+    def kind_of_card(self, card: str) -> str:
+        """Cards of one kind are worth the same to the model, so one of them is tried for all."""
+        return card
+
+    def kind_of_move(self, state: S, seat: int, move: Move) -> Hashable | None:
+        """Moves of one kind come to the same. None for a move that is neither suggested nor judged."""
+        return move
+
+    def sensible(self, state: S, seat: int, moves: list[Move]) -> list[Move]:
+        """The moves that the greedy bot may choose from when it plays for the search."""
+        return moves
+
+    def is_stalled(self, state: S) -> bool:
+        """If so the expert stops searching, since putting the end off can look best for ever."""
+        return False
+
+    def always_named(self, request: CardRequest) -> Collection[str]:
+        """The cards that a real table must name even in this secret draw."""
+        return ()
+
+    def redeal(self, state: S, seat: int, order: Mapping[str, float]) -> bool:
+        """Replace all that the seat cannot see, in place, with made-up cards that fit what it can.
+
+        Nothing of the real ones may remain. Deal instances by their place in `order`, which is a shuffle.
+        False if that cannot be done, as when the seat's own cards are `?`. A game that hides cards must override this.
+        """
+        return not self.rules.hidden_cards
+
+
+class ReviewPart(PlayPart[S]):
+    # With none, chances follow the standings, no move is judged, and `expert` plays like `greedy`.
+    evaluator_type: ClassVar[type[Evaluator[Any]] | None] = None
+
+    @cached_property
+    def review_evaluator(self) -> Evaluator[S] | None:
+        return self.evaluator_type(self) if self.evaluator_type else None

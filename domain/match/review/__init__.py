@@ -1,0 +1,1 @@
+"""Judging positions and moves: chances of winning, luck, the search, and the review of a whole game."""

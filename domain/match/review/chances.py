@@ -1,0 +1,73 @@
+"""Each seat's chance of winning from one state."""
+
+from functools import cache
+from hashlib import sha256
+from math import exp
+from operator import mul
+from typing import Any
+
+import msgspec
+
+from domain.match.parts.review import Evaluator
+from domain.match.rules import Rules
+from domain.match.state import State
+
+METHOD = 1  # raise it when a change of code would give another review with the same weights
+_MAX_STRENGTH = 30.0  # so that no position in play is called certain, and `exp` cannot overflow
+
+
+def model_version(game: type[Rules[Any]]) -> str:
+    """Changes whenever a review of the same game would."""
+    evaluator = game.evaluator_type
+    if evaluator is None:
+        return f"{METHOD}-standings"
+    fitted = msgspec.json.encode([evaluator.weights, list(evaluator.sharpness.items())], order="sorted")
+    return f"{METHOD}-{sha256(fitted).hexdigest()[:12]}"
+
+
+def win_shares(rules: Rules[Any], state: State) -> list[float]:
+    """The statistics' `win` in a finished game: winners share 1, but each has all of it in a cooperative game."""
+    share = 1.0 if rules.cooperative else 1 / max(1, len(state.winners))
+    return [share if seat in state.winners else 0.0 for seat in range(rules.seats)]
+
+
+def win_chances(rules: Rules[Any], state: State) -> list[float]:
+    """Each seat's expected `win`. It reads hidden cards. An abandoned game is judged as it lay."""
+    if state.status == "finished":
+        return win_shares(rules, state)
+    evaluator = rules.review_evaluator
+    strengths = _by_model(evaluator, state) if evaluator else _by_standing(rules, state)
+    chances = [0.0] * rules.seats
+    if strengths and rules.cooperative:
+        together = 1 / (1 + exp(-max(-_MAX_STRENGTH, min(_MAX_STRENGTH, *strengths.values()))))
+        for seat in rules.seated(state):
+            chances[seat] = together
+    elif strengths:
+        best = max(strengths.values())
+        for seat, strength in strengths.items():
+            chances[seat] = exp(max(strength - best, -_MAX_STRENGTH))
+        total = sum(chances)
+        chances = [each / total for each in chances]
+    return chances
+
+
+def _by_model(evaluator: Evaluator[Any], state: State) -> dict[int, float]:
+    stage, scale, rows = evaluator.features(state)
+    weights = _weights(type(evaluator), stage)
+    scale *= evaluator.sharpness.get(len(rows), 1.0)
+    return {seat: scale * sum(map(mul, weights, row)) for seat, row in rows.items()}
+
+
+@cache
+def _weights(evaluator: type[Evaluator[Any]], stage: str) -> list[float]:
+    return [evaluator.weights[stage][name] for name in evaluator.feature_names]
+
+
+def _by_standing(rules: Rules[Any], state: State) -> dict[int, float]:
+    """For a game with no model: a lead counts by its share of the standings' size. A team is given evens."""
+    seats = rules.in_play(state)
+    if rules.cooperative or not seats:
+        return dict.fromkeys(seats, 0.0)
+    standing = rules.standing(state)
+    size = 1 + sum(abs(standing[seat]) for seat in seats) / len(seats)
+    return {seat: 2 * standing[seat] / size for seat in seats}

@@ -1,0 +1,152 @@
+"""The review of a game, as a function of its events alone."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from domain.match.events import Event, is_play
+from domain.match.facts import Drawn, Named, Procedure, Rolled
+from domain.match.match import void_versions
+from domain.match.moves import UNNAMED, Move, Reveal, Roll
+from domain.match.narration import counted
+from domain.match.play import pending_chance
+from domain.match.review.chances import model_version, win_chances
+from domain.match.review.luck import luck_of
+from domain.match.review.report import GRADES, Review, ReviewedEvent, ReviewedEventOf, ReviewedSeat, ReviewOf
+from domain.match.review.search import weigh_moves
+from domain.match.rules import Rules
+from domain.match.state import State
+from domain.match.step import Step
+
+MAX_WEIGHED = 12_000  # decisions, cards and dice in one review, so that no game takes more than minutes
+_DIGITS = 9
+_NO_LOSS = 1e-6
+
+LEARNT = "Chances of winning are estimates, learnt from simulated play between bots."
+NOT_LEARNT = "This game has no model, so chances of winning are a rough reading of the standings and no move is judged."
+
+
+def source_note(rules: Rules[Any]) -> str:
+    """To show wherever a chance of winning is shown."""
+    return LEARNT if rules.evaluator_type else NOT_LEARNT
+
+
+def review_game(rules: Rules[Any], events: Sequence[Event]) -> Review:
+    """`events` are whole, from version 1. It reads hidden cards, so it is no seat's to see while the game is on."""
+    walk = _Walk(rules, void_versions(events))
+    reviewed = [walk.review(event) for event in events]
+    seats = [_sum_up(seat, events, reviewed) for seat in range(rules.seats)]
+    return ReviewOf(walk.start, reviewed, seats, model_version(type(rules)), _notes(walk, reviewed))
+
+
+def judge_move(rules: Rules[Any], state: State, event: Event, reviewed: ReviewedEvent) -> None:
+    """Fill in the judgement of the event's move, which was made from `state`."""
+    seat, move = event.seat, event.move
+    assert seat is not None
+    assert isinstance(move, Move)
+    # The made-up deals depend on the version alone: never on the seed, a hash or a card.
+    weighed = weigh_moves(rules, state, seat, event.version << 32, move) if seat in rules.to_act(state) else None
+    if weighed is None or not weighed.worth:
+        reviewed.judgement = "unknown" if weighed is None else "forced"
+        return
+    best = max(weighed.worth, key=weighed.worth.__getitem__)
+    loss = weighed.worth[best] - weighed.worth[move]
+    if loss < _NO_LOSS:
+        reviewed.judgement = "best"
+    else:
+        reviewed.best, reviewed.loss = best, round(loss, _DIGITS)
+        reviewed.judgement = next((grade for least, grade in GRADES if loss >= least), "good")
+
+
+class _Walk:
+    """Folds the events that stand, fact by fact, stopping before each decision and each card or die."""
+
+    def __init__(self, rules: Rules[Any], void: Collection[int]) -> None:
+        self.rules, self.void = rules, void
+        self.step = Step(rules, rules.blank(), 0)
+        self.start: list[float] = []
+        self.chances: list[float] = []
+        self.weighed = 0
+        self.cut_at: int | None = None
+        self.unnamed_draws = 0
+
+    def review(self, event: Event) -> ReviewedEvent:
+        rules, state, nothing = self.rules, self.step.state, [0.0] * self.rules.seats
+        reviewed: ReviewedEvent = ReviewedEventOf(event.version, event.seat, self.chances, nothing, nothing.copy())
+        reviewed.undone = event.version in self.void
+        if reviewed.undone or (self.start and event.type != "move" and not is_play(event.facts)):
+            return reviewed
+        if isinstance(event.move, Move) and not isinstance(event.move, Reveal | Roll):
+            reviewed.judgement = "unknown"
+            if self._may_weigh(event):
+                judge_move(rules, state, event, reviewed)
+        self._fold(event, reviewed)
+        if state.status != "abandoned" or not self.start:
+            reviewed.win_chance = self._chances()
+        before = self.chances or self.start or reviewed.win_chance
+        self.start, self.chances = self.start or before, reviewed.win_chance
+        changes = zip(self.chances, before, reviewed.luck, strict=True)
+        reviewed.play = [round(now - then - luck, _DIGITS + 3) + 0.0 for now, then, luck in changes]
+        return reviewed
+
+    def _fold(self, event: Event, reviewed: ReviewedEvent) -> None:
+        rules, step = self.rules, self.step
+        step.version, step.facts = event.version, []
+        for fact in event.facts:
+            if isinstance(fact, Drawn | Rolled) and (request := pending_chance(rules, step.state)):
+                self.start = self.start or self._chances()
+                if self._may_weigh(event):
+                    pairs = zip(reviewed.luck, luck_of(rules, step.state, request, fact), strict=True)
+                    reviewed.luck = [round(so_far + more, _DIGITS) + 0.0 for so_far, more in pairs]
+                else:
+                    reviewed.luck_known = False
+            unnamed = isinstance(fact, Drawn) and fact.card == UNNAMED
+            self.unnamed_draws += unnamed
+            if unnamed or isinstance(fact, Named):
+                reviewed.luck_known = False
+            if not isinstance(fact, Procedure):
+                step.emit(fact)
+
+    def _chances(self) -> list[float]:
+        state = self.step.state
+        chances = win_chances(self.rules, state)
+        return chances if state.status == "finished" else [round(each, _DIGITS) for each in chances]
+
+    def _may_weigh(self, event: Event) -> bool:
+        self.weighed += 1
+        if self.weighed > MAX_WEIGHED and self.cut_at is None:
+            self.cut_at = event.version
+        return self.cut_at is None
+
+
+def _sum_up(seat: int, events: Sequence[Event], reviewed: list[ReviewedEvent]) -> ReviewedSeat:
+    own = [each.judgement for each in reviewed if each.seat == seat]
+    decisions = sum(judgement not in (None, "forced", "unknown") for judgement in own)
+    loss = sum(each.loss for each in reviewed if each.seat == seat)
+    off_table = (each for event, each in zip(events[1:], reviewed[1:], strict=True) if event.type != "move")
+    return ReviewedSeat(
+        luck=round(sum(each.luck[seat] for each in reviewed), _DIGITS + 3),
+        play=round(sum(each.play[seat] for each in reviewed), _DIGITS + 3),
+        mistakes=own.count("mistake") + own.count("blunder"),
+        mean_loss=round(loss / decisions, _DIGITS) if decisions else None,
+        decisions=decisions,
+        unjudged=own.count("unknown"),
+        off_table=round(sum((each.play[seat] for each in off_table), 0.0), _DIGITS + 3),
+    )
+
+
+def _notes(walk: _Walk, reviewed: list[ReviewedEvent]) -> list[str]:
+    state, notes = walk.step.state, [source_note(walk.rules)]
+    if state.ended == "result_only":
+        notes.append("Only the result of this game was recorded, so luck and play cannot be told apart.")
+    if state.status != "finished":
+        notes.append("The game has no result, so luck and play add up to the last chances.")
+    if walk.unnamed_draws:
+        notes.append(
+            f"The table reported {counted(walk.unnamed_draws, 'card')} as ?. The luck of such a card cannot be known, "
+            "so what it brought counts as play, and no move is judged while its seat holds one."
+        )
+    if undone := sum(each.undone for each in reviewed):
+        notes.append(f"The review leaves out {counted(undone, 'undone event')}.")
+    if walk.cut_at is not None:
+        notes.append(f"The game is too long to weigh whole: from version {walk.cut_at}, luck counts as play.")
+    return notes

@@ -1,0 +1,47 @@
+"""The shape of a review. Chances, luck, play and losses are shares of a win, from 0 to 1."""
+
+from typing import Generic, Literal, TypeVar
+
+from msgspec import Struct
+
+from domain.match.moves import Move
+
+M = TypeVar("M")
+
+Judgement = Literal["forced", "best", "good", "inaccuracy", "mistake", "blunder", "unknown"]
+GRADES: tuple[tuple[float, Judgement], ...] = ((0.08, "blunder"), (0.04, "mistake"), (0.02, "inaccuracy"))
+
+
+class ReviewedEventOf(Struct, Generic[M]):
+    version: int
+    seat: int | None
+    win_chance: list[float]  # by seat, after the event
+    luck: list[float]
+    play: list[float]  # the rest of the change in `win_chance`
+    best: M | None = None  # a better move than the one made
+    loss: float = 0.0  # how much better, by what the seat could see
+    judgement: Judgement | None = None  # null for an event that is no decision in the game
+    luck_known: bool = True  # false where a card was drawn as `?`, or such a card was named
+    undone: bool = False  # so it changes nothing
+
+
+class ReviewedSeat(Struct):
+    luck: float
+    play: float
+    mistakes: int  # its mistakes and blunders
+    mean_loss: float | None  # over `decisions`; null if there were none
+    decisions: int  # its moves that had an alternative, and were judged
+    unjudged: int  # its moves whose judgement is `unknown`
+    off_table: float  # the part of `play` that came from no move: adjustments, leaving, called time, house rules
+
+
+class ReviewOf(Struct, Generic[M]):
+    start: list[float]  # by seat, before the first card or die
+    events: list[ReviewedEventOf[M]]  # one for each version
+    seats: list[ReviewedSeat]
+    model: str  # its version
+    notes: list[str]  # to show with the figures: where they come from, and what cannot be known
+
+
+ReviewedEvent = ReviewedEventOf[Move]
+Review = ReviewOf[Move]
