@@ -11,7 +11,7 @@ from domain.match.narration import counted
 from domain.match.play import pending_chance
 from domain.match.review.chances import model_version, win_chances
 from domain.match.review.luck import luck_of
-from domain.match.review.report import GRADES, Review, ReviewedEvent, ReviewedEventOf, ReviewedSeat, ReviewOf
+from domain.match.review.report import GRADES, MISTAKES, Review, ReviewedEvent, ReviewedEventOf, ReviewedSeat, ReviewOf
 from domain.match.review.search import weigh_moves
 from domain.match.rules import Rules
 from domain.match.state import State
@@ -38,7 +38,7 @@ def review_game(rules: Rules[Any], events: Sequence[Event]) -> Review:
     return ReviewOf(walk.start, reviewed, seats, model_version(type(rules)), _notes(walk, reviewed))
 
 
-def judge_move(rules: Rules[Any], state: State, event: Event, reviewed: ReviewedEvent) -> None:
+def _judge_move(rules: Rules[Any], state: State, event: Event, reviewed: ReviewedEvent) -> None:
     """Fill in the judgement of the event's move, which was made from `state`."""
     seat, move = event.seat, event.move
     assert seat is not None
@@ -78,7 +78,7 @@ class _Walk:
         if isinstance(event.move, Move) and not isinstance(event.move, Reveal | Roll):
             reviewed.judgement = "unknown"
             if self._may_weigh(event):
-                judge_move(rules, state, event, reviewed)
+                _judge_move(rules, state, event, reviewed)
         self._fold(event, reviewed)
         if state.status != "abandoned" or not self.start:
             reviewed.win_chance = self._chances()
@@ -126,7 +126,7 @@ def _sum_up(seat: int, events: Sequence[Event], reviewed: list[ReviewedEvent]) -
     return ReviewedSeat(
         luck=round(sum(each.luck[seat] for each in reviewed), _DIGITS + 3),
         play=round(sum(each.play[seat] for each in reviewed), _DIGITS + 3),
-        mistakes=own.count("mistake") + own.count("blunder"),
+        mistakes=sum(judgement in MISTAKES for judgement in own),
         mean_loss=round(loss / decisions, _DIGITS) if decisions else None,
         decisions=decisions,
         unjudged=own.count("unknown"),

@@ -10,6 +10,8 @@ M = TypeVar("M")
 
 Judgement = Literal["forced", "best", "good", "inaccuracy", "mistake", "blunder", "unknown"]
 GRADES: tuple[tuple[float, Judgement], ...] = ((0.08, "blunder"), (0.04, "mistake"), (0.02, "inaccuracy"))
+MISTAKES: tuple[Judgement, ...] = ("mistake", "blunder")
+TURNING_POINT = 0.1  # the least that it moves a chance
 
 
 class ReviewedEventOf(Struct, Generic[M]):
@@ -45,3 +47,26 @@ class ReviewOf(Struct, Generic[M]):
 
 ReviewedEvent = ReviewedEventOf[Move]
 Review = ReviewOf[Move]
+
+
+class TurningPoint(Struct, frozen=True):
+    version: int
+    seat: int  # whose chance moved most
+    before: float
+    after: float
+    by_luck: bool  # more than by play
+
+
+def turning_points(review: ReviewOf[M], at_most: int = 5) -> list[TurningPoint]:
+    """The events that moved a chance most, in the order of play."""
+    points, before = [], review.start
+    for event in review.events:
+        change = [now - then for now, then in zip(event.win_chance, before, strict=True)]
+        # Between two seats each gains what the other loses, so a gain is preferred by more than rounding.
+        seat = max(range(len(change)), key=lambda each: abs(change[each]) + 1e-6 * (change[each] > 0))
+        if abs(change[seat]) >= TURNING_POINT:
+            by_luck = event.luck[seat] / change[seat] > 0.5
+            points.append(TurningPoint(event.version, seat, before[seat], event.win_chance[seat], by_luck))
+        before = event.win_chance
+    largest = sorted(points, key=lambda point: -abs(point.after - point.before))[:at_most]
+    return sorted(largest, key=lambda point: point.version)

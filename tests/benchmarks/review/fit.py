@@ -141,7 +141,7 @@ def by_standings(played):
 
 def write(name, weights, sharpness, seed, count):
     evaluator = GAMES[name].evaluator_type
-    lines = [f'"""Data, written by `python -m tests.benchmarks.review fit` from {count} simulated games, seed {seed}."""']
+    lines = [f'"""Written by `python -m tests.benchmarks.review fit` from {count} simulated games, seed {seed}."""']
     lines += ["", "WEIGHTS = {"]
     for stage, each in weights.items():
         pairs = zip(evaluator.feature_names, each.tolist(), strict=True)

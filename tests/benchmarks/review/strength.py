@@ -46,7 +46,8 @@ def wins(rules, seed, games, thinking=None):
 def strength(name, seed, share, folder):
     seats, options, games = MATCHES[name]
     rules, games, thinking = rules_of(name, seats, options), round(share * games), []
-    print(f"{rules.title}, {seats} seats {options or ''}: expert wins {wilson(wins(rules, seed, games, thinking), games)}")
+    won = wins(rules, seed, games, thinking)
+    print(f"{rules.title}, {seats} seats {options or ''}: expert wins {wilson(won, games)}")
     if rules.cooperative:
         print(f"  greedy wins {wilson(wins(rules, seed, 3 * games), 3 * games)}")
     print(f"  a move takes {1000 * sum(thinking) / len(thinking):.1f} ms, and at most {1000 * max(thinking):.0f} ms")

@@ -1,0 +1,30 @@
+"""The CPU time of a review, against that of playing the same game with greedy bots."""
+
+import time
+
+from domain.match.review.game import review_game
+from tests.benchmarks.review.games import card_set
+from tests.support.tables import Table
+
+# Table sizes, each with how many games. Options are the defaults.
+TABLES = {
+    "immunity": {2: 4, 4: 1},
+    "domination": {3: 2, 5: 1},
+    "immunowars": {2: 8, 4: 3},
+    "immunomon": {1: 2, 3: 2},
+}
+
+
+def cost(name, seed, share, folder):
+    for seats, games in TABLES[name].items():
+        games, playing, reviewing = max(1, round(share * games)), 0.0, 0.0
+        for number in range(games):
+            cards, began = card_set(name, None), time.process_time()
+            table = Table(name, seats, seed=1000 * seed + number, card_set=cards).play_out("greedy")
+            played = time.process_time()
+            review_game(table.rules, table.events)
+            playing, reviewing = playing + played - began, reviewing + time.process_time() - played
+        print(
+            f"{table.rules.title}, {seats} seats, {games} games: {1000 * playing / games:.0f} ms to play, "
+            f"{reviewing / games:.2f} s to review, ratio {reviewing / playing:.0f}"
+        )
