@@ -212,7 +212,11 @@ class ImmunomonEvaluator(Evaluator[ImmunomonState]):
                 kind = "play", move.card, _alike(state, move.target), _alike(state, move.precursor)
                 return None if self.cards[move.card].manual else kind
             case moves.Use():
-                return ("use", _alike(state, move.card), move.ability, _alike(state, move.target)) if move.ability else None
+                return (
+                    ("use", _alike(state, move.card), move.ability, _alike(state, move.target))
+                    if move.ability
+                    else None
+                )
             case moves.Attack() | moves.Defend():
                 return type(move), _alike(state, move.card), _alike(state, move.target)
         return move

@@ -97,7 +97,9 @@ class ImmunoWarsEvaluator(Evaluator[ImmunoWarsState]):
     def _row(self, state: ImmunoWarsState, seat: int, place: int, health: _Prognosis, rival: float) -> list[float]:
         board, worth_of = state.boards[seat], self._worths
         hand = [worth_of[card] for card in board.hand]
-        in_play = [worth_of[card] for card in (*(worn.card for worn in board.equipped), *board.face_down, *board.face_up)]
+        in_play = [
+            worth_of[card] for card in (*(worn.card for worn in board.equipped), *board.face_down, *board.face_up)
+        ]
         held, worn = (Worth(*map(sum, zip(_NOTHING, *each, strict=True))) for each in (hand, in_play))
         acting = not place and state.phase == "tactical"
         atp = max(0, board.atp) + (0 if acting else AWAKENING_ATP + worn.income)

@@ -10,6 +10,7 @@ COMMANDS = {
     "experiment": "experiment",
     "worth": "worth",
     "verify": "verify",
+    "review": "review",
     "backup": "backup",
     "restore": "backup",
     "cards": "cards",

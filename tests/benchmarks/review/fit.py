@@ -168,7 +168,10 @@ def score(test, chances, baseline):
                 f"  {title:16} {len(numbers):5} games  Brier {model:.4f}, baseline {standings:.4f} (gain ±{gain:.4f})"
                 f"  worst decile {100 * (worst[1] - worst[0]):+.1f} ±{100 * worst[2]:.1f}"
             )
-    print("  said/won:", "  ".join(f"{100 * said:.1f}/{100 * won:.1f}" for said, won, _ in deciles(test, chances, counted)))
+    print(
+        "  said/won:",
+        "  ".join(f"{100 * said:.1f}/{100 * won:.1f}" for said, won, _ in deciles(test, chances, counted)),
+    )
 
 
 def deciles(test, chances, rows):
