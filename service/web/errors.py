@@ -11,6 +11,8 @@ from service.web.messages import explain, field_of
 from service.web.responses import render
 from service.web.session import session_of
 
+_PLAY_STOOD = " If it stood all the same, use “Enter a play that broke a rule”."
+_LATER_MOVE_STOOD = " If it stood all the same, choose “Let it stand” above."
 _HEADINGS = {
     403: "This is not open to you",
     404: "There is nothing here",
@@ -24,6 +26,8 @@ _HEADINGS = {
 def handle_error(request: Request[Any, Any, Any], error: Exception) -> Response[bytes]:
     problem, session = problem_of(request, error), session_of(request)
     detail = explain(problem, session.names, session.rules) if session else explain(problem)
+    if session and session.scorekeeper and problem.extra.get("waivable"):
+        detail += _LATER_MOVE_STOOD if "version" in problem.extra else _PLAY_STOOD
     if browser.sent_by_script(request):
         response = problem_response(Problem(problem.status, problem.code, detail, **problem.extra))
         if field := field_of(problem.detail):

@@ -12,13 +12,17 @@ from msgspec import Struct
 from domain import strict_json
 from domain.match.commands import Version
 from domain.match.rules import Rules
+from domain.match.waivers import waived_codes
 from domain.refusal import Refusal
+from service.access.callers import Caller
 from service.games.commands import control
 from service.games.commands.control import CommandBody, ControlHandler
 from service.games.commands.corrections import Correction, CorrectionBody
+from service.games.commands.draft import Draft
 from service.games.commands.handler import CommandHandler
 from service.games.commands.moves import MakeMove, MoveBody
 from service.problems import Problem, bad_field
+from service.web.actions import is_confirmed
 from service.web.fields import read_fields, read_json, whole_number
 from service.web.requests import Fields
 from service.web.session import GameSession
@@ -64,6 +68,26 @@ async def _read_move(session: GameSession, form: Fields) -> CommandHandler:
     return MakeMove(strict_json.convert(fields, MoveBody[dict[str, Any]]))
 
 
+class _LetStand(MakeMove):
+    def write(self, caller: Caller, draft: Draft) -> None:
+        draft.isolate()
+        super().write(caller, draft)
+        if not waived_codes(draft.events[-1]):
+            raise Refusal("nothing_to_change", "That play is within the rules. Go back, and enter it as usual.")
+
+
+async def _read_waiver(session: GameSession, form: Fields) -> CommandHandler:
+    fields = _entry(session.rules, form) | {"expected_version": seen_version(form), "waiver": _reason(form)}
+    return _LetStand(strict_json.convert(fields, MoveBody[dict[str, Any]]))
+
+
+def _reason(form: Fields) -> str:
+    """A play against the rules is chosen by taps, so its reason is asked for only in the preview."""
+    if "reason" not in form and is_confirmed(form):
+        raise bad_field("reason", "it must be filled in")
+    return form.get("reason", "Not yet given")
+
+
 async def _read_correction(session: GameSession, form: Fields) -> CommandHandler:
     edit: dict[str, Any] = {**_numbers(form, "version")}
     match form.get("edit"):
@@ -71,7 +95,11 @@ async def _read_correction(session: GameSession, form: Fields) -> CommandHandler
             edit["drop"] = True
         case "replace" | "insert_before" as kind:
             edit[kind] = _entry(session.rules, form)
-    fields = {"edits": [edit], "reason": form.get("reason", ""), "expected_version": seen_version(form)}
+    reason = form.get("reason", "")
+    if "waived" in form:
+        reason = edit["waiver"] = _reason(form)
+    fields = {"edits": [edit], "reason": reason, "expected_version": seen_version(form)}
+    fields["waive_later"] = "waived" in form or "waive_later" in form
     return Correction(strict_json.convert(fields, CorrectionBody[dict[str, Any]]))
 
 
@@ -119,6 +147,7 @@ def _move(rules: Rules[Any], form: Fields) -> dict[str, Any]:
 
 ACTIONS = {
     "move": Action(_read_move),
+    "waiver": Action(_read_waiver, confirm="Let the play stand"),
     "vote": Action(_read_vote),
     "house-rules": Action(_read_house_rules),
     "pause": Action(control_form(control.PauseBody)),

@@ -14,7 +14,16 @@ LOOK_BACK = 60  # events
 ONLOOKERS_LOOK_BACK = 8  # for those who make no moves, and so have none to count from
 MAX_ITEMS = 2
 
-_DECISIONS = (facts.ProposalClosed, facts.Undone, facts.ScoreAdjusted, facts.Ruled, facts.SeatLeft)
+_DECISIONS = (
+    facts.ProposalClosed,
+    facts.Undone,
+    facts.ScoreAdjusted,
+    facts.Ruled,
+    facts.SeatLeft,
+    facts.Waived,
+    facts.TimeCalled,
+    facts.Voided,
+)
 
 
 class NewsItem(Struct):

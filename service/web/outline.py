@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from domain.match.commands import Rule
 from domain.match.events import Event, is_play
-from domain.match.facts import RoundScored, ScoreAdjusted
+from domain.match.facts import Abandoned, Finished, RoundScored, ScoreAdjusted, Voided
 from domain.match.match import void_versions
 from domain.match.rules import Rules
 from service.games.queries.events import EventView
@@ -17,6 +17,7 @@ from service.web.session import GameSession
 
 MAX_CACHED = 64
 MAX_RULINGS = 20  # shown on one move
+_REFEREES_ENDINGS = ("finish", "forfeit", "void", "abandon")
 
 
 class Outline(Struct):
@@ -27,6 +28,7 @@ class Outline(Struct):
     entered_again: dict[int, int]  # each version that a correction replaced, and the one in its place
     last_entry: int | None  # the last event that changed the table and stands
     last_moves: dict[int | None, int]  # each seat's last move that stands
+    ending: int | None = None  # the referee's command that ended or voided the game, if one did
 
 
 # Stepping through a game asks for the same outline at every step.
@@ -55,6 +57,10 @@ def outline_of(rules: Rules[Any], events: Sequence[Event]) -> Outline:
         if event.version in void or not is_play(event.facts):
             continue
         found.last_entry = event.version
+        if event.type in _REFEREES_ENDINGS and any(
+            isinstance(fact, Finished | Abandoned | Voided) for fact in event.facts
+        ):
+            found.ending = event.version
         if event.type == "move":
             found.last_moves[event.seat] = event.version
         found.round_ends += [event.version for fact in event.facts if isinstance(fact, RoundScored)]

@@ -108,6 +108,8 @@ def _outcome(rules: Rules[Any], names: Sequence[str], before: Match, after: Matc
 
     if after.state.voided and not before.state.voided:
         return ["The game will have no winner, and will count nowhere."]
+    if before.state.voided and after.over and not after.state.voided:
+        return [f"The game will be {after.status} again, and {winners(after)} will have won."]
     if before.over and not after.over:
         won = f", which {winners(before)} had won" if before.state.winners else ""
         redealt = " Cards not yet drawn are shuffled afresh." if rules.setup.dealing == "server" else ""

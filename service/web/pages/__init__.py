@@ -22,6 +22,7 @@ from service.web.pages import (
     sign_in,
     stats,
     table,
+    waivers,
 )
 from service.web.requests import provide_form, provide_page_params, provide_upload
 from service.web.session import provide_session
@@ -38,6 +39,7 @@ _PAGES = Router(
         table.ROUTER,
         log.ROUTER,
         disputes.ROUTER,
+        waivers.ROUTER,
         check.ROUTER,
         manage.ROUTER,
         commands.ROUTER,

@@ -8,6 +8,7 @@ from litestar.response import Template
 from msgspec import Struct
 
 from domain.match.match import Match
+from domain.match.waivers import Waiver
 from domain.record.format import Fault, Receipt
 from domain.record.verify import read_receipt, verify_record
 from domain.strict_json import Malformed
@@ -34,6 +35,7 @@ class CheckedRecord(Struct):
     last_hash: str
     seeds: list[str]
     sealed: int
+    waivers: list[Waiver]
 
 
 class Failure(Struct):
@@ -95,7 +97,9 @@ def _verify(file: bytes, receipts: Sequence[Receipt]) -> CheckedRecord | Failure
     names = [
         texts[key].text if (key := f"name:{seat}") in texts else "An erased player" for seat in range(match.rules.seats)
     ]
-    return CheckedRecord(match, names, len(entries), entries[-1].hash.hex(), verified.header.seeds, checked.sealed)
+    return CheckedRecord(
+        match, names, len(entries), entries[-1].hash.hex(), verified.header.seeds, checked.sealed, checked.waivers()
+    )
 
 
 ROUTER = Router("/", route_handlers=[audit_page, check_receipt, check_page, check_record])

@@ -47,9 +47,9 @@ async def run_action(
     if name == "correction":
         return _show_correction(request, session, form, result)
     notice = sentence(session, result.events[0])
-    if name == "move" and session.scorekeeper and session.asked_seat is not None:  # it was entered out of turn
+    if name in ("move", "waiver") and session.scorekeeper and session.asked_seat is not None:  # entered out of turn
         return done(request, notice, back_to=session.url(seat="next"))
-    return done(request, notice, back_to=session.url(), stay=name != "undo" or "stay" in form)
+    return done(request, notice, back_to=session.url(), stay=name not in ("undo", "waiver") or "stay" in form)
 
 
 async def _preview_page(session: GameSession, form: Fields, button: str, dry_run: CommandResult) -> Template:

@@ -22,11 +22,13 @@ async def manage_page(session: Session) -> Template:
     view = await session.view(session.latest)
     # Refused moves name cards, so reading them is a look.
     with_refusals = caller.is_referee and (session.query.refusals or not session.hides_cards)
+    whole = await outline(session)
     return await session.render(
         "manage.html",
         view,
         shares=await list_shares(database, caller, Subject(session.app, session.id)),
-        adjustments=await events_at(session, (await outline(session)).adjustments),
+        adjustments=await events_at(session, whole.adjustments),
+        ending=(await events_at(session, [whole.ending]))[0] if whole.ending else None,
         options=[replace(each, value=view.options.get(name)) for name, each in fields_of(rules.options_type).items()],
         has_house_rules=type(rules).check_house_rules is not Rules.check_house_rules,
         refusals=await list_refusals(database, games, caller, session.id) if with_refusals else None,

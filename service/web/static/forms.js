@@ -1,7 +1,7 @@
 // What every page's actions share: the guard against double taps, and the browser's half of actions.py.
 //
 // <form data-command> is sent by script. The answer is a notice, a refusal, or a page with one of these:
-//   #confirm  a preview, shown in a dialog whose button sends the same form again, confirmed
+//   #confirm  a preview, shown in a dialog whose button sends the same form again, confirmed, with the dialog's own inputs
 //   #result   shown in place of this page's own #result, or else in a dialog
 
 export const BY_SCRIPT = { "X-Console": "1" };
@@ -169,6 +169,7 @@ function showRefusal(sent, { refusal = "", field }) {
 document.addEventListener("submit", (event) => {
   if (dialog.contains(event.target) && event.target.closest("#confirm")) {
     event.preventDefault();
+    for (const input of all("input:not([type=hidden])", event.target)) awaitingConfirmation.body.set(input.name, input.value);
     awaitingConfirmation.body.set("confirmed", "yes");
     sendFields(awaitingConfirmation.form, awaitingConfirmation.body);
   } else if ("command" in event.target.dataset) {

@@ -163,6 +163,7 @@ function explainMissingMove(open, piece) {
 /** A dry run of a move that is not legal, for the rules' own reason. */
 async function explain(move) {
   const { action, seat, seen } = byId("moves").dataset;
+  if (!action) return;
   const question = questions;
   const { refusal = "" } = await post(action, new URLSearchParams({ move: JSON.stringify(move), seat, seen, dry_run: "true" }));
   if (question === questions) byId("refusal").textContent = refusal;
