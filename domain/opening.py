@@ -46,6 +46,7 @@ def new_setup(
     card_set: CardSet | None = None,
     bots: Sequence[str | None] = (),
     rules_version: int | None = None,
+    turn_s: int | None = None,
 ) -> Setup:
     rules_version = game.version if rules_version is None else rules_version
     game = at_version(game, rules_version)
@@ -69,6 +70,7 @@ def new_setup(
         commitment=commitment,
         card_set=card_set.pin() if card_set else None,
         bots=tuple(bots) if any(bots) else (),
+        turn_s=turn_s,
     )
 
 

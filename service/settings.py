@@ -1,5 +1,6 @@
 """Each field is the setting `TABLELOG_<NAME>`. docs/operations.md describes them."""
 
+import ipaddress
 import os
 import re
 from pathlib import Path
@@ -38,6 +39,8 @@ class Settings(Struct, frozen=True):
     database_timeout_s: Annotated[float, Meta(ge=0.1, le=3600)] = 10.0
     drain_s: Annotated[int, Meta(ge=0, le=600)] = 0
     cors_origins: str = ""
+    trusted_proxies: str = ""
+    wrong_codes_per_minute: Annotated[int, Meta(ge=0, le=1_000_000)] = 30
     metrics_key: Annotated[str, Meta(pattern=r"^[!-~]{0,256}$")] = ""
     log_level: Literal["info", "warning", "error"] = "info"
     log_requests: Literal["all", "failed", "none"] = "failed"
@@ -60,8 +63,20 @@ class Settings(Struct, frozen=True):
                 raise BadSetting(f"{PREFIX}CORS_ORIGINS: {origin!r} is not an origin, such as https://app.example.org.")
         return origins
 
+    @property
+    def proxies(self) -> list[str]:
+        proxies = self.trusted_proxies.replace(",", " ").split()
+        for proxy in proxies:
+            try:
+                ipaddress.ip_network(proxy)
+            except ValueError:
+                raise BadSetting(
+                    f"{PREFIX}TRUSTED_PROXIES: {proxy!r} is not an address or a network, such as 10.0.0.0/8."
+                ) from None
+        return proxies
+
     def __post_init__(self) -> None:
-        _ = self.origins
+        _ = self.origins, self.proxies
 
     def as_environment(self) -> dict[str, str]:
         return {PREFIX + name.upper(): str(getattr(self, name)) for name in self.__struct_fields__}

@@ -10,6 +10,7 @@ from domain.match.moves import Command, SeatNumber
 Version = Annotated[int, Meta(ge=1, le=1_000_000)]
 Points = Annotated[int, Meta(ge=-100_000, le=100_000)]
 Place = Annotated[int, Meta(ge=1, le=100)]
+TurnSeconds = Annotated[int, Meta(ge=1, le=30 * 86_400)]
 Dealing = Literal["server", "table"]
 Holder = Annotated[str, Meta(pattern=r"^(referee|spectator|seat:(0|[1-9][0-9]?))$(?!\n)")]
 
@@ -30,6 +31,7 @@ class Setup(ControlCommand, tag="create", frozen=True):
     commitment: str
     card_set: CardSetPin | None = None
     bots: tuple[str | None, ...] = ()  # per seat, the bot that plays it; empty when none does
+    turn_s: TurnSeconds | None = None  # the time for each move, if the game has a clock
 
 
 class Resign(ControlCommand, tag="resign", frozen=True):
@@ -104,6 +106,12 @@ class Forfeit(ControlCommand, tag="forfeit", frozen=True):
     target: SeatNumber
 
 
+class Claim(ControlCommand, tag="claim", frozen=True):
+    """A seat says that `target` has run out of time, and so forfeits."""
+
+    target: SeatNumber
+
+
 class Void(ControlCommand, tag="void", frozen=True):
     pass
 
@@ -127,7 +135,7 @@ class Erase(ControlCommand, tag="erasure", frozen=True):
 
 
 Motion = ProposeUndo | ProposeRemoval | ProposeForfeit | ProposeHouseRules
-SEAT_COMMANDS = (Resign, ProposeUndo, ProposeHouseRules, Vote)
+SEAT_COMMANDS = (Resign, Claim, ProposeUndo, ProposeHouseRules, Vote)
 COMMANDS: tuple[type[ControlCommand], ...] = (
     *SEAT_COMMANDS,
     Setup,

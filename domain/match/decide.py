@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from domain.match import commands
 from domain.match.chance import Dealer
+from domain.match.claims import check_overdue
 from domain.match.commands import ControlCommand
 from domain.match.events import Event
 from domain.match.facts import Fact
@@ -31,12 +32,15 @@ def decide(
     *,
     dry_run: bool = False,
     waiver: bool = False,
+    at: str = "",
+    replayed: bool = False,
 ) -> tuple[Command, list[Fact]]:
     """Carry out a move or a control command: return it as the log writes it, with the facts that it caused.
 
     The match is changed in place and its version rises by one. A `Refusal` leaves it as it was;
     after any other exception it must be thrown away. A dry run changes it too, so pass a copy.
     With `waiver`, a move at a real table gets past the rules that its game lists as `waivable`.
+    `at` is the time that the event records, for a clock. A claim that a correction has `replayed` stands as it did.
     """
     if match.version >= MAX_EVENTS and not isinstance(command, _ALWAYS_ALLOWED):
         raise Refusal("game_too_long", f"A game holds at most {MAX_EVENTS} events; it can only be abandoned.")
@@ -53,6 +57,8 @@ def decide(
             trial = match.copy_table()
     elif needs_history(command):
         trial = match.copy()
+    elif isinstance(command, commands.Claim) and seat is not None and not replayed:
+        check_overdue(match, seat, command.target, at)
     step = Step(rules, trial.state, match.version + 1, dry_run, waiver)
     try:
         if isinstance(command, Move) and seat is not None and match.version:
@@ -72,6 +78,8 @@ def decide(
         raise
     match.state, match.proceedings, match.version = trial.state, trial.proceedings, step.version
     match.reached_hidden = step.reached_hidden
+    if match.rules.setup.turn_s and at:
+        match.run_clock(step.facts, at)
     return command, step.facts
 
 

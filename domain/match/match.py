@@ -14,6 +14,7 @@ from domain.match.events import Event, codec_for
 from domain.match.facts import Fact, Procedure, Undone
 from domain.match.rules import Rules
 from domain.match.state import SHARED_FOLDS, State
+from domain.match.turn_clock import TurnClock
 
 Status = Literal["playing", "paused", "finished", "abandoned"]
 
@@ -33,6 +34,7 @@ class Proceedings(Struct):
     proposals: dict[int, Proposal] = {}  # the open ones, by the version that made them
     void: dict[int, int] = {}  # each undone version, and the version that undid it
     reread: int = 0  # how many events its undos and proposals have had to read again, to bound that work
+    clock: TurnClock | None = None
     last_agreed: int = 0  # the version at which a proposal was last accepted
 
     def note(self, fact: Procedure, version: int) -> None:
@@ -90,6 +92,12 @@ class Match:
         return self.state.status != "playing"
 
     @property
+    def deadline(self) -> str | None:
+        """For the seats that are to act, while a clock runs."""
+        clock = self.proceedings.clock
+        return clock.due if clock is not None and self.status == "playing" else None
+
+    @property
     def epoch(self) -> int:
         return len(self.proceedings.commitments)
 
@@ -97,6 +105,13 @@ class Match:
         """Fold in the next event. One that undoes others needs `replay` instead."""
         self._fold(event.facts, event.version)
         self.version = event.version
+        if self.rules.setup.turn_s:
+            self.run_clock(event.facts, event.recorded_at)
+
+    def run_clock(self, caused: Sequence[Fact], at: str) -> None:
+        assert self.rules.setup.turn_s is not None
+        clock = self.proceedings.clock = self.proceedings.clock or TurnClock()
+        clock.note(caused, at, self.rules.setup.turn_s)
 
     def _fold(self, event_facts: Iterable[Fact], version: int) -> None:
         state, evolve = self.state, self.rules.evolve
@@ -156,5 +171,7 @@ def replay(rules: Rules[Any], events: Sequence[Event]) -> Match:
     for event in events:
         undone = event.version in void
         match._fold((f for f in event.facts if isinstance(f, Procedure)) if undone else event.facts, event.version)
+        if rules.setup.turn_s:
+            match.run_clock(event.facts, event.recorded_at)
     match.version = len(events)
     return match

@@ -27,6 +27,8 @@ def narrate(rules: WordingPart[Any], event: Event, names: Sequence[str]) -> str:
     sentences: list[str] = []
     if isinstance(event.move, commands.Setup):
         sentences.append(f"A game of {rules.title} began for {listed(names)}")
+    elif isinstance(event.move, commands.Claim) and event.seat is not None:
+        sentences.append(f"{names[event.seat]} claimed that {names[event.move.target]} had run out of time")
     for phrase in _phrases(rules, event, names):
         if phrase[0] in ",:" and sentences:
             sentences[-1] += phrase

@@ -76,6 +76,9 @@ class ControlHandler:
             self._referee(command)
         elif isinstance(command, commands.Vote):
             self._vote(seat, command)
+        elif isinstance(command, commands.Claim):  # it needs no consent: the clock was agreed at the start
+            self._check_can_leave(command.target)
+            self._leave(command.target, "forfeited")
         else:
             self._check_can_leave(seat)
             self._leave(seat, "resigned")

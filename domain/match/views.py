@@ -75,6 +75,8 @@ class ViewOf(Struct, Generic[M, T]):
     ended: Ended | None
     voided: bool
     rules_version: int
+    turn_s: int | None
+    deadline: str | None  # for the seats in `to_act`, while the clock runs
 
 
 View = ViewOf[Move, Struct]
@@ -126,6 +128,8 @@ def view(match: Match, viewer: Viewer, players: Sequence[Player], reasons: Mappi
         state.ended,
         state.voided,
         setup.rules_version,
+        setup.turn_s,
+        match.deadline,
     )
 
 

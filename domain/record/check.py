@@ -11,11 +11,11 @@ from domain.cardsets.base import CardSet
 from domain.ids import UUID
 from domain.match.chain import GENESIS, event_salt, inner_digest, link, text_digest
 from domain.match.chance import Dealer, SeededDealer, commit_to
-from domain.match.commands import Setup
+from domain.match.commands import Claim, Setup
 from domain.match.decide import decide
 from domain.match.events import Event, canonical, codec_for, event_type, read_setup
 from domain.match.facts import Drawn, Fact, Reseeded, Rolled
-from domain.match.match import Match, void_versions
+from domain.match.match import Match, rewinds, void_versions
 from domain.match.state import Pile, instance_of
 from domain.match.waivers import Waiver, waived_codes
 from domain.opening import game_named, new_setup, rules_for
@@ -172,11 +172,20 @@ class Checker:
             raise Fault(version, "A time is not of the form 2026-01-31T19:30:00.000Z.")
         if event.replays is not None and not 1 < event.replays < version:
             raise Fault(version, "`replays` must name an earlier move.")
+        if event.replays is not None and isinstance(event.move, Claim) and not self._repeats_claim(event):
+            raise Fault(version, "`replays` must name the same claim, which a correction has taken back.")
         if codes := waived_codes(event):
             if event.actor.startswith(("seat:", "bot:")) or "reason" not in (event.text_digests or {}):
                 raise Fault(version, "A rule is waived only by the referee, and with a reason.")
             if not self.match.rules.waivable.keys() >= set(codes):
                 raise Fault(version, "The event waives a rule that cannot be waived.")
+
+    def _repeats_claim(self, event: Event) -> bool:
+        """Such a claim is not checked against the clock again."""
+        first = self.events[(event.replays or 0) - 1]
+        rewind = next(filter(rewinds, reversed(self.events)), None)
+        corrected = rewind is not None and rewind.type == "correction" and first.version in void_versions([rewind])
+        return corrected and (first.seat, first.move) == (event.seat, event.move)
 
     def _check_texts(self, entry: Entry, event: Event) -> None:
         digests = event.text_digests or {}
@@ -191,8 +200,16 @@ class Checker:
     def _check_rules(self, event: Event) -> None:
         dealer: Dealer = self._dealer if self._seeds else _RecordedDealer(event.facts)
         try:
-            waiver = bool(waived_codes(event))
-            command, facts = decide(self.match, event.seat, event.move, dealer, self.events, waiver=waiver)
+            command, facts = decide(
+                self.match,
+                event.seat,
+                event.move,
+                dealer,
+                self.events,
+                waiver=bool(waived_codes(event)),
+                at=event.recorded_at,
+                replayed=event.replays is not None,
+            )
         except Refusal as refusal:
             why = "" if self._discreet else f" {refusal.detail}"
             raise Fault(event.version, f"The rules refuse this ({refusal.code}).{why}") from None

@@ -6,7 +6,8 @@ from collections import OrderedDict
 from collections.abc import Callable, Mapping
 
 from domain.ids import UUID
-from service.access.callers import TOKEN_PREFIX, Caller, digest_of, proof_of, unauthorized
+from service.access.callers import PLAYER_TOKEN_PREFIX, TOKEN_PREFIX, Caller, digest_of, proof_of, unauthorized
+from service.access.player_callers import PlayerCallers
 from service.access.rates import RateLimits
 from service.access.shares import FoundShare, find_share
 from service.problems import Problem, forbidden
@@ -24,18 +25,27 @@ class Authenticator:
     ) -> None:
         self._database, self._rates, self._cached_tokens = database, rates, cached_tokens
         self._known: OrderedDict[bytes, tuple[Caller, float]] = OrderedDict()
+        self.players = PlayerCallers(database)
 
     async def identify(self, credential: str, game_id: str | None = None, *, charge: bool = True) -> Caller:
         """Each call counts against the caller's rate limit. Asking again within one request should not.
 
         `game_id` is the game that is asked for: if it is in memory, its tokens need no query.
+        A player's token gives their seat in it.
         """
         digest = digest_of(credential)
         known = self._known.get(digest)
         if known is not None and (known[1] > time.monotonic()):
-            if charge:
-                self._rates.charge(known[0])
-            return known[0]
+            caller = known[0]
+        elif credential.startswith(PLAYER_TOKEN_PREFIX):
+            caller = await self.players.identify(digest, proof_of(credential), game_id)
+        else:
+            caller = await self._look_up(credential, digest, game_id)
+        if charge:
+            self._rates.charge(caller)
+        return caller
+
+    async def _look_up(self, credential: str, digest: bytes, game_id: str | None) -> Caller:
         trusted_until = time.monotonic() + KEY_TRUST_S
         if credential.startswith(TOKEN_PREFIX):
             caller = await self._token(credential, digest, game_id)
@@ -44,8 +54,6 @@ class Authenticator:
         self._known[digest] = caller, trusted_until if caller.is_revocable else math.inf
         if len(self._known) > MAX_REMEMBERED:
             self._known.popitem(last=False)
-        if charge:
-            self._rates.charge(caller)
         return caller
 
     async def share_of(self, subject: str, credential: str) -> FoundShare | None:

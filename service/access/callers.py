@@ -12,18 +12,34 @@ from service.problems import Problem, forbidden
 ADMIN_APP = "00000000-0000-0000-0000-000000000000"  # the app of the games that admins create or simulate
 KEY_PREFIX = "tlk_"
 TOKEN_PREFIX = "tlt_"
+PLAYER_TOKEN_PREFIX = TOKEN_PREFIX + "player_"
 
 KeyRole = Literal["admin", "app", "referee", "analyst"]
 
 
+class CallingPlayer(Struct, frozen=True, gc=False):
+    key: str  # the database's own id
+    app: str
+    id: str  # the app's
+    token_digest: bytes
+
+
 class Caller(Struct, frozen=True, gc=False):
-    role: Literal["admin", "app", "referee", "analyst", "seat", "spectator"]
+    """On a route of one of their games a player's token is that seat. Elsewhere its role is `player`."""
+
+    role: Literal["admin", "app", "referee", "analyst", "seat", "spectator", "player"]
     actor: str  # as events name it; for a token, also its holder
     digest: bytes = b""
     proof: bytes = b""  # a secret made from the credential, which its stored digest does not give away
     app: str | None = None  # set for a key
-    game: str | None = None  # set for a token
+    game: str | None = None  # set for a game's token
     seat: int | None = None
+    player: CallingPlayer | None = None  # set for a player's token
+
+    @property
+    def own_digest(self) -> bytes:
+        """Of the credential that was sent. In a seat, a player's `digest` is that of the seat's token."""
+        return self.digest if self.player is None else self.player.token_digest
 
     @property
     def is_referee(self) -> bool:
@@ -36,7 +52,7 @@ class Caller(Struct, frozen=True, gc=False):
     @property
     def is_revocable(self) -> bool:
         """Whether it can stop working with no event in a game, so that it must be looked up again now and then."""
-        return self.game is None or self.is_share
+        return self.game is None or self.is_share or self.player is not None
 
     def require_key(self, *roles: KeyRole, to: str) -> str:
         """The caller's app, if it holds a key of one of these roles or an admin's."""
@@ -51,6 +67,10 @@ class Caller(Struct, frozen=True, gc=False):
 
 def unauthorized(detail: str = "This key or token is unknown, or has been revoked or replaced.") -> Problem:
     return Problem(401, "unauthorized", detail)
+
+
+def shut_out() -> Problem:
+    return forbidden("This seat's token has been replaced, so only the new one opens the seat.")
 
 
 def digest_of(credential: str) -> bytes:

@@ -18,15 +18,15 @@ class RateLimits:
         self._paid_until: OrderedDict[bytes, float] = OrderedDict()
 
     def charge(self, caller: Caller) -> None:
-        rate = self._key_rate if caller.game is None else self._token_rate
+        rate = self._key_rate if caller.app else self._token_rate
         if not rate:
             return
-        now = monotonic()
-        owed_s = max(self._paid_until.get(caller.digest, now) - now, 0.0) + 1 / rate
+        now, digest = monotonic(), caller.own_digest
+        owed_s = max(self._paid_until.get(digest, now) - now, 0.0) + 1 / rate
         if owed_s > BURST_S:
-            kind = "key" if caller.game is None else "token"
+            kind = "key" if caller.app else "token"
             raise Problem(429, "rate_limited", f"This {kind} may make {rate} requests a second. Nothing was changed.")
-        self._paid_until[caller.digest] = now + owed_s
-        self._paid_until.move_to_end(caller.digest)
+        self._paid_until[digest] = now + owed_s
+        self._paid_until.move_to_end(digest)
         if len(self._paid_until) > MAX_REMEMBERED:
             self._paid_until.popitem(last=False)

@@ -58,7 +58,7 @@ async def add_share(
     share_id, query = new_id(key), query or {}
     token = _token(maker, share_id)
     row = {"id": share_id, "digest": digest_of(token), "app": subject.app, "subject": subject.name}
-    made_by = {"maker": maker.actor, "maker_digest": maker.digest, "most": MAX_SHARES}
+    made_by = {"maker": maker.actor, "maker_digest": maker.own_digest, "most": MAX_SHARES}
     found = await database.rows("shares/add", row | made_by | {"query": msgspec.json.encode(query).decode()})
     if not found:
         raise Problem(422, "too_many_shares", f"One key or token can make {MAX_SHARES} shares of this. Revoke some.")

@@ -15,8 +15,11 @@ from service.games.cache.notifier import StreamNotifier
 from service.games.commands.bots import Bots
 from service.games.commands.creation import GameCreator
 from service.games.commands.runner import CommandRunner
+from service.games.feed.pages import Feed
+from service.games.feed.streams import FeedStreams
 from service.games.queries.streams import EventStreams
 from service.http.uploads import Uploads
+from service.invitations.invitations import Invitations
 from service.observe.counters import Counters
 from service.observe.metrics import Metrics
 from service.problems import Problem
@@ -45,10 +48,15 @@ class Runtime:
         self.authenticator = Authenticator(self.database, rates, self.games.tokens_of)
         self.notifier = StreamNotifier(self.database, self.counters, settings.max_streams)
         self.streams = EventStreams(self.database, self.games, self.authenticator, self.notifier, settings.heartbeat_s)
+        self.feed = Feed(self.database, self.card_sets, self.games.histories)
+        self.feed_streams = FeedStreams(
+            self.database, self.feed, self.authenticator, self.notifier, self.counters, settings.heartbeat_s
+        )
         self.commands = CommandRunner(self.database, self.games, self.appender, self.notifier, self.counters)
         self.creator = GameCreator(self.database, self.games, self.card_sets, self.appender, self.commands)
+        self.invitations = Invitations(self.database, self.games, self.card_sets, settings.wrong_codes_per_minute)
         self.bots = Bots(self.games, self.commands, pace_s=settings.bot_pace_s, undo_wait_s=settings.bot_undo_wait_s)
-        self.players = Players(self.database, self.workers)
+        self.players = Players(self.database, self.workers, self.authenticator.players)
         self.results = ResultEntry(self.database, self.workers)
         self.analytics = Analytics(settings, self.database)
         self.charts = Child("charts", max_waiting=32)

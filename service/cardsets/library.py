@@ -170,10 +170,11 @@ async def find(database: Database, card_sets: CardSets, caller: Caller, referenc
     """`reference` is `name@version`, a name for its latest version, or a hash."""
     name, at, version = reference.lower().partition("@")
     visible = visible_sets(caller).as_parameters()
-    if caller.game is not None:
-        found = await database.rows("card_sets/of_game", {"token": caller.digest, "reference": reference.lower()})
+    if caller.app is None:
+        holder = {"token": caller.digest, "player": caller.player and caller.player.key}
+        found = await database.rows("card_sets/of_game", holder | {"reference": reference.lower()})
         if not found:
-            raise forbidden("A game's token can fetch only the card set of its own game.")
+            raise forbidden("A token can fetch only the card set of a game that it opens.")
     elif re.fullmatch(r"[0-9a-f]{64}", name) and not at:
         found = await database.rows("card_sets/by_hash", visible | {"hash": name})
     else:

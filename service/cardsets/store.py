@@ -69,7 +69,7 @@ class CardSets:
     async def for_game(
         self, game: type[Rules[Any]], reference: str | None, visible: VisibleSets = PUBLIC_SETS
     ) -> CardSet | None:
-        """`reference` is `name@version`, or a name for its latest version. None gives the starter set."""
+        """`reference` is `name@version`, a name for its latest version, or a hash. None gives the starter set."""
         if reference is None:
             return starter_set(game)
         if game.card_set_type is None:
@@ -77,6 +77,7 @@ class CardSets:
         name, at, version = reference.partition("@")
         wanted = {"name": name, "version": version if at else None}
         found = await self._database.rows("games/find_card_set", visible.as_parameters() | wanted)
+        found = found or await self._database.rows("card_sets/by_hash", visible.as_parameters() | {"hash": reference})
         if not found:
             raise Refusal("unknown_card_set", f"There is no card set {reference!r}; GET /v1/card-sets lists them.")
         return await self.by_hash(found[0][0])

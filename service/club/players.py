@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from service.access.callers import Caller, KeyRole
+from service.access.player_callers import PlayerCallers
 from service.club.doubles import likely_doubles
 from service.files.names import clean_name
 from service.problems import Problem, bad_field, forbidden
@@ -68,8 +69,8 @@ def chosen_app(caller: Caller, asked: UUID | None, *roles: KeyRole, to: str) -> 
 
 
 class Players:
-    def __init__(self, database: Database, workers: WorkerPool) -> None:
-        self._database, self._workers = database, workers
+    def __init__(self, database: Database, workers: WorkerPool, callers: PlayerCallers) -> None:
+        self._database, self._workers, self._callers = database, workers, callers
 
     async def page(self, caller: Caller, wanted: PlayerFilter) -> PlayerPage:
         app = chosen_app(caller, wanted.app, "app", "referee", to="list players")
@@ -108,6 +109,7 @@ class Players:
                 await _check_can_merge(connection, app, player, into)
                 await _set_merge(connection, player.key, into.survivor_key)
             described = await _describe(connection, [into.survivor_key])
+        self._callers.forget()  # a trigger has revoked the merged player's tokens
         return (await self._with_similar(app, described))[0]
 
     async def unmerge(self, caller: Caller, player_id: str, of: OfApp) -> KnownPlayer:
@@ -119,6 +121,7 @@ class Players:
             if not player.is_merged:
                 raise Problem(422, "not_merged", "This player is not merged into another.")
             await _set_merge(connection, player.key, None)
+        self._callers.forget()
         return await self._one(app, player.key)
 
     async def _one(self, app: str, key: str) -> KnownPlayer:

@@ -6,7 +6,7 @@ from domain.match.chance import SeededDealer
 from domain.match.commands import Setup
 from domain.match.match import Match
 from domain.match.views import Player
-from service.access.callers import Caller, unauthorized
+from service.access.callers import Caller, shut_out, unauthorized
 from service.problems import forbidden, no_such_game
 
 
@@ -37,7 +37,7 @@ def check_access(caller: Caller, game_id: str, app: str, tokens: Mapping[str, by
         if caller.game != game_id:
             raise forbidden("This token is for another game.")
         if tokens.get(caller.actor) != caller.digest and not caller.is_share:
-            raise unauthorized()
+            raise shut_out() if caller.player else unauthorized()
     elif caller.role == "analyst":
         raise forbidden("An analyst's key reads statistics, not games.")
     elif caller.role != "admin" and caller.app != app:

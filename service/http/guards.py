@@ -9,7 +9,7 @@ from litestar.types import Guard
 
 from domain.ids import UUID
 from service.access.authenticator import Authenticator
-from service.access.callers import KeyRole, unauthorized
+from service.access.callers import PLAYER_TOKEN_PREFIX, KeyRole, unauthorized
 from service.http.requests import RawHeaders, read_query
 from service.problems import bad_field, no_such_game
 from service.shapes import Body
@@ -60,6 +60,13 @@ def key_or_share_of(subject: str) -> Guard:
     return guard
 
 
+async def authenticate_player(connection: Connection, handler: BaseRouteHandler) -> None:
+    """For a route that needs no credential, and so ignores any but a player's token. Without one, `user` is None."""
+    connection.scope["user"] = None
+    if PLAYER_TOKEN_PREFIX in connection.headers.get("authorization", ""):
+        await authenticate(connection, handler)
+
+
 async def check_path(connection: Connection, _: BaseRouteHandler) -> None:
     """In every route, the path parameter `id` is a game's id, and `player` the app's id for a player."""
     given = connection.scope["path_params"]
@@ -79,11 +86,11 @@ async def refuse_undeclared_query(connection: Connection, handler: BaseRouteHand
         read_query(connection.scope, _NoQuery)
 
 
-def key_with_role(*roles: KeyRole, to: str) -> Guard:
+def key_with_role(*roles: KeyRole, to: str, or_player: bool = False) -> Guard:
     """Lets in an admin's key, or one of these roles. `to` ends the refusal: "It takes a key … to list keys"."""
 
     async def guard(connection: Connection, _: BaseRouteHandler) -> None:
-        if connection.scope.get("method") != "OPTIONS":
+        if connection.scope.get("method") != "OPTIONS" and not (or_player and connection.user.player):
             connection.user.require_key(*roles, to=to)
 
     return guard

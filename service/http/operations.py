@@ -5,6 +5,8 @@ A handler adds what a signature cannot say through `opt`:
 - `statuses`: successes other than its `status_code`, with the same body.
 - `consumes` and `produces`: media types of files, and shapes that the handler reads or writes itself.
 - `query`: the struct that describes a query that the handler reads itself.
+- `credential`: `none` or `optional`, on a route whose guards ask for none.
+- `expires`: what the route names may be gone, with 410.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -45,6 +47,8 @@ class Operation(Struct, frozen=True):
     query: type[Struct] | None
     public: bool
     headers: tuple[Header, ...] = ()
+    credential: Literal["required", "optional", "none"] = "required"
+    expires: bool = False
 
 
 class PerGame(Struct, frozen=True):
@@ -84,6 +88,8 @@ def _operation(path: str, handler: HTTPRouteHandler) -> Operation:
         CommandQuery if is_command else opt.get("query") or declared_type(handler, "params"),
         not handler.resolve_guards(),
         tuple(Header(each.name or "", each.description or "") for each in headers if isinstance(each, HeaderParameter)),
+        opt.get("credential", "required" if handler.resolve_guards() else "none"),
+        opt.get("expires", False),
     )
 
 

@@ -126,11 +126,21 @@ async def provide_params(request: StrictRequest) -> Any:
     return read_query(request.scope, declared_type(request.route_handler, "params"))
 
 
+def address_of(request: StrictRequest) -> str:
+    """The client's. Behind a trusted proxy, it is the one that the proxy names."""
+    return request.client.host if request.client else ""
+
+
+def raw_idempotency_key(headers: RawHeaders) -> bytes | None:
+    key = headers.get(b"idempotency-key")
+    if key is not None and not 0 < len(key) <= MAX_IDEMPOTENCY_KEY_BYTES:
+        raise bad_field("Idempotency-Key", f"it must be 1 to {MAX_IDEMPOTENCY_KEY_BYTES} bytes long")
+    return key
+
+
 def read_idempotency_key(caller: Caller, path: str, headers: RawHeaders, body: Any) -> IdempotencyKey | None:
     """`body` is bytes, or what they were decoded to: JSON that differs only in spacing or order is the same."""
-    key = headers.get(b"idempotency-key")
+    key = raw_idempotency_key(headers)
     if key is None:
         return None
-    if not 0 < len(key) <= MAX_IDEMPOTENCY_KEY_BYTES:
-        raise bad_field("Idempotency-Key", f"it must be 1 to {MAX_IDEMPOTENCY_KEY_BYTES} bytes long")
     return idempotency_key(caller.proof, path.lower(), key, body if isinstance(body, bytes) else _canonical(body))

@@ -26,7 +26,14 @@ def credentials(request: Connection) -> dict[str, str]:
     }
 
 
+def is_player(holder: str) -> bool:
+    """A player's cookie is for the whole site. Several can share a browser."""
+    return re.fullmatch("player-[0-9a-f]{8}", holder) is not None
+
+
 def holder_of(caller: Caller) -> str:
+    if caller.player is not None:
+        return f"player-{caller.player.key[:8]}"
     if caller.is_share:
         return "shared"
     return KEY if caller.game is None else caller.actor.replace(":", "-")

@@ -127,6 +127,21 @@ class ForfeitBody(CommandBody, kw_only=True):
         return commands.Forfeit(self.seat)
 
 
+class ClaimBody(CommandBody, kw_only=True):
+    """`seat` is the one that is overdue. A key or a scorekeeper gives `by`, the seat that claims."""
+
+    seat: SeatNumber
+    by: SeatNumber | None = None
+
+    def command(self, caller: Caller) -> ControlCommand:
+        if self.by is None and caller.is_referee:
+            raise bad_field("by", "a key or a scorekeeper must say which seat claims")
+        return commands.Claim(self.seat)
+
+    def asked_seat(self) -> int | None:
+        return self.by
+
+
 class VoidBody(CommandBody, kw_only=True):
     reason: Reason
 

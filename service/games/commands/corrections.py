@@ -31,7 +31,7 @@ from service.shapes import Body, Reason
 from service.store.database import Database
 
 M = TypeVar("M")
-_ENTRIES = ("move", "resign", "forfeit", "finish")
+_ENTRIES = ("move", "resign", "forfeit", "claim", "finish")
 
 
 class Edit(Body, Generic[M], omit_defaults=True):

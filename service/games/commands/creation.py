@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from domain.cardsets.base import CardSet
 from domain.match.chain import GENESIS
 from domain.match.chance import SeededDealer
-from domain.match.commands import Dealing
+from domain.match.commands import Dealing, TurnSeconds
 from domain.match.match import Match
 from domain.match.views import Player, View
 from domain.opening import game_named, new_setup, rules_for
@@ -34,6 +34,7 @@ from service.store.database import Database
 from service.store.idempotency import IdempotencyKey, new_id
 
 V = TypeVar("V")
+BotName = Literal["random", "greedy"]
 
 
 class NewPlayer(Body):
@@ -41,14 +42,11 @@ class NewPlayer(Body):
 
     id: Name
     name: Name
-    bot: Literal["random", "greedy"] | None = None
+    bot: BotName | None = None
 
 
 class NewGame(Body):
-    """A player given as a bare string has it, trimmed and in NFC, for both id and name. `card_set` is `name@version`.
-
-    A game is played under the newest rules, unless `rules_version` asks for older ones.
-    """
+    """All that a game starts from. `game_request.py` has what the API takes."""
 
     game: Annotated[str, Meta(max_length=64)]
     players: Annotated[list[Name | NewPlayer], Meta(max_length=100)]
@@ -57,6 +55,7 @@ class NewGame(Body):
     card_set: Annotated[str, Meta(max_length=64)] | None = None
     tags: Tags = []
     rules_version: Annotated[int, Meta(ge=1, le=1_000_000)] | None = None
+    turn_s: TurnSeconds | None = None
 
 
 class CreatedOf(Struct, Generic[V]):
@@ -74,7 +73,7 @@ Created = CreatedOf[View]
 
 def open_game(wanted: NewGame, card_set: CardSet | None, *, game_id: str, app: str, actor: str, secret: bytes) -> Draft:
     """A draft that holds the creation event. More can be added before it is stored."""
-    players = [_player(seat, given) for seat, given in enumerate(wanted.players)]
+    players = [read_player(seat, given) for seat, given in enumerate(wanted.players)]
     dealer = SeededDealer(secret)
     setup = new_setup(
         game_named(wanted.game),
@@ -86,6 +85,7 @@ def open_game(wanted: NewGame, card_set: CardSet | None, *, game_id: str, app: s
         card_set=card_set,
         bots=[player.bot for player in players],
         rules_version=wanted.rules_version,
+        turn_s=wanted.turn_s,
     )
     check_distinct(players)
     if setup.bots and setup.dealing == "table":
@@ -98,7 +98,7 @@ def open_game(wanted: NewGame, card_set: CardSet | None, *, game_id: str, app: s
     return draft
 
 
-def _player(seat: int, given: str | NewPlayer) -> Player:
+def read_player(seat: int, given: str | NewPlayer) -> Player:
     if isinstance(given, NewPlayer):
         return Player(given.id, given.name, given.bot)
     name = clean_name(given)
@@ -154,7 +154,9 @@ class GameCreator:
         self._database, self._games, self._card_sets = database, games, card_sets
         self._appender, self._commands = appender, commands
 
-    async def create(self, caller: Caller, wanted: NewGame, key: IdempotencyKey | None = None) -> Created:
+    async def create(
+        self, caller: Caller, wanted: NewGame, key: IdempotencyKey | None = None, *, game_id: str | None = None
+    ) -> Created:
         if wanted.dealing == "table":
             app = caller.require_key("app", "referee", to="create a game")
         else:
@@ -162,7 +164,7 @@ class GameCreator:
         if untidy := untidy_names(wanted):
             stored = await self._database.rows("games/stored_ids", {"app": app, "ids": untidy})
             wanted = keeping_ids(wanted, [each for (each,) in stored])
-        async with self._games.slot(new_id(key)) as slot:
+        async with self._games.slot(game_id or new_id(key)) as slot:
             refusal = None
             try:
                 card_set = await self._card_sets.for_game(
@@ -180,13 +182,16 @@ class GameCreator:
                         self._games.wake_bots(game.id)
                     with after_commit():
                         return _created(caller, game, game.head, await current_view(self._database, caller, game))
-            # This may be a retry: the id follows from the idempotency key, so the first try's game has it.
+            # This may be a retry: the id is given or follows from the idempotency key, so the first try's game has it.
             try:
                 game = await self._games.refresh(slot)
             except Problem as problem:
                 raise refusal if refusal and problem.status == 404 else problem from None
             first = await self._commands.first_result(caller, game, CommandOptions(key), None)
-            assert first is not None and first.view is not None, "the id came from this request's key"  # noqa: PT018
+            if first is None or first.view is None:
+                raise Problem(
+                    409, "game_exists", "A game with this id is already here. A retry needs its Idempotency-Key."
+                )
             return _created(caller, game, first.hashes[0], first.view)
 
 

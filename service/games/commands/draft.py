@@ -77,8 +77,18 @@ class Draft:
         *,
         waiver: bool = False,
     ) -> Event:
-        match, dealer = self.match, self.game.dealer
-        command, facts = decide(match, seat, command, dealer, self.history, dry_run=self.dry_run, waiver=waiver)
+        match, dealer, at = self.match, self.game.dealer, recorded_at or clock.now()
+        command, facts = decide(
+            match,
+            seat,
+            command,
+            dealer,
+            self.history,
+            dry_run=self.dry_run,
+            waiver=waiver,
+            at=at,
+            replayed=bool(replays),
+        )
         version = match.version
         digests = {field: self._store_text(field, seat, text) for field, text in texts.items()} if texts else None
         event: Event = EventOf(
@@ -86,7 +96,7 @@ class Draft:
             event_type(command),
             seat,
             actor,
-            recorded_at or clock.now(),
+            at,
             command,
             facts,
             played_at,

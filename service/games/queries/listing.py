@@ -12,9 +12,11 @@ from domain.match.views import Player
 from domain.opening import game_named
 from domain.record.format import Tag
 from service.access.callers import Caller
-from service.games.cache.games import GameCache
+from service.games.cache.games import GameCache, history_of
 from service.games.game import player_at
+from service.games.queries.awaited import earlier_awaited
 from service.games.queries.periods import Period
+from service.problems import Problem, bad_field
 from service.shapes import Name
 from service.store.database import Database
 from service.store.search import containing
@@ -30,6 +32,7 @@ class GameFilter(Period):
     simulated: bool | None = None
     ended: Ended | None = None
     voided: bool = False  # void games are listed only apart
+    to_act: bool | None = None  # whether `player`, or the token's own, can move now
     after: Annotated[int, Meta(ge=0, le=2**62)] | None = None  # the `next` of the page before
     limit: Annotated[int, Meta(ge=1, le=500)] = 50
 
@@ -50,6 +53,9 @@ class ListedGame(Struct):
     dated_at: datetime  # when it finished, or else when it was created: what `from` and `to` go by
     ended: Ended | None
     voided: bool
+    to_act: list[int]
+    last_event_at: str
+    seat: int | None  # of the token's player, or else of `player`
     players: list[Player]
 
 
@@ -60,21 +66,39 @@ class GamePage(Struct):
     next: int | None
 
 
-async def list_games(database: Database, caller: Caller, wanted: GameFilter) -> GamePage:
-    app = caller.require_key("app", "referee", to="list games")
+async def list_games(database: Database, games: GameCache, caller: Caller, wanted: GameFilter) -> GamePage:
+    """A player's token lists that player's games."""
+    own = caller.player
+    app = own.app if own else caller.require_key("app", "referee", to="list games")
+    if wanted.to_act is not None and own is None and wanted.player is None:
+        raise bad_field("to_act", "it needs `player`, or a player's token")
     if wanted.game is not None:
         game_named(wanted.game)
     filters = {name: getattr(wanted, name) for name in wanted.__struct_fields__}
     since, until = wanted.bounds()
     filters |= {"since": since, "until": until, "q": wanted.q and containing(wanted.q)}
-    scope = {"app": None if caller.role == "admin" else app, "limit": wanted.limit + 1}
+    scope = {"app": None if caller.role == "admin" else app, "own": own and own.key, "limit": wanted.limit + 1}
     rows = await database.rows("games/list", filters | scope)
-    games = []
+    listed = []
     for _, texts, bots, *columns in rows[: wanted.limit]:
         game = ListedGame(*columns, players=[])  # type: ignore[misc]
         game.players = [player_at(seat, texts or {}, bots[seat] if bots else None) for seat in range(len(game.scores))]
-        games.append(game)
-    return GamePage(games, rows[wanted.limit - 1][0] if len(rows) > wanted.limit else None)
+        if game.to_act is None:
+            game.to_act = await _earlier_to_act(database, games, game)
+        if wanted.to_act in (None, game.status == "playing" and game.seat in game.to_act):
+            listed.append(game)
+    return GamePage(listed, rows[wanted.limit - 1][0] if len(rows) > wanted.limit else None)
+
+
+async def _earlier_to_act(database: Database, games: GameCache, listed: ListedGame) -> list[int]:
+    try:
+        async with games.slot(listed.id) as slot:
+            history = history_of(await games.refresh(slot))
+        return list((await earlier_awaited(database, games.histories, history, [listed.version]))[listed.version][1])
+    except Problem as problem:
+        if problem.code != "log_damaged":
+            raise
+        return []  # one damaged game must not hide the others
 
 
 async def read_tags(database: Database, games: GameCache, caller: Caller, game_id: str) -> list[str]:

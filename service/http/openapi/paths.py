@@ -26,11 +26,13 @@ _PROBLEMS = {
     404: "Not found",
     408: "The request did not arrive in time",
     409: "A conflict, such as `version_conflict`",
+    410: "It has expired, or was cancelled",
     413: "The body is too large",
     422: "Against the rules",
     429: "Too many requests: try again after `Retry-After`",
     503: "Unavailable: try again after `Retry-After`, with the same `Idempotency-Key`",
 }
+_SECURITY: dict[str, list[Schema]] = {"required": [{"bearer": []}], "optional": [{}, {"bearer": []}], "none": []}
 _MEANINGS = {200: "OK", 201: "Stored", 202: "Proposed", 204: "Done", 304: "Unchanged since that `ETag`"}
 
 
@@ -91,7 +93,7 @@ def _operation(operation: Operation, schemas: Schemas) -> Schema:
         if shape is not None:
             responses[str(status)]["content"] = _content(shape, schemas)
     for status in (503,) if operation.public else _PROBLEMS:
-        if operation.method != "GET" or status not in (408, 409, 413):
+        if operation.expires if status == 410 else operation.method != "GET" or status not in (408, 409, 413):
             responses[str(status)] = {"$ref": f"#/components/responses/Problem{status}"}
     described: Schema = {
         "operationId": operation.handler.__name__,
@@ -100,7 +102,7 @@ def _operation(operation: Operation, schemas: Schemas) -> Schema:
         "description": description,
         "parameters": parameters,
         "responses": responses,
-        "security": [] if operation.public else [{"bearer": []}],
+        "security": _SECURITY[operation.credential],
     }
     if operation.body is not None:
         content = _content(operation.body, schemas, sent=True)

@@ -112,6 +112,17 @@ async def forfeit(
     return await run_control(command, data.command(command.caller), data)
 
 
+@post("/claims")
+async def claim_forfeit(
+    data: JSONBody[control.ClaimBody], command: NamedDependency[CommandRequest]
+) -> Response[CommandAnswer]:
+    """Claim that a seat has run out of time
+
+    Once the view's `deadline` has passed by the server's clock, that seat forfeits. Before then it is `not_overdue`.
+    """
+    return await run_control(command, data.command(command.caller), data)
+
+
 @post("/void")
 async def void_game(
     data: JSONBody[control.VoidBody], command: NamedDependency[CommandRequest]
@@ -212,6 +223,7 @@ ROUTER = Router(
         abandon,
         call_time,
         forfeit,
+        claim_forfeit,
         void_game,
         resign,
         propose_removal,

@@ -17,7 +17,8 @@ from domain.match.views import View
 from domain.record.format import Tags
 from service.games.cache.games import GameCache
 from service.games.commands import tags
-from service.games.commands.creation import Created, GameCreator, NewGame
+from service.games.commands.creation import Created, GameCreator
+from service.games.commands.game_request import NewGame, start_game
 from service.games.queries import listing, views
 from service.games.queries.events import MAX_PAGE, EventPage, EventView, read_events
 from service.games.queries.streams import EventStreams
@@ -57,28 +58,36 @@ class TagList(Body):
 
 @post("/")
 async def create_game(
-    request: StrictRequest, data: JSONBody[NewGame], creator: NamedDependency[GameCreator]
+    request: StrictRequest,
+    data: JSONBody[NewGame],
+    database: NamedDependency[Database],
+    games: NamedDependency[GameCache],
+    creator: NamedDependency[GameCreator],
 ) -> Response[Created]:
     """Start a game
 
     Takes an app's key. Hand each seat's token to its device: they are shown only here, and on a retry.
     A referee's key can start a game at a real table, and gets no seat's token.
     """
-    created = await creator.create(request.user, data, request.idempotency_key(data))
+    created = await start_game(database, games, creator, request.user, data, request.idempotency_key(data))
     return Response(created, headers={"location": f"/v1/games/{created.id}"})
 
 
 @get("/")
 async def list_games(
-    request: StrictRequest, params: Query[listing.GameFilter], database: NamedDependency[Database]
+    request: StrictRequest,
+    params: Query[listing.GameFilter],
+    database: NamedDependency[Database],
+    games: NamedDependency[GameCache],
 ) -> listing.GamePage:
     """List games
 
     Newest first. `player` is the app's id for them; `after` is the `next` of the page before.
     `q` is part of a player's name or of a tag. `every_tag` may be repeated, and wants all of them.
     `from` and `to` go by `dated_at`: when the game finished, or else when it was created.
+    A player's token lists that player's games, and with `to_act` those in which they can move now.
     """
-    return await listing.list_games(database, request.user, params)
+    return await listing.list_games(database, games, request.user, params)
 
 
 @get("/{id:str}", opt={"statuses": [304]})

@@ -7,6 +7,7 @@ from litestar.di import NamedDependency
 from litestar.params import JSONBody
 from msgspec import Struct
 
+from service.access.authenticator import Authenticator
 from service.analytics.analytics import Analytics
 from service.club.players import KnownPlayer, OfApp, PlayerFilter, PlayerPage, Players
 from service.games.commands.erasure import ErasurePreview, erase_player, preview_erasure
@@ -114,6 +115,7 @@ async def delete_player(
     database: NamedDependency[Database],
     commands: NamedDependency[CommandRunner],
     analytics: NamedDependency[Analytics],
+    authenticator: NamedDependency[Authenticator],
 ) -> Erased:
     """Erase a player
 
@@ -128,6 +130,7 @@ async def delete_player(
         games, preview = await preview_erasure(database, request.user, player_id, app, after)
         return Erased(games, False, preview)
     games = await erase_player(database, commands, request.user, player_id, app)
+    authenticator.players.forget()  # their tokens have gone with them
     return Erased(games, await analytics.purged())
 
 

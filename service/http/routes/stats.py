@@ -15,6 +15,7 @@ from projections.stats.catalogue import Catalogue, catalogue
 from projections.stats.question import FORMATS
 from service.analytics.analytics import Analytics, question_of
 from service.analytics.follower import Lag
+from service.analytics.own_statistics import own_question
 from service.http.guards import API_GUARDS, key_with_role
 from service.http.requests import Query, StrictRequest, query_pairs
 from service.http.responses import Started, attachment_header, streamed_file
@@ -23,6 +24,7 @@ from service.problems import Problem, bad_field
 from service.shapes import Body
 
 _ACCEPTED = {media_type: name for name, media_type in FORMATS.items()} | {"application/x-parquet": "parquet"}
+_KEYS_ONLY = [key_with_role("analyst", "app", "referee", to="read the Parquet tables")]
 
 
 class LakeTable(Struct):
@@ -61,9 +63,11 @@ async def get_statistic(
 
     Over finished games, with undone moves left out. `low` and `high` bound a 95% interval, or are null with a `reason`.
     Admins and analysts count every game, apps and referees their own app's. A filter given twice takes either value.
+    A player's token gets the statistic as with `player` set to them.
     """
     preferred = _preferred(request.headers.get("accept", ""))
-    question = question_of(request.user, game, statistic, query_pairs(request.scope), preferred)
+    asked, player = (game, statistic, query_pairs(request.scope), preferred), request.user.player
+    question = own_question(player, *asked) if player else question_of(request.user, *asked)
     found = await analytics.answer(question)
     if question.format == "json":
         return Response(found.body, media_type=MediaType.JSON)
@@ -72,7 +76,7 @@ async def get_statistic(
     return Response(found.body, media_type=FORMATS[question.format], headers=headers)
 
 
-@get("/lake")
+@get("/lake", guards=_KEYS_ONLY)
 async def list_tables(analytics: NamedDependency[Analytics]) -> LakeInfo:
     """List the Parquet tables
 
@@ -82,7 +86,7 @@ async def list_tables(analytics: NamedDependency[Analytics]) -> LakeInfo:
     return LakeInfo(listed, await analytics.follower.lag())
 
 
-@get("/lake/{table:str}", opt={"produces": (FORMATS["parquet"],)})
+@get("/lake/{table:str}", guards=_KEYS_ONLY, opt={"produces": (FORMATS["parquet"],)})
 async def download_table(
     request: StrictRequest, table: FromPath[str], params: Query[DownloadQuery], analytics: NamedDependency[Analytics]
 ) -> Stream:
@@ -123,6 +127,6 @@ def _preferred(accept: str) -> str:
 ROUTER = Router(
     "/v1",
     route_handlers=[list_statistics, get_statistic, list_tables, download_table],
-    guards=[*API_GUARDS, key_with_role("analyst", "app", "referee", to="read statistics")],
+    guards=[*API_GUARDS, key_with_role("analyst", "app", "referee", to="read statistics", or_player=True)],
     tags=["Statistics"],
 )

@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from service.access.authenticator import Authenticator
+from service.games.cache.games import GameCache
 from service.games.queries.listing import GameFilter, list_games
 from service.http.requests import Query, StrictRequest
 from service.store.database import Database
@@ -26,6 +27,7 @@ async def game_list(
     params: Query[GameFilter],
     authenticator: NamedDependency[Authenticator],
     database: NamedDependency[Database],
+    games: NamedDependency[GameCache],
 ) -> Response[bytes]:
     key = browser.credentials(request).get(browser.KEY)
     if key is None:
@@ -35,7 +37,7 @@ async def game_list(
         return redirect("/stats")
     # A tag is shown after a #, so it may be typed with one.
     wanted = replace(params, q=_without_hash(params.q), tag=_without_hash(params.tag))
-    found = await list_games(database, caller, wanted)
+    found = await list_games(database, games, caller, wanted)
     asked = {name: value for name, value in page_query_pairs(request) if name not in ("after", "newer")}
     # The list can only be read towards older games, so a page's address carries the cursors of those before it.
     trail = read_page_query(request, Trail).newer

@@ -1,0 +1,123 @@
+"""Reading the feed. It loads no game into the cache, and words each event as a spectator sees it during play."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from domain.match.awaited import Awaited
+from domain.match.events import codec_for, read_setup
+from domain.match.match import Status
+from domain.match.narration import narrate
+from domain.match.viewer import PUBLIC
+from domain.match.views import seen_event
+from domain.opening import rules_for
+from service.access.callers import Caller
+from service.cardsets.store import CardSets
+from service.games.cache.history import DAMAGE, Histories, History, damaged
+from service.games.game import players_of
+from service.games.queries.awaited import earlier_awaited
+from service.problems import Problem, bad_field
+from service.store.database import Database, Row
+
+MAX_PAGE = 1_000
+NOW = "now"
+_GAMES_AT_ONCE = 20  # so that a page leaves the event loop to moves now and then
+
+Cursor = Annotated[str, Meta(pattern=r"^([0-9]{1,18}|now)$(?!\n)")]
+
+
+class FeedEvent(Struct, frozen=True):
+    """`status` and `to_act` are the game's after this event."""
+
+    cursor: str
+    game_id: str
+    version: int
+    type: str
+    status: Status
+    to_act: list[int]
+    sentence: str
+
+
+class FeedPage(Struct):
+    """Oldest first. `next` is the `after` to go on from, also when there are no events."""
+
+    events: list[FeedEvent]
+    next: str
+
+
+class Audience(Struct, frozen=True):
+    """Whose feed: one player's, one app's, or with neither an admin's, which has every app's games."""
+
+    app: str | None
+    player: str | None = None
+
+
+def audience_of(caller: Caller) -> Audience:
+    if caller.player is not None:
+        return Audience(caller.player.app, caller.player.key)
+    app = caller.require_key("app", "referee", to="follow the feed, unless it is a player's token")
+    return Audience(None if caller.role == "admin" else app)
+
+
+class Feed:
+    """A cursor is a position in the log. Those are handed out in the order of commits, so a reader can skip none."""
+
+    def __init__(self, database: Database, card_sets: CardSets, histories: Histories) -> None:
+        self._database, self._card_sets, self._histories = database, card_sets, histories
+
+    async def page(self, audience: Audience, after: str, limit: int) -> FeedPage:
+        if after == NOW:
+            return FeedPage([], str(await self.last_position()))
+        query = "feed/of_player" if audience.player else "feed/of_app" if audience.app else "feed/of_all"
+        wanted = {"app": audience.app, "player": audience.player, "after": int(after), "limit": limit}
+        events = await self.events([position for (position,) in await self._database.rows(query, wanted)])
+        if not events and int(after) > await self.last_position():
+            raise bad_field("after", "it is past the end of the log: it is another server's, or a backup was restored")
+        return FeedPage(events, events[-1].cursor if events else after)
+
+    async def last_position(self) -> int:
+        [(position,)] = await self._database.rows("log/last_position")
+        return int(position or 0)
+
+    async def events(self, positions: Sequence[int]) -> list[FeedEvent]:
+        if not positions:
+            return []
+        by_game: dict[str, list[Row]] = {}
+        for row in await self._database.rows("feed/events", {"positions": list(positions)}):
+            by_game.setdefault(row[1], []).append(row)
+        events = []
+        for number, game in enumerate(await self._database.rows("feed/games", {"games": list(by_game)}), 1):
+            try:
+                events += await self._worded(game, by_game[game[0]])
+            except Problem as problem:
+                if problem.code != "log_damaged":
+                    raise
+                # One damaged game must not hold up the feed of all the others.
+                events += [
+                    FeedEvent(str(position), game_id, version, "unreadable", game[-1], [], problem.detail)
+                    for position, game_id, version, *_ in by_game[game[0]]
+                ]
+            if number % _GAMES_AT_ONCE == 0:
+                await asyncio.sleep(0)
+        return sorted(events, key=lambda event: int(event.cursor))
+
+    async def _worded(self, game: Row, stored: Sequence[Row]) -> list[FeedEvent]:
+        game_id, app, card_set_hash, first, texts, latest, _ = game
+        card_set = await self._card_sets.by_hash(card_set_hash) if card_set_hash else None
+        try:
+            rules = rules_for(read_setup(first or ""), card_set)
+            names = [player.name for player in players_of(rules.setup, texts or {})]
+            decode = codec_for(type(rules)).event.decode
+            seen = [seen_event(rules, decode(body), PUBLIC) for _, _, _, body, _, _ in stored]
+            sentences = [narrate(rules, event, names) for event in seen]
+        except DAMAGE as error:
+            raise damaged() from error
+        lacking = [version for _, _, version, _, status, _ in stored if status is None]
+        earlier = await earlier_awaited(self._database, self._histories, History(game_id, app, rules, latest), lacking)
+        events = []
+        for (position, _, version, _, status, seats), event, sentence in zip(stored, seen, sentences, strict=True):
+            then: Awaited = earlier.get(version, (status, seats))
+            events.append(FeedEvent(str(position), game_id, version, event.type, then[0], list(then[1]), sentence))
+        return events

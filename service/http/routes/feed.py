@@ -1,0 +1,60 @@
+"""The feed of an app's or a player's games."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import msgspec
+from litestar import Router, get
+from litestar.di import NamedDependency
+from litestar.response import ServerSentEvent, ServerSentEventMessage
+from msgspec import Meta
+
+from domain import strict_json
+from service.games.feed.pages import MAX_PAGE, Cursor, Feed, FeedEvent, FeedPage, audience_of
+from service.games.feed.streams import FeedStreams
+from service.http.guards import API_GUARDS
+from service.http.requests import Query, StrictRequest
+from service.http.responses import event_stream, sse_message
+from service.http.routes.games import LastEventId
+from service.shapes import Body
+
+
+class FeedStreamQuery(Body):
+    after: Cursor = "0"
+
+
+class FeedQuery(FeedStreamQuery):
+    limit: Annotated[int, Meta(ge=1, le=MAX_PAGE)] = MAX_PAGE
+
+
+@get("/")
+async def get_feed(request: StrictRequest, params: Query[FeedQuery], feed: NamedDependency[Feed]) -> FeedPage:
+    """Read the feed
+
+    The events of all the games of an app's key or a player's token, in the order of their commits.
+    `after` is a `cursor` or a `next`. Without it the feed starts at its beginning, and with `now` at its end.
+    """
+    return await feed.page(audience_of(request.user), params.after, params.limit)
+
+
+@get("/stream", opt={"produces": ("text/event-stream",)})
+async def stream_feed(
+    request: StrictRequest,
+    params: Query[FeedStreamQuery],
+    feed_streams: NamedDependency[FeedStreams],
+    last_event_id: LastEventId = None,
+) -> ServerSentEvent:
+    """Follow the feed live
+
+    Server-sent events: `id` is the cursor, and `data` a `FeedEvent`. It starts after `Last-Event-ID`,
+    or else after `after`. Comment lines are heartbeats.
+    """
+    after = strict_json.convert(last_event_id, Cursor, within="Last-Event-ID") if last_event_id else params.after
+    return await event_stream(feed_streams.follow(request.auth, after), _messages)
+
+
+def _messages(events: list[FeedEvent]) -> Iterator[ServerSentEventMessage]:
+    return (sse_message(msgspec.json.encode(event), event.cursor) for event in events)
+
+
+ROUTER = Router("/v1/feed", route_handlers=[get_feed, stream_feed], guards=API_GUARDS, tags=["Apps"])

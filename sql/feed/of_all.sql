@@ -1,0 +1,1 @@
+SELECT position FROM events WHERE position > %(after)s::bigint ORDER BY position LIMIT %(limit)s

@@ -1,0 +1,1 @@
+SELECT FROM invitations WHERE digest = %(digest)s FOR UPDATE

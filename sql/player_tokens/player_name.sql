@@ -1,0 +1,1 @@
+SELECT coalesce((SELECT name FROM players WHERE id = %(player)s::uuid), '')
