@@ -6,5 +6,6 @@
 | A page of a game | `session: Session`, and `await session.render(...)` with a template that extends `game.html` |
 | A form | `data-command` on it, and `actions.py`: one send for a double tap, a notice, a preview, a refusal beside it |
 | A command on a game | A line in `game_actions.py`, which previews it if it is grave |
+| An input for a player's name | `known_players` to match it, and `namesakes.py` to ask if it fits several |
 | Plain words for a refusal | `messages.py` |
 """

@@ -14,6 +14,9 @@ class MenuItem(Struct, frozen=True):
 
 SITE_MENU = [
     MenuItem("Games", "/"),
+    MenuItem("Results", "/results"),
+    MenuItem("Standings", "/standings"),
+    MenuItem("Players", "/players"),
     MenuItem("Statistics", "/stats"),
     MenuItem("Card sets", "/card-sets"),
     MenuItem("Import", "/import"),

@@ -8,11 +8,13 @@ from litestar.response import Redirect, Template
 
 from service.access.authenticator import Authenticator
 from service.access.callers import unauthorized
+from service.club import standings
 from service.games.cache.games import GameCache
 from service.http.requests import GameId, StrictRequest
 from service.problems import Problem
 from service.web import browser
 from service.web.links import read_sign_in_url
+from service.web.pages.standings import open_shared
 from service.web.requests import Form
 from service.web.responses import link, redirect, render
 
@@ -34,6 +36,8 @@ async def sign_in(
     try:
         if not credential:
             raise unauthorized("Enter a key, or a game's link.")
+        if found := await authenticator.share_of(standings.SUBJECT, credential):
+            return open_shared(request, found, credential)
         caller = await authenticator.identify(credential)
         if caller.game is not None:
             async with games.fresh(caller, caller.game):

@@ -49,7 +49,7 @@ async function copy(button) {
 openLink();
 addEventListener("hashchange", openLink);
 showLocalTimes();
-document.addEventListener("refreshed", showLocalTimes);
+for (const change of ["refreshed", "previewed"]) document.addEventListener(change, showLocalTimes);
 for (const input of all("input[name=tz]")) input.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
 all("#new-game").forEach(setUpSeats);
 document.addEventListener("click", ({ target }) => target.dataset?.copy && copy(target));

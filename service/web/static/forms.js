@@ -1,7 +1,7 @@
 // What every page's actions share: the guard against double taps, and the browser's half of actions.py.
 //
 // <form data-command> is sent by script. The answer is a notice, a refusal, or a page with one of these:
-//   #confirm  a preview, shown in a dialog whose button sends the same form again, confirmed, with the dialog's own inputs
+//   #confirm  a preview or a question, shown in a dialog whose button sends the same form again, with the dialog's own inputs
 //   #result   shown in place of this page's own #result, or else in a dialog
 
 export const BY_SCRIPT = { "X-Console": "1" };
@@ -120,12 +120,12 @@ export function send(form, submitter) {
   return sendFields(form, form.enctype === "multipart/form-data" ? fields : new URLSearchParams(fields));
 }
 
-async function sendFields(form, body) {
+async function sendFields(form, body, fromDialog = false) {
   if (sending) return;
   sending = true;
   document.body.ariaBusy = "true";
   const answer = await post(form.getAttribute("action"), body);
-  if (body.has("confirmed")) closeDialog();
+  if (fromDialog) closeDialog();
   if (answer.page) {
     showRefusal(form, {});
     showPage(answer.page, form, body);
@@ -149,6 +149,7 @@ function showPage(page, form, body) {
   if (preview) {
     awaitingConfirmation = { form, body };
     openDialog(preview);
+    document.dispatchEvent(new Event("previewed"));
   } else if (byId("result") && !dialog.contains(byId("result"))) {
     byId("result").replaceWith(result);
     result.scrollIntoView({ block: "nearest" });
@@ -169,9 +170,9 @@ function showRefusal(sent, { refusal = "", field }) {
 document.addEventListener("submit", (event) => {
   if (dialog.contains(event.target) && event.target.closest("#confirm")) {
     event.preventDefault();
-    for (const input of all("input:not([type=hidden])", event.target)) awaitingConfirmation.body.set(input.name, input.value);
-    awaitingConfirmation.body.set("confirmed", "yes");
-    sendFields(awaitingConfirmation.form, awaitingConfirmation.body);
+    const answers = all("input:not([type=hidden], [type=radio]), input:checked, [name=confirmed]", event.target);
+    for (const input of answers) awaitingConfirmation.body.set(input.name, input.value);
+    sendFields(awaitingConfirmation.form, awaitingConfirmation.body, true);
   } else if ("command" in event.target.dataset) {
     event.preventDefault();
     send(event.target, event.submitter);
