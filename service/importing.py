@@ -58,7 +58,7 @@ class Imported(Struct):
     notes: list[str] = []
 
 
-class _Checked(Struct):
+class CheckedFile(Struct):
     """What comes back from the worker process: a game that is ready to store, in few objects."""
 
     draft: Draft
@@ -72,6 +72,20 @@ class _CardSetWanted(Struct):
     reference: str
 
 
+async def check_file(
+    database: Database, card_sets: CardSets, workers: WorkerPool, caller: Caller, data: bytes, heading: Heading
+) -> CheckedFile:
+    """Read the file and play its moves. Nothing is stored."""
+    app = caller.require_key("app", "referee", to="import a game")
+    reader = Reader.of(database)
+    checked = await workers.run(app, _read_and_play, reader, data, heading, None, caller, app)
+    if isinstance(checked, _CardSetWanted):
+        card_set = await card_sets.for_game(game_named(checked.game), checked.reference, visible_sets(caller))
+        checked = await workers.run(app, _read_and_play, reader, data, heading, card_set, caller, app)
+    assert isinstance(checked, CheckedFile)
+    return checked
+
+
 async def import_file(
     database: Database,
     games: GameCache,
@@ -82,13 +96,7 @@ async def import_file(
     heading: Heading,
     key: IdempotencyKey | None = None,
 ) -> Imported:
-    app = caller.require_key("app", "referee", to="import a game")
-    reader = Reader.of(database)
-    checked = await workers.run(app, _check_file, reader, data, heading, None, caller, app)
-    if isinstance(checked, _CardSetWanted):
-        card_set = await card_sets.for_game(game_named(checked.game), checked.reference, visible_sets(caller))
-        checked = await workers.run(app, _check_file, reader, data, heading, card_set, caller, app)
-    assert isinstance(checked, _Checked)
+    checked = await check_file(database, card_sets, workers, caller, data, heading)
     draft = checked.draft
 
     async def store(connection: Connection) -> str:
@@ -125,19 +133,19 @@ async def import_file(
     return imported
 
 
-def _check_file(
+def _read_and_play(
     reader: Reader, data: bytes, heading: Heading, card_set: CardSet | None, caller: Caller, app: str
-) -> _Checked | _CardSetWanted:
+) -> CheckedFile | _CardSetWanted:
     """Runs in a worker process. A sheet that names a card set is checked once the server has looked that up."""
     if (record := record_text(data)) is not None:
-        checked = _Checked(_from_record(record, app), True, Report())
+        checked = CheckedFile(_from_record(record, app), True, Report())
     else:
         readings = read_sheet(data, heading)
         if card_set is None and readings.game.card_set is not None:
             return _CardSetWanted(readings.game.game, readings.game.card_set)
         card_set = card_set or starter_set(game_named(readings.game.game))
         entered = SheetImport(reader, card_set, caller, app, heading.which).enter(readings)
-        checked = _Checked(entered.draft, False, entered.report, entered.duplicate_of)
+        checked = CheckedFile(entered.draft, False, entered.report, entered.duplicate_of)
     issue_tokens(caller, checked.draft)
     checked.draft.pack(to_store=True)
     return checked

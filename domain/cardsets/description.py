@@ -11,6 +11,7 @@ class CardRule(Struct, frozen=True):
     text: str
     title: str | None = None  # the name of the ability, if the rule is one
     ability: int | None = None  # its place in the card's `abilities`
+    to_play: bool = False  # it says what playing the card takes, and so no longer matters once the card is out
 
 
 class CardDescription(Struct, frozen=True):

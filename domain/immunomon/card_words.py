@@ -35,7 +35,8 @@ def effect_title(name: str) -> str:
 
 
 def describe(cards: _Cards, card: ImmunomonCard) -> CardDescription:
-    rules = [CardRule(sentence(text)) for text in _rules(cards, card)]
+    rules = [CardRule(sentence(text), to_play=True) for text in _conditions(cards, card)]
+    rules += [CardRule(sentence(text)) for text in _rules(cards, card)]
     for number, ability in enumerate(card.abilities):
         text = sentence(f"tap this card to {_effects(cards, card, ability.effects)}")
         rules.append(CardRule(text, unslugged(ability.name).capitalize(), number))
@@ -62,14 +63,17 @@ def _any_of(cards: _Cards, words: Sequence[str]) -> str:
     return " or ".join(word_for(cards, each) for each in words)
 
 
-def _rules(cards: _Cards, card: ImmunomonCard) -> Iterator[str]:
-    hostile = card.type == "pathogen"
+def _conditions(cards: _Cards, card: ImmunomonCard) -> Iterator[str]:
     if card.cost:
         yield f"costs {_all_of(cards, card.cost)} from your hand"
     if card.precursors:
         yield f"takes the place of your {_any_of(cards, card.precursors)}"
     if card.needs:
         yield f"needs {_all_of(cards, card.needs)} in your army"
+
+
+def _rules(cards: _Cards, card: ImmunomonCard) -> Iterator[str]:
+    hostile = card.type == "pathogen"
     if card.effects:
         when = "when it comes out: " if hostile else "when played: " if card.is_permanent else ""
         yield when + _effects(cards, card, card.effects)

@@ -8,21 +8,13 @@ from playwright.sync_api import expect
 
 from tests.support.server import ok
 from tests.web.console import PHONE, confirm, make, offered, piece, play, reaches, version
+from tests.web.tables import IMMUNITY_DEAL, immunity
 
 SHORT = {
     "immunity": {"rounds": "1"},
     "domination": {"rounds": "1"},
     "immunomon": {"hp": "400", "opening_hand": "6", "pathogen_numbers": " ".join(map(str, range(1, 21)))},
 }
-# Ana's camps are 5S 9S KS 2S and her water is 6H 10H QH AH. Bo's camps are 7C 7D JC JD.
-DEAL = ["5S 9S KS 2S 6H 10H QH AH", "7C 7D JC JD 3C 3D 4C 4D"]
-
-
-def dealt(app):
-    game = app.new_game(dealing="table")
-    for seat, cards in enumerate(DEAL):
-        ok(game.move(seat, {"type": "reveal", "cards": cards.split()}))
-    return game
 
 
 @pytest.mark.parametrize("kind", SHORT)
@@ -73,7 +65,7 @@ def test_a_scorekeeper_picks_and_types_cards_enters_a_move_and_mends_a_slip(visi
     game = app.new_game(dealing="table")
     page = visit(game.referee, PHONE)
     reaches(page, 1)
-    for card in DEAL[0].split():
+    for card in IMMUNITY_DEAL[0].split():
         page.tap(f"[data-pick='{card}']")
     page.tap(".reveal .primary")
     reaches(page, 2)
@@ -90,7 +82,7 @@ def test_a_scorekeeper_picks_and_types_cards_enters_a_move_and_mends_a_slip(visi
     assert [camp["top"] for camp in game.view()["table"]["seats"][1]["camps"]] == ["6H", "7D", "JC", "JD"]
 
     page.goto(f"/games/{game.id}/disputes?v=2")
-    page.fill("#correction-2 [name=cards]", DEAL[0].replace("6H", "6D"))
+    page.fill("#correction-2 [name=cards]", IMMUNITY_DEAL[0].replace("6H", "6D"))
     page.fill("#correction-2 [name=reason]", "a diamond")
     page.click("button:text('Replace')")
     confirm(page)
@@ -154,7 +146,7 @@ def test_damage_is_divided_by_typing_an_amount(visit, app):
 
 
 def test_a_wrong_target_shows_the_rules_reason_in_place_and_stores_nothing(visit, app):
-    game = dealt(app)
+    game = immunity(app)
     page = visit(game.seats[0])
     reaches(page, 3)
     piece(page, "water:6H").click()
@@ -167,7 +159,7 @@ def test_a_wrong_target_shows_the_rules_reason_in_place_and_stores_nothing(visit
 
 
 def test_it_plays_and_steps_through_versions_by_keyboard_alone(visit, app):
-    game = dealt(app)
+    game = immunity(app)
     page = visit(game.seats[0])
     reaches(page, 3)
     for _ in range(30):
@@ -197,7 +189,7 @@ def test_it_plays_and_steps_through_versions_by_keyboard_alone(visit, app):
 
 
 def test_two_seats_in_two_tabs_of_one_browser_follow_each_other_live(visit, app):
-    game = dealt(app)
+    game = immunity(app)
     ana = visit(game.seats[0])
     bo = ana.visitor.open(game.seats[1].credential)
     reaches(ana, 3)
@@ -209,7 +201,7 @@ def test_two_seats_in_two_tabs_of_one_browser_follow_each_other_live(visit, app)
 
 
 def test_a_dispute_is_settled_across_two_browsers(visit, app):
-    game = dealt(app)
+    game = immunity(app)
     ok(game.move(0, {"type": "play", "card": "6H", "from": "water", "target": 1, "camp": 0}))
     ok(game.move(0, {"type": "waste", "card": "AH"}))
     ana, bo = visit(game.seats[0]), visit(game.seats[1], PHONE)
@@ -234,7 +226,7 @@ def test_a_dispute_is_settled_across_two_browsers(visit, app):
 
 
 def test_what_a_referee_is_typing_outlives_a_move(visit, app):
-    game = dealt(app)
+    game = immunity(app)
     page = visit(game.referee)
     page.click("nav >> text=Manage")
     page.fill("#adjustment [name=points]", "-2")

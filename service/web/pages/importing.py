@@ -20,14 +20,15 @@ from service.games.cache.games import GameCache
 from service.http.guards import key_with_role
 from service.http.requests import StrictRequest
 from service.http.responses import attachment
-from service.importing import import_file
+from service.importing import CheckedFile, check_file, import_file
 from service.problems import Problem
 from service.sheets.read import Heading
 from service.store.database import Database
 from service.store.idempotency import idempotency_key
 from service.web import namesakes
+from service.web.actions import ask_to_confirm, is_confirmed
 from service.web.guards import signed_in
-from service.web.requests import Upload
+from service.web.requests import Fields, Upload
 from service.web.responses import render
 from service.workers import WorkerPool
 
@@ -55,11 +56,22 @@ async def import_game(
     key = idempotency_key(request.user.proof, "/import", content, b"")
     heading = strict_json.convert(given | {"which": namesakes.chosen(upload.fields)}, Heading, strict=False)
     try:
+        if not is_confirmed(upload.fields):
+            return _preview(
+                upload.fields, await check_file(database, card_sets, workers, request.user, upload.file, heading)
+            )
         imported = await import_file(database, games, card_sets, workers, request.user, upload.file, heading, key)
     except Problem as problem:
         return await namesakes.ask_which(problem, upload.fields, players, request.user)
     async with games.fresh(request.user, imported.id) as game:
         return render("import.html", imported=imported, names=game.names, title=game.match.rules.title)
+
+
+def _preview(form: Fields, checked: CheckedFile) -> Template:
+    game = checked.draft.game
+    lines = ["A game with the same cards and moves is here already."] if checked.duplicate_of else []
+    shown: dict[str, Any] = {"match": game.match, "names": game.names, "report": checked.report}
+    return ask_to_confirm(form, "Import the game", lines, template="import_preview.html", **shown)
 
 
 @get("/{game:str}")

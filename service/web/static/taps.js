@@ -71,7 +71,8 @@ function showButtons(open) {
   byId("read").hidden = !heldPiece()?.hasAttribute("data-readable");
   byId("cancel").hidden = !taps.length && !listing;
   byId("list-all").hidden = listing || taps.length > 0 || shown.length === open.length;
-  byId("out-of-turn")?.toggleAttribute("hidden", taps.length > 0);
+  // With a card in hand, the dock keeps only what bears on it, and so hides less of the table.
+  for (const id of ["out-of-turn", "recent", "last"]) byId(id)?.toggleAttribute("hidden", taps.length > 0);
 }
 
 function hint(open) {
@@ -116,9 +117,11 @@ let turnShown = null;
 /** When a seat's turn comes, or none of its cards is in sight after its move, bring them into view. */
 export function showTurn() {
   const seat = document.querySelector(".yours")?.dataset.seat ?? null;
-  const ready = all("#board .ready");
+  // Its own cards count, if it has any to tap, and not a deck at the table's far end.
+  const own = all("#board .seat.active .ready");
+  const ready = own.length ? own : all("#board .ready");
   if (seat !== null && !taps.length && (seat !== turnShown || (ready.length && !ready.some(inSight)))) {
-    reveal([...all("#board .seat.active").slice(0, 1), ...ready]);
+    reveal(all("#board :is(.seat.active, .ready)"));
     reveal(ready); // if not all of that fits, these matter most
   }
   turnShown = seat;
