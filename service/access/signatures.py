@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from msgspec import Meta, Struct
 
 from domain.record.format import Fault, Hex, Receipt
-from domain.record.verify import Verified, read_receipt
+from domain.record.verify import Verified
 from domain.strict_json import Malformed
 
 ALGORITHM = "EdDSA"
@@ -67,8 +67,12 @@ def is_signed(receipt: str) -> bool:
     return receipt.count(".") == 2
 
 
-def read_any_receipt(text: str, keys: jwt.PyJWKSet | None) -> Receipt:
-    return read_signed_receipt(text, keys) if is_signed(text) else read_receipt(text)
+def names_one_of(keys: jwt.PyJWKSet, receipt: str) -> bool:
+    """Whether the receipt says that one of these keys signed it."""
+    try:
+        return any(key.key_id == jwt.get_unverified_header(receipt).get("kid") for key in keys.keys)
+    except (jwt.PyJWTError, UnicodeError):
+        return False
 
 
 def check_own_receipt(verified: Verified, keys: jwt.PyJWKSet | None) -> Receipt | None:

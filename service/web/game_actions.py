@@ -161,6 +161,7 @@ ACTIONS = {
     "abandon": Action(control_form(control.AbandonBody), confirm="Abandon the game"),
     "finish": Action(control_form(control.FinishBody), confirm="Call time"),
     "forfeit": Action(control_form(control.ForfeitBody), confirm="Declare the forfeit"),
+    "claim": Action(control_form(control.ClaimBody), confirm="Claim the forfeit"),
     "void": Action(control_form(control.VoidBody), confirm="Void the game"),
     "resign": Action(control_form(control.ResignBody), confirm="Leave the game"),
 }

@@ -17,6 +17,7 @@ SITE_MENU = [
     MenuItem("Results", "/results"),
     MenuItem("Standings", "/standings"),
     MenuItem("Players", "/players"),
+    MenuItem("My games", "/my-games", needs_key=False),
     MenuItem("Statistics", "/stats"),
     MenuItem("Card sets", "/card-sets"),
     MenuItem("Import", "/import"),

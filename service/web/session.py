@@ -27,6 +27,7 @@ from service.problems import Problem
 from service.store.database import Database
 from service.web import browser
 from service.web.news import LOOK_BACK, news, since_own_move
+from service.web.own_players import own_seats
 from service.web.requests import read_page_query
 from service.web.responses import link, render
 from service.web.taps.choices import cards_of
@@ -146,6 +147,7 @@ async def provide_session(
 ) -> GameSession:
     """A page asked for as a holder that this browser is not opens as one that it is. A form never falls back so."""
     query, credentials = read_page_query(request, GameQuery), browser.credentials(request)
+    credentials = await own_seats(request, authenticator, game_id) | credentials
     held = sorted(
         (holder for holder in credentials if holder == browser.KEY or browser.TOKEN_HOLDER.fullmatch(holder)),
         key=lambda holder: (holder in ("spectator", "shared"), holder == browser.KEY, holder),
@@ -154,7 +156,7 @@ async def provide_session(
     problem = unauthorized("Open this game by its link, or sign in with a key.")
     for holder in [each for each in held if each == query.holder or not exact]:
         try:
-            caller = await authenticator.identify(credentials[holder])
+            caller = await authenticator.identify(credentials[holder], game_id)
             # A look is logged in the referee's name, so nobody else's link may cause one.
             if holder != query.holder or not caller.is_referee or browser.came_from_elsewhere(request):
                 query.seat, query.refusals = None, False

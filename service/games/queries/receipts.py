@@ -41,11 +41,11 @@ async def sign_version(database: Database, game_id: str, version: int) -> str:
     return sign(claims, *await current_key(database))
 
 
-async def read_brought_receipt(database: Database, game_id: str, text: str) -> Receipt:
-    """`VERSION:HASH`, or a receipt that this deployment signed."""
+async def read_brought_receipt(database: Database, game_id: str | None, text: str) -> Receipt:
+    """`VERSION:HASH`, or a receipt that this deployment signed: for that game, if one is given."""
     if not is_signed(text):
         return read_receipt(text)
     receipt = read_signed_receipt(text, read_key_set(msgspec.json.encode(await public_keys(database))))
-    if receipt.game != game_id:
+    if game_id not in (None, receipt.game):
         raise bad_field("receipt", f"it is for another game, {receipt.game}")
     return receipt

@@ -11,6 +11,7 @@ from service.games.queries.listing import GameFilter, list_games
 from service.http.requests import Query, StrictRequest
 from service.store.database import Database
 from service.web import browser
+from service.web.own_players import own_players
 from service.web.requests import page_query_pairs, read_page_query
 from service.web.responses import link, redirect, render
 
@@ -30,6 +31,8 @@ async def game_list(
     games: NamedDependency[GameCache],
 ) -> Response[bytes]:
     key = browser.credentials(request).get(browser.KEY)
+    if key is None and await own_players(request, authenticator):
+        return redirect("/my-games")
     if key is None:
         return render("sign_in.html", refusal=None, back="")
     caller = await authenticator.identify(key)

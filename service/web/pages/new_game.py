@@ -14,6 +14,7 @@ from domain import strict_json
 from domain.match.bots import BOTS
 from domain.match.rules import Rules
 from domain.opening import game_named
+from domain.refusal import Refusal
 from domain.registry import GAMES
 from service.cardsets.library import list_card_sets
 from service.cardsets.visibility import visible_sets
@@ -23,13 +24,17 @@ from service.games.commands.creation import GameCreator, NewGame
 from service.games.queries.known_players import Known, KnownPlayers, check_each_once, known_players
 from service.http.guards import key_with_role
 from service.http.requests import Query, StrictRequest
+from service.invitations.invitations import Invitations
+from service.invitations.shapes import NewInvitation
 from service.problems import Problem, bad_field
 from service.store.database import Database
-from service.store.idempotency import idempotency_key
+from service.store.idempotency import IdempotencyKey, idempotency_key
 from service.web import namesakes
 from service.web.actions import done
-from service.web.fields import fields_of, read_fields
+from service.web.clocks import OFFERED_S
+from service.web.fields import fields_of, read_fields, whole_number
 from service.web.guards import signed_in
+from service.web.pages.invitations import invitation_path
 from service.web.requests import Fields, Form
 from service.web.responses import render
 
@@ -59,6 +64,7 @@ async def new_game_page(
         bots=BOTS,
         card_sets=sets.card_sets,
         only_tables=only_tables,
+        clocks=OFFERED_S,
         names=await recent_names(database, _app(request)),
     )
 
@@ -70,7 +76,12 @@ async def start_game(
     creator: NamedDependency[GameCreator],
     database: NamedDependency[Database],
     players: NamedDependency[Players],
+    invitations: NamedDependency[Invitations],
 ) -> Response[bytes]:
+    if form.get("joining") == "invite":
+        invitation = _invitation(game_named(form.get("game", "")), form)
+        issued = await invitations.create(request.user, invitation, _form_key(request, form, invitation))
+        return done(request, "", back_to=invitation_path(issued.code))
     known = await known_players(
         database, _app(request), [text for key, text in form.items() if key.startswith("name-")]
     )
@@ -78,10 +89,7 @@ async def start_game(
         wanted = strict_json.convert(_new_game_fields(game_named(form.get("game", "")), form, known), NewGame)
     except Problem as problem:
         return await namesakes.ask_which(problem, form, players, request.user)
-    # Sending the form again leads to the same game.
-    body = msgspec.json.encode(wanted)
-    key = idempotency_key(request.user.proof, "/games/new", form.get("nonce", "").encode() + body, body)
-    created = await creator.create(request.user, wanted, key)
+    created = await creator.create(request.user, wanted, _form_key(request, form, wanted))
     return done(request, "", back_to=f"/games/{created.id}/links")
 
 
@@ -89,9 +97,23 @@ def _app(request: StrictRequest) -> str:
     return request.user.require_key("app", "referee", to="create a game")
 
 
-def _new_game_fields(game: type[Rules[Any]], form: Fields, known: KnownPlayers) -> dict[str, Any]:
+def _form_key(request: StrictRequest, form: Fields, wanted: Struct) -> IdempotencyKey:
+    """Sending the form again leads to the same game."""
     if "nonce" not in form:
         raise bad_field("nonce", "it is missing; open the form again")
+    body = msgspec.json.encode(wanted)
+    return idempotency_key(request.user.proof, "/games/new", form["nonce"].encode() + body, body)
+
+
+def _invitation(game: type[Rules[Any]], form: Fields) -> NewInvitation:
+    seats = [plays for row in range(game.max_seats) if (plays := form.get(f"plays-{row}"))]
+    if "person" not in seats:
+        raise Refusal("nobody_joined", "Leave at least one seat for a person.")
+    bots = [plays for plays in seats if plays != "person"]
+    return strict_json.convert(_terms(game, form) | {"seats": len(seats), "bots": bots}, NewInvitation)
+
+
+def _new_game_fields(game: type[Rules[Any]], form: Fields, known: KnownPlayers) -> dict[str, Any]:
     players: list[dict[str, str | None]] = []
     people: list[Known] = []
     for row in range(game.max_seats):
@@ -105,9 +127,13 @@ def _new_game_fields(game: type[Rules[Any]], form: Fields, known: KnownPlayers) 
                 people.append(known.meant_by(name, f"players[{seat}]"))
                 players.append({"id": people[-1].id, "name": people[-1].name})
     check_each_once(people)
+    return _terms(game, form) | {"players": players}
+
+
+def _terms(game: type[Rules[Any]], form: Fields) -> dict[str, Any]:
     return {
         "game": game.name,
-        "players": players,
+        "turn_s": whole_number("turn_s", form["turn_s"]) if "turn_s" in form else None,
         "dealing": form.get("dealing", "server"),
         "options": read_fields(game.options_type, form, "option-"),
         "card_set": form.get("card_set"),

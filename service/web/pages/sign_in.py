@@ -47,6 +47,8 @@ async def sign_in(
     holder = browser.holder_of(caller)
     if caller.game is not None:
         back = link(f"/games/{caller.game}", {"as": holder, "v": version})
+    elif caller.player is not None:
+        back = back if back.startswith("/games/") else "/my-games"
     cookie = browser.credential_cookie(request, holder, credential, caller.game)
     return redirect(back if _OWN_PAGE.fullmatch(back) else "/", [cookie])
 

@@ -4,14 +4,16 @@ import pytest
 
 from tests.support.server import ok, refused
 
-PUBLIC = {"/healthz", "/readyz", "/openapi.json"}
+PUBLIC = {"/healthz", "/readyz", "/openapi.json", "/.well-known/jwks.json", "/v1/invitations/{code}/join"}
 
 
 def operations(server, game_id):
     for path, methods in ok(server.http.get("/openapi.json"))["paths"].items():
         if path not in PUBLIC:
             concrete = re.sub(r"\{\w+\}", "1", path.replace("/games/{id}", f"/games/{game_id}"))
-            yield from ((method.upper(), concrete) for method in methods)
+            yield from (
+                (method.upper(), concrete) for method in methods if (method, path) != ("get", "/v1/invitations/{code}")
+            )
 
 
 @pytest.mark.parametrize("credential", [None, "wrong", "tlt_wrong", "tlk_" + "x" * 5000])
@@ -34,6 +36,10 @@ def test_no_route_of_a_game_opens_to_another_games_token_another_app_or_an_analy
         "rulings": {"version": 1, "reason": "r"},
         "adjustments": {"seat": 0, "points": 1, "reason": "r"},
         "abandon": {"reason": "r"},
+        "finish": {"reason": "r"},
+        "void": {"reason": "r"},
+        "forfeits": {"seat": 0, "reason": "r"},
+        "claims": {"seat": 0, "by": 1},
         "removals": {"seat": 0, "reason": "r"},
         "house-rules": {"changes": {"hp": 1}},
         "tokens": {"holder": "referee"},

@@ -1,0 +1,32 @@
+"""The players whom a browser is. Each has a cookie with a player's token, which opens all of their games."""
+
+from service.access.authenticator import Authenticator
+from service.access.callers import Caller
+from service.problems import Problem
+from service.web import browser
+
+MAX_PLAYERS = 12
+
+
+async def own_players(
+    request: browser.Connection, authenticator: Authenticator, game_id: str | None = None
+) -> dict[str, Caller]:
+    """By token, leaving out those that no longer work. In `game_id`, a player who has a seat is that seat."""
+    tokens = [token for holder, token in browser.credentials(request).items() if browser.is_player(holder)]
+    found = {}
+    for token in tokens[-MAX_PLAYERS:]:
+        try:
+            caller = await authenticator.identify(token, game_id, charge=False)
+        except Problem as problem:
+            if problem.status not in (401, 403):
+                raise
+        else:
+            if caller.player is not None:
+                found[token] = caller
+    return found
+
+
+async def own_seats(request: browser.Connection, authenticator: Authenticator, game_id: str) -> dict[str, str]:
+    """The tokens of those who sit in this game, by holder, as `browser.credentials` gives a game's own."""
+    players = await own_players(request, authenticator, game_id)
+    return {f"seat-{caller.seat}": token for token, caller in players.items() if caller.seat is not None}

@@ -1,0 +1,31 @@
+// For pages that wait on other people, where there is no game to follow.
+//
+// An element with `data-poll` is replaced by its namesake from that address, until one comes that has no `data-poll`.
+// If that one has `data-leads-to`, the browser goes there.
+
+import { BY_SCRIPT, all, isSending } from "./forms.js";
+
+const EVERY_MS = 2000;
+const lastSent = new WeakMap();
+
+async function update(shown) {
+  try {
+    const response = await fetch(shown.dataset.poll, { headers: BY_SCRIPT });
+    if ([401, 403, 404].includes(response.status)) return delete shown.dataset.poll;
+    const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById(shown.id);
+    if (!fresh || isSending() || lastSent.get(shown) === fresh.outerHTML) return;
+    if (fresh.dataset.leadsTo) return location.replace(fresh.dataset.leadsTo);
+    lastSent.set(fresh, fresh.outerHTML);
+    shown.replaceWith(fresh);
+    document.dispatchEvent(new Event("refreshed"));
+  } catch {
+    // The next round tries again.
+  }
+}
+
+async function poll() {
+  if (!document.hidden) await Promise.all(all("[data-poll]").map(update));
+  setTimeout(poll, EVERY_MS);
+}
+
+poll();
