@@ -11,6 +11,10 @@ class Caps(Struct, frozen=True):
     threads: int = 2
 
 
+class BadSql(Exception):
+    """A caller's own query is wrong or not allowed. The message says why."""
+
+
 class PastCap(Exception):
     def __init__(self, code: str, detail: str) -> None:
         super().__init__(code, detail)
@@ -30,3 +34,7 @@ class PastCap(Exception):
             f"The query needs more than its cap of {caps.memory_mb} MB (TABLELOG_STATS_MEMORY_MB). "
             "Narrow it with a filter.",
         )
+
+
+def too_many_rows(most: int) -> PastCap:
+    return PastCap("too_many_rows", f"The answer has over {most} rows. Use a filter, or fewer groupings.")

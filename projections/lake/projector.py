@@ -25,7 +25,7 @@ class Change(NamedTuple):
     number: int
     changed: int
     version: int
-    finished: bool
+    ended: bool
     held_number: int | None  # None if the lake has never held the game
     held_in: str | None
     already_in: bool
@@ -93,7 +93,7 @@ def sweep(connection: Connection, folder: Folder, manifest: Manifest) -> bool:
 def _one_segment(changes: list[Change]) -> list[Change]:
     events = 0
     for count, change in enumerate(changes, 1):
-        events += change.version if change.finished and not change.already_in else 0
+        events += change.version if change.ended and not change.already_in else 0
         if events >= FULL_SEGMENT_EVENTS:
             return changes[:count]
     return changes
@@ -106,7 +106,7 @@ def _take_in(connection: Connection, folder: Folder, manifest: Manifest, changes
             superseded[change.held_in].append(change.held_number)
     segments = [_tombstoned(segment, superseded[segment.name]) for segment in manifest.segments]
     locations: list[GameLocation] = []
-    if wanted := [GameVersion(change.game, change.number, change.version) for change in changes if change.finished]:
+    if wanted := [GameVersion(change.game, change.number, change.version) for change in changes if change.ended]:
         # Imported late: it loads DuckDB, which a server with no finished game never needs.
         from projections.lake.writer import SegmentWriter
 

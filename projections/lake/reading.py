@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from copy import copy
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Self
 
 import duckdb
 
@@ -14,61 +15,61 @@ import sql
 from projections.lake import manifest as manifests
 from projections.lake import tables
 from projections.lake.caps import Caps, PastCap
-from projections.lake.duck import Duck, literal, live_rows, no_rows, open_duck
+from projections.lake.duck import Duck, live_rows, no_rows, open_duck
 from projections.lake.folder import Folder, LakeUnavailable, pinned
-from projections.lake.manifest import Manifest, Segment
+from projections.lake.manifest import Manifest, Segment, table_file
 from projections.lake.source import Connection
 
 _PIN_ATTEMPTS = 5
 _INTERRUPT_EVERY_S = 0.02
+_HIDDEN = '"hidden: games"'  # a name that a caller's own query may not use
 
 
 class Reader:
-    def __init__(self, duck: Duck, home: Path, manifest: Manifest, as_of: datetime) -> None:
-        self.duck, self.lake, self.as_of = duck, manifest.lake, as_of
-        self._home, self._segments = home, manifest.segments
-        self._hides_games = False
+    """Some segments, less the games that are `hidden`."""
+
+    def __init__(self, duck: Duck, home: Path, segments: Sequence[Segment], hidden: Sequence[int] = ()) -> None:
+        self.duck, self.home, self.segments, self.hidden = duck, home, segments, hidden
         self._also: Sequence[str] = ()
-
-    def hide_private_games(self, connection: Connection) -> None:
-        """Postgres says which they are, since a set can be published after its games have come into the lake."""
-        [(numbers,)] = connection.execute(sql.read("lake/private_games")).fetchall()
-        if numbers is not None:
+        if hidden:
             listed = "SELECT unnest(string_split(?, ','))::BIGINT AS game"
-            self.duck.execute(f"CREATE TABLE private_games AS {listed}", [numbers])
-            self._hides_games = True
+            duck.execute(f"CREATE TABLE {_HIDDEN} AS {listed}", [",".join(map(str, hidden))])
 
-    def _live_rows(self, segments: Sequence[Segment], table: str) -> str | None:
-        """Every read of a file goes through here, so nothing that is built on `rows` can show a hidden game."""
-        rows = live_rows(self._home, segments, table)
-        if rows is None or not self._hides_games:
-            return rows
-        return f"SELECT * FROM ({rows}) WHERE game NOT IN (FROM private_games)"
-
-    def including(self, kept_apart: Sequence[str]) -> "Reader":
+    def including(self, kept_apart: Sequence[str]) -> Self:
         """A reader whose `games`, `seats` and `placings` also hold those games of `tables.KEPT_APART`."""
         reader = copy(self)
         reader._also = kept_apart
         return reader
 
     def rows(self, table: str, kind: str | None = None) -> str:
-        """A query for one of the lake's tables, for one kind of game or for all."""
-        segments = [segment for segment in self._segments if kind in (None, segment.kind)]
-        names = [table, *(tables.KEPT_APART[each][table] for each in self._also if table in tables.KEPT_APART[each])]
-        parts = [rows for name in names if (rows := self._live_rows(segments, name))]
-        return " UNION ALL ".join(parts) or no_rows(table)
+        """A query for one of the lake's tables, for one kind of game or for all.
 
-    def visible_rows(self, table: str, kind: str | None, app: str | None) -> str:
-        """The same, in one app's games if `app` is given."""
-        if app is None:
-            return self.rows(table, kind)
-        games = next((each["games"] for each in tables.KEPT_APART.values() if table in each.values()), "games")
-        own = f"SELECT game FROM ({self.rows(games, kind)}) WHERE app = {literal(app)}"
-        return f"SELECT * FROM ({self.rows(table, kind)}) WHERE game IN ({own})"
+        Every read of a file goes through here, so nothing that is built on it can show a hidden game.
+        """
+        segments = [segment for segment in self.segments if kind in (None, segment.kind)]
+        names = [table, *(tables.KEPT_APART[each][table] for each in self._also if table in tables.KEPT_APART[each])]
+        rows = " UNION ALL ".join(found for name in names if (found := live_rows(self.home, segments, name)))
+        if rows and self.hidden:
+            return f"SELECT * FROM ({rows}) WHERE game NOT IN (FROM {_HIDDEN})"
+        return rows or no_rows(table)
+
+    def every_game(self) -> str:
+        return self.including(list(tables.KEPT_APART)).rows("games")
+
+    def files(self) -> list[str]:
+        return [table_file(self.home, segment, table) for segment in self.segments for table in segment.sizes]
+
+
+class LakeReader(Reader):
+    """A whole lake."""
+
+    def __init__(self, duck: Duck, home: Path, manifest: Manifest, as_of: datetime, hidden: Sequence[int] = ()) -> None:
+        super().__init__(duck, home, manifest.segments, hidden)
+        self.lake, self.as_of = manifest.lake, as_of
 
 
 @contextmanager
-def reading(connection: Connection, folder: Folder, caps: Caps, *, with_private: bool = False) -> Iterator[Reader]:
+def reading(connection: Connection, folder: Folder, caps: Caps, *, with_private: bool = False) -> Iterator[LakeReader]:
     """No file is swept until the block ends. Raises PastCap if the queries in it take too long or too much.
 
     Games with a private card set are left out, unless `with_private`: for an admin, or for one app's own games.
@@ -76,11 +77,15 @@ def reading(connection: Connection, folder: Folder, caps: Caps, *, with_private:
     with ExitStack() as stack:
         manifest, as_of = _pin(stack, connection, folder)
         duck = stack.enter_context(open_duck(stack.enter_context(folder.scratch()), caps.memory_mb, caps.threads))
-        stack.enter_context(_capped(duck, caps))
-        reader = Reader(duck, folder.path / manifest.lake, manifest, as_of)
-        if not with_private:
-            reader.hide_private_games(connection)
-        yield reader
+        stack.enter_context(capped(duck, caps))
+        hidden = () if with_private else _private_games(connection)
+        yield LakeReader(duck, folder.path / manifest.lake, manifest, as_of, hidden)
+
+
+def _private_games(connection: Connection) -> list[int]:
+    """Postgres says which they are, since a set can be published after its games have come into the lake."""
+    [(numbers,)] = connection.execute(sql.read("lake/private_games")).fetchall()
+    return list(map(int, numbers.split(","))) if numbers else []
 
 
 def _pin(stack: ExitStack, connection: Connection, folder: Folder) -> tuple[Manifest, datetime]:
@@ -105,7 +110,7 @@ def _allow_open_files(count: int) -> None:
 
 
 @contextmanager
-def _capped(duck: Duck, caps: Caps) -> Iterator[None]:
+def capped(duck: Duck, caps: Caps) -> Iterator[None]:
     done, late = threading.Event(), threading.Event()
 
     def watch() -> None:

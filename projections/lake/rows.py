@@ -1,4 +1,4 @@
-"""One finished game as rows of the lake's tables, in one pass over its facts."""
+"""One ended game as rows of the lake's tables, in one pass over its facts."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from domain.match.events import Event
 from domain.match.facts import (
+    Abandoned,
     Drawn,
     Fact,
     Finished,
@@ -30,7 +31,17 @@ from projections.duplicates import CARDS_THAT_IDENTIFY, as_played, refereed_at
 from projections.lake.draws import Draws, foreseen_draws
 from projections.lake.ruleset import in_any_version, ruleset
 from projections.lake.source import GameLog
-from projections.lake.tables import KEPT_APART, EventRow, ExitRow, FactRow, GameRow, PlayRow, SeatRow, TurnRow
+from projections.lake.tables import (
+    KEPT_APART,
+    SORT_OF_ENDING,
+    EventRow,
+    ExitRow,
+    FactRow,
+    GameRow,
+    PlayRow,
+    SeatRow,
+    TurnRow,
+)
 
 
 class _Shapes(dict[type[Struct], tuple[str, bool, bool, bool]]):
@@ -53,10 +64,11 @@ class _Shapes(dict[type[Struct], tuple[str, bool, bool, bool]]):
 _SHAPES = _Shapes()
 
 
-def is_finished(events: Sequence[Event]) -> bool:
+def has_ended(events: Sequence[Event]) -> bool:
+    """Finished or abandoned, and not void."""
     void = void_versions(events)
     standing = (type(fact) for event in reversed(events) if event.version not in void for fact in event.facts)
-    return next((kind for kind in standing if kind is Finished or kind is Voided), None) is Finished
+    return next((kind for kind in standing if kind in (Finished, Abandoned, Voided)), Voided) is not Voided
 
 
 def _happened_at(event: Event, dealing: str) -> str:
@@ -89,8 +101,8 @@ class GameRows:
 
     def tables(self) -> dict[str, Sequence[Struct]]:
         """Those that it has rows in."""
-        if self.match.state.ended == "result_only":
-            apart = KEPT_APART["results"]
+        if sort := SORT_OF_ENDING.get(self.match.state.ended or ""):
+            apart = KEPT_APART[sort]
             return {apart["games"]: [self._game_row()], apart["seats"]: self._seat_rows()}
         game, traits = self._stored.number, self._draws.traits
         exits = {"seat_left", *self.match.rules.eliminating_facts}
@@ -181,13 +193,13 @@ class GameRows:
             self._seat_turns = [0] * rules.seats
         elif isinstance(fact, SeatLeft):
             self._left[fact.seat] = (fact.how, event.version)
-        elif isinstance(fact, Finished) and self._last_event is None:  # an adjustment finishes the game again
+        elif isinstance(fact, Finished | Abandoned) and self._last_event is None:  # an adjustment ends it again
             self._last_event = event
 
     def _game_row(self) -> GameRow:
         stored, rules, state = self._stored, self.match.rules, self.match.state
         setup, first, last, draws = rules.setup, self._events[0], self._last_event, self._draws.rows
-        assert last is not None, "only finished games go into the lake"
+        assert last is not None, "only games that have ended go into the lake"
         assert state.ended is not None
         options = rules.options_now(state)
         label = ruleset(rules, self._first_options, options)

@@ -94,11 +94,11 @@ def merge(home: Path, segments: Sequence[Segment]) -> Segment | None:
     try:
         with open_duck(directory, MEMORY_MB, 1) as duck:
             lists = ["games", *(each["games"] for each in tables.KEPT_APART.values())]
-            games = " UNION ALL ".join(str(live_rows(home, segments, table)) for table in lists)
+            games = " UNION ALL ".join(rows for table in lists if (rows := live_rows(home, segments, table)))
             [(events,)] = duck.execute(f"SELECT sum(version) FROM ({games})").fetchall()
             if not events:
                 return None
-            for table in segments[0].sizes:
+            for table in {table for segment in segments for table in segment.sizes}:
                 _copy(duck, str(live_rows(home, segments, table)), directory, table)
     except _TRANSIENT_ERRORS as error:
         raise _no_room(error) from error
@@ -108,7 +108,12 @@ def merge(home: Path, segments: Sequence[Segment]) -> Segment | None:
 
 
 def _convert(duck: Duck, staging: Path, directory: Path, kind: str) -> None:
-    for table in tables.STAGED:
+    # Most segments have no game of these sorts, and then no file for them.
+    absent = [sort for sort in tables.KEPT_APART.values() if not (staging / sort["games"]).stat().st_size]
+    skipped = {table for sort in absent for table in sort.values()}
+    for table in skipped:
+        (directory / f"{table}.parquet").unlink(missing_ok=True)  # an earlier try may have had such a game
+    for table in (table for table in tables.STAGED if table not in skipped):
         columns = ", ".join(f"{literal(name)}: {literal(type_)}" for name, type_ in tables.columns(table).items())
         rows = (
             f"SELECT * FROM read_json({file_literal(staging / table)}, format = 'newline_delimited',"
@@ -120,7 +125,8 @@ def _convert(duck: Duck, staging: Path, directory: Path, kind: str) -> None:
             rows = f"SELECT * FROM read_parquet({file}, hive_partitioning = false)"
         duck.execute(f"CREATE VIEW {table} AS {rows}")
     for table, query in tables.derived(kind).items():
-        _copy(duck, query, directory, table)
+        if table not in skipped:
+            _copy(duck, query, directory, table)
 
 
 def _copy(duck: Duck, query: str, directory: Path, table: str) -> None:

@@ -163,6 +163,20 @@ class ExitRow(Struct, gc=False):
     step: int
 
 
+class CardRow(Struct):
+    kind: str
+    ruleset: str
+    card_set: str | None
+    card: str
+    name: str
+    type: str | None
+    rank: str | None
+    suit: str | None
+    copies: int | None
+    abilities: list[str]
+    definition: Json
+
+
 PUBLIC: dict[str, type[Struct]] = {
     "games": GameRow,
     "seats": SeatRow,
@@ -172,9 +186,16 @@ PUBLIC: dict[str, type[Struct]] = {
     "draws": DrawRow,
     "results": GameRow,
     "result_seats": SeatRow,
+    "abandoned": GameRow,
+    "abandoned_seats": SeatRow,
 }
+DOCUMENTED: dict[str, type[Struct]] = {**PUBLIC, "cards": CardRow}
 # `games` promises games that were played to a finish. Each other sort has tables of its own in place of these.
-KEPT_APART = {"results": {"games": "results", "seats": "result_seats", "placings": "result_placings"}}
+KEPT_APART = {
+    "results": {"games": "results", "seats": "result_seats", "placings": "result_placings"},
+    "abandoned": {"games": "abandoned", "seats": "abandoned_seats"},
+}
+SORT_OF_ENDING = {"result_only": "results", "turn_cap": "abandoned", "abandoned": "abandoned"}
 # The others only feed the derived tables, and are not stored.
 STAGED: dict[str, type[Struct]] = {**PUBLIC, "undrawn": UndrawnRow, "plays": PlayRow, "exits": ExitRow}
 
@@ -193,7 +214,7 @@ _SQL_TYPES: dict[Any, str] = {
 @cache
 def columns(table: str) -> dict[str, str]:
     """Each column's DuckDB type."""
-    hints = get_type_hints(STAGED[table], include_extras=True)
+    hints = get_type_hints((STAGED | DOCUMENTED)[table], include_extras=True)
     return {name: _SQL_TYPES.get(hint) or get_args(hint)[1] for name, hint in hints.items()}
 
 

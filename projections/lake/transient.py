@@ -9,13 +9,13 @@ from projections.lake.duck import open_duck
 from projections.lake.folder import Folder
 from projections.lake.manifest import Manifest, Segment
 from projections.lake.projector import FULL_SEGMENT_EVENTS, log_head
-from projections.lake.reading import Reader
+from projections.lake.reading import LakeReader
 from projections.lake.source import Connection, GameVersion, batches, read_games
 from projections.lake.writer import SegmentWriter
 
 
 @contextmanager
-def transient_lake(connection: Connection, folder: Folder, caps: Caps) -> Iterator[Reader]:
+def transient_lake(connection: Connection, folder: Folder, caps: Caps) -> Iterator[LakeReader]:
     """Built from the whole log in the folder's scratch space. No transaction is held, which a replica could cancel."""
     as_of, _ = log_head(connection)
     finished = list(map(GameVersion._make, connection.execute(sql.read("lake/finished"))))
@@ -30,4 +30,4 @@ def transient_lake(connection: Connection, folder: Folder, caps: Caps) -> Iterat
             for each in (home, spill):
                 each.touch()  # or a long build would be swept as left over
         with open_duck(spill, caps.memory_mb, caps.threads) as duck:
-            yield Reader(duck, home, Manifest(home.name, segments=tuple(segments)), as_of)
+            yield LakeReader(duck, home, Manifest(home.name, segments=tuple(segments)), as_of)

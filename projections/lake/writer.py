@@ -7,7 +7,7 @@ from pathlib import Path
 from domain.match.events import Event
 from domain.match.match import Match, replay
 from projections.lake.manifest import GameLocation, Segment
-from projections.lake.rows import GameRows, is_finished
+from projections.lake.rows import GameRows, has_ended
 from projections.lake.segments import SegmentDraft
 from projections.lake.source import GameLog
 
@@ -21,10 +21,10 @@ class SegmentWriter:
         self._games: dict[str, tuple[int, str | None]] = {}  # each game's number and kind
 
     def add(self, stored: GameLog) -> tuple[Match, list[Event]] | None:
-        """Fold the game, and keep its rows if it is finished. None if it cannot be read, which stalls no other."""
+        """Fold the game, and keep its rows if it has ended. None if it cannot be read, which stalls no other."""
         try:
             rules, events = stored.read()
-            if not is_finished(events):
+            if not has_ended(events):
                 return replay(rules, events), events
             rows = GameRows(stored, rules, events)
             if rules.name not in self._drafts:

@@ -3,14 +3,16 @@
 from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
+from types import ModuleType
 
 from msgspec import Struct
+from msgspec.structs import fields
 
 from domain.registry import GAMES
 from projections.stats import fairness, games, general, players
 from projections.stats.statistic import Measure, Statistic
 
-# What `by=` takes on every statistic. `seat` is only for those that count seats.
+# What `by=` takes on every statistic. `groupings` says which do not apply to one.
 GROUPS = {
     "simulated": "Simulated or played by people",
     "ruleset": "Ruleset",
@@ -23,7 +25,15 @@ GROUPS = {
     "player": "Player",
     "bot": "Bot",
     "seat": "Seat",
+    "turn_order": "Place in the order of play",
+    "deck": "Deck",
+    "rounds": "Rounds played",
+    "lineup": "Lineup of people and bots",
+    "ended": "How the game ended",
+    "waived": "A rule was waived or not",
 }
+# The groupings that an answer's `mixed` can name.
+STRATA = ("rounds", "lineup", "player_count", "ended")
 FILTERS = {
     "simulated": "`true` for games with a bot in any seat, `false` for the others.",
     "ruleset": "A `ruleset` as the rows give it.",
@@ -31,10 +41,16 @@ FILTERS = {
     "player_count": "The number of seats.",
     "dealing": "`server` or `table`.",
     "player": "The app's id of a player, or a `player_key`.",
-    "bot": "`random`, `greedy`, or `none` for people.",
+    "bot": "A bot's name, such as `greedy`, or `none` for people.",
     "imported": "`true` or `false`.",
     "tag": "A tag that the game has now.",
     "every_tag": "A tag that the game must have. Repeat it for games that have all of several.",
+    "ended": "How the game ended, such as `played_out` or `resignation`.",
+    "waived": "`true` for games in which the referee let a play against the rules stand, `false` for the others.",
+    "lineup": "Who played, such as `people` or `greedy+random`.",
+    "card": "A card's id or name, in a statistic that counts by card.",
+    "deck": "The deck that a seat chose, in a game that has them.",
+    "difficulty": "The option of that name, in a game that has it.",
     "from": "Games that finished on or after this date or time.",
     "to": "Games that finished on or before this date, or before this time.",
     "tz": "An IANA time zone, for `from`, `to` and `by=month`. Default: UTC.",
@@ -81,6 +97,9 @@ class StatisticEntry(Struct):
     by: list[Grouping]
     comparable: bool
     parameters: list[ExtraParameter]
+    filters: list[str] = []  # which of `card`, `deck` and `difficulty` it takes
+    lead: str | None = None  # the value to show first, if not the headline
+    opens_by: list[str] = []  # the groupings to show first
 
 
 class Catalogue(Struct):
@@ -89,18 +108,29 @@ class Catalogue(Struct):
 
 
 @cache
-def _own_statistics() -> dict[str, tuple[Statistic, ...]]:
+def _own_modules() -> dict[str, ModuleType]:
     names = (module.name for module in iter_modules(games.__path__) if module.name in GAMES)
-    return {name: import_module(f"{games.__name__}.{name}").STATISTICS for name in names}
+    return {name: import_module(f"{games.__name__}.{name}") for name in names}
 
 
 def statistics_of(game: str) -> dict[str, Statistic]:
-    found = (*general.STATISTICS, *_own_statistics().get(game, ()), *players.STATISTICS, *fairness.STATISTICS)
+    own = getattr(_own_modules().get(game), "STATISTICS", ())
+    found = (*general.STATISTICS, *own, *players.STATISTICS, *fairness.STATISTICS)
     return {each.name: each for each in found if each.games is None or game in each.games}
 
 
-def groupings(statistic: Statistic) -> dict[str, Grouping]:
-    found = {name: Grouping(name, title) for name, title in GROUPS.items() if name != "seat" or statistic.per_seat}
+def own_filters(game: str, statistic: Statistic) -> dict[str, bool]:
+    """The filters that only some statistics take, and whether this one does."""
+    return {
+        "card": "card" in statistic.dimensions or statistic.split("card") is not None,
+        "deck": GAMES[game].chooses_decks and not statistic.rated,
+        "difficulty": any(field.name == "difficulty" for field in fields(GAMES[game].options_type)),
+    }
+
+
+def groupings(game: str, statistic: Statistic) -> dict[str, Grouping]:
+    offered = {"seat": statistic.per_seat, "turn_order": statistic.per_seat, **own_filters(game, statistic)}
+    found = {name: Grouping(name, title) for name, title in GROUPS.items() if offered.get(name, True)}
     if statistic.measures:  # so that `compare=` can name one
         titled = {name: name.replace("_", " ").capitalize() for name in statistic.dimensions}
         found = {name: Grouping(name, title) for name, title in titled.items()} | found
@@ -121,6 +151,10 @@ def _entry(game: str, statistic: Statistic) -> StatisticEntry:
         ValueColumn(measure.name, measure.title, measure.unit, *bounds_of(statistic, measure), measure.descriptive)
         for measure in statistic.measures
     ]
+    values += [
+        ValueColumn(name, title, values[0].unit, f"{name}_low", f"{name}_high")
+        for name, title, _ in statistic.quantiles
+    ]
     return StatisticEntry(
         game=game,
         name=statistic.name,
@@ -132,10 +166,13 @@ def _entry(game: str, statistic: Statistic) -> StatisticEntry:
         values=[ValueColumn(*statistic.value, "low", "high")] if statistic.value else values,
         no_effect=statistic.no_effect,
         counts=list(statistic.counts),
-        by=list(groupings(statistic).values()),
+        by=list(groupings(game, statistic).values()),
         comparable=bool(statistic.measures),
         parameters=[
             ExtraParameter(each.name, each.title, each.kind, list(each.choices), each.default, each.required)
             for each in statistic.parameters
         ],
+        filters=[name for name, taken in own_filters(game, statistic).items() if taken],
+        lead=statistic.lead,
+        opens_by=getattr(_own_modules().get(game), "OPENS_BY", {}).get(statistic.name, []),
     )

@@ -1,32 +1,33 @@
-"""From a question to its rows: the statistic's SQL, added up by game and by group, with intervals."""
+"""From a question to its rows: settle which games count, add up each part of the lake, and merge."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
 
 import msgspec
 import polars as pl
+from msgspec.structs import replace
 
-import sql
-from projections.lake.caps import Caps, PastCap
+from projections.lake.caps import Caps
+from projections.lake.cards import card_rows
 from projections.lake.duck import Duck
 from projections.lake.folder import Folder
-from projections.lake.reading import reading
-from projections.lake.ruleset import CARD_SET_PART
+from projections.lake.parts import Frames, Runner
+from projections.lake.reading import LakeReader, Reader, reading
 from projections.lake.source import Connection
-from projections.stats import ratings, strength
-from projections.stats.catalogue import bounds_of
-from projections.stats.formats import as_file, frame_of
-from projections.stats.intervals import Difference, Estimate, flag_discoveries, moments, p_values
-from projections.stats.people import keys_of, with_names
+from projections.stats import formats, ratings, ratios, strength
+from projections.stats.card_names import CARD_COLUMNS, ids_of, with_card_names
+from projections.stats.census import Census, take_census
+from projections.stats.formats import as_file, bounded, frame_of
+from projections.stats.mixed import mixed
+from projections.stats.people import keys_of, with_keys, with_names
 from projections.stats.question import BadQuestion, Question
 from projections.stats.scope import Scope
+from projections.stats.sums import merged, split_values, sums_in_part, with_baselines
 
-MAX_ROWS = 100_000
-# Sums of fractions depend on their order, which DuckDB's threads do not keep. Rounding makes answers repeatable.
+# Sums of fractions depend on their order, which neither threads nor parts keep. Rounding makes answers repeatable.
 _DECIMALS = 9
-_FRACTIONAL_COUNTS = ("wins", "expected")
 
 
 @dataclass(frozen=True)
@@ -35,143 +36,67 @@ class Answer:
     games: int
     excluded: dict[str, int]
     as_of: datetime
+    mixed: list[str] = field(default_factory=list)
 
     def rendered(self, format_name: str) -> bytes:
         if format_name != "json":
             return as_file(self.rows, format_name)
-        about = {"games": self.games, "excluded": self.excluded, "as_of": self.as_of}
+        about = {"games": self.games, "excluded": self.excluded, "mixed": self.mixed, "as_of": self.as_of}
         return msgspec.json.encode({"rows": self.rows.to_dicts(), **about})
 
 
-def answer(connection: Connection, folder: Folder, question: Question, caps: Caps) -> Answer:
-    statistic = question.statistic
-    variants = [split.sql for split in statistic.splits if split.sql and split.name in question.by]
-    query = sql.read(f"stats/{variants[0] if variants else statistic.sql}")
+def answer(
+    connection: Connection, folder: Folder, question: Question, caps: Caps, executor: Executor | None = None
+) -> Answer:
+    """With an executor, the parts of the lake are added up on its workers."""
+    statistic, asked = question.statistic, _resolved(connection, question)
+    counting = ratings.of_whole_tables(asked) if statistic.rated else asked
+    differing: list[str] = []
     with reading(connection, folder, caps, with_private=question.with_private) as reader:
-        scope = Scope(connection, reader, ratings.of_whole_tables(question) if statistic.rated else question)
-        scope.open_tables(query)
-        if statistic.rated:
-            rows = _rated(connection, reader.duck, question, query)
-        elif not statistic.measures:
-            rows = _listed(reader.duck, query)
-        elif question.compare:
-            rows = _compared(reader.duck, question, _per_game(question, scope, query), _groups(connection, question))
+        runner = Runner(reader, caps, executor)
+        census = take_census(connection, reader, runner, counting)
+        excluded = dict(census.excluded)
+        names_cards = "card" in asked.filters or any(name in asked.dimensions for name in CARD_COLUMNS)
+        cards = list(card_rows(connection, census.rulesets)) if names_cards else []
+        wanted = ids_of(cards, asked.filters["card"]) if "card" in asked.filters else None
+        if statistic.measures:
+            sums = _sums(runner, census, asked, wanted)
+            rows = (ratios.compared if asked.compare else ratios.estimated)(asked, sums)
+            differing = mixed(_of_cards(sums["totals"], wanted), statistic.measures[0], asked.dimensions)
+            if "unseen" in sums:
+                excluded |= {name.removeprefix("Σ"): count for name, count in sums["unseen"].row(0, named=True).items()}
         else:
-            rows = _estimated(reader.duck, question, _per_game(question, scope, query))
+            open_whole(reader, census, counting, asked.sql)
+            rows = _rated(reader.duck, asked) if statistic.rated else _listed(reader.duck, asked.sql)
     if statistic.finish and not question.compare:
         rows = statistic.finish(rows)
     # Adding 0 turns −0 into 0.
-    rows = rows.with_columns(pl.selectors.float().round(_DECIMALS).fill_nan(None) + 0.0)
-    rows = with_names(connection, rows, statistic.player_columns)
+    rows = _of_cards(rows, wanted).with_columns(pl.selectors.float().round(_DECIMALS).fill_nan(None) + 0.0)
+    rows = with_card_names(cards, with_names(connection, rows, statistic.player_columns))
     if statistic.measures:
         rows = rows.sort(rows.columns[: rows.columns.index("a" if question.compare else "games")], nulls_last=True)
-    return Answer(rows, scope.games, scope.excluded, reader.as_of)
+    return Answer(rows, census.games - excluded.get("games_with_unnamed_draws", 0), excluded, reader.as_of, differing)
 
 
-def _fetch(duck: Duck, query: str, values: dict[str, Any] | None = None) -> pl.DataFrame:
-    duck.execute(f"CREATE OR REPLACE TABLE result AS FROM ({query}\n) LIMIT {MAX_ROWS + 1}", values)
-    return _bounded(frame_of(duck.sql("FROM result")))
+def open_whole(reader: LakeReader, census: Census, question: Question, query: str) -> None:
+    """The tables of all the games that count, in a schema of their own, for what is no sum over games."""
+    reader.duck.execute(f'CREATE SCHEMA "{question.game}"; USE "{question.game}"')
+    Scope(Reader(reader.duck, reader.home, census.whole.segments, census.whole.hidden), question).open_tables(query)
 
 
-def _bounded(rows: pl.DataFrame) -> pl.DataFrame:
-    if rows.height > MAX_ROWS:
-        raise PastCap("too_many_rows", f"The answer has over {MAX_ROWS} rows. Use a filter, or fewer groupings.")
-    return rows
-
-
-def _listed(duck: Duck, query: str) -> pl.DataFrame:
-    rows = _fetch(duck, query)
-    if "cell" not in rows.columns:
-        return rows
-    cells = frame_of(duck.sql("FROM cells"))
-    rows = rows.drop(name for name in cells.columns[1:] if name in rows.columns)
-    return cells.join(rows.cast({"cell": pl.Int32}), on="cell", maintain_order="right").drop("cell")
-
-
-def _rated(connection: Connection, duck: Duck, question: Question, query: str) -> pl.DataFrame:
-    given = question.filters.get("player")
-    players = given and keys_of(connection, question.app, given)
-    at_once = question.statistic.rated == "at_once"
-    if at_once and question.compare:
-        return _bounded(strength.compared(duck, query, question.compare, _groups(connection, question)))
-    rows = (strength.strengths if at_once else ratings.leaderboard)(duck, query)
-    rows = ratings.picked(rows, players, question.filters.get("bot"))
+def _resolved(connection: Connection, question: Question) -> Question:
+    """With players as the lake writes them, so that no part needs the database. The format bears on no sum."""
+    variables = {
+        each.name: sorted(keys_of(connection, question.app, [question.parameters[each.name]]))
+        for each in question.statistic.parameters
+        if each.kind == "player" and each.name in question.parameters
+    }
     if question.compare:
-        rows = ratings.compared(rows, question.compare, _groups(connection, question))
-    return _bounded(rows)
-
-
-def _quoted(names: Sequence[str], prefix: str = "") -> str:
-    return "".join(f'{prefix}"{name}", ' for name in names)
-
-
-def _per_game(question: Question, scope: Scope, query: str) -> str:
-    """One row for each game in each row of the answer."""
-    statistic = question.statistic
-    own = [name for name in question.dimensions if name not in scope.cell_columns]
-    summed = {*statistic.counts}
-    for measure in statistic.measures:
-        summed |= {measure.numerator, measure.denominator, measure.evidence or measure.denominator}
-    sums = ", ".join(f'coalesce(sum(m."{name}"::DOUBLE), 0) AS "sum {name}"' for name in sorted(summed))
-    picked = (
-        "picked p USING (game, seat)"
-        if statistic.per_seat
-        else "(SELECT DISTINCT game, cell FROM picked) p USING (game)"
-    )
-    return f"SELECT game, p.cell, {_quoted(own, 'm.')} {sums} FROM ({query}\n) m JOIN {picked} GROUP BY ALL"
-
-
-def _totals(question: Question, per_game: str, own: Sequence[str]) -> str:
-    statistic = question.statistic
-    totals = {"games": "count(*)"}
-    for name in statistic.counts:
-        totals[f"total {name}"] = f'sum("sum {name}")'
-    for measure in statistic.measures:
-        totals |= moments(measure)
-    listed = ", ".join(f'{total} AS "{name}"' for name, total in totals.items())
-    return f"FROM cells JOIN (SELECT cell, {_quoted(own)} {listed} FROM ({per_game}) GROUP BY ALL) USING (cell)"
-
-
-def _own_dimensions(duck: Duck, question: Question) -> list[str]:
-    return [name for name in question.dimensions if name not in duck.table("cells").columns]
-
-
-def _estimated(duck: Duck, question: Question, per_game: str) -> pl.DataFrame:
-    statistic = question.statistic
-    totals = _fetch(duck, _totals(question, per_game, _own_dimensions(duck, question)))
-    headline, *others = (Estimate(totals, measure) for measure in statistic.measures)
-    keys = ["simulated", "ruleset", *question.dimensions]
-    columns = {statistic.measures[0].name: headline.value, "low": headline.low, "high": headline.high}
-    rows = _tested(totals, headline, keys, {"games": pl.col("games"), **columns}, statistic.no_effect)
-    beside: dict[str, pl.Expr | pl.Series] = {name: _count(name) for name in statistic.counts}
-    for measure, estimate in zip(statistic.measures[1:], others, strict=True):
-        low, high = bounds_of(statistic, measure)
-        beside |= {measure.name: estimate.value, low: estimate.low, high: estimate.high}
-    return rows.hstack(totals.select(**beside)) if beside else rows
-
-
-def _count(name: str) -> pl.Expr:
-    total = pl.col(f"total {name}")
-    return total if name in _FRACTIONAL_COUNTS else total.round().cast(pl.Int64)
-
-
-def _tested(
-    totals: pl.DataFrame,
-    estimate: Estimate | Difference,
-    keys: list[str],
-    columns: Mapping[str, pl.Expr | pl.Series],
-    no_effect: float | None,
-) -> pl.DataFrame:
-    columns = {**columns, "reason": estimate.reason}
-    if no_effect is None:
-        return totals.select(*keys, **columns)
-    rows = totals.select(*keys, **columns, p_value=p_values(estimate, no_effect))
-    # All the rows that one would look through for a finding are one family.
-    return flag_discoveries(rows, [name for name in ("simulated", "ruleset") if name in keys])
+        variables["compared"] = _groups(connection, question)
+    return replace(with_keys(connection, question), variables=variables, format="json", fresh=False)
 
 
 def _groups(connection: Connection, question: Question) -> list[str]:
-    """The two groups of a comparison, as the lake writes them."""
     assert question.compare is not None
     if question.by[0] not in question.statistic.player_columns:
         return list(question.compare)
@@ -184,42 +109,43 @@ def _groups(connection: Connection, question: Question) -> list[str]:
     return groups
 
 
-def _compared(duck: Duck, question: Question, per_game: str, groups: list[str]) -> pl.DataFrame:
-    assert question.compare is not None
-    statistic, compared, own = question.statistic, question.by[0], _own_dimensions(duck, question)
-    measure, values = statistic.measures[0], {"a": groups[0], "b": groups[1]}
-    keys = [name for name in ("simulated", "ruleset", *question.dimensions) if name != compared]
-    duck.execute(
-        f"""CREATE TABLE per_game AS SELECT *, "{compared}"::VARCHAR = $a AS is_a
-            FROM ({per_game}) JOIN cells USING (cell) WHERE "{compared}"::VARCHAR IN ($a, $b)""",
-        values,
-    )
-    a, b = (_fetch(duck, _totals(question, f"FROM per_game WHERE {side}", own)) for side in ("is_a", "NOT is_a"))
-    y, x = f'"sum {measure.numerator}"', f'"sum {measure.denominator}"'
-    same_row = "".join(f' AND a."{key}" IS NOT DISTINCT FROM b."{key}"' for key in keys)
-    shared = _fetch(
-        duck,
-        f"""SELECT {_quoted(keys, "a.")} sum(a.{y} * b.{y}) AS "shared yy", sum(a.{y} * b.{x}) AS "shared yx",
-                   sum(a.{x} * b.{y}) AS "shared xy", sum(a.{x} * b.{x}) AS "shared xx"
-            FROM (FROM per_game WHERE is_a) a JOIN (FROM per_game WHERE NOT is_a) b ON a.game = b.game {same_row}
-            GROUP BY ALL""",
-    )
-    if compared == "card_set":
-        a, b = (side.with_columns(pl.col("ruleset").str.replace(CARD_SET_PART, "")) for side in (a, b))
-    elif (split := statistic.split(compared)) and (rest := split.rest_of_ruleset):
-        a, b = (side.with_columns(ruleset=pl.Series(map(rest, side["ruleset"]), dtype=pl.String)) for side in (a, b))
-    pairs = a.join(b, on=keys, suffix=" b", nulls_equal=True).join(shared, on=keys, how="left", nulls_equal=True)
-    first, second = Estimate(pairs, measure), Estimate(pairs, measure, " b")
-    difference = Difference(pairs, first, second)
-    columns: dict[str, pl.Expr | pl.Series] = {
-        "a": pl.lit(question.compare[0]),
-        "b": pl.lit(question.compare[1]),
-        "games_a": pl.col("games"),
-        "games_b": pl.col("games b"),
-        "value_a": first.value,
-        "value_b": second.value,
-        "difference": difference.value,
-        "low": difference.low,
-        "high": difference.high,
-    }
-    return _tested(pairs, difference, keys, columns, None if statistic.no_effect is None else 0.0)
+def _sums(runner: Runner, census: Census, question: Question, cards: list[str] | None) -> Frames:
+    statistic = question.statistic
+    question = replace(question, filters=question.selection.filters, with_private=False)
+    # Rows of cards are picked only once all have been tested, or asking for one would make it look significant.
+    if cards is not None and "card" not in question.dimensions:
+        question = replace(question, variables=question.variables | {"cards": cards})
+    parts = census.parts if statistic.in_parts else [census.whole]
+    values: set[tuple[object, ...]] = set()
+    for split in statistic.splits:
+        if split.values_sql and split.name in question.by:
+            found = runner.map(split_values, parts, question, split.values_sql)
+            values.update(row for each in found for row in each["values"].iter_rows())
+    return with_baselines(merged(runner.map(sums_in_part, parts, question, sorted(values))), statistic.measures)
+
+
+def _of_cards(rows: pl.DataFrame, cards: Sequence[str] | None) -> pl.DataFrame:
+    if cards is None or "card" not in rows.columns:
+        return rows
+    return rows.filter(pl.col("card").is_in(pl.Series(cards, dtype=pl.String).implode()))
+
+
+def _listed(duck: Duck, query: str) -> pl.DataFrame:
+    duck.execute(f"CREATE TABLE result AS FROM ({query}\n) LIMIT {formats.MAX_ROWS + 1}")
+    rows = bounded(frame_of(duck.sql("FROM result")))
+    if "cell" not in rows.columns:
+        return rows
+    cells = frame_of(duck.sql("FROM cells"))
+    rows = rows.drop(name for name in cells.columns[1:] if name in rows.columns)
+    return cells.join(rows.cast({"cell": pl.Int32}), on="cell", maintain_order="right").drop("cell")
+
+
+def _rated(duck: Duck, question: Question) -> pl.DataFrame:
+    at_once = question.statistic.rated == "at_once"
+    if at_once and question.compare:
+        return bounded(strength.compared(duck, question.sql, question.compare, question.variables["compared"]))
+    rows = (strength.strengths if at_once else ratings.leaderboard)(duck, question.sql)
+    rows = ratings.picked(rows, question.filters.get("player"), question.filters.get("bot"))
+    if question.compare:
+        rows = ratings.compared(rows, question.compare, question.variables["compared"])
+    return bounded(rows)

@@ -10,7 +10,7 @@ from math import exp
 from typing import TYPE_CHECKING
 
 from domain.registry import GAMES
-from projections.stats.statistic import Measure, Split, Statistic
+from projections.stats.statistic import Measure, Split, Statistic, in_parts
 
 if TYPE_CHECKING:
     import polars as pl
@@ -41,7 +41,7 @@ _FLAG = (
     "It needs no minimum of games. Ask with `dealing=table`, and `by=player` for each player's own luck."
 )
 
-STATISTICS = (
+STATISTICS = in_parts(
     Statistic(
         "dice-fairness",
         "Fairness of the dice",

@@ -1,5 +1,6 @@
 """Rows as JSON, or as a file."""
 
+import re
 from io import BytesIO
 from itertools import chain
 
@@ -7,11 +8,13 @@ import duckdb
 import msgspec
 import polars as pl
 
+from projections.lake.caps import too_many_rows
 from projections.workbook import write_workbook
 
+MAX_ROWS = 100_000
 # A spreadsheet runs a cell that begins with one of these, also after spaces, and in their wide forms. One that is set
 # to split at semicolons or tabs begins a new cell after each.
-_FORMULA = r"(^|[;\t\r\n])([\s\"]*[=+\-@＝＋－＠])"
+FORMULA = r"(^|[;\t\r\n])([\s\"]*[=+\-@＝＋－＠])"
 
 
 def frame_of(result: duckdb.DuckDBPyRelation) -> pl.DataFrame:
@@ -24,10 +27,17 @@ def frame_of(result: duckdb.DuckDBPyRelation) -> pl.DataFrame:
     )
 
 
+def bounded(rows: pl.DataFrame) -> pl.DataFrame:
+    if rows.height > MAX_ROWS:
+        raise too_many_rows(MAX_ROWS)
+    return rows
+
+
 def as_file(rows: pl.DataFrame, format_name: str) -> bytes:
     file = BytesIO()
     if format_name == "csv":
-        rows = _flat(rows).with_columns(pl.col(pl.String).str.replace_all(_FORMULA, "${1}'${2}"))
+        rows = _flat(rows).with_columns(pl.col(pl.String).str.replace_all(FORMULA, "${1}'${2}"))
+        rows.columns = [re.sub(FORMULA, r"\1'\2", name) for name in rows.columns]
         # With no byte order mark, Excel reads names in the wrong encoding.
         rows.write_csv(file, include_bom=True, line_terminator="\r\n")
     elif format_name == "xlsx":

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from projections.stats.statistic import WIN_CHANCE, Measure, Split, Statistic
+from projections.stats.statistic import WIN_CHANCE, Measure, Quantile, Split, Statistic, in_parts
 
 if TYPE_CHECKING:
     import polars as pl
 
-_BY_ROUNDS = Split("rounds", "Rounds played")
+IMPACT = Measure(
+    "impact", "Change in win chance", "lift", "variance", WIN_CHANCE, "draws", signed=True, less_baseline="surplus"
+)
 
 
 def _win_rate(when: str, title: str) -> Measure:
@@ -20,7 +22,12 @@ def _add_difference(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(win_rate_difference=rows["win_rate_in_hand"] - rows["win_rate_not_seen"])
 
 
-STATISTICS = (
+def _endings_seen(rows: pl.DataFrame) -> pl.DataFrame:
+    counts = rows["games_ended_so"]
+    return rows.with_columns(games=counts, all_games=rows["games"]).drop("games_ended_so").filter(counts > 0)
+
+
+STATISTICS = in_parts(
     Statistic(
         "card-impact",
         "Card impact",
@@ -28,7 +35,7 @@ STATISTICS = (
         "Each draw is a random experiment with known odds, so this is cause and effect. It is relative to the pile, "
         "and less than the worth of having the card at all, since the seat may still draw it later. "
         "`significant` keeps false discoveries across the cards to 5%. "
-        "The win rates beside it are descriptive: seats that last longer draw more cards, so they flatter every card.",
+        "The win rates beside it are descriptive, and can err either way: how long a seat lasts decides what it draws.",
         sql="card_impact",
         dimensions=("card",),
         splits=(
@@ -38,7 +45,7 @@ STATISTICS = (
             Split("timing", "Early (up to the seat's fifth turn of the round) or late draw"),
         ),
         measures=(
-            Measure("impact", "Change in win chance", "lift", "variance", WIN_CHANCE, evidence="draws", signed=True),
+            IMPACT,
             _win_rate("opening", "in the opening hand"),
             _win_rate("drawn", "when drawn later"),
             _win_rate("in_hand", "when ever in hand"),
@@ -48,32 +55,63 @@ STATISTICS = (
         counts=("draws", "seats_opening", "seats_drawn", "seats_in_hand", "seats_not_seen", "seats_played"),
         no_effect=0.0,
         needs_odds=True,
+        baseline="SELECT game, win AS outcome FROM seats",
         finish=_add_difference,
     ),
     Statistic(
         "seat-advantage",
         "Seat advantage",
         "How often each seat wins, at each size of table. Each of k shared winners counts 1/k, so with no advantage "
-        "a seat wins 1 ÷ the number of players. In a cooperative game the seats win together.",
+        "a seat wins 1 ÷ the number of players. In a cooperative game the seats win together. "
+        "Where the first mover is chosen by chance, a seat is not a place in the order of play: see `turn-order`.",
         sql="seat_advantage",
         dimensions=("player_count", "seat"),
         measures=(Measure("win_rate", "Win rate", "wins", "seats"),),
         counts=("wins",),
     ),
     Statistic(
+        "turn-order",
+        "Turn order",
+        "How often the seat that had the game's first turn wins (`turn_order` 0), and each seat after it, at each size "
+        "of table. Each of k shared winners counts 1/k. In a cooperative game the seats win together.",
+        sql="turn_order",
+        dimensions=("player_count", "turn_order"),
+        measures=(Measure("win_rate", "Win rate", "wins", "seats"),),
+        counts=("wins",),
+    ),
+    Statistic(
+        "endings",
+        "How games end",
+        "The share of games that were played out, ended by a resignation, a forfeit or time, are known only by their "
+        "result, hit the turn cap, or were abandoned. No other statistic counts the last two. "
+        "A void game counts nowhere.",
+        sql="endings",
+        per_seat=False,
+        dimensions=("ended",),
+        measures=(Measure("share", "Share of games", "games_ended_so", "one"),),
+        counts=("games_ended_so",),
+        also_counts=("results", "abandoned"),
+        finish=_endings_seen,
+    ),
+    Statistic(
         "game-length",
         "Game length",
         "How long a game lasts on average: in turns of all seats together, in moves, in rounds and, "
-        "for games that people recorded here, in minutes from creation to the last move.",
+        "for games that people recorded here, in minutes from creation to the last move. "
+        "Games that hit the turn cap never finished and are left out, so read `endings` beside it.",
         sql="game_length",
         per_seat=False,
         dimensions=("player_count",),
-        splits=(_BY_ROUNDS,),
         measures=(
             Measure("mean_turns", "Turns", "turns", "one", "turns"),
             Measure("mean_moves", "Moves", "moves", "one", "moves"),
             Measure("mean_rounds", "Rounds", "rounds", "one", "rounds"),
             Measure("mean_minutes", "Minutes", "minutes", "timed", "minutes"),
+        ),
+        quantiles=(
+            Quantile("median_turns", "Median turns", 0.5),
+            Quantile("p10_turns", "Turns that 10% stay within", 0.1),
+            Quantile("p90_turns", "Turns that 90% stay within", 0.9),
         ),
     ),
     Statistic(
@@ -84,7 +122,6 @@ STATISTICS = (
         sql="score_spread",
         per_seat=False,
         dimensions=("player_count",),
-        splits=(_BY_ROUNDS,),
         measures=(
             Measure("spread", "First to last", "first_to_last", "one", "points"),
             Measure("margin", "First to second", "first_to_second", "one", "points"),

@@ -13,27 +13,20 @@ from projections.stats.statistic import SHARE, Measure
 
 MIN_GAMES = 10
 FALSE_DISCOVERY_RATE = 0.05
+MOMENTS = ("y", "x", "yy", "xy", "xx", "n")  # n is the number of games that bear on the value
 TOO_FEW = f"Fewer than {MIN_GAMES} games bear on this value."
 NO_VARIATION = "Every game gave the same value, so the data say nothing of its spread."
 
 _NORMAL = NormalDist()
-_Z = _NORMAL.inv_cdf(0.975)
+Z = _NORMAL.inv_cdf(0.975)
 _ROUNDING = 1e-11  # a sum of squares below this share of its terms is rounding error
-
-
-def moments(measure: Measure) -> dict[str, str]:
-    """The aggregates over games that `Estimate` reads, as SQL."""
-    y, x, evidence = (f'"sum {name}"' for name in (measure.numerator, measure.denominator, measure.evidence))
-    bears = f"{x} > 0 AND {evidence} > 0" if measure.evidence else f"{x} > 0"
-    sums = {"y": y, "x": x, "yy": f"{y} * {y}", "xy": f"{x} * {y}", "xx": f"{x} * {x}", "n": f"({bears})::DOUBLE"}
-    return {f"{measure.name} {name}": f"sum({term})" for name, term in sums.items()}
 
 
 class Estimate:
     """Each attribute is a column that lines up with `totals`."""
 
     def __init__(self, totals: pl.DataFrame, measure: Measure, suffix: str = "") -> None:
-        y, x, yy, xy, xx, n = (totals[f"{name}{suffix}"] for name in moments(measure))
+        y, x, yy, xy, xx, n = (totals[f"Σ{measure.name} {term}{suffix}"] for term in MOMENTS)
         self.games = n
         self.value = value = _where(x > 0, y / x)
         squares = yy - 2 * value * xy + value * value * xx
@@ -64,7 +57,7 @@ class Difference:
     """
 
     def __init__(self, totals: pl.DataFrame, a: Estimate, b: Estimate) -> None:
-        yy, yx, xy, xx = (totals[f"shared {name}"].fill_null(0) for name in ("yy", "yx", "xy", "xx"))
+        yy, yx, xy, xx = (totals[f"Σshared {name}"].fill_null(0) for name in ("yy", "yx", "xy", "xx"))
         products = yy - b.value * yx - a.value * xy + a.value * b.value * xx
         scale = (a.squares * b.squares).sqrt()
         correlation = _where(scale > 0, products / scale).fill_null(0.0).clip(-1, 1)
@@ -101,7 +94,7 @@ def flag_discoveries(rows: pl.DataFrame, family: Sequence[str]) -> pl.DataFrame:
 
 def _t_quantile(freedom: pl.Series) -> pl.Series:
     """Student's t at 97.5%, by Mickey's approximation: at most 0.3% too wide from 9 degrees of freedom."""
-    return (freedom * ((_Z**2 / (freedom - 0.5)).exp() - 1)).sqrt()
+    return (freedom * ((Z**2 / (freedom - 0.5)).exp() - 1)).sqrt()
 
 
 def _where(condition: pl.Series, value: pl.Series | str) -> pl.Series:

@@ -1,10 +1,15 @@
 """The lake knows a player only by an opaque key. Ids and names are joined at answer time, so an erasure is final."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 import polars as pl
+from msgspec.structs import replace
 
 from projections.lake.source import Connection
+from projections.stats.question import Question, Selection
+
+Asked = TypeVar("Asked", Question, Selection)
 
 
 def keys_of(connection: Connection, app: str | None, given: Sequence[str]) -> list[str]:
@@ -19,6 +24,14 @@ def keys_of(connection: Connection, app: str | None, given: Sequence[str]) -> li
         {"given": list(given), "app": app},
     )
     return [key for (key,) in found]
+
+
+def with_keys(connection: Connection, asked: Asked) -> Asked:
+    """With keys in its filter `player`."""
+    if "player" not in asked.filters:
+        return asked
+    keys = sorted(keys_of(connection, asked.app, asked.filters["player"]))
+    return replace(asked, filters=asked.filters | {"player": keys})
 
 
 def with_names(connection: Connection, rows: pl.DataFrame, columns: Sequence[str]) -> pl.DataFrame:

@@ -1,7 +1,7 @@
 """Statistics about players. Each belongs to one app, and an erased one has no rows."""
 
 from domain.registry import GAMES
-from projections.stats.statistic import Measure, Parameter, Statistic
+from projections.stats.statistic import Measure, Parameter, Statistic, in_parts
 
 _COOPERATIVE = tuple(name for name, game in GAMES.items() if game.cooperative)
 _COMPETITIVE = tuple(name for name in GAMES if name not in _COOPERATIVE)
@@ -47,7 +47,7 @@ def _strength(games: tuple[str, ...], meaning: str) -> Statistic:
     )
 
 
-STATISTICS = (
+STATISTICS = in_parts(
     _strength(
         _COMPETITIVE,
         "It allows for who the opponents were. A player who is 0.4 stronger than another finishes ahead of them "

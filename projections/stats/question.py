@@ -5,13 +5,16 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, tzinfo
+from typing import get_args
 
 from msgspec import Struct
 
+import sql
 from domain.match.bots import BOTS
+from domain.match.state import Ended
 from domain.registry import GAMES
 from projections.local_time import period_bound, zone_named
-from projections.stats.catalogue import FILTERS, groupings, statistics_of
+from projections.stats.catalogue import FILTERS, groupings, own_filters, statistics_of
 from projections.stats.statistic import Parameter, Statistic
 from projections.workbook import XLSX
 
@@ -37,6 +40,21 @@ class NoSuchStatistic(Exception):
     pass
 
 
+class Selection(Struct, frozen=True):
+    """Which games are meant. The fields are those of a `Question`."""
+
+    game: str | None = None
+    app: str | None = None
+    filters: dict[str, list[str]] = {}
+    since: datetime | None = None
+    before: datetime | None = None
+    any_version: bool = False  # `ruleset` matches under every version of the rules
+
+    @property
+    def narrows(self) -> bool:
+        return bool(self.app or self.filters or self.since or self.before)
+
+
 class Question(Struct, frozen=True):
     game: str
     name: str
@@ -51,6 +69,17 @@ class Question(Struct, frozen=True):
     fresh: bool = False
     tz: str = "UTC"
     with_private: bool = False  # games with a private card set count too
+    variables: dict[str, list[str]] = {}  # for the SQL: players and cards that were named, as the lake writes them
+
+    @property
+    def selection(self) -> Selection:
+        filters = {name: values for name, values in self.filters.items() if name != "card"}
+        return Selection(self.game, self.app, filters, self.since, self.before, bool(self.statistic.rated))
+
+    @property
+    def sql(self) -> str:
+        variants = [split.sql for split in self.statistic.splits if split.sql and split.name in self.by]
+        return sql.read(f"stats/{variants[0] if variants else self.statistic.sql}")
 
     @property
     def statistic(self) -> Statistic:
@@ -80,22 +109,34 @@ def read_question(
     statistic = find_statistic(game, name)
     own = {parameter.name: parameter for parameter in statistic.parameters}
     given = collect(pairs, [*FILTERS, "by", "compare", "format", "fresh", *own])
-    by = _by(statistic, given["by"])
-    zone = _zone(single("tz", given))
+    by = _by(game, statistic, given["by"])
+    for key, taken in own_filters(game, statistic).items():
+        if given[key] and not taken:
+            raise BadQuestion(key, f"{name} of {game} has no {key} to filter by")
+    if given["card"] and statistic.needs_odds and any(each.replaces for each in statistic.splits if each.name in by):
+        raise BadQuestion("card", "this `by` takes a whole group of cards as one, so no single card can be picked")
+    selection = read_selection(given, game, app)
     return Question(
         game,
         name,
         app,
-        filters={key: [read(key, value) for value in given[key]] for key, read in _READERS.items() if given[key]},
-        since=_moment("from", single("from", given), zone),
-        before=_moment("to", single("to", given), zone),
+        filters=selection.filters,
+        since=selection.since,
+        before=selection.before,
         by=by,
-        tz=str(zone),
+        tz=str(_zone(single("tz", given))),
         compare=_compare(statistic, by, single("compare", given)),
         parameters={key: value for key in own if (value := _parameter(own[key], given)) is not None},
         format=choice("format", single("format", given) or default_format, list(FORMATS)),
         fresh=boolean("fresh", single("fresh", given) or "false") == "true",
     )
+
+
+def read_selection(given: defaultdict[str, list[str]], game: str | None, app: str | None) -> Selection:
+    zone = _zone(single("tz", given))
+    filters = {key: [read(key, value) for value in given[key]] for key, read in _READERS.items() if given[key]}
+    since, before = (_moment(key, single(key, given), zone) for key in ("from", "to"))
+    return Selection(game, app, filters, since, before)
 
 
 def collect(pairs: Iterable[tuple[str, str]], known: Sequence[str]) -> defaultdict[str, list[str]]:
@@ -104,7 +145,7 @@ def collect(pairs: Iterable[tuple[str, str]], known: Sequence[str]) -> defaultdi
     for key, value in pairs:
         if key not in known:
             shown = "".join(letter if letter.isprintable() else "?" for letter in key[:40])
-            raise BadQuestion(shown, f"there is no such parameter; this route takes {', '.join(dict.fromkeys(known))}")
+            raise BadQuestion(shown, f"there is no such parameter; it takes {', '.join(dict.fromkeys(known))}")
         if len(value) > MAX_TEXT or re.search("[\0\ud800-\udfff]", value):
             raise BadQuestion(key, f"it must be text of at most {MAX_TEXT} characters, with no NUL")
         if value:
@@ -144,15 +185,31 @@ def _card_set(key: str, value: str) -> str:
     return plain
 
 
+def _bot(key: str, value: str, nobody: str) -> str:
+    """An analyst's own bot is named `module:function`."""
+    return value.strip() if ":" in value else choice(key, value, (*BOTS, nobody))
+
+
+def _lineup(key: str, value: str) -> str:
+    """In any order. A plus sign that was not escaped arrives as a space."""
+    return "+".join(sorted({_bot(key, name, "people") for name in re.split(r"[+\s]+", value.strip())}))
+
+
 # Each gives the value as DuckDB writes it.
 _READERS: dict[str, Callable[[str, str], str]] = {
     "simulated": boolean,
     "imported": boolean,
+    "waived": boolean,
     "ruleset": lambda key, value: value.strip(),
     "card_set": _card_set,
     "player_count": lambda key, value: _integer(key, value, 1, 100),
     "dealing": lambda key, value: choice(key, value, ("server", "table")),
-    "bot": lambda key, value: choice(key, value, (*BOTS, "none")),
+    "bot": lambda key, value: _bot(key, value, "none"),
+    "lineup": _lineup,
+    "ended": lambda key, value: choice(key, value, get_args(Ended)),
+    "card": lambda key, value: value.strip(),
+    "deck": lambda key, value: value.strip().lower(),
+    "difficulty": lambda key, value: value.strip().lower(),
     "player": lambda key, value: value,
     "tag": lambda key, value: value,
     "every_tag": lambda key, value: value,
@@ -173,8 +230,8 @@ def _moment(key: str, value: str | None, zone: tzinfo) -> datetime | None:
         raise BadQuestion(key, str(error)) from None
 
 
-def _by(statistic: Statistic, values: list[str]) -> list[str]:
-    known = groupings(statistic)
+def _by(game: str, statistic: Statistic, values: list[str]) -> list[str]:
+    known = groupings(game, statistic)
     by = list(dict.fromkeys(choice("by", name, list(known)) for value in values for name in value.split(",")))
     if len(by) > MAX_GROUPINGS:
         raise BadQuestion("by", f"it takes at most {MAX_GROUPINGS} groupings")

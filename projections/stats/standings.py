@@ -5,11 +5,13 @@ from collections import Counter
 import sql
 from projections.lake.caps import Caps, PastCap
 from projections.lake.folder import Folder
+from projections.lake.parts import Runner
 from projections.lake.reading import reading
 from projections.lake.source import Connection
 from projections.standings import Finishes, League, Standings, ranked
+from projections.stats.census import take_census
+from projections.stats.engine import open_whole
 from projections.stats.question import Question
-from projections.stats.scope import Scope
 
 MAX_PLAYERS = 10_000
 
@@ -21,15 +23,15 @@ def standings(connection: Connection, folder: Folder, league: League, caps: Caps
     finishes: list[Finishes] = []
     games, excluded = 0, Counter[str]()
     with reading(connection, folder, caps, with_private=league.with_private) as reader:
-        for number, game in enumerate(league.games):
-            reader.duck.execute(f"CREATE SCHEMA game_{number}; USE game_{number}")  # a scope makes tables
+        runner = Runner(reader, caps)
+        for game in league.games:
             # The games that count are those of the players' histories.
             question = Question(game, "player-history", league.app, filters, league.since, league.before)
-            scope = Scope(connection, reader, question)
-            games += scope.games
-            excluded.update(scope.excluded)
-            if scope.games:
-                scope.open_tables(query)
+            census = take_census(connection, reader, runner, question)
+            games += census.games
+            excluded.update(census.excluded)
+            if census.games:
+                open_whole(reader, census, question, query)
                 finishes += map(Finishes._make, reader.duck.execute(query).fetchall())
     keys = list({each.player for each in finishes})
     if len(keys) > MAX_PLAYERS:

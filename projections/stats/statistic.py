@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
     import polars as pl
@@ -25,6 +25,15 @@ class Measure:
     evidence: str | None = None  # a game counts towards an interval if this column, or the denominator, is above 0
     signed: bool = False  # it can be below 0
     descriptive: bool = False  # an association, not to be read as cause and effect
+    less_baseline: str | None = None  # this column, times the statistic's baseline, is taken off the numerator
+
+
+class Quantile(NamedTuple):
+    """Of the first measure's value in each game."""
+
+    name: str
+    title: str
+    share: float
 
 
 @dataclass(frozen=True)
@@ -35,6 +44,8 @@ class Split:
     title: str
     replaces: str | None = None  # the dimension that it stands in for
     sql: str | None = None  # another file to run for it
+    # A file whose rows, from every part of the lake, the SQL can read as `split_values (simulated, ruleset, value)`.
+    values_sql: str | None = None
     # If its groups are different rulesets: a ruleset less this part of it, by which `compare=` pairs them.
     rest_of_ruleset: Callable[[str], str] | None = None
 
@@ -88,6 +99,15 @@ class Statistic:
     # Of `tables.KEPT_APART`: games that `games`, `seats` and `placings` then hold too.
     also_counts: tuple[str, ...] = ()
     lead: str | None = None  # the measure that a page opens with, if the headline alone could mislead
+    quantiles: tuple[Quantile, ...] = ()
+    # A query for (game, outcome). The baseline is the mean outcome for a game's `simulated`, ruleset and table size.
+    baseline: str | None = None
+    # The SQL's rows for a game depend on no other game, so it is run on each part of the lake, and the sums are kept.
+    in_parts: bool = False
 
     def split(self, name: str) -> Split | None:
         return next((split for split in self.splits if split.name == name), None)
+
+
+def in_parts(*statistics: Statistic) -> tuple[Statistic, ...]:
+    return tuple(replace(statistic, in_parts=True) for statistic in statistics)

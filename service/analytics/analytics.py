@@ -11,10 +11,10 @@ from weakref import WeakValueDictionary
 import msgspec
 from msgspec.structs import replace
 
-from projections.lake.caps import Caps, PastCap
+from projections.lake.caps import BadSql, Caps, PastCap
 from projections.lake.folder import Folder, LakeUnavailable
 from projections.standings import League, Standings
-from projections.stats.question import BadQuestion, NoSuchStatistic, Question, read_question
+from projections.stats.question import BadQuestion, NoSuchStatistic, Question, Selection, read_question
 from service.access.callers import Caller
 from service.analytics import jobs
 from service.analytics.child import Child, ChildDied
@@ -27,6 +27,8 @@ T = TypeVar("T")
 
 MAX_WAITING_QUERIES = 32
 MAX_DOWNLOADS = 8
+MAX_SQL_BYTES = 64 * 1024
+KEEP_SUMS_S = 3600.0  # the statistics' process holds them, so it ends only after this long with no question
 CATCH_UP_WAIT_S = 30.0
 DOWNLOAD_CAPS = Caps(timeout_s=600.0, memory_mb=256, threads=1)
 _KILL_AFTER_S = 15.0  # past a query's own cap: for starting the process, and for a query that ignores its interrupt
@@ -46,6 +48,14 @@ def visible_app(caller: Caller) -> str | None:
 def sees_private_games(caller: Caller) -> bool:
     """Among the games of `visible_app`. An app's are its own, so only an analyst has any hidden."""
     return caller.role != "analyst"
+
+
+def may_ask_in_sql(caller: Caller) -> bool:
+    return caller.role in ("admin", "analyst")
+
+
+def require_sql_role(caller: Caller) -> None:
+    caller.require_key("analyst", to="ask in SQL")
 
 
 def question_of(
@@ -72,7 +82,7 @@ class Analytics:
     def __init__(self, settings: Settings, database: Database) -> None:
         self._url, self._folder = settings.database_url, lake_folder(settings)
         self._caps = Caps(settings.stats_timeout_s, settings.stats_memory_mb, settings.stats_threads)
-        self._queries = Child("statistics", MAX_WAITING_QUERIES)
+        self._queries = Child("statistics", MAX_WAITING_QUERIES, KEEP_SUMS_S)
         self._exports = Child("downloads", MAX_DOWNLOADS)
         self._downloads = 0
         self._standings_turns: WeakValueDictionary[str | None, asyncio.Lock] = WeakValueDictionary()
@@ -93,7 +103,14 @@ class Analytics:
 
     async def purged(self) -> bool:
         """For an erasure: wait until superseded rows have left this server's files. False if that takes too long."""
-        return await self.follower.purged(CATCH_UP_WAIT_S)
+        purged = await self.follower.purged(CATCH_UP_WAIT_S)
+        if purged and self._queries.is_running:
+            try:
+                async with asyncio.timeout(CATCH_UP_WAIT_S):
+                    await self._queries.run(jobs.drop_stale_sums, self._url, self._folder)
+            except (Problem, LakeUnavailable, TimeoutError, ChildDied):
+                return False
+        return purged
 
     async def answer(self, question: Question) -> jobs.Rendered:
         arguments = (self._url, self._folder, question, self._caps)
@@ -121,25 +138,37 @@ class Analytics:
                 lambda: self._queries.run(jobs.standings, *arguments, timeout_s=kill_after_s), True, self._caps
             )
 
-    def download(self, caller: Caller, table: str, kind: str | None, fresh: bool) -> Download:
+    async def own_query(self, caller: Caller, query: str, format_name: str, *, fresh: bool) -> tuple[bytes, datetime]:
+        require_sql_role(caller)
+        if "\0" in query or len(query.encode()) > MAX_SQL_BYTES:
+            raise bad_field("sql", f"it must be text of at most {MAX_SQL_BYTES // 1024} KB, with no NUL")
+        arguments = (self._url, self._folder, query, format_name, sees_private_games(caller), self._caps)
+        kill_after_s = self._caps.timeout_s + _KILL_AFTER_S
+        return await self._read(
+            lambda: self._queries.run(jobs.own_query, *arguments, timeout_s=kill_after_s), fresh, self._caps
+        )
+
+    def download(self, caller: Caller, table: str, format_name: str, selection: Selection, fresh: bool) -> Download:
+        selection = replace(selection, app=visible_app(caller))
         download = Download()
-        download.chunks = self._chunks(download, table, kind, visible_app(caller), sees_private_games(caller), fresh)
+        download.chunks = self._chunks(download, table, format_name, selection, sees_private_games(caller), fresh)
         return download
 
     async def _chunks(
-        self, download: Download, table: str, kind: str | None, app: str | None, with_private: bool, fresh: bool
+        self, download: Download, table: str, format_name: str, selection: Selection, with_private: bool, fresh: bool
     ) -> AsyncGenerator[bytes]:
         if self._downloads >= MAX_DOWNLOADS:
             raise overloaded("downloads")
         self._downloads += 1
         try:
             with self._folder.scratch() as place:
-                arguments = (self._url, self._folder, table, place, kind, app, with_private, DOWNLOAD_CAPS)
+                path = place / f"{table}.{format_name}"
+                arguments = (self._url, self._folder, table, path, selection, with_private, DOWNLOAD_CAPS)
                 kill_after_s = DOWNLOAD_CAPS.timeout_s + _KILL_AFTER_S
                 download.as_of = await self._read(
-                    lambda: self._exports.run(jobs.export, *arguments, timeout_s=kill_after_s), fresh, DOWNLOAD_CAPS
+                    lambda: self._exports.run(jobs.download, *arguments, timeout_s=kill_after_s), fresh, DOWNLOAD_CAPS
                 )
-                file = (place / f"{table}.parquet").open("rb")
+                file = path.open("rb")
             with file:  # it has no name any more, so nothing is left behind however this ends
                 download.size = os.fstat(file.fileno()).st_size
                 while chunk := await asyncio.to_thread(file.read, _CHUNK_BYTES):
@@ -161,6 +190,8 @@ class Analytics:
                 return await job()
         except BadQuestion as error:
             raise bad_field(error.parameter, error.cause) from None
+        except BadSql as error:
+            raise Problem(400, "invalid_sql", str(error)) from None
         except (PastCap, TimeoutError) as error:
             past = error if isinstance(error, PastCap) else PastCap.of_time(caps)
             raise Problem(503 if past.code == "query_timeout" else 422, past.code, past.detail) from None

@@ -14,7 +14,7 @@ from typing import Any, BinaryIO, TypeVar
 
 import psycopg
 
-from projections.lake.caps import PastCap
+from projections.lake.caps import BadSql, PastCap
 from projections.lake.folder import LakeUnavailable
 from projections.stats.question import BadQuestion
 from service.observe.logs import log_config
@@ -33,8 +33,8 @@ class ChildDied(Exception):
 
 
 class Child:
-    def __init__(self, jobs: str, max_waiting: int) -> None:
-        self._jobs, self._max_waiting = jobs, max_waiting
+    def __init__(self, jobs: str, max_waiting: int, idle_s: float = IDLE_S) -> None:
+        self._jobs, self._max_waiting, self._idle_s = jobs, max_waiting, idle_s
         self._turn = asyncio.Lock()
         self._callers = 0
         self._process: asyncio.subprocess.Process | None = None
@@ -54,6 +54,10 @@ class Child:
             raise outcome
         result: T = outcome
         return result
+
+    @property
+    def is_running(self) -> bool:
+        return self._process is not None
 
     async def close(self) -> None:
         if process := self._kill():
@@ -80,7 +84,7 @@ class Child:
             if isinstance(error, asyncio.IncompleteReadError | ConnectionError):
                 raise ChildDied from None
             raise
-        self._idle = asyncio.get_running_loop().call_later(IDLE_S, self._kill)
+        self._idle = asyncio.get_running_loop().call_later(self._idle_s, self._kill)
         return pickle.loads(reply)
 
     def _kill(self) -> asyncio.subprocess.Process | None:
@@ -118,7 +122,7 @@ def _outcome(request: bytes) -> tuple[bool, Any]:
     try:
         job, arguments = pickle.loads(request)
         return False, job(*arguments)
-    except (PastCap, LakeUnavailable, BadQuestion) as error:
+    except (PastCap, LakeUnavailable, BadQuestion, BadSql) as error:
         return True, error
     except psycopg.OperationalError:
         return True, LakeUnavailable("The database did not answer.")

@@ -10,7 +10,7 @@ from projections.lake.caps import Caps
 from projections.lake.folder import Folder
 from projections.lake.source import connect
 from projections.standings import League, Standings
-from projections.stats.question import Question
+from projections.stats.question import Question, Selection
 
 
 class Rendered(Struct):
@@ -18,6 +18,7 @@ class Rendered(Struct):
     games: int
     excluded: dict[str, int]
     as_of: datetime
+    mixed: list[str]
 
 
 def catch_up(database_url: str, folder: Folder, purge: bool) -> bool:
@@ -30,7 +31,7 @@ def answer(database_url: str, folder: Folder, question: Question, caps: Caps) ->
 
     with connect(database_url) as connection:
         found = engine.answer(connection, folder, question, caps)
-    return Rendered(found.rendered(question.format), found.games, found.excluded, found.as_of)
+    return Rendered(found.rendered(question.format), found.games, found.excluded, found.as_of, found.mixed)
 
 
 def standings(database_url: str, folder: Folder, league: League, caps: Caps) -> Standings:
@@ -40,19 +41,30 @@ def standings(database_url: str, folder: Folder, league: League, caps: Caps) -> 
         return standings(connection, folder, league, caps)
 
 
-def export(
-    database_url: str,
-    folder: Folder,
-    table: str,
-    place: Path,
-    kind: str | None,
-    app: str | None,
-    with_private: bool,
-    caps: Caps,
+def own_query(
+    database_url: str, folder: Folder, query: str, format_name: str, with_private: bool, caps: Caps
+) -> tuple[bytes, datetime]:
+    from projections.stats.own_query import run_query
+
+    with connect(database_url) as connection:
+        return run_query(connection, folder, query, format_name, caps, with_private=with_private)
+
+
+def download(
+    database_url: str, folder: Folder, table: str, file: Path, selection: Selection, with_private: bool, caps: Caps
 ) -> datetime:
-    from projections.lake.export import export
     from projections.lake.reading import reading
+    from projections.stats.download import write_table
 
     with connect(database_url) as connection, reading(connection, folder, caps, with_private=with_private) as reader:
-        export(reader, [table], place, kind, app)
+        write_table(connection, reader, table, selection, file)
     return reader.as_of
+
+
+def drop_stale_sums(database_url: str, folder: Folder) -> None:
+    from projections.lake import manifest
+    from projections.lake.parts import KEPT
+
+    with connect(database_url) as connection:
+        current = manifest.load(connection, folder.current())
+    KEPT.keep_only({segment.name for segment in current.segments} if current else ())

@@ -15,8 +15,10 @@ from domain.registry import GAMES
 from projections.connecting import is_read_only
 from projections.lake import projector
 from projections.lake.caps import Caps, PastCap
-from projections.lake.source import connect
-from projections.lake.tables import PUBLIC
+from projections.lake.source import Connection, connect
+from projections.lake.tables import DOCUMENTED
+from projections.stats.catalogue import FILTERS
+from projections.stats.question import BadQuestion, collect, read_selection
 from service.analytics.analytics import lake_folder
 from service.cli.session import database, database_options
 
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def local_lake(**flags: Any) -> Iterator[Reader]:
+def local_lake(**flags: Any) -> Iterator[tuple[Connection, Reader]]:
     """The data folder's lake, caught up with the log. From a replica, one that is built for this command."""
     from projections.lake.reading import reading
     from projections.lake.transient import transient_lake
@@ -39,7 +41,7 @@ def local_lake(**flags: Any) -> Iterator[Reader]:
         try:
             open_lake = transient_lake if read_only else partial(reading, with_private=True)
             with open_lake(connection, folder, caps) as reader:
-                yield reader
+                yield connection, reader
         except PastCap as error:
             raise click.ClickException(error.detail) from None
 
@@ -47,22 +49,37 @@ def local_lake(**flags: Any) -> Iterator[Reader]:
 @click.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--game", type=click.Choice(list(GAMES), case_sensitive=False), help="Only games of this kind.")
-@click.option("--table", "names", type=click.Choice(list(PUBLIC)), multiple=True, help="Repeatable.  [default: all]")
+@click.option(
+    "--table", "names", type=click.Choice(list(DOCUMENTED)), multiple=True, help="Repeatable.  [default: all]"
+)
+@click.option(
+    "--filter", "filters", multiple=True, metavar="K=V", help="As statistics take, like tag=spring. Repeatable."
+)
+@click.option("--format", "suffix", type=click.Choice(["parquet", "csv"]), default="parquet", show_default=True)
 @database_options
-def export(folder: Path, game: str | None, names: tuple[str, ...], **flags: Any) -> None:
-    """Write the finished games to FOLDER as Parquet tables, with or without a running server."""
+def export(
+    folder: Path, game: str | None, names: tuple[str, ...], filters: tuple[str, ...], suffix: str, **flags: Any
+) -> None:
+    """Write the lake's tables to FOLDER, with or without a running server."""
     import duckdb
 
-    from projections.lake.export import export as write_tables
+    from projections.stats.download import write_table
 
-    with local_lake(**flags) as reader:
+    pairs = [(name.strip(), value) for name, _, value in (each.partition("=") for each in filters)]
+    try:
+        if blank := [name for name, value in pairs if not value]:
+            raise BadQuestion(blank[0], "it needs a value, as in tag=spring")
+        selection = read_selection(collect(pairs, [name for name in FILTERS if name != "card"]), game, None)
+    except BadQuestion as error:
+        raise click.BadParameter(f"{error.parameter}: {error.cause}.", param_hint="--filter") from None
+    with local_lake(**flags) as (connection, reader):
         folder.mkdir(parents=True, exist_ok=True)
         # Beside their places, so that an earlier export is replaced only once all of this one is written.
         with tempfile.TemporaryDirectory(prefix=".export-", dir=folder.absolute()) as draft:
             try:
-                counts = write_tables(reader, dict.fromkeys(names or PUBLIC), Path(draft), game, None)
+                files = {table: Path(draft) / f"{table}.{suffix}" for table in names or DOCUMENTED}
+                counts = {file: write_table(connection, reader, name, selection, file) for name, file in files.items()}
             except duckdb.IOException as error:
                 raise click.ClickException(str(error)) from None
-            for table, rows in counts.items():
-                file = (Path(draft) / f"{table}.parquet").replace(folder / f"{table}.parquet")
-                click.echo(f"{file}: {rows} rows")
+            for file, rows in counts.items():
+                click.echo(f"{file.replace(folder / file.name)}: {rows} rows")

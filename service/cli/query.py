@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from projections.lake.tables import PUBLIC
+from projections.lake.tables import DOCUMENTED, PUBLIC
 from service.cli.export import local_lake
 from service.cli.session import database_options
 
@@ -31,7 +31,7 @@ SHOWN_ROWS = 100
 )
 @database_options
 def sql(query: str, source: Path | None, format_name: str, **flags: Any) -> None:
-    """Run QUERY with DuckDB on the tables games, seats, events, facts, turns and draws. `-` reads it from the input."""
+    """Run QUERY with DuckDB on the lake's tables, such as games, seats and facts. `-` reads it from the input."""
     import duckdb
 
     text = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace") if query == "-" else query
@@ -48,7 +48,7 @@ def _exported(source: Path) -> Iterator[Duck]:
 
     from projections.lake.duck import file_literal
 
-    files = {table: file for table in PUBLIC if (file := source.absolute() / f"{table}.parquet").is_file()}
+    files = {table: file for table in DOCUMENTED if (file := source.absolute() / f"{table}.parquet").is_file()}
     if not files:
         raise click.ClickException(f"{source} holds none of {', '.join(f'{table}.parquet' for table in PUBLIC)}.")
     with duckdb.connect(config={"autoinstall_known_extensions": False}) as duck:
@@ -60,7 +60,10 @@ def _exported(source: Path) -> Iterator[Duck]:
 
 @contextmanager
 def _local(flags: dict[str, Any]) -> Iterator[Duck]:
-    with local_lake(**flags) as reader:
+    from projections.lake.cards import cards_of, create_cards
+
+    with local_lake(**flags) as (connection, reader):
+        create_cards(reader.duck, cards_of(connection, reader.duck, reader.every_game()))
         for table in PUBLIC:
             reader.duck.execute(f"CREATE VIEW {table} AS {reader.rows(table)}")
         yield reader.duck

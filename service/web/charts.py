@@ -3,13 +3,14 @@
 import textwrap
 import warnings
 from io import BytesIO
-from math import nan
+from math import isnan, nan
 from typing import Any
 
 from service.web.figures import Chart, Panel
 
 GREEN, PALE, INK, MUTED, RULE = "#17604a", "#bfe0d2", "#1b2420", "#5a6660", "#e6e4dc"
-COLOURS = (GREEN, "#d55e00", "#2b7fd0", "#b8559a", "#a58200", "#7a7f87", INK, "#12906c")
+ORANGE, GREY = "#d55e00", "#8c948f"
+COLOURS = (GREEN, ORANGE, "#2b7fd0", "#b8559a", "#a58200", "#7a7f87", INK, "#12906c")
 MARKERS = "osD^vPX*"
 WIDE_IN, NARROW_IN = 9.0, 4.0
 STYLE: Any = {
@@ -79,20 +80,22 @@ def _scaled(chart: Chart, panel: Panel, field: str) -> list[float]:
 def _bars(axes: Any, chart: Chart, panel: Panel, narrow: bool) -> None:
     rows = range(len(panel.points))
     values, lows, highs = (_scaled(chart, panel, field) for field in ("value", "low", "high"))
+    bounded = [point.low is not None for point in panel.points]
+    colours = [ORANGE if point.significant else GREY if point.low is None else GREEN for point in panel.points]
     if chart.no_effect is None:
-        axes.barh(rows, values, height=0.62, color=PALE)
+        lengths = [value if sure else 0 for value, sure in zip(values, bounded, strict=True)]
+        axes.barh(rows, lengths, height=0.62, color=PALE)
     else:
         axes.axvline(chart.no_effect * (100 if chart.percent else 1), color=MUTED, linewidth=1, linestyle="--")
-    axes.hlines(rows, lows, highs, color=GREEN, linewidth=1.6)
-    bounded = [point.low is not None for point in panel.points]
+    axes.hlines(rows, lows, highs, color=colours, linewidth=1.6)
     axes.scatter(
         values,
         rows,
         s=26,
         zorder=3,
         clip_on=False,
-        edgecolors=GREEN,
-        c=[GREEN if each else "white" for each in bounded],
+        edgecolors=colours,
+        c=[colour if sure else "white" for colour, sure in zip(colours, bounded, strict=True)],
     )
     labels = [_fit(point.label, 44) for point in panel.points]
     if narrow:
@@ -100,7 +103,9 @@ def _bars(axes: Any, chart: Chart, panel: Panel, narrow: bool) -> None:
     axes.set_yticks(rows, labels)
     axes.set_ylim(len(rows) - 0.4, -0.6)
     figures = axes.secondary_yaxis("right")
-    figures.set_yticks(rows, [point.text for point in panel.points], weight="bold")
+    figures.set_yticks(rows, [point.text + " ★" * point.significant for point in panel.points])
+    for text, colour in zip(figures.get_yticklabels(), colours, strict=True):
+        text.set(color=INK if colour == GREEN else colour, weight="normal" if colour == GREY else "bold")
     axes.grid(axis="x")
     axes.tick_params(axis="y", pad=7)
     axes.tick_params(axis="x", labeltop=len(rows) > 20)
@@ -116,7 +121,10 @@ def _lines(axes: Any, chart: Chart, panel: Panel, narrow: bool) -> None:
         xs = [_fit(point.x, 16) if isinstance(point.x, str) else point.x for point in line.points]
         values, lows, highs = (_scaled(chart, line, field) for field in ("value", "low", "high"))
         axes.fill_between(xs, lows, highs, color=colour, alpha=0.15, linewidth=0)
-        drawn += axes.plot(xs, values, color=colour, marker=marker, markersize=4, markevery=max(len(xs) // 30, 1))
+        sure = [nan if isnan(low) else value for value, low in zip(values, lows, strict=True)]
+        unsure = [value if isnan(low) else nan for value, low in zip(values, lows, strict=True)]
+        drawn += axes.plot(xs, sure, color=colour, marker=marker, markersize=4, markevery=max(len(xs) // 30, 1))
+        axes.plot(xs, unsure, color=colour, marker=marker, markersize=4, markerfacecolor="white", linestyle="none")
     if chart.no_effect is not None:
         axes.axhline(chart.no_effect * (100 if chart.percent else 1), color=MUTED, linewidth=1, linestyle="--")
     if len(labels) > 1:

@@ -5,19 +5,23 @@ from typing import Any
 
 from msgspec import Struct
 
-from domain.standard_cards import JOKER, PACK
+from domain.match.narration import counted
 from projections.stats.catalogue import StatisticEntry, ValueColumn
 from projections.stats.question import Question
 from projections.stats.statistic import SHARE, WIN_CHANCE
-from service.web.wording import heading, moment, suit_sign, value, words
+from service.web.wording import heading, moment, value, words
 
 Row = dict[str, Any]
 
 MAX_PANELS = 4
 MAX_BARS = 60  # in a panel
 MAX_LINES = 8
-RANKED_FROM = 16  # this many bars are easier to read in order of size, unless they come in groups
-_AS_WRITTEN = ("ruleset", "card_set", "tag", "a", "b", "month")
+LONG_PANEL = 16
+_AS_WRITTEN = ("ruleset", "card_set", "tag", "a", "b", "month", "lineup", "bot")
+_RANKED = ("card", "cure", "type", "power", "player", "opponent", "deck", "ended", "use", "cause", "bot", "lineup")
+_COUNTED = {"player_count": "player", "rounds": "round"}
+_ORDINALS = {1: "first", 2: "second", 3: "third"}
+_TITLES = {"player_count": "Players"}
 
 
 class Point(Struct):
@@ -27,6 +31,7 @@ class Point(Struct):
     low: float | None
     high: float | None
     text: str
+    significant: bool = False
 
 
 class Panel(Struct):
@@ -49,6 +54,9 @@ class Cell(Struct):
     interval: str = ""
     figure: bool = False
     game_id: str = ""  # to link to
+    column: str = ""  # to sort by, in a heading
+    unsure: bool = False  # it has no interval
+    significant: bool = False
 
 
 def shown_values(entry: StatisticEntry, question: Question) -> list[ValueColumn]:
@@ -78,45 +86,98 @@ def _titled(column: ValueColumn) -> str:
 def _name(row: Row, column: str) -> str:
     given = row[column]
     if f"{column}_name" in row:
-        return str(row[f"{column}_name"] or given or "Unknown")
+        return str(row[f"{column}_name"] or ("Unknown" if given is None else given))
     if column in ("app", "game_id"):
         return str(given)[:8]
     if column == "simulated":
         return "Simulated" if given else "People"
-    if column == "card" and given in PACK:
-        return "Joker" if given == JOKER else given[:-1] + suit_sign(given[-1])
     return value(given) if column in _AS_WRITTEN else words(value(given))
 
 
-def _label(row: Row, columns: Sequence[str]) -> str:
+def label_of(row: Row, columns: Sequence[str]) -> str:
     parts = []
     for column in columns:
-        name = _name(row, column) or f"no {words(column)}"
-        if column == "player_count":
-            name = f"{name} player{'s' * (name != '1')}"
-        elif isinstance(row[column], int | float):
+        name, given = _name(row, column) or f"no {words(column)}", row[column]
+        if column in _COUNTED and given is not None:
+            name = counted(given, _COUNTED[column])
+        elif column == "turn_order" and given is not None:
+            name = f"moves {_ORDINALS.get(given + 1, f'{given + 1}th')}"
+        elif isinstance(given, int | float) and not row.get(f"{column}_name"):
             name = f"{words(column)} {name}"
         parts.append(name)
     return " · ".join(parts) or "All games"
 
 
-def chart_of(entry: StatisticEntry, question: Question, rows: Sequence[Row], shown: ValueColumn) -> Chart:
-    """Simulated games and each ruleset get a panel of their own, as they are never pooled."""
+def dimensions_of(question: Question, rows: Sequence[Row]) -> list[str]:
+    """The columns that tell a panel's rows apart."""
     columns = [column for column in question.dimensions if column in rows[0]]
-    if "app" in columns and len({row["app"] for row in rows}) == 1:
-        columns.remove("app")
+    return ["app", *columns] if len({row.get("app") for row in rows}) > 1 else columns
+
+
+def panels_of(rows: Sequence[Row], shown: ValueColumn | None) -> dict[str, list[Row]]:
+    """Simulated games and each ruleset apart, as they are never pooled. People's come first, once they can be read."""
+    panels: dict[str, list[Row]] = {}
+    for row in rows:
+        who = {True: "Simulated games", False: "Games played by people", None: "All games"}[row.get("simulated")]
+        panels.setdefault(f"{who}\nRules {row['ruleset']}" if row.get("ruleset") else who, []).append(row)
+
+    def precedence(title: str) -> tuple[bool, bool, int]:
+        own = panels[title]
+        bounded = shown is not None and any(row.get(shown.low) is not None for row in own)
+        return not bounded, bool(own[0].get("simulated")), -max(row.get("games", 0) for row in own)
+
+    return {title: panels[title] for title in sorted(panels, key=precedence)}
+
+
+def in_order(question: Question, rows: Sequence[Row], shown: ValueColumn | None, sort: str | None) -> list[Row]:
+    """By the column `sort`, falling if it has a minus. Else named things by value, those with an interval first."""
+    if sort and (column := sort.removeprefix("-")) in rows[0]:
+        column = f"{column}_name" if f"{column}_name" in rows[0] else column
+        known = [row for row in rows if row[column] is not None]
+        known.sort(key=lambda row: _sortable(row[column]), reverse=sort.startswith("-"))
+        return known + [row for row in rows if row[column] is None]
+    if shown is None:
+        return list(rows)
+    columns = dimensions_of(question, rows)
+    ordered = [row for own in panels_of(rows, shown).values() for row in own]
+    if question.statistic.rated or not columns or columns[-1] not in _RANKED:
+        return ordered
+    groups: dict[tuple[object, ...], list[Row]] = {}
+    for row in ordered:
+        groups.setdefault(tuple(row.get(name) for name in ("simulated", "ruleset", *columns[:-1])), []).append(row)
+    return [
+        row
+        for group in groups.values()
+        for row in sorted(group, key=lambda row: (row.get(shown.low) is None, -(row.get(shown.column) or 0)))
+    ]
+
+
+def _sortable(given: Any) -> Any:
+    return given.casefold() if isinstance(given, str) else given
+
+
+def chart_of(entry: StatisticEntry, question: Question, rows: Sequence[Row], shown: ValueColumn) -> Chart:
+    columns = dimensions_of(question, rows)
     lines = entry.chart == "line" and bool(columns)
     x_column = columns.pop() if lines else None
-    groups: dict[str, list[Point]] = {}
-    for row in rows:
-        number, x = row.get(shown.column), row[x_column] if x_column else None
-        point = Point(
-            _label(row, columns), x, number, row.get(shown.low), row.get(shown.high), figure(number, shown.unit)
-        )
-        who = {True: "Simulated games", False: "Games played by people", None: "All games"}[row.get("simulated")]
-        groups.setdefault(f"{who}\nRules {row['ruleset']}" if row.get("ruleset") else who, []).append(point)
-    largest = sorted(groups, key=lambda title: -len(groups[title]))[:MAX_PANELS]
-    panels = [Panel(title, (_first_lines if lines else _ranked)(groups[title])) for title in groups if title in largest]
+    tested = shown.low == "low"
+    panels = []
+    for title, own in list(panels_of(rows, shown).items())[:MAX_PANELS]:
+        points = [
+            Point(
+                label_of(row, columns),
+                row[x_column] if x_column else None,
+                row.get(shown.column),
+                row.get(shown.low),
+                row.get(shown.high),
+                figure(row.get(shown.column), shown.unit),
+                tested and bool(row.get("significant")),
+            )
+            for row in own
+        ]
+        panels.append(Panel(title, _first_lines(points) if lines else points))
+    if not lines:
+        panels = _readable(panels)
     no_effect = 0.0 if question.compare else entry.no_effect if shown == entry.values[0] else None
     partial = sum(len(panel.points) for panel in panels) < len(rows)
     return Chart(
@@ -124,11 +185,19 @@ def chart_of(entry: StatisticEntry, question: Question, rows: Sequence[Row], sho
     )
 
 
-def _ranked(points: list[Point]) -> list[Point]:
-    if len(points) < RANKED_FROM or (" · " in points[0].label and len(points) <= MAX_BARS):
-        return points
-    ranked = sorted(points, key=lambda point: (point.value is None, -(point.value or 0)))
-    return ranked if len(ranked) <= MAX_BARS else ranked[: MAX_BARS // 2] + ranked[-MAX_BARS // 2 :]
+def _readable(panels: Sequence[Panel]) -> list[Panel]:
+    """Values from a few games are the most extreme, so a long panel has only those with an interval."""
+    kept = []
+    for panel in panels:
+        points = panel.points
+        if len(points) >= LONG_PANEL:
+            points = [point for point in points if point.low is not None or point.significant]
+        if len(points) > MAX_BARS:
+            ranked = sorted(range(len(points)), key=lambda at: points[at].value or 0)
+            points = [points[at] for at in sorted(ranked[: MAX_BARS // 2] + ranked[-MAX_BARS // 2 :])]
+        if points:
+            kept.append(Panel(panel.title, points))
+    return kept
 
 
 def _first_lines(points: list[Point]) -> list[Point]:
@@ -136,12 +205,22 @@ def _first_lines(points: list[Point]) -> list[Point]:
     return [point for point in points if point.label in kept]
 
 
-def table_of(rows: Sequence[Row], values: Sequence[ValueColumn]) -> tuple[list[Cell], list[list[Cell]]]:
-    """Each interval stands beside its value. Columns that are empty throughout are left out."""
+def table_of(
+    question: Question, rows: Sequence[Row], values: Sequence[ValueColumn], shown: ValueColumn | None
+) -> tuple[list[Cell], list[list[Cell]]]:
+    """A row opens with its name and the value that is shown, which is all that a phone has room for.
+
+    Each interval stands beside its value. Columns that are empty throughout are left out.
+    """
     by_column = {each.column: each for each in values}
     merged = {bound for each in values for bound in (each.low, each.high)}
     merged |= {column + suffix for column in rows[0] if f"{column}_name" in rows[0] for suffix in ("_name", "_key")}
-    columns = [name for name in rows[0] if name not in merged and any(row[name] is not None for row in rows)]
+    apart = [name for name in ("simulated", "ruleset") if name in rows[0]]
+    naming = dimensions_of(question, rows) if shown else []
+    first = [shown.column, *(name for name in apart if len({row[name] for row in rows}) > 1)] if shown else []
+    columns = [*first, *(name for name in rows[0] if name not in (*first, *apart, *naming, *merged))]
+    columns += [name for name in apart if name not in first]
+    columns = [name for name in columns if any(row[name] is not None for row in rows)]
     if "difference" in by_column:
         unit = SHARE if values[0].unit == WIN_CHANCE else values[0].unit
         by_column |= {f"value_{side}": ValueColumn("", f"Value {side}", unit, "", "") for side in "ab"}
@@ -149,9 +228,13 @@ def table_of(rows: Sequence[Row], values: Sequence[ValueColumn]) -> tuple[list[C
     titles = {"simulated": "Played by", "reason": "Why no interval"}
     titles |= {name: _titled(each) for name, each in by_column.items()}
     head = [
-        Cell(titles.get(name, heading(name)), figure=any(row[at].figure for row in body))
+        Cell(titles.get(name, heading(name)), figure=any(row[at].figure for row in body), column=name)
         for at, name in enumerate(columns)
     ]
+    if naming:
+        head.insert(0, Cell(" · ".join(_TITLES.get(name, heading(name)) for name in naming), column=naming[-1]))
+        for cells, row in zip(body, rows, strict=True):
+            cells.insert(0, Cell(label_of(row, naming)))
     return head, body
 
 
@@ -160,7 +243,9 @@ def _cell(row: Row, column: str, measure: ValueColumn | None) -> Cell:
     if measure is not None:
         low, high = row.get(measure.low), row.get(measure.high)
         interval = "" if low is None else f"{figure(low, measure.unit)} to {figure(high, measure.unit)}"
-        return Cell(figure(given, measure.unit), interval, figure=True)
+        unsure = low is None and given is not None and measure.low in row
+        marked = measure.low == "low" and bool(row.get("significant"))
+        return Cell(figure(given, measure.unit), interval, figure=True, unsure=unsure, significant=marked)
     if isinstance(given, int | float) and not isinstance(given, bool):
         return Cell(figure(given), figure=True)
     if column.endswith("_at") and given:

@@ -1,1 +1,1 @@
-SELECT game::text, created, version FROM summaries WHERE status = 'finished' ORDER BY created
+SELECT game::text, created, version FROM summaries WHERE status IN ('finished', 'abandoned') ORDER BY created

@@ -1,10 +1,7 @@
 -- impact = Σ (1[the draw was this card] − p) · (win − baseline) / Σ p · (1 − p), over a seat's draws.
 -- `card_odds` holds each seat's Σ p and Σ p (1 − p); sql/lake/derived/card_odds.sql makes it from the draws.
-WITH outcomes AS (
-    SELECT game, seat, win, win - avg(win) OVER (PARTITION BY simulated, ruleset, player_count) AS above_baseline
-    FROM games JOIN seats USING (game)
-),
-chosen AS NOT MATERIALIZED (
+-- The baseline depends on every game, so it is put in when the sums are merged: the numerator is lift − baseline · surplus.
+WITH chosen AS NOT MATERIALIZED (
     FROM card_odds
     WHERE gained AND trait = CASE WHEN getvariable('by_type') THEN 'type' WHEN getvariable('by_rank') THEN 'rank'
                                   WHEN getvariable('by_suit') THEN 'suit' ELSE 'card' END
@@ -21,11 +18,11 @@ odds (game, seat, value, played, timing, opening, draws, expected_draws, varianc
     FROM chosen WHERE getvariable('by_timing')
 )
 SELECT game, seat, value AS card, value AS type, value AS rank, value AS suit, timing,
-       (draws - expected_draws) * above_baseline AS lift, variance, draws,
+       draws - expected_draws AS surplus, surplus * win AS lift, variance, draws,
        (opening > 0)::INTEGER AS seats_opening, seats_opening * win AS wins_opening,
        (draws > opening)::INTEGER AS seats_drawn, seats_drawn * win AS wins_drawn,
        (draws > 0)::INTEGER AS seats_in_hand, seats_in_hand * win AS wins_in_hand,
        (draws = 0)::INTEGER AS seats_not_seen, seats_not_seen * win AS wins_not_seen,
        played AS seats_played, played * win AS wins_played
-FROM odds JOIN outcomes USING (game, seat)
+FROM odds JOIN seats USING (game, seat)
 WHERE expected_draws > 0

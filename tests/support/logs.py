@@ -118,11 +118,11 @@ class Log:
     def catch_up(self, purge=False):
         return projector.catch_up(self.connection, self.folder, purge=purge)
 
-    def ask(self, path, app=None, caps=None):
+    def ask(self, path, app=None, caps=None, executor=None):
         """`path` is like `immunity/immunity-rate?by=seat`."""
         route, _, query = path.partition("?")
         question = read_question(*route.split("/"), parse_qsl(query), app=app)
-        return answer(self.connection, self.folder, question, caps or Caps(threads=1))
+        return answer(self.connection, self.folder, question, caps or Caps(threads=1), executor)
 
     def rows(self, path, app=None):
         return self.ask(path, app).rows.to_dicts()

@@ -1,6 +1,6 @@
-from projections.stats.statistic import Measure, Split, Statistic
+from projections.stats.statistic import Measure, Split, Statistic, in_parts
 
-STATISTICS = (
+STATISTICS = in_parts(
     Statistic(
         "power-cards",
         "What each power card gains",

@@ -1,8 +1,11 @@
-from projections.stats.statistic import Measure, Split, Statistic
+from projections.stats.statistic import Measure, Split, Statistic, in_parts
+
+# The 52 plain cards are alike, so the page of card impact opens at joker against plain card.
+OPENS_BY = {"card-impact": ["type"]}
 
 _BY_ROUND = Split("round", "Round")
 
-STATISTICS = (
+STATISTICS = in_parts(
     Statistic(
         "immunity-rate",
         "Immunity rate",

@@ -1,7 +1,8 @@
 from typing import Any
 
 from domain.immunomon.options import ImmunomonOptions
-from projections.stats.statistic import WIN_CHANCE, Measure, Split, Statistic
+from projections.stats.general import IMPACT
+from projections.stats.statistic import Measure, Split, Statistic, in_parts
 
 
 def _set_by(difficulty: Any) -> dict[str, str]:
@@ -24,7 +25,7 @@ def without_difficulty(ruleset: str) -> str:
 
 _BY_DIFFICULTY = Split("difficulty", "Difficulty", rest_of_ruleset=without_difficulty)
 
-STATISTICS = (
+STATISTICS = in_parts(
     Statistic(
         "win-rate",
         "Win rate",
@@ -69,9 +70,8 @@ STATISTICS = (
         per_seat=False,
         dimensions=("card",),
         splits=(_BY_DIFFICULTY,),
-        measures=(
-            Measure("impact", "Change in win chance", "lift", "variance", WIN_CHANCE, evidence="draws", signed=True),
-        ),
+        measures=(IMPACT,),
+        baseline="SELECT game, (len(winners) > 0)::INTEGER AS outcome FROM games",
         counts=("draws",),
         no_effect=0.0,
         needs_odds=True,

@@ -3,7 +3,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from projections.stats.statistic import Measure, Split, Statistic
+from projections.stats.statistic import Measure, Split, Statistic, in_parts
 
 if TYPE_CHECKING:
     import polars as pl
@@ -26,7 +26,7 @@ _VACCINE_BLOCKS = Statistic(
     counts=("exposures", "blocks"),
 )
 
-STATISTICS = (
+STATISTICS = in_parts(
     Statistic(
         "infections",
         "Damage and kills per infection",
@@ -78,7 +78,7 @@ STATISTICS = (
         "The rest were caught afresh, or lasted until the game ended or the seat left.",
         sql="immunowars/cures",
         dimensions=("card",),
-        splits=(Split("cure", "The card that cured", replaces="card"),),
+        splits=(Split("cure", "The card that cured", replaces="card", values_sql="immunowars/curing_cards"),),
         measures=(
             Measure("cure_rate", "Cases cured", "cured", "cases"),
             Measure("mean_countdowns", "Countdowns before a cure", "countdowns_before_cure", "cured", "turns"),

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from domain.registry import GAMES
+from projections.stats.catalogue import FILTERS
 from service.http.commands import CommandQuery
 from service.http.errors import PROBLEM_JSON, ProblemDetails
 from service.http.openapi import statistics
@@ -16,7 +17,7 @@ from service.http.openapi.error_codes import error_code_schema
 from service.http.openapi.games import AnyMove, GameSchemas, parts_of
 from service.http.openapi.schemas import Schema, Schemas, for_generators, with_short_names, without_null
 from service.http.operations import AnyOf, Operation, PerGame
-from service.http.stats_shapes import StatsQuery
+from service.http.stats_shapes import DownloadQuery, StatsQuery
 
 JSON = "application/json"
 _PROBLEMS = {
@@ -78,6 +79,8 @@ def _operation(operation: Operation, schemas: Schemas) -> Schema:
     ]
     if operation.query is StatsQuery:
         parameters += statistics.parameters()
+    elif operation.query is DownloadQuery:
+        parameters += [each for each in statistics.parameters() if each["name"] in FILTERS]
     if operation.query is not None:
         parameters += _query(operation.query)
     parameters += [_header(each.name, each.description, {"type": "string"}) for each in operation.headers]

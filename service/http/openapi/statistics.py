@@ -1,10 +1,11 @@
 """The parameters and the rows of statistics, read from their catalogue."""
 
 from collections import defaultdict
+from typing import get_args
 
 from msgspec import Struct
 
-from domain.match.bots import BOTS
+from domain.match.state import Ended
 from domain.registry import GAMES
 from projections.stats.catalogue import FILTERS, catalogue, statistics_of
 from projections.stats.statistic import Parameter
@@ -18,9 +19,10 @@ _SINGLE_FILTERS = ("from", "to", "tz")
 _FILTER_TYPES: dict[str, Schema] = {
     "simulated": _YES_NO,
     "imported": _YES_NO,
+    "waived": _YES_NO,
     "player_count": _WHOLE | {"minimum": 1, "maximum": 100},
     "dealing": _TEXT | {"enum": ["server", "table"]},
-    "bot": _TEXT | {"enum": [*BOTS, "none"]},
+    "ended": _TEXT | {"enum": list(get_args(Ended))},
 }
 # The columns that the engine itself makes. Each statistic's own are in the catalogue.
 _COMMON_COLUMNS: dict[str, Schema] = {
@@ -29,6 +31,7 @@ _COMMON_COLUMNS: dict[str, Schema] = {
     **dict.fromkeys(("games", "games_a", "games_b"), _WHOLE),
     **dict.fromkeys(("a", "b"), _TEXT),
     **dict.fromkeys(("reason", "player", "player_name", "player_key"), any_of([_TEXT, _NULL])),
+    **dict.fromkeys(("card_name", "cure_name", "ability_name"), any_of([_TEXT, _NULL])),
     **dict.fromkeys(("value_a", "value_b", "difference", "q_value"), any_of([_NUMBER, _NULL])),
     "significant": any_of([_YES_NO, _NULL]),
 }

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 import msgspec
-from litestar import MediaType, Response, Router, get
+from litestar import MediaType, Response, Router, get, post
 from litestar.di import NamedDependency
 from litestar.params import FromPath
 from litestar.response import Stream
@@ -11,17 +11,16 @@ from msgspec import Struct
 
 from domain.registry import GAMES
 from projections.lake import tables
-from projections.stats.catalogue import Catalogue, catalogue
-from projections.stats.question import FORMATS
+from projections.stats.catalogue import FILTERS, Catalogue, catalogue
+from projections.stats.question import FORMATS, BadQuestion, boolean, choice, collect, read_selection, single
 from service.analytics.analytics import Analytics, question_of
 from service.analytics.follower import Lag
 from service.analytics.own_statistics import own_question
 from service.http.guards import API_GUARDS, key_with_role
 from service.http.requests import Query, StrictRequest, query_pairs
 from service.http.responses import Started, attachment_header, streamed_file
-from service.http.stats_shapes import StatsAnswer, StatsQuery
+from service.http.stats_shapes import DownloadQuery, SqlAnswer, SqlBody, SqlQuery, StatsAnswer, StatsQuery
 from service.problems import Problem, bad_field
-from service.shapes import Body
 
 _ACCEPTED = {media_type: name for name, media_type in FORMATS.items()} | {"application/x-parquet": "parquet"}
 _KEYS_ONLY = [key_with_role("analyst", "app", "referee", to="read the Parquet tables")]
@@ -36,11 +35,6 @@ class LakeTable(Struct):
 class LakeInfo(Struct):
     tables: list[LakeTable]
     lag: Lag
-
-
-class DownloadQuery(Body):
-    game: str | None = None
-    fresh: bool = False
 
 
 @get("/stats")
@@ -73,7 +67,28 @@ async def get_statistic(
         return Response(found.body, media_type=MediaType.JSON)
     headers = _file_headers(f"{question.game}-{question.name}.{question.format}", found.as_of)
     headers |= {"tablelog-games": str(found.games), "tablelog-excluded": msgspec.json.encode(found.excluded).decode()}
+    headers["tablelog-mixed"] = msgspec.json.encode(found.mixed).decode()
     return Response(found.body, media_type=FORMATS[question.format], headers=headers)
+
+
+@post(
+    "/sql",
+    guards=[key_with_role("analyst", to="ask in SQL")],
+    status_code=200,
+    opt={"produces": (SqlAnswer, *[*FORMATS.values()][1:])},
+)
+async def ask_in_sql(
+    request: StrictRequest, data: SqlBody, params: Query[SqlQuery], analytics: NamedDependency[Analytics]
+) -> Response[bytes]:
+    """Ask in SQL
+
+    One read-only query over the lake's tables, with an admin's or an analyst's key.
+    It can reach no file, network, extension or setting.
+    """
+    name = data.format or params.format or _preferred(request.headers.get("accept", ""))
+    body, as_of = await analytics.own_query(request.user, data.sql, name, fresh=data.fresh or params.fresh)
+    headers = {} if name == "json" else _file_headers(f"query.{name}", as_of)
+    return Response(body, media_type=FORMATS[name], headers=headers)
 
 
 @get("/lake", guards=_KEYS_ONLY)
@@ -82,28 +97,39 @@ async def list_tables(analytics: NamedDependency[Analytics]) -> LakeInfo:
 
     With their columns, and how far the lake is behind the log.
     """
-    listed = [LakeTable(name, f"/v1/lake/{name}.parquet", tables.columns(name)) for name in tables.PUBLIC]
+    listed = [LakeTable(name, f"/v1/lake/{name}.parquet", tables.columns(name)) for name in tables.DOCUMENTED]
     return LakeInfo(listed, await analytics.follower.lag())
 
 
-@get("/lake/{table:str}", guards=_KEYS_ONLY, opt={"produces": (FORMATS["parquet"],)})
-async def download_table(
-    request: StrictRequest, table: FromPath[str], params: Query[DownloadQuery], analytics: NamedDependency[Analytics]
-) -> Stream:
-    """Download a Parquet table
+@get(
+    "/lake/{table:str}",
+    guards=_KEYS_ONLY,
+    opt={"query": DownloadQuery, "produces": (FORMATS["parquet"], FORMATS["csv"])},
+)
+async def download_table(request: StrictRequest, table: FromPath[str], analytics: NamedDependency[Analytics]) -> Stream:
+    """Download a table
 
-    `table` is `games.parquet`, `seats.parquet`, `events.parquet`, `facts.parquet`, `turns.parquet` or `draws.parquet`.
-    It holds the finished games that the caller may count.
+    `table` is a name from `GET /v1/lake` with `.parquet` or `.csv`, such as `games.parquet`.
+    It holds the games that the caller may count and that pass the statistics' filters.
     """
-    table = table.removesuffix(".parquet")
-    if table not in tables.PUBLIC:
-        raise Problem(404, "table_not_found", f"There is no such table. The tables are: {', '.join(tables.PUBLIC)}.")
-    if params.game is not None and params.game not in GAMES:
-        raise bad_field("game", f"it must be one of {', '.join(GAMES)}")
-    download = analytics.download(request.user, table, params.game, params.fresh)
+    table, _, suffix = table.partition(".")
+    if table not in tables.DOCUMENTED or suffix not in ("", "parquet", "csv"):
+        known = ", ".join(tables.DOCUMENTED)
+        raise Problem(404, "table_not_found", f"There is no such table. The tables are: {known}, as .parquet or .csv.")
+    try:
+        given = collect(query_pairs(request.scope), [*FILTERS, "game", "format", "fresh"])
+        game = single("game", given)
+        selection = read_selection(given, game and choice("game", game, list(GAMES)), None)
+        name = choice("format", single("format", given) or suffix or "parquet", ("parquet", "csv"))
+        fresh = boolean("fresh", single("fresh", given) or "false") == "true"
+    except BadQuestion as error:
+        raise bad_field(error.parameter, error.cause) from None
+    if given["card"] and "card" not in tables.columns(table):
+        raise bad_field("card", f"the table {table} has no card to filter by")
+    download = analytics.download(request.user, table, name, selection, fresh)
     chunks = await Started.start(download.chunks)
-    headers = _file_headers(f"{table}.parquet", download.as_of) | {"content-length": str(download.size)}
-    return streamed_file(chunks, FORMATS["parquet"], headers)
+    headers = _file_headers(f"{table}.{name}", download.as_of) | {"content-length": str(download.size)}
+    return streamed_file(chunks, FORMATS[name], headers)
 
 
 def _file_headers(name: str, as_of: datetime) -> dict[str, str]:
@@ -126,7 +152,7 @@ def _preferred(accept: str) -> str:
 
 ROUTER = Router(
     "/v1",
-    route_handlers=[list_statistics, get_statistic, list_tables, download_table],
+    route_handlers=[list_statistics, get_statistic, ask_in_sql, list_tables, download_table],
     guards=[*API_GUARDS, key_with_role("analyst", "app", "referee", to="read statistics", or_player=True)],
     tags=["Statistics"],
 )

@@ -2,28 +2,32 @@
 
 import asyncio
 from collections import OrderedDict
+from contextlib import suppress
 from functools import cache
 from hashlib import sha256
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 from litestar import Response, Router, get
 from litestar.di import NamedDependency, Provide
 from litestar.params import FromPath, SkipValidation
 from litestar.response import Template
+from msgspec.structs import replace
 
+from domain.match.state import Ended
 from domain.opening import game_named
 from domain.registry import GAMES
 from projections.stats.catalogue import StatisticEntry, ValueColumn, catalogue
-from projections.stats.question import FORMATS, Question
-from service.analytics.analytics import Analytics, question_of, visible_app
+from projections.stats.question import FORMATS, MAX_GROUPINGS, Question
+from service.analytics.analytics import Analytics, may_ask_in_sql, question_of, visible_app
 from service.analytics.child import Child, ChildDied
 from service.http.requests import Query, StrictRequest
 from service.http.responses import attachment
 from service.http.stats_shapes import StatsAnswer
 from service.problems import Problem
 from service.web.charts import draw
-from service.web.figures import Chart, chart_of, shown_values, table_of
+from service.web.figures import Chart, chart_of, in_order, shown_values, table_of
+from service.web.findings import findings
 from service.web.guards import signed_in
 from service.web.requests import page_query_pairs
 from service.web.responses import link, render
@@ -32,7 +36,7 @@ MAX_ROWS = 300  # on a page; a download has them all
 MAX_RECENT_CHARTS = 32
 KEEP_CHART_S = 10.0
 DRAW_TIMEOUT_S = 60.0
-_OWN_PARAMETERS = ("chart", "drawn", "narrow", "format")
+_OWN_PARAMETERS = ("chart", "drawn", "narrow", "format", "sort", "pooled")
 _IMAGE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; sandbox"
 
 # A page's image shows the very rows of its table, with no second query. Another worker has to ask again.
@@ -67,8 +71,17 @@ async def _answer(analytics: Analytics, question: Question) -> StatsAnswer:
     return msgspec.json.decode((await analytics.answer(question)).body, type=StatsAnswer)
 
 
-def _charted(request: StrictRequest, values: list[ValueColumn]) -> ValueColumn | None:
-    wanted = dict(page_query_pairs(request)).get("chart")
+async def _split(analytics: Analytics, question: Question, pooled: StatsAnswer) -> tuple[Question, StatsAnswer]:
+    """With what is mixed apart, as far as a question has room for groupings and an answer for rows."""
+    by = [*question.by, *pooled.mixed][:MAX_GROUPINGS]
+    if by != question.by:
+        with suppress(Problem):
+            return replace(question, by=by), await _answer(analytics, replace(question, by=by))
+    return question, pooled
+
+
+def _charted(request: StrictRequest, entry: StatisticEntry, values: list[ValueColumn]) -> ValueColumn | None:
+    wanted = dict(page_query_pairs(request)).get("chart", entry.lead)
     return next((each for each in values if each.column == wanted), values[0] if values else None)
 
 
@@ -76,7 +89,7 @@ def _charted(request: StrictRequest, values: list[ValueColumn]) -> ValueColumn |
 async def statistics(request: StrictRequest, params: Query[IndexQuery]) -> Template:
     visible_app(request.user)
     game = game_named(params.game or next(iter(GAMES)))
-    return render("stats.html", game=game, entries=_entries(game.name).values())
+    return render("stats.html", game=game, entries=_entries(game.name).values(), sql=may_ask_in_sql(request.user))
 
 
 @get("/{game:str}/{name:str}")
@@ -91,26 +104,35 @@ async def statistic(request: StrictRequest, entry: Entry, analytics: NamedDepend
         "entries": _entries(entry.game).values(),
         "has_it": [game for game in GAMES if entry.name in _entries(game)],
         "asked": asked,
+        "endings": get_args(Ended),
     }
     try:
         question = _question(request, entry)
-        answer = await _answer(analytics, question)
+        if not question.by and "card" not in asked:
+            question = replace(question, by=entry.opens_by)
+        chosen, answer = question.by, await _answer(analytics, question)
+        if "pooled" not in asked:
+            question, answer = await _split(analytics, question, answer)
     except Problem as problem:
         return render("statistic.html", problem.status, **context, answer=None, refusal=problem.detail)
     values = shown_values(entry, question)
-    shown = _charted(request, values)
+    shown = _charted(request, entry, values)
+    answered = asked | {"by": question.by}
+    context |= {"answered": answered, "split": question.by[len(chosen) :], "findings": []}
     context |= {"answer": answer, "refusal": None, "values": values, "shown": shown, "chart": None}
     if answer.rows:
-        context["head"], context["body"] = table_of(answer.rows[:MAX_ROWS], values)
+        rows = in_order(question, answer.rows, shown, asked.get("sort", [None])[0])
+        context["head"], context["body"] = table_of(question, rows[:MAX_ROWS], values, shown)
     if answer.rows and shown:
-        chart = chart_of(entry, question, answer.rows, shown)
+        context["findings"] = findings(entry, question, answer.rows, shown, answer.games)
+    if answer.rows and shown and (chart := chart_of(entry, question, rows, shown)).panels:
         digest = sha256(msgspec.json.encode(chart)).hexdigest()[:16]
         _recent_charts[app, digest] = chart
         # It can hold a name, which an erasure must not leave behind.
         asyncio.get_running_loop().call_later(KEEP_CHART_S, _recent_charts.pop, (app, digest), None)
         if len(_recent_charts) > MAX_RECENT_CHARTS:
             _recent_charts.popitem(last=False)
-        image = link(f"/stats/{entry.game}/{entry.name}/chart", asked | {"drawn": digest})
+        image = link(f"/stats/{entry.game}/{entry.name}/chart", answered | {"drawn": digest})
         context |= {"chart": chart, "image": image}
     return render("statistic.html", **context)
 
@@ -123,10 +145,11 @@ async def chart_image(
     chart = _recent_charts.get((app, asked.get("drawn", "")))
     if chart is None:
         question = _question(request, entry)
-        rows, shown = (await _answer(analytics, question)).rows, _charted(request, shown_values(entry, question))
-        if not rows or shown is None:
-            raise Problem(404, "nothing_to_chart", "No finished game passes these filters.")
-        chart = chart_of(entry, question, rows, shown)
+        rows, shown = (await _answer(analytics, question)).rows, _charted(request, entry, shown_values(entry, question))
+        if rows and shown:
+            chart = chart_of(entry, question, in_order(question, rows, shown, asked.get("sort")), shown)
+    if chart is None or not chart.panels:
+        raise Problem(404, "nothing_to_chart", "Too few finished games pass these filters.")
     try:
         image = await charts.run(draw, chart, "narrow" in asked, timeout_s=DRAW_TIMEOUT_S)
     except (TimeoutError, ChildDied):

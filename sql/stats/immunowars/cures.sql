@@ -12,10 +12,7 @@ cases AS MATERIALIZED (
 ),
 deaths AS (SELECT game, seat, true AS dead FROM facts WHERE type = 'died'),
 -- With `by=cure` each case is set against every cure of its ruleset, so that all cures have the same denominator.
-cures AS (
-    SELECT DISTINCT simulated, ruleset, cured_by AS cure FROM cases JOIN games USING (game)
-    WHERE getvariable('by_cure') IS TRUE AND cured_by IS NOT NULL
-)
+cures AS (SELECT simulated, ruleset, value AS cure FROM split_values)
 SELECT game, seat, card, cure, 1 AS cases, recovered,
        (cured_by = coalesce(cure, cured_by))::INTEGER AS cured, cured * countdowns AS countdowns_before_cure,
        (dead AND is_last AND cured_by IS NULL AND recovered = 0)::INTEGER AS died

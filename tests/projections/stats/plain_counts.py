@@ -81,6 +81,13 @@ def seat_advantage(game):
         yield seat, size(game) | {"seat": seat}, {"win_rate": (win(game, seat), 1), "wins": win(game, seat)}
 
 
+def turn_order(game):
+    first = next((fact.seat for _, fact, _ in story(game) if isinstance(fact, TurnBegan)), None)
+    for place in range(0 if first is None else game.rules.seats):
+        seat = (first + place) % game.rules.seats
+        yield seat, size(game) | {"turn_order": place}, {"win_rate": (win(game, seat), 1), "wins": win(game, seat)}
+
+
 def game_length(game):
     facts = Counter(type(fact) for _, fact, _ in story(game))
     lengths = {"mean_turns": facts[TurnBegan], "mean_moves": len(moves(game)[0]), "mean_rounds": facts[RoundScored]}

@@ -14,6 +14,7 @@ from tests.projections.stats import plain_counts as plain
 
 GENERAL = {
     "seat-advantage": plain.seat_advantage,
+    "turn-order": plain.turn_order,
     "game-length": plain.game_length,
     "score-spread": plain.score_spread,
     "comebacks": plain.comebacks,
@@ -34,7 +35,7 @@ IMMUNITY = {
 
 
 def test_no_statistic_goes_uncounted():
-    counted = {path.partition("?")[0] for path in (*GENERAL, *IMMUNITY, "card-impact")}
+    counted = {path.partition("?")[0] for path in (*GENERAL, *IMMUNITY, "card-impact", "endings")}
     assert counted == {statistic.name for statistic in (*general.STATISTICS, *immunity.STATISTICS)}
 
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from domain.match import commands
 from projections.lake.caps import Caps, PastCap
-from projections.stats import engine
+from projections.stats import formats
 from projections.stats.formats import as_file
 from projections.stats.intervals import NO_VARIATION, TOO_FEW, flag_discoveries
 from projections.stats.question import BadQuestion, read_question
@@ -169,7 +169,7 @@ def test_a_query_past_a_cap_is_told_which(league, monkeypatch):
         with pytest.raises(PastCap) as past:
             league.ask("immunity/card-impact", caps=caps)
         assert past.value.code == code
-    monkeypatch.setattr(engine, "MAX_ROWS", 52)
+    monkeypatch.setattr(formats, "MAX_ROWS", 52)
     with pytest.raises(PastCap, match="over 52 rows"):
         league.ask("immunity/card-impact?tag=league")
 
@@ -197,7 +197,12 @@ def test_a_query_past_a_cap_is_told_which(league, monkeypatch):
         ("by=tag&compare=a,a", "compare"),
         ('by=tag&compare="a,b', "compare"),
         ("by=player_count&compare=2,many", "compare"),
-        ("format=xlsx", "format"),
+        ("format=ods", "format"),
+        ("ended=badly", "ended"),
+        ("lineup=people+clever", "lineup"),
+        ("difficulty=hard", "difficulty"),
+        ("by=deck", "by"),
+        ("by=type&card=JOKER", "card"),
         ("fresh=soon", "fresh"),
     ],
     ids=lambda value: value[:30],

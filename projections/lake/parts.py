@@ -1,0 +1,155 @@
+"""The lake cut into parts, and work that is done on each part alone: here, or on any executor.
+
+A lake's file never changes, so the same work on the same part gives the same result, and that is kept.
+"""
+
+import tempfile
+import threading
+import time
+from collections import OrderedDict, deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, Future
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, NamedTuple
+from zlib import crc32
+
+import msgspec
+import polars as pl
+from msgspec import Struct
+
+from projections.lake.caps import Caps, PastCap
+from projections.lake.duck import open_duck
+from projections.lake.manifest import Segment
+from projections.lake.projector import FULL_SEGMENT_EVENTS
+from projections.lake.reading import Reader, capped
+
+FILES_PER_PART = 8  # on average
+MAX_PART_EVENTS = 4_000_000
+NEWEST_EVENTS = FULL_SEGMENT_EVENTS // 8  # a smaller segment is soon merged away
+KEPT_BYTES = 128 * 2**20
+MAX_IN_FLIGHT = 256  # on an executor
+_ENTRY_BYTES = 16_000  # what even empty frames cost
+
+Frames = dict[str, pl.DataFrame]
+# A module-level function of a reader and further arguments. It may make tables, and reads nothing but the reader.
+Work = Callable[..., Frames]
+
+
+class Part(Struct, frozen=True):
+    home: str
+    segments: tuple[Segment, ...]
+    hidden: tuple[int, ...] = ()  # games in them to leave out
+
+
+def split(segments: Iterable[Segment]) -> list[tuple[Segment, ...]]:
+    """A query for each file would cost more than its work, so a part has several.
+
+    A part ends where a file's name says so, not after a count. So a file that comes or goes moves no other's part.
+    """
+    newest: list[Segment] = []
+    growing: list[Segment] = []
+    full: list[list[Segment]] = [[]]
+    for segment in segments:
+        if segment.events < FULL_SEGMENT_EVENTS:
+            (newest if segment.events < NEWEST_EVENTS else growing).append(segment)
+            continue
+        full[-1].append(segment)
+        events = sum(each.events for each in full[-1])
+        if crc32(segment.name.encode()) % FILES_PER_PART == 0 or events >= MAX_PART_EVENTS:
+            full.append([])
+    return [tuple(part) for part in (*full, growing, newest) if part]
+
+
+def run_part(work: Work, part: Part, caps: Caps, *arguments: Any) -> Frames:
+    """The task that an executor is given. It needs the part's files, and no database."""
+    with (
+        tempfile.TemporaryDirectory(prefix="tablelog-") as spill,
+        open_duck(Path(spill), caps.memory_mb, caps.threads) as duck,
+        capped(duck, caps),
+    ):
+        return work(Reader(duck, Path(part.home), part.segments, part.hidden), *arguments)
+
+
+class _Entry(NamedTuple):
+    frames: Frames
+    files: frozenset[str]
+    size: int
+
+
+class Kept:
+    """The results that this process has had, up to a number of bytes. Those used longest ago go first."""
+
+    def __init__(self) -> None:
+        self._entries: OrderedDict[bytes, _Entry] = OrderedDict()
+        self._size = 0
+        self._lock = threading.Lock()
+
+    def get(self, key: bytes) -> Frames | None:
+        with self._lock:
+            if key not in self._entries:
+                return None
+            self._entries.move_to_end(key)
+            return self._entries[key].frames
+
+    def add(self, key: bytes, part: Part, frames: Frames) -> None:
+        size = _ENTRY_BYTES + int(sum(frame.estimated_size() for frame in frames.values()))
+        with self._lock:
+            if key not in self._entries and size <= KEPT_BYTES // 4:
+                self._entries[key] = _Entry(frames, frozenset(each.name for each in part.segments), size)
+                self._size += size
+            while self._size > KEPT_BYTES:
+                self._size -= self._entries.popitem(last=False)[1].size
+
+    def keep_only(self, files: Collection[str]) -> None:
+        """Drop whatever came from another file. It may hold a tag or a player's key that has been erased."""
+        with self._lock:
+            for key in [key for key, entry in self._entries.items() if not entry.files.issubset(files)]:
+                self._size -= self._entries.pop(key).size
+
+
+KEPT = Kept()
+
+
+class Runner:
+    """Runs one question's work. With no executor it runs in the reader's own connection, under that one's caps."""
+
+    def __init__(self, reader: Reader, caps: Caps, executor: Executor | None = None) -> None:
+        self._duck, self._caps, self._executor = reader.duck, caps, executor
+        self._deadline = time.monotonic() + caps.timeout_s
+        KEPT.keep_only({segment.name for segment in reader.segments})
+
+    def map(self, work: Work, parts: Sequence[Part], *arguments: Any) -> Iterator[Frames]:
+        """A result for each part, in their order."""
+        task = msgspec.msgpack.encode((work.__module__, work.__name__, arguments), order="sorted")
+        waiting: deque[tuple[bytes, Part, Frames | Future[Frames] | None]] = deque()
+        try:
+            for part in parts:
+                key = sha256(task + msgspec.msgpack.encode(part)).digest()
+                found: Frames | Future[Frames] | None = KEPT.get(key)
+                if found is None and self._executor is not None:
+                    found = self._executor.submit(run_part, work, part, self._caps, *arguments)
+                waiting.append((key, part, found))
+                if len(waiting) >= MAX_IN_FLIGHT:
+                    yield self._result(work, arguments, *waiting.popleft())
+            while waiting:
+                yield self._result(work, arguments, *waiting.popleft())
+        finally:
+            for key, part, left in waiting:  # what is done already counts towards the next try
+                if isinstance(left, Future) and not left.cancel() and left.done() and left.exception() is None:
+                    KEPT.add(key, part, left.result())
+
+    def _result(
+        self, work: Work, arguments: Sequence[Any], key: bytes, part: Part, found: Frames | Future[Frames] | None
+    ) -> Frames:
+        if found is None:
+            self._duck.execute("CREATE SCHEMA part; USE part")
+            found = work(Reader(self._duck, Path(part.home), part.segments, part.hidden), *arguments)
+            self._duck.execute("USE main; DROP SCHEMA part CASCADE")
+        elif isinstance(found, Future):
+            try:
+                found = found.result(min(max(self._deadline - time.monotonic(), 0), threading.TIMEOUT_MAX))
+            except TimeoutError:
+                raise PastCap.of_time(self._caps) from None
+        KEPT.add(key, part, found)
+        return found

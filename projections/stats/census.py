@@ -1,0 +1,102 @@
+"""Which games a question counts. Copies can lie in any two parts, so it is settled first, on the `games` tables."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import get_args
+
+import numpy as np
+import polars as pl
+from msgspec.structs import replace
+
+from domain.match.state import Ended
+from projections.lake import tables
+from projections.lake.cards import RULESETS, Ruleset
+from projections.lake.parts import Frames, Part, Runner, split
+from projections.lake.reading import LakeReader, Reader
+from projections.lake.source import Connection
+from projections.stats.question import Question, Selection
+from projections.stats.scope import passing_games
+
+_ENDINGS: tuple[str, ...] = get_args(Ended)
+
+
+@dataclass(frozen=True)
+class Census:
+    parts: list[Part]  # those with a game that counts, each with its copies and private games hidden; never none
+    whole: Part  # the same as one
+    games: int
+    excluded: dict[str, int]
+    rulesets: list[Ruleset]
+
+
+def passing_in_part(reader: Reader, selection: Selection) -> Frames:
+    """A few bytes for each game that passes the filters, of whatever sort."""
+    games, values = passing_games(reader.including(list(tables.KEPT_APART)), selection)
+    columns = "game, id, kind, ruleset, card_set, fingerprint, refereed_at, imported, ended"
+    reader.duck.execute(f"CREATE TABLE passing AS SELECT {columns} FROM ({games})", values)
+    marks = f"""SELECT game, epoch_us(refereed_at) AS refereed, imported,
+                       (list_position({list(_ENDINGS)}, ended) - 1)::UTINYINT AS ending,
+                       ('0x' || fingerprint[:16])::UBIGINT AS high, ('0x' || fingerprint[17:])::UBIGINT AS low
+                FROM passing"""
+    return {
+        "games": pl.DataFrame(reader.duck.sql(marks)).rechunk(),
+        "rulesets": pl.DataFrame(reader.duck.sql(RULESETS.format("FROM passing"))),
+    }
+
+
+def take_census(connection: Connection, reader: LakeReader, runner: Runner, question: Question) -> Census:
+    """The question's players are keys by now."""
+    home = str(reader.home)
+    parts = [Part(home, some) for some in split(each for each in reader.segments if each.kind == question.game)]
+    parts = parts or [Part(home, ())]
+    found = list(runner.map(passing_in_part, parts, question.selection))
+    numbers = np.repeat(np.arange(len(found), dtype=np.uint32), [each["games"].height for each in found])
+    games = pl.concat(each["games"] for each in found).with_columns(part=numbers)
+
+    private = games["game"].is_in(pl.Series(reader.hidden, dtype=pl.Int64).implode())
+    hidden, games = games.filter(private), games.filter(~private)
+    copies = _later_copies(games)
+    hidden = pl.concat([hidden, copies])
+    if copies.height:
+        games = games.filter(~pl.col("game").is_in(copies["game"].implode()))
+
+    statistic = question.statistic
+    left_out = [ended for ended, sort in tables.SORT_OF_ENDING.items() if sort not in statistic.also_counts]
+    counts = ~pl.col("ending").is_in([_ENDINGS.index(ended) for ended in left_out])
+    by_ending = Counter({_ENDINGS[ending]: count for ending, count in games["ending"].value_counts().iter_rows()})
+    excluded = {
+        "duplicate_games": copies.filter(counts).height,
+        "unreadable_games": _unreadable(connection, reader.lake, question),
+        **{f"{ended}_games": by_ending[ended] for ended in left_out},
+    }
+    hidden_in = {part: tuple(sorted(own)) for part, own in hidden.group_by("part").agg("game").iter_rows()}
+    counted = games.select(pl.col("part").filter(counts)).to_series()
+    parts = [replace(parts[number], hidden=hidden_in.get(number, ())) for number in counted.unique().sort()]
+    whole = Part(
+        home,
+        tuple(segment for part in parts for segment in part.segments),
+        tuple(game for part in parts for game in part.hidden),
+    )
+    # A ruleset names its card set, so all of its games are private or none is.
+    rulesets = pl.concat(each["rulesets"] for each in found).unique("ruleset", keep="first", maintain_order=True)
+    rulesets = rulesets.filter(~pl.col("game").is_in(pl.Series(reader.hidden, dtype=pl.Int64).implode()))
+    return Census(parts or [whole], whole, counted.len(), excluded, list(map(Ruleset._make, rulesets.iter_rows())))
+
+
+def _later_copies(games: pl.DataFrame) -> pl.DataFrame:
+    """Of games with one fingerprint, all but the one last refereed, or else the first that was recorded here."""
+    ordered = np.sort(games["high"].to_numpy())  # far quicker than hashing every game
+    repeated = pl.Series(ordered[1:][ordered[1:] == ordered[:-1]], dtype=pl.UInt64)
+    alike = games.filter(pl.col("high").is_in(repeated.implode()))
+    alike = alike.sort("refereed", "imported", "game", descending=[True, False, False], nulls_last=True)
+    return alike.filter(~pl.struct("high", "low").is_first_distinct())
+
+
+def _unreadable(connection: Connection, lake: str, question: Question) -> int:
+    [(count,)] = connection.execute(
+        "SELECT count(*) FROM lake_games l JOIN summaries s USING (game)"
+        " WHERE lake = %(lake)s AND segment IS NULL AND kind = %(kind)s"
+        " AND (%(app)s::uuid IS NULL OR app = %(app)s::uuid)",
+        {"lake": lake, "kind": question.game, "app": question.app},
+    ).fetchall()
+    return int(count)

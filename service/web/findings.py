@@ -1,0 +1,117 @@
+"""What a statistic's rows say, in a sentence or a few. A sentence claims only what the intervals bear out."""
+
+from collections.abc import Sequence
+from statistics import NormalDist
+
+from domain.match.narration import counted, listed
+from projections.stats.catalogue import STRATA, StatisticEntry, ValueColumn
+from projections.stats.question import Question
+from projections.stats.statistic import WIN_CHANCE
+from service.web.figures import Row, dimensions_of, figure, label_of, panels_of
+from service.web.wording import capital, words
+
+MAX_SENTENCES = 4
+MAX_NAMED = 3
+_NORMAL = NormalDist()
+
+
+def findings(
+    entry: StatisticEntry, question: Question, rows: Sequence[Row], shown: ValueColumn, games: int
+) -> list[str]:
+    panels, columns = panels_of(rows, shown), dimensions_of(question, rows)
+    tested = "significant" in rows[0] and shown.low == "low"
+    found = []
+    for title, own in panels.items():
+        if not any(row.get(shown.low) is not None or row.get("significant") or _constant(row, shown) for row in own):
+            continue
+        where = title.replace("\nRules", ", rules") if len(panels) > 1 else ""
+        among = _among(question, own, games if len(panels) == 1 else None)
+        if tested:
+            found.append(_placed(where, _discoveries(entry, own, columns, shown, among)))
+            continue
+        # Rows are set against each other along the last column that varies. A table's size is never crossed.
+        varying = [column for column in columns if len({row[column] for row in own}) > 1]
+        along = [column for column in varying[-1:] if column != "player_count" and not question.compare]
+        apart = [column for column in varying if column not in along]
+        groups: dict[str, list[Row]] = {}
+        for row in own:
+            if row.get(shown.low) is not None or _constant(row, shown):
+                groups.setdefault(label_of(row, apart) if apart else "", []).append(row)
+        for label, group in groups.items():
+            sentence = _difference(question, group[0], shown) if question.compare else _range(group, along, shown)
+            found.append(_placed(", ".join(filter(None, (where, label))), sentence))
+    if len(found) > MAX_SENTENCES:
+        return [*found[: MAX_SENTENCES - 1], f"The table has {counted(len(found) - MAX_SENTENCES + 1, 'more group')}."]
+    return found or [f"Too few games to say: no figure from {_these(games)} has an interval yet."]
+
+
+def _these(games: int) -> str:
+    return "this one game" if games == 1 else f"these {games:,} games"
+
+
+def _among(question: Question, rows: Sequence[Row], games: int | None) -> str:
+    """With several panels, a panel's games are known only where its groups share none."""
+    if games is None and not question.compare and set(question.by) <= {*STRATA, "type", "card"}:
+        most: dict[tuple[object, ...], int] = {}
+        for row in rows:
+            group = tuple(row[name] for name in question.by if name in STRATA)
+            most[group] = max(most.get(group, 0), row["games"])
+        games = sum(most.values())
+    return "" if games is None else f" in {_these(games)}"
+
+
+def _placed(where: str, sentence: str) -> str:
+    return f"{capital(where)}: {sentence}" if where else sentence
+
+
+def _constant(row: Row, shown: ValueColumn) -> bool:
+    return shown.low == "low" and str(row.get("reason")).startswith("Every game") and row[shown.column] is not None
+
+
+def _amount(row: Row, shown: ValueColumn) -> str:
+    value = figure(row[shown.column], shown.unit) + " points" * (shown.unit == WIN_CHANCE)
+    if row.get(shown.low) is None:
+        return f"{value} in every game" if _constant(row, shown) else value
+    return f"{value} ({figure(row[shown.low], shown.unit)} to {figure(row[shown.high], shown.unit)})"
+
+
+def _discoveries(
+    entry: StatisticEntry, rows: Sequence[Row], columns: Sequence[str], shown: ValueColumn, among: str
+) -> str:
+    noun = words(columns[-1]) if columns else "group"
+    noun = f"card {noun}" if noun in ("type", "rank", "suit") else noun if noun in ("card", "face") else "group"
+    even = 0.0 if shown.column == "difference" else entry.no_effect or 0.0
+    flagged = sorted((row for row in rows if row["significant"]), key=lambda row: -abs(row[shown.column] - even))
+    if not flagged:
+        return f"No {noun} stands out{among}."
+    named = [f"{label_of(row, columns)} at {_amount(row, shown)}" for row in flagged[:MAX_NAMED]]
+    more = [f"{len(flagged) - MAX_NAMED} more"] if len(flagged) > MAX_NAMED else []
+    return f"What stands out{among}: {listed([*named, *more])}."
+
+
+def _difference(question: Question, row: Row, shown: ValueColumn) -> str:
+    assert question.compare is not None
+    a, b = question.compare
+    if row.get(shown.low) is None or row[shown.low] <= 0 <= row[shown.high]:
+        return f"No clear difference between {a} and {b}: {_amount(row, shown)}."
+    return f"{capital(a)} is {'above' if row[shown.column] > 0 else 'below'} {b}: {_amount(row, shown)}."
+
+
+def _range(rows: Sequence[Row], along: Sequence[str], shown: ValueColumn) -> str:
+    if len(rows) == 1:
+        which = f" for {label_of(rows[0], along)}" if along else ""
+        return f"{shown.title}{which}: {_amount(rows[0], shown)}."
+    lowest, *_, highest = sorted(rows, key=lambda row: row[shown.column])
+    low, high = lowest[shown.column], highest[shown.column]
+    # The two ends of many rows differ by luck alone. So their intervals, widened for every pair, must not meet.
+    widening = _NORMAL.inv_cdf(1 - 0.05 / (len(rows) * (len(rows) - 1))) / _NORMAL.inv_cdf(0.975)
+    reach = (lowest[shown.high] - low if lowest[shown.high] is not None else 0) + (
+        high - highest[shown.low] if highest[shown.low] is not None else 0
+    )
+    if high - low <= widening * reach:
+        ends = f"{figure(low, shown.unit)} to {figure(high, shown.unit)}"
+        return f"{shown.title} runs from {ends}, with no clear difference by {words(along[0])}."
+    return (
+        f"{shown.title} runs from {_amount(highest, shown)} for {label_of(highest, along)} "
+        f"down to {_amount(lowest, shown)} for {label_of(lowest, along)}."
+    )
