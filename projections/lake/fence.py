@@ -5,6 +5,7 @@ settings deny every file but the lake's, the network and extensions, and are loc
 they let a query read whole lake files, with games that its caller may not see, and write to those files.
 """
 
+import glob
 import json
 import re
 from collections.abc import Collection, Iterator
@@ -25,7 +26,8 @@ DENIED_FUNCTIONS = frozenset(
 
 def lock(duck: Duck, files: Collection[str]) -> None:
     """From here on the connection can open these files and its own spill, and nothing else."""
-    duck.execute("SET allowed_paths = ?::VARCHAR[]", [list(files)])
+    # It checks a path both as a pattern and as the file that the pattern finds.
+    duck.execute("SET allowed_paths = ?::VARCHAR[]", [list({*files, *map(glob.escape, files)})])
     for setting in (
         "allow_community_extensions",
         "allow_persistent_secrets",

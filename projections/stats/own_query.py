@@ -20,6 +20,7 @@ from projections.stats.formats import MAX_ROWS, as_file, frame_of
 
 MAX_BYTES = 32 * 2**20  # of an answer's values, as text
 _MAX_MESSAGE = 1_000
+_OUR_LINE = re.compile(r'\s*LINE 1: [^\n]*"the answer".*', re.DOTALL)  # a pointer into the statement round the query
 _PLAIN_TYPE = re.compile(r"(BOOLEAN|U?(TINY|SMALL|BIG)INT|U?INTEGER|FLOAT|DOUBLE|VARCHAR)(\[\])*")
 _TIME_TYPE = re.compile(r"DATE|TIMESTAMP( WITH TIME ZONE)?")
 _NESTED_TYPE = re.compile(r"JSON|(STRUCT|MAP|TUPLE).*|.*\]")
@@ -37,7 +38,8 @@ def run_query(
         except (duckdb.InterruptException, duckdb.OutOfMemoryException, duckdb.IOException):
             raise
         except duckdb.Error as error:
-            raise BadSql(str(error).replace(str(folder.path), "lake")[:_MAX_MESSAGE]) from None
+            message = _OUR_LINE.sub("", str(error)).replace(str(folder.path), "lake")
+            raise BadSql(message[:_MAX_MESSAGE]) from None
     if format_name != "json":
         return as_file(rows, format_name), reader.as_of
     found = rows.to_dicts()

@@ -45,7 +45,7 @@ def test_games_that_never_finished_are_counted_apart(log, monkeypatch):
 
 def test_games_of_two_lengths_are_mixed_until_they_are_split(log):
     for rounds in (1, 3) * 6:
-        log.start("domination", 2, options={"rounds": rounds}, bots=["greedy", "greedy"]).play().save()
+        log.start("domination", 3, options={"rounds": rounds}, bots=["greedy"] * 3).play().save()
     log.catch_up()
     assert log.ask("domination/game-length").mixed == ["rounds"]
     assert log.ask("domination/disputes").mixed == []
@@ -81,14 +81,16 @@ def test_groups_that_are_alike_are_seldom_called_mixed():
 def test_a_quantiles_interval_covers():
     luck = Random(2)
     games = pl.DataFrame(
-        [(row, luck.random(), 1) for row in range(400) for _ in range(60)], ["row", "the value", "Σgames"], orient="row"
+        [(row, luck.random(), 1) for row in range(400) for _ in range(150)],
+        ["row", "the value", "Σgames"],
+        orient="row",
     )
     found = quantiles_of(
         games, ["row"], [Quantile("half", "", 0.5), Quantile("most", "", 0.9), Quantile("all", "", 0.99)]
     )
     for name, truth in (("half", 0.5), ("most", 0.9)):
         assert 0.93 <= ((found[f"{name}_low"] <= truth) & (truth <= found[f"{name}_high"])).mean() <= 0.99
-    assert found["all_high"].null_count() == 400  # 60 games cannot bound it
+    assert found["all_high"].null_count() == 400  # 150 games cannot bound it
 
 
 @pytest.fixture(scope="module")

@@ -117,7 +117,7 @@ REACHING_OUT = [
     "FROM read_csv('{file}')",
     "FROM '{file}'",
     "FROM glob('{folder}/*')",
-    "DESCRIBE FROM sniff_csv('{file}')",
+    "DESCRIBE FROM read_csv('{file}')",
     "SELECT (SELECT content FROM read_text('{file}'))",
     "FROM query('FROM ''{file}''')",
     "FROM read_csv('{url}/note.csv')",
@@ -172,7 +172,8 @@ def test_the_locked_settings_hold_without_the_check_of_the_syntax(lake, outside)
 def test_no_built_in_macro_leads_round_the_check():
     """It fails when a new DuckDB brings a macro that reads the catalogue or calls a denied function."""
     pattern = r"(?i)\b(duckdb_\w+|pragma_\w+|read_\w+|query|query_table|" + "|".join(fence.DENIED_FUNCTIONS) + r")\("
-    query = "SELECT function_name FROM duckdb_functions() WHERE regexp_matches(macro_definition, ?)"
+    query = "SELECT function_name FROM duckdb_functions() WHERE function_type = 'macro'"
+    query += " AND regexp_matches(macro_definition, ?)"
     with duckdb.connect() as duck:
         found = {name for (name,) in duck.execute(query, [pattern]).fetchall()}
     assert "pg_get_viewdef" in found

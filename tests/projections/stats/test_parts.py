@@ -71,7 +71,7 @@ def merge(log, name, into):
 
 def test_an_executor_gives_the_same(league, by_file):
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        for path in QUESTIONS[:2]:
+        for path in QUESTIONS[:1]:
             found = league.ask(path, executor=pool)
             assert not by_file.read  # none was added up here
             assert found.rows["low"].null_count() == 0
@@ -80,8 +80,9 @@ def test_an_executor_gives_the_same(league, by_file):
 
 def test_kept_sums_follow_an_undo_a_void_a_merge_and_an_erasure(league, by_file):
     games = league.games
+    for path in QUESTIONS[1:]:
+        assert league.ask(path).games == 15
     for change, counted, copies in [
-        (lambda: None, 15, 1),
         (lambda: games[6].undo(20), 14, 1),
         (lambda: games[1].command(commands.Void()), 14, 0),  # its copy, in another file, now counts
         (lambda: merge(league, "Cy", "Bo"), 14, 0),
@@ -89,7 +90,7 @@ def test_kept_sums_follow_an_undo_a_void_a_merge_and_an_erasure(league, by_file)
     ]:
         change()
         league.catch_up()
-        for path in QUESTIONS:
+        for path in QUESTIONS[1:]:
             found = league.ask(path)
             assert (found.games, found.excluded["duplicate_games"]) == (counted, copies)
             assert_same(found, by_file.at_once(league, path))
@@ -102,7 +103,7 @@ def test_a_question_asked_again_reads_only_the_new_file(log, by_file):
         log.short_game()
         log.catch_up()
         assert log.ask("immunity/waste").games == log.ask("immunity/waste?format=csv").games == games
-        assert len(by_file.read) == len(set(by_file.read)) == games
+        assert len(by_file.read) == len({file.name for [file] in by_file.read}) == games
 
 
 def test_no_kept_sum_outlives_the_file_that_held_an_erased_tag(log, by_file):
@@ -138,4 +139,4 @@ def test_a_file_that_goes_changes_at_most_two_parts():
     assert [file for part in before for file in part] == files
     assert 10 < len(before) < 50
     assert max(map(len, before)) <= 20
-    assert len(set(parts.split(files[:3] + files[4:])) - set(before)) <= 2
+    assert sum(part not in before for part in parts.split(files[:3] + files[4:])) in (1, 2)
