@@ -38,7 +38,7 @@ def card_rows(connection: Connection, rulesets: Sequence[Ruleset]) -> Iterator[C
                 ruleset,
                 card_set,
                 card,
-                rules.card_title(card),
+                definition.name if definition else _without_article(rules.card_title(card)),
                 traits.get("type"),
                 traits.get("rank"),
                 traits.get("suit"),
@@ -46,6 +46,11 @@ def card_rows(connection: Connection, rulesets: Sequence[Ruleset]) -> Iterator[C
                 [ability.name for ability in getattr(definition, "abilities", ())],
                 definition,
             )
+
+
+def _without_article(title: str) -> str:
+    bare = title.removeprefix("the ").removeprefix("a ")
+    return bare[:1].upper() + bare[1:]
 
 
 def cards_of(connection: Connection, duck: Duck, games: str) -> list[CardRow]:

@@ -19,7 +19,7 @@ def with_card_names(cards: Sequence[CardRow], rows: pl.DataFrame) -> pl.DataFram
     """Adds `card_name`, `cure_name` and `ability_name`, as the row's ruleset has them."""
     # A row that compares two rulesets names neither.
     by_id, exact = {card.card: card for card in cards}, {(card.ruleset, card.card): card for card in cards}
-    rulesets = rows["ruleset"] if "ruleset" in rows.columns else [None] * rows.height
+    rulesets = rows["ruleset"] if "ruleset" in rows.columns else [""] * rows.height
     names: dict[str, list[str | None]] = {}
     for column in (column for column in CARD_COLUMNS if column in rows.columns):
         found = [exact.get(key) or by_id.get(key[1]) for key in zip(rulesets, rows[column], strict=True)]

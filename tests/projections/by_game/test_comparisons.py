@@ -56,7 +56,11 @@ def test_two_versions_of_a_set_are_compared(log):
     log.catch_up()
     [row] = log.rows("immunowars/immunity-rate?by=card_set&compare=own@2,own@1")
     old, new = log.rows("immunowars/immunity-rate?by=card_set")
-    assert (row["ruleset"], row["value_a"], row["value_b"]) == ("v1", new["rate"], old["rate"])
+    assert (row["ruleset"], row["value_a"], row["value_b"]) == (
+        f"v{log.games[0].rules.version}",
+        new["rate"],
+        old["rate"],
+    )
 
 
 def test_card_impact_counts_no_trap_that_went_back_and_no_card_taken_after_a_peek(log):

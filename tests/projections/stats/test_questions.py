@@ -153,7 +153,10 @@ def test_two_versions_of_a_card_set_are_kept_apart_and_can_be_compared(log):
     assert len(log.rows("immunowars/game-length")) == 3
     [row] = log.rows(f"immunowars/game-length?by=card_set&compare={starter.name}@2,{starter.name}@1")
     turns = [game.match.state.turn for game in log.games]
-    assert (row["ruleset"], row["difference"]) == ("v1/mode=blitzkrieg", turns[2] - turns[1])
+    assert (row["ruleset"], row["difference"]) == (
+        f"v{log.games[0].rules.version}/mode=blitzkrieg",
+        turns[2] - turns[1],
+    )
 
 
 def test_false_discoveries_are_controlled_within_each_family():
