@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from projections.stats.catalogue import catalogue
 from service.web.charts import draw
-from service.web.figures import Chart, Panel, Point
+from service.web.figures import LONG_PANEL, Chart, Panel, Point
 from tests.support.postgres import fresh_database
 from tests.support.server import ok, running_server
 from tests.web.console import DESKTOP, Forms, Visitor, text_of
@@ -37,7 +37,7 @@ def test_the_demos_link_opens_signed_in_and_a_chart_is_filtered(chromium, demo):
         page.fill("[name=player_count]", "3")
         page.click("text=Apply")
 
-        page.wait_for_url("**/stats/immunity/seat-advantage?player_count=3")
+        page.wait_for_url("**/stats/immunity/seat-advantage?player_count=3*")
         expect(page.locator("#counted")).to_have_text("4 finished games")
         expect(page.locator("#result .badge")).to_have_text("Simulated")
         expect(page.locator(".definition")).to_contain_text("How often each seat wins")
@@ -61,8 +61,29 @@ def test_every_statistic_in_the_catalogue_has_a_page_and_a_chart(demo):
         needed = {each.name: "greedy-bot-0" for each in entry.parameters if each.required}
         response = browser.http.get(f"/stats/{entry.game}/{entry.name}", params=needed)
         assert response.status_code == 200, entry.name
-        if ok(demo.admin.get(entry.path, **needed))["rows"] and entry.values:
+        assert 'class="finding"' in response.text, entry.name
+        if 0 < len(ok(demo.admin.get(entry.path, **needed))["rows"]) < LONG_PANEL and entry.values:
             assert 'id="chart"' in response.text, entry.name
+
+
+def test_card_impact_from_a_few_games_claims_nothing(demo):
+    browser = Forms(demo, demo.admin)
+    opening, cards = (browser.http.get(f"/stats/immunity/card-impact{query}").text for query in ("", "?by=card"))
+    assert re.findall(r"<tr><td>(\w+)</td>", opening) in (["joker", "plain"], ["plain", "joker"])
+    assert "Too few games to say: no figure from these 6 games has an interval yet." in text_of(cards)
+    assert 'id="chart"' not in cards
+    assert cards.count("(no interval)") >= 53
+    assert "<td>J♠</td>" in cards
+
+
+def test_a_query_is_run_from_its_page_by_those_who_may(demo):
+    browser = Forms(demo, demo.admin.new_key("analyst"))
+    assert "abandoned_seats" in browser.http.get("/stats/sql").text
+    found = browser.http.post("/stats/sql", data={"sql": "SELECT count(*) AS n, '<b>' AS text FROM games"})
+    assert "<td>24</td><td>&lt;b&gt;</td>" in found.text
+    refusal = browser.http.post("/stats/sql", data={"sql": "SELECT colour FROM games"})
+    assert (refusal.status_code, "SELECT colour FROM games</textarea>" in refusal.text) == (400, True)
+    assert Forms(demo, demo.admin.new_key("app")).http.get("/stats/sql").status_code == 403
 
 
 def test_a_comparison_is_charted_by_a_worker_that_did_not_render_its_page(demo):
