@@ -39,6 +39,7 @@ _CAUSES: list[tuple[str, Callable[[re.Match[str]], str]]] = [
 _MISSING = re.compile(r"(?:`[^`]*`: )?Object missing required field `(?P<path>[^`]+)`\.?")
 _FIELD_FIRST = re.compile(r"`(?P<path>[^` ]+)`: (?P<cause>.*?)\.?", re.DOTALL)
 _FIELD_LAST = re.compile(r"(?P<cause>.*?) - at `(?P<path>[^` ]+)`.*", re.DOTALL)
+_MOVE_TYPES = re.compile(r": (?:its move is )?`\w+`(?:, `\w+`)*\.$")  # a closing list of what a program could send
 _TOKEN = re.compile(
     r"""(?P<quoted>(?<!\w)'[^']*'(?!\w))|`(?P<code>[^`]*)`|\b[Ss]eats? (?P<seats>\d{1,2}(?:, \d{1,2})*)\b|[\w#-]+"""
 )
@@ -53,7 +54,7 @@ def in_words(detail: str, names: Sequence[str] = (), rules: Rules[Any] | None = 
             if cause := re.fullmatch(pattern, found["cause"], re.DOTALL):
                 return f"{_label(found['path'])} {reword(cause).replace('`', '')}."
         return f"{_label(found['path'])}: {found['cause'].replace('`', '')}."
-    return capital(_TOKEN.sub(_rewording(names, rules), detail))
+    return capital(_TOKEN.sub(_rewording(names, rules), _MOVE_TYPES.sub(".", detail) if rules else detail))
 
 
 def explain(problem: Problem, names: Sequence[str] = (), rules: Rules[Any] | None = None) -> str:
@@ -94,7 +95,8 @@ def _rewording(names: Sequence[str], rules: Rules[Any] | None) -> Callable[[re.M
         if found["quoted"]:  # what the person typed
             return found[0]
         if found["code"] is not None:
-            return words(found["code"].removeprefix("options.")) if rules else found["code"]
+            in_a_file = rules is None and not found["code"].startswith("options.")  # a column is named as it is typed
+            return found["code"] if in_a_file else words(found["code"].removeprefix("options."))
         if found["seats"]:
             seats = [int(each) for each in found["seats"].split(", ")]
             return ", ".join(names[seat] for seat in seats) if max(seats) < len(names) else found[0]
@@ -102,7 +104,8 @@ def _rewording(names: Sequence[str], rules: Rules[Any] | None) -> Callable[[re.M
             return found[0]
         card, mark, copy = found[0].partition("#")
         if rules and card in cards:
-            return f"{rules.card_title(card)} {mark}{copy}".rstrip()
+            title, owned = rules.card_title(card), found.string.endswith("'s ", 0, found.start())
+            return f"{title.removeprefix('the ') if owned else title} {mark}{copy}".rstrip()
         return card_title(card) if with_pack and card in PACK else found[0]
 
     return reword

@@ -9,7 +9,7 @@ import pytest
 from domain.registry import GAMES
 from tests.support.server import ok
 from tests.web.console import Forms, text_of
-from tests.web.tables import domination, immunity, immunowars
+from tests.web.tables import domination, immunity, immunowars, reveal
 
 
 def refusal(response):
@@ -121,3 +121,17 @@ def test_cards_are_worded_from_their_data_for_the_api_too(server, app):
     assert germ["properties"] == ["50 attack", "100 HP"]
     page = text_of(Forms(server, app.new_game("immunomon", card_set="no-text@1").spectator).page("/cards"))
     assert all(each in page for each in words)
+
+
+def test_a_card_entered_twice_is_refused_with_no_version_that_the_game_lacks(app):
+    game = domination(app, deal=[])
+    batch = {"moves": [{"move": reveal("2S 3S 4S")}, {"move": reveal("2S 3H 4H")}]}
+    assert refusal(game.referee.post(f"{game.path}/moves/batch", batch)).endswith("in an earlier one of these moves.")
+    assert refusal(game.move(0, reveal("2S 2S 4S"))) == "2S is listed 2 times, and the pack has only 1."
+
+    game = domination(app)
+    edits = [
+        {"version": 2, "replace": {"move": reveal("2S 3S 5S")}},
+        {"version": 4, "replace": {"move": reveal("2C 3C 2H")}},
+    ]
+    assert refusal(game.command(game.referee, "corrections", edits=edits, reason="r")).endswith("at version 3.")

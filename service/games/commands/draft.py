@@ -1,6 +1,7 @@
 """The events of one command, decided and hashed but not yet stored."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -12,6 +13,7 @@ from domain.match.decide import decide
 from domain.match.events import Event, EventOf, canonical, event_type
 from domain.match.match import rewinds
 from domain.match.moves import Command
+from domain.refusal import Refusal
 from projections.snapshots import SNAPSHOT_EVERY, take_snapshot
 from projections.summary import changes_summary, summarise
 from service import clock
@@ -19,6 +21,8 @@ from service.games.cache.history import PackedEvents
 from service.games.game import Game
 from service.store.appends import Append, SideWrites, StoredText
 from service.store.idempotency import IdempotencyKey
+
+_CAME_OUT = re.compile(r"came out at version (\d+)")
 
 
 class Draft:
@@ -78,17 +82,21 @@ class Draft:
         waiver: bool = False,
     ) -> Event:
         match, dealer, at = self.match, self.game.dealer, recorded_at or clock.now()
-        command, facts = decide(
-            match,
-            seat,
-            command,
-            dealer,
-            self.history,
-            dry_run=self.dry_run,
-            waiver=waiver,
-            at=at,
-            replayed=bool(replays),
-        )
+        try:
+            command, facts = decide(
+                match,
+                seat,
+                command,
+                dealer,
+                self.history,
+                dry_run=self.dry_run,
+                waiver=waiver,
+                at=at,
+                replayed=bool(replays),
+            )
+        except Refusal as refusal:
+            refusal.detail = _CAME_OUT.sub(self._where_it_came_out, refusal.detail)
+            raise
         version = match.version
         digests = {field: self._store_text(field, seat, text) for field, text in texts.items()} if texts else None
         event: Event = EventOf(
@@ -108,6 +116,13 @@ class Draft:
         event_hash = link(previous, inner_digest(event_salt(dealer.seed(match.epoch), version), body))
         self.take(event, body, event_hash, awaited(match))
         return event
+
+    def _where_it_came_out(self, found: re.Match[str]) -> str:
+        """A refusal stores none of this draft, so the versions in it are ones that the game will not have."""
+        event = next((each for each in self._added if each.version == int(found[1])), None)
+        if event is None:
+            return found[0]
+        return f"came out at version {event.replays}" if event.replays else "came out in an earlier one of these moves"
 
     def take(self, event: Event, body: bytes, event_hash: bytes, then: Awaited) -> None:
         self._added.append(event)
