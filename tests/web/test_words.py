@@ -23,7 +23,8 @@ def refusals(game):
                 try:
                     decide(then.match.copy(), seat, move, then.dealer)
                 except Refusal as refusal:
-                    yield refusal.detail
+                    if refusal.code != "unknown_card":  # that one quotes what was typed
+                        yield refusal.detail
 
 
 @pytest.mark.parametrize("kind", GAMES)
