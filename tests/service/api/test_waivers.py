@@ -144,3 +144,17 @@ def test_two_seats_that_never_came_forfeit_on_a_sheet_of_immunomon(app):
     sheet = "game,immunomon\nplayers,Ana,Bo,Cy,Di\nseat,type,reason\nBo,forfeit,Absent\nCy,forfeit,Absent\n"
     view = imported(app, sheet)
     assert (view["left"], view["proposals"], view["status"]) == ([1, 2], [], "playing")
+
+
+def test_statistics_count_a_game_with_a_waiver_and_can_leave_it_out(app, game):
+    def counted(**filters):
+        return ok(app.get("/v1/stats/immunity/immunity-rate", fresh="true", **filters))["games"]
+
+    ok(enter(game, play("5H", 1), waiver=WHY))
+    ok(game.command(game.referee, "finish", reason="The hall closes"))
+    assert [counted(), counted(waived="true"), counted(waived="false")] == [1, 1, 0]
+    assert [counted(ended="time"), counted(ended="played_out")] == [1, 0]
+    game.undo(3)
+    ok(enter(game, play("8D", 0)))
+    ok(game.command(game.referee, "finish", reason="The hall closes"))
+    assert [counted(waived="true"), counted(waived="false")] == [0, 1]
