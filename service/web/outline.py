@@ -56,7 +56,8 @@ def outline_of(rules: Rules[Any], events: Sequence[Event]) -> Outline:
                 found.rulings[event.version] = found.rulings[event.replays].copy()
         if event.version in void or not is_play(event.facts):
             continue
-        found.last_entry = event.version
+        if event.type != "result":  # which no undo takes back
+            found.last_entry = event.version
         if event.type in _REFEREES_ENDINGS and any(
             isinstance(fact, Finished | Abandoned | Voided) for fact in event.facts
         ):

@@ -45,7 +45,7 @@ def test_an_organiser_goes_from_results_to_a_shared_table_on_a_phone(visit, app)
 
     page.goto("/players?q=bo")
     tap(page, "#players a")
-    tap(page, "#doubles button")
+    tap(page, "#doubles button:has-text('Lind')")
     page.wait_for_selector("#tap-shield", state="hidden")
     assert "who then has 2 games" in confirm(page)
     expect(page.locator("#form")).to_contain_text("Won 1 of the last 2")
@@ -89,6 +89,9 @@ def test_the_form_takes_each_sort_of_result_once(server, app):
     for each in games:
         for tab in ("", "/log", "/disputes", "/manage", "/check"):
             assert browser.http.get(f"/games/{each['id']}{tab}").status_code == 200
+    table = text_of(browser.http.get(f"/games/{games[2]['id']}").text)
+    assert "No moves were recorded. A ★ B" in table
+    assert "Undo last entry" not in table
 
 
 def test_a_new_game_and_a_sheet_ask_which_namesake_is_meant(server, app):
@@ -101,7 +104,7 @@ def test_a_new_game_and_a_sheet_ask_which_namesake_is_meant(server, app):
     assert re.findall(r'id="link-(.*?)"', links) == ["referee", "spectator"]
     sheet = {"file": ("s.csv", walkover(players="Sam,Di"))}
     assert "Which Sam?" in browser.http.post("/import", files=sheet).text
-    assert "was imported" in browser.http.post("/import", files=sheet, data={"which-0": "u1"}).text
+    assert "was imported" in browser.http.post("/import", files=sheet, data={"which-0": "u1", "confirmed": "yes"}).text
     seated = [[player["id"] for player in each["players"]] for each in ok(app.get("/v1/games"))["games"]]
     assert seated[:2] == [["u1", "u3"], ["u3", "u2"]]
 

@@ -51,6 +51,7 @@ def _draft(written: Written, known: KnownPlayers, app: str, actor: str) -> Draft
         game=result.game,
         players=list(draft.game.players),
         scores=result.scores or None,
+        places=result.places or None,
         winners=list(draft.match.state.winners),
         played_at=datetime.fromisoformat(result.played_at) if result.played_at else None,
         tags=result.tags,

@@ -9,7 +9,7 @@ from domain import strict_json
 from service.access.callers import Caller
 from service.club.results import cells
 from service.club.results.drafts import Drafted, draft_results
-from service.club.results.repeats import find_repeats
+from service.club.results.repeats import Repeat, find_repeats
 from service.club.results.shapes import EnteredResults, NewResult, Reading, ResultsQuery, Written
 from service.club.results.table import read_results
 from service.files.times import TimeReader
@@ -20,7 +20,7 @@ from service.store.idempotency import IdempotencyKey, once
 from service.workers import WorkerPool
 
 _JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*+\{")
-_Stored = list[tuple[str, bool]]  # each result's id, and whether it is new
+_Stored = list[tuple[str, bool, str | None]]  # each result's id, whether it is new, and a game that it is like
 
 
 def is_one_result(body: bytes) -> bool:
@@ -77,11 +77,17 @@ class ResultEntry:
         skips_repeats: bool,
         dry_run: bool,
     ) -> EnteredResults:
-        work = partial(_append_new, app=app, drafts=drafts, skips_repeats=skips_repeats, dry_run=dry_run)
+        work = partial(_append_new, app=app, drafts=drafts, tz=reading.tz, skips_repeats=skips_repeats, dry_run=dry_run)
         stored = msgspec.json.decode(await once(self._database, None if dry_run else key, work), type=_Stored)
         results = [draft.shown for draft in drafts]
-        for result, (game_id, created) in zip(results, stored, strict=True):
-            result.id, result.created = None if dry_run and created else game_id, created
+        for result, (game_id, created, like) in zip(results, stored, strict=True):
+            result.id, result.created, result.like = None if dry_run and created else game_id, created, like
+        if alike := [str(result.row) for result in results if result.like]:
+            reading.notes.append(
+                f"A result with the same players and outcome is here already, with other tags or another time, for "
+                f"{'row' if len(alike) == 1 else 'rows'} {', '.join(alike)}. "
+                "If it is the same game, it would count twice."
+            )
         new = {player.id: player.name for each in results for player in each.players if not known.is_stored(player.id)}
         return EnteredResults(
             id=None,
@@ -98,15 +104,20 @@ class ResultEntry:
 
 
 async def _append_new(
-    connection: Connection, app: str, drafts: list[Drafted], skips_repeats: bool, dry_run: bool
+    connection: Connection, app: str, drafts: list[Drafted], tz: str, skips_repeats: bool, dry_run: bool
 ) -> str:
-    repeats: list[str | None] = [None] * len(drafts)
+    repeats: list[Repeat | None] = [None] * len(drafts)
     if skips_repeats:
         # Two copies of a file that arrive together take turns. The append lock would hold up every app's moves.
         await connection.execute("SELECT pg_advisory_xact_lock(7461627, hashtext(%s))", (app,))
-        repeats = await find_repeats(connection, app, drafts)
-    new = [draft.append for draft, repeat in zip(drafts, repeats, strict=True) if repeat is None]
+        repeats = await find_repeats(connection, app, drafts, tz)
+    stored: _Stored = [
+        (repeat.game, False, None)
+        if repeat and repeat.certain
+        else (draft.append.game, True, repeat.game if repeat else None)
+        for draft, repeat in zip(drafts, repeats, strict=True)
+    ]
+    new = [draft.append for draft, (_, is_new, _) in zip(drafts, stored, strict=True) if is_new]
     if new and not dry_run:
         await connection.execute(APPEND, payload(new))
-    stored = [(repeat or draft.append.game, repeat is None) for draft, repeat in zip(drafts, repeats, strict=True)]
     return msgspec.json.encode(stored).decode()

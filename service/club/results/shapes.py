@@ -62,7 +62,10 @@ class Reading(Struct):
 
 
 class StoredResult(Struct):
-    """`created` is false if it was already here. A dry run gives no `id` to a new one."""
+    """`created` is false if it was already here. A dry run gives no `id` to a new one.
+
+    `like` is a stored result that differs from a new one only in its tags, or by less than a day.
+    """
 
     id: str | None
     created: bool
@@ -70,9 +73,11 @@ class StoredResult(Struct):
     game: str
     players: list[Player]
     scores: list[int] | None
+    places: list[int] | None
     winners: list[int]
     played_at: datetime | None
     tags: list[str]
+    like: str | None = None
 
 
 class EnteredResults(Struct):

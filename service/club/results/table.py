@@ -7,6 +7,9 @@ from typing import Any, NamedTuple
 
 from domain import strict_json
 from domain.match.commands import Place, Points
+from domain.match.rules import Rules
+from domain.opening import game_named
+from domain.refusal import Refusal
 from domain.strict_json import Malformed
 from service.club.results import cells
 from service.club.results.columns import OF_GAME, find_columns
@@ -95,10 +98,8 @@ class _Table:
         last_key, last_row = None, 0
         for row, of_game in rows:
             with at_row(row.number):
-                key = (
-                    self._played_at(of_game),
-                    *(_plain(of_game.get(what, "")) for what in ("game", "round", "table")),
-                )
+                game = cells.read_game(of_game["game"]) if "game" in of_game else None
+                key = (self._played_at(of_game), game, *(_plain(of_game.get(what, "")) for what in ("round", "table")))
             if key != last_key or row.number > last_row + 1:
                 runs.setdefault(key, []).append([])
             runs[key][-1] += self._seats(row, of_game)
@@ -140,8 +141,21 @@ class _Table:
             if "round" in first:
                 tags.append(f"round-{_plain(first['round'])}")
             named = {"game": cells.read_game(first["game"]), "players": players, "tags": [*dict.fromkeys(tags)]}
+            if not self._columns.row_is_game:
+                _check_grouping(game_named(cells.read_game(first["game"])), seats)
             result: NewResult = strict_json.convert(fields | named | {"played_at": self._played_at(first)}, NewResult)
             return result
+
+
+def _check_grouping(game: type[Rules[Any]], seats: Sequence[_Seat]) -> None:
+    """A slip in one cell moves its row to another game, so a wrong count says which rows were read as one."""
+    if not game.min_seats <= len(seats) <= game.max_seats:
+        rows = ", ".join(str(seat.row) for seat in seats[:20])
+        raise Refusal(
+            "invalid_player_count",
+            f"{game.title} takes {game.min_seats} to {game.max_seats} players, not {len(seats)}. The rows of one game "
+            f"must agree in date, game, round and table, and no other game's may. Those that agree here: {rows}.",
+        )
 
 
 def _picked(columns: dict[str, str], row: Row) -> dict[str, str]:

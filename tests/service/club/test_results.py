@@ -143,6 +143,16 @@ def test_every_layout_gives_the_same_games(app, file):
     assert stored(app) == RIGHT
 
 
+def test_a_file_sent_again_from_another_zone_adds_nothing_and_with_a_new_tag_is_pointed_out(app):
+    ids = ok(send(app, BY_PLAYER, tz="America/Chicago"))["ids"]
+    assert ok(send(app, BY_PLAYER))["ids"] == ids
+    tagged = ok(send(app, BY_GAME, tags="night", dry_run="true"))
+    assert [(each["created"], each["like"]) for each in tagged["results"]] == [(True, each) for each in ids]
+    assert "rows 2, 3" in tagged["notes"][-1]
+    next_day = ok(send(app, BY_GAME.replace("7.3.", "8.3."), tz="America/Chicago"))
+    assert [(each["created"], each["like"]) for each in next_day["results"]] == [(True, None)] * 2
+
+
 def test_a_file_sent_again_adds_nothing_whoever_sends_it_and_however_it_is_laid_out(server, app):
     referee = server.admin.new_key("referee", app=app.app)
     with ThreadPoolExecutor(4) as pool:
@@ -186,6 +196,7 @@ Round,Game,Player 1,Player 2,Winner,Snacks
         ("Kai", "ida", 6),
         ("2025-03-07,Immunity,2,Max", "3/4/2025,Immunity,2,Max", 8),
         ("Immunity,2,Max", "Immunity,3,Max", 7),
+        ("Domination,1,Ida", "Domination,l,Ida", 4),
         ("Max,9\n", "Max,9\n2025-03-07,Domination,1,Ned,4\n2025-03-07,Domination,1,Oda,5\n", 9),
     ],
 )
