@@ -40,6 +40,7 @@ async def game_list(
         return redirect("/stats")
     # A tag is shown after a #, so it may be typed with one.
     wanted = replace(params, q=_without_hash(params.q), tag=_without_hash(params.tag))
+    wanted.every_tag = [_without_hash(tag) or tag for tag in params.every_tag]
     found = await list_games(database, games, caller, wanted)
     asked = {name: value for name, value in page_query_pairs(request) if name not in ("after", "newer")}
     # The list can only be read towards older games, so a page's address carries the cursors of those before it.
@@ -54,7 +55,6 @@ async def game_list(
         filtered=bool(asked.keys() - {"tz"}),
         newer=newer,
         older=older,
-        may_start=True,
     )
 
 

@@ -110,7 +110,9 @@ def _invitation(game: type[Rules[Any]], form: Fields) -> NewInvitation:
     if "person" not in seats:
         raise Refusal("nobody_joined", "Leave at least one seat for a person.")
     bots = [plays for plays in seats if plays != "person"]
-    return strict_json.convert(_terms(game, form) | {"seats": len(seats), "bots": bots}, NewInvitation)
+    fields = _terms(game, form) | {"seats": len(seats), "bots": bots}
+    invitation: NewInvitation = strict_json.convert(fields, NewInvitation)
+    return invitation
 
 
 def _new_game_fields(game: type[Rules[Any]], form: Fields, known: KnownPlayers) -> dict[str, Any]:
