@@ -15,6 +15,7 @@ KEY = "key"  # the holder of a key, beside `seat-0`, `referee`, `spectator` and 
 TOKEN_HOLDER = re.compile("referee|spectator|shared|seat-[0-9]{1,2}")
 COOKIE_PREFIX = "tablelog_"
 COOKIE_LIFETIME_S = 30 * 24 * 3600
+PLAYER_LIFETIME_S = 400 * 24 * 3600  # the most that browsers allow: a guest may have no other way to their games
 
 
 def credentials(request: Connection) -> dict[str, str]:
@@ -53,11 +54,12 @@ def own_address(request: Connection) -> str:
 
 def credential_cookie(request: Connection, holder: str, credential: str, game_id: str | None = None) -> Cookie:
     """An empty credential removes the cookie."""
+    lifetime_s = PLAYER_LIFETIME_S if is_player(holder) else COOKIE_LIFETIME_S
     return Cookie(
         COOKIE_PREFIX + holder,
         path=f"/games/{game_id}" if game_id else "/",
         value=quote(credential, safe=""),
-        max_age=COOKIE_LIFETIME_S if credential else 0,
+        max_age=lifetime_s if credential else 0,
         secure=origin(request).startswith("https:"),
         httponly=True,
         samesite="lax",

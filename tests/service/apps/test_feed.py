@@ -2,10 +2,13 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 from uuid import uuid4
 
+import msgspec
 import pytest
+from msgspec.structs import replace
 
 import sql
 from domain.registry import GAMES
+from service.games.commands.creation import NewGame, open_game
 from tests.compatibility.test_releases import RELEASES, expected_of
 from tests.support.apps import feed_stream, player_token, whole_feed
 from tests.support.postgres import fresh_database
@@ -65,6 +68,17 @@ def test_and_those_that_the_first_release_stored(cluster, start_server, tmp_path
     playing = next(Game(app, each["created"]) for each in expected["games"] if each["view"]["status"] == "playing")
     [answer] = playing.play(1)
     assert numbered(whole_feed(app, feed[-2]["cursor"])) == [*numbered(feed[-1:]), (playing.id, answer["version"])]
+
+
+def test_and_those_of_an_older_server_that_still_runs(app, database):
+    wanted = NewGame("immunity", ["Ana", "Bo"])
+    draft = open_game(wanted, None, game_id=str(uuid4()), app=app.app, actor="referee", secret=bytes(32))
+    as_it_sends = replace(draft.to_append(), app=None, status=None, to_act=None)
+    with feed_stream(app, after="now") as events:
+        assert next(events) is next(events) is None
+        database.execute("SELECT append(%s::json)", [msgspec.json.encode([as_it_sends]).decode()])
+        heard = next_event(events)
+    assert (heard["game_id"], awaited(heard), whole_feed(app)) == (draft.game.id, ("playing", [0]), [heard])
 
 
 def test_a_feed_has_its_own_games_in_order_however_it_is_paged(server, app):

@@ -74,6 +74,7 @@ def test_a_token_dies_at_once_and_soon_on_other_servers_and_in_its_streams(secon
     phone, tablet, anna = player_token(app, "Ana"), player_token(app, "Ana"), player_token(app, "Anna")
     elsewhere = second_server.client(phone.credential)
     assert game.view(phone) == game.view(elsewhere)
+    shared = second_server.client(ok(phone.post(f"{game.path}/shares"))["token"])
     with feed_stream(elsewhere) as feed, stream(elsewhere, game) as events:
         assert next_event(feed)["version"] == next_event(events)["version"] == 1
         if how == "merged":
@@ -84,6 +85,7 @@ def test_a_token_dies_at_once_and_soon_on_other_servers_and_in_its_streams(secon
         for following in (feed, events):
             assert len(list(zip(range(100), following, strict=False))) < 100
     eventually(lambda: elsewhere.get(game.path).status_code == 401, "the other server to refuse it")
+    assert refused(shared.get(game.path)) == (401, "unauthorized")
     assert tablet.get(game.path).status_code == (200 if how == "revoked" else 401)
     if how == "merged":
         assert game.view(anna)["seat"] == other.view(anna)["seat"] == 0
