@@ -61,7 +61,7 @@ class Cell(Struct):
 
 def shown_values(entry: StatisticEntry, question: Question) -> list[ValueColumn]:
     if question.compare is None:
-        return entry.values
+        return sorted(entry.values, key=lambda each: each.column != entry.lead)
     first = entry.values[0]
     unit = WIN_CHANCE if first.unit == SHARE else first.unit
     return [ValueColumn("difference", f"{first.title}: {' minus '.join(question.compare)}", unit, "low", "high")]
@@ -101,7 +101,7 @@ def label_of(row: Row, columns: Sequence[str]) -> str:
         if column in _COUNTED and given is not None:
             name = counted(given, _COUNTED[column])
         elif column == "turn_order" and given is not None:
-            name = f"moves {_ORDINALS.get(given + 1, f'{given + 1}th')}"
+            name = f"the {_ORDINALS.get(given + 1, f'{given + 1}th')} mover"
         elif isinstance(given, int | float) and not row.get(f"{column}_name"):
             name = f"{words(column)} {name}"
         parts.append(name)
@@ -186,9 +186,10 @@ def chart_of(entry: StatisticEntry, question: Question, rows: Sequence[Row], sho
 
 
 def _readable(panels: Sequence[Panel]) -> list[Panel]:
-    """Values from a few games are the most extreme, so a long panel has only those with an interval."""
+    """Values from a few games are the most extreme, so they are drawn only in a short panel, if at all."""
     kept = []
-    for panel in panels:
+    bounded = [panel for panel in panels if any(point.low is not None or point.significant for point in panel.points)]
+    for panel in bounded or panels:
         points = panel.points
         if len(points) >= LONG_PANEL:
             points = [point for point in points if point.low is not None or point.significant]
@@ -215,8 +216,9 @@ def table_of(
     by_column = {each.column: each for each in values}
     merged = {bound for each in values for bound in (each.low, each.high)}
     merged |= {column + suffix for column in rows[0] if f"{column}_name" in rows[0] for suffix in ("_name", "_key")}
-    apart = [name for name in ("simulated", "ruleset") if name in rows[0]]
+    apart = [name for name in ("simulated", "ruleset", "app") if name in rows[0]]
     naming = dimensions_of(question, rows) if shown else []
+    apart = [name for name in apart if name not in naming]
     first = [shown.column, *(name for name in apart if len({row[name] for row in rows}) > 1)] if shown else []
     columns = [*first, *(name for name in rows[0] if name not in (*first, *apart, *naming, *merged))]
     columns += [name for name in apart if name not in first]

@@ -31,14 +31,14 @@ def findings(
             continue
         # Rows are set against each other along the last column that varies. A table's size is never crossed.
         varying = [column for column in columns if len({row[column] for row in own}) > 1]
-        along = [column for column in varying[-1:] if column != "player_count" and not question.compare]
+        along = [column for column in (varying or columns)[-1:] if column != "player_count" and not question.compare]
         apart = [column for column in varying if column not in along]
         groups: dict[str, list[Row]] = {}
         for row in own:
             if row.get(shown.low) is not None or _constant(row, shown):
                 groups.setdefault(label_of(row, apart) if apart else "", []).append(row)
         for label, group in groups.items():
-            sentence = _difference(question, group[0], shown) if question.compare else _range(group, along, shown)
+            sentence = _difference(question, group[0], shown) if question.compare else _contrast(group, along, shown)
             found.append(_placed(", ".join(filter(None, (where, label))), sentence))
     if len(found) > MAX_SENTENCES:
         return [*found[: MAX_SENTENCES - 1], f"The table has {counted(len(found) - MAX_SENTENCES + 1, 'more group')}."]
@@ -97,21 +97,23 @@ def _difference(question: Question, row: Row, shown: ValueColumn) -> str:
     return f"{capital(a)} is {'above' if row[shown.column] > 0 else 'below'} {b}: {_amount(row, shown)}."
 
 
-def _range(rows: Sequence[Row], along: Sequence[str], shown: ValueColumn) -> str:
+def _contrast(rows: Sequence[Row], along: Sequence[str], shown: ValueColumn) -> str:
     if len(rows) == 1:
         which = f" for {label_of(rows[0], along)}" if along else ""
         return f"{shown.title}{which}: {_amount(rows[0], shown)}."
-    lowest, *_, highest = sorted(rows, key=lambda row: row[shown.column])
-    low, high = lowest[shown.column], highest[shown.column]
-    # The two ends of many rows differ by luck alone. So their intervals, widened for every pair, must not meet.
+    # Some two of many rows differ by luck alone. So their intervals, widened for every pair, must not meet.
     widening = _NORMAL.inv_cdf(1 - 0.05 / (len(rows) * (len(rows) - 1))) / _NORMAL.inv_cdf(0.975)
-    reach = (lowest[shown.high] - low if lowest[shown.high] is not None else 0) + (
-        high - highest[shown.low] if highest[shown.low] is not None else 0
-    )
-    if high - low <= widening * reach:
-        ends = f"{figure(low, shown.unit)} to {figure(high, shown.unit)}"
-        return f"{shown.title} runs from {ends}, with no clear difference by {words(along[0])}."
+
+    def widened(row: Row, bound: str) -> float:
+        value: float = row[shown.column]
+        return value if row[bound] is None else value + widening * float(row[bound] - value)
+
+    upper = max(rows, key=lambda row: widened(row, shown.low))
+    lower = min(rows, key=lambda row: widened(row, shown.high))
+    if widened(upper, shown.low) > widened(lower, shown.high):
+        higher, than = (f"{label_of(row, along)}, at {_amount(row, shown)}" for row in (upper, lower))
+        return f"{shown.title}: clearly higher for {higher}, than for {than}."
+    low, high = (figure(end(row[shown.column] for row in rows), shown.unit) for end in (min, max))
     return (
-        f"{shown.title} runs from {_amount(highest, shown)} for {label_of(highest, along)} "
-        f"down to {_amount(lowest, shown)} for {label_of(lowest, along)}."
+        f"{shown.title}: {low if low == high else f'{low} to {high}'}, with no clear difference by {words(along[0])}."
     )

@@ -80,8 +80,8 @@ async def _split(analytics: Analytics, question: Question, pooled: StatsAnswer) 
     return question, pooled
 
 
-def _charted(request: StrictRequest, entry: StatisticEntry, values: list[ValueColumn]) -> ValueColumn | None:
-    wanted = dict(page_query_pairs(request)).get("chart", entry.lead)
+def _charted(request: StrictRequest, values: list[ValueColumn]) -> ValueColumn | None:
+    wanted = dict(page_query_pairs(request)).get("chart")
     return next((each for each in values if each.column == wanted), values[0] if values else None)
 
 
@@ -116,7 +116,7 @@ async def statistic(request: StrictRequest, entry: Entry, analytics: NamedDepend
     except Problem as problem:
         return render("statistic.html", problem.status, **context, answer=None, refusal=problem.detail)
     values = shown_values(entry, question)
-    shown = _charted(request, entry, values)
+    shown = _charted(request, values)
     answered = asked | {"by": question.by}
     context |= {"answered": answered, "split": question.by[len(chosen) :], "findings": []}
     context |= {"answer": answer, "refusal": None, "values": values, "shown": shown, "chart": None}
@@ -145,7 +145,7 @@ async def chart_image(
     chart = _recent_charts.get((app, asked.get("drawn", "")))
     if chart is None:
         question = _question(request, entry)
-        rows, shown = (await _answer(analytics, question)).rows, _charted(request, entry, shown_values(entry, question))
+        rows, shown = (await _answer(analytics, question)).rows, _charted(request, shown_values(entry, question))
         if rows and shown:
             chart = chart_of(entry, question, in_order(question, rows, shown, asked.get("sort")), shown)
     if chart is None or not chart.panels:
