@@ -33,7 +33,8 @@ class Mover:
 
     def __init__(self, server):
         tables = lay_tables(server.database_url, [(script(12, 0), 0)] * TABLES)
-        self._requests = (each for turn in zip(*(t.requests()[:-1] for t in tables), strict=True) for each in turn)
+        turns = range(len(tables[0].script.moves) - 1)
+        self._requests = iter([table.request(turn) for turn in turns for table in tables])
         self._socket = socket.create_connection(("127.0.0.1", urlsplit(server.url).port))
         self._answers = self._socket.makefile("rb")
         for _ in range(5 * TABLES):

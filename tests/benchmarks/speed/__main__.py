@@ -14,18 +14,39 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
+from domain.registry import GAMES
 from service.postgres.embedded import own_postgres
 from tests.benchmarks.speed import report
 from tests.benchmarks.speed.bench import Bench, query, say
 from tests.benchmarks.speed.big_logs import fill, time_rebuild
 from tests.benchmarks.speed.load import Invalid
-from tests.benchmarks.speed.machine import hardware
+from tests.benchmarks.speed.machine import hardware, memory_mb
 from tests.benchmarks.speed.memory import measure_memory
-from tests.benchmarks.speed.sides import Late, OnEventsourcing, Product, Side, WithView
+from tests.benchmarks.speed.sides import (
+    PROFILE_S,
+    Elsewhere,
+    Followed,
+    Late,
+    Many,
+    OnEventsourcing,
+    Product,
+    Side,
+    WithView,
+)
 
 ROWS = [*(row for row in report.TITLES if row != "against"), "sustained", "rebuild", "memory"]
-PRODUCT_SIDES = {"moves": Product, "view": WithView, "big": Product, "late": Late}
-PROFILE_S = 5
+HEADLINE = {"many", "few", "elsewhere", "empty", "moves", "eventsourcing", "eventsourcing_few", "eventsourcing_many"}
+# What each row is compared with, where that is not `moves`.
+NEEDS = {
+    "few": [],
+    "many": ["few"],
+    "elsewhere": ["many", "few"],
+    "eventsourcing_few": ["few"],
+    "eventsourcing_many": ["many", "few"],
+    "sustained": ["empty", "moves"],
+    "memory": [],
+}
+PRODUCT_SIDES = {"moves": Product, "view": WithView, "big": Product, "late": Late, "few": Followed, "many": Many}
 SUSTAINED_ROUNDS = 6  # 12 s by default, which spans two of the projector's passes
 
 # The likeliest first. The last has the library's defaults, which are safe beside a second server.
@@ -54,11 +75,12 @@ def read_options():
         return number
 
     parser = argparse.ArgumentParser("./run bench", description=__doc__)
-    parser.add_argument("--only", default=",".join(ROWS), metavar="ROWS", help="some of %(default)s")
+    parser.add_argument("--only", default=",".join(ROWS), metavar="ROWS", help="headline, or some of %(default)s")
     for flag, default, meaning in [
         ("--seconds", 2.0, "length of a round"),
         ("--rounds", 5, "rounds for each side"),
-        ("--connections", 64, "games at once, each on its own connection"),
+        ("--connections", 64, "requests at once, each on its own connection"),
+        ("--tables", 20_000, "tables in play, where there are many"),
         ("--events", 10_000_000, "size of the large log"),
         ("--rebuild-events", 2_000_000, "size of the log that is rebuilt"),
         ("--games", 100_000, "unfinished games, for memory"),
@@ -73,14 +95,13 @@ def read_options():
     parser.add_argument("--against", type=Path, metavar="DIR", help="also time the moves of another checkout")
     options = parser.parse_args()
     options.only = {row.strip() for row in options.only.lower().split(",")}
+    if "headline" in options.only:
+        options.only = options.only - {"headline"} | HEADLINE
     if unknown := options.only - set(ROWS):
-        parser.error(f"--only takes {', '.join(ROWS)}, not {min(unknown)!r}")
-    if options.only != {"memory"}:
-        options.only.add("moves")  # every ratio needs it
+        parser.error(f"--only takes headline, {', '.join(ROWS)}, not {min(unknown)!r}")
     if options.against:
         options.only.add("against")
-    if "sustained" in options.only:
-        options.only.add("empty")
+    options.only |= {needed for row in options.only for needed in NEEDS.get(row, ["moves"])}
     if options.profile and not shutil.which("py-spy"):
         parser.error("--profile needs py-spy on PATH")
     return options
@@ -93,7 +114,6 @@ def tune_eventsourcing(bench):
         url = bench.database("eventsourcing")
         with bench.baseline("eventsourcing", url, tuning) as server:
             side = OnEventsourcing(bench, "eventsourcing", server, url)
-            side.games = len(side.lanes)  # every trial starts from new games, which is quicker
             side.warm_up()
             tried.append((max(side.run(bench.options.seconds / 3).rate for _ in range(3)), tuning))
             side.check_log()
@@ -103,12 +123,27 @@ def tune_eventsourcing(bench):
 def start_side(bench, stack, name, tuning):
     if name == "empty":
         return Side(bench, name, stack.enter_context(bench.baseline(name, bench.url)))
-    url = bench.database(name, keep=name == "big")
-    if name == "eventsourcing":
-        return OnEventsourcing(bench, name, stack.enter_context(bench.baseline(name, url, tuning)), url)
+    url, tables = bench.database(name, keep=name == "big"), bench.options.tables
+    mix = {"games": tuple(GAMES)} if name.endswith(("few", "many", "elsewhere")) else {}
+    if name.endswith("many"):
+        mix["tables"] = tables
+    if name.startswith("eventsourcing"):
+        return OnEventsourcing(
+            bench, name, stack.enter_context(bench.baseline("eventsourcing", url, tuning)), url, **mix
+        )
     if name == "against":
         return Product(bench, name, stack.enter_context(bench.product(name, url, bench.options.against.resolve())), url)
-    return PRODUCT_SIDES[name](bench, name, stack.enter_context(bench.product(name, url)), url)
+    server = stack.enter_context(bench.product(name, url))
+    if name == "elsewhere":
+        other = stack.enter_context(bench.product(name, url))
+        return Elsewhere(bench, name, server, url, other, tables=tables // 10, **mix)
+    return PRODUCT_SIDES[name](bench, name, server, url, **mix)
+
+
+def time_restart(bench, many, few):
+    """Pairs of rounds: first moves, and warm ones just after."""
+    say("A first move at each table")
+    return [(first, few.run(bench.options.seconds / 2)) for first in many.first_moves(bench.options.rounds)]
 
 
 def compare_sides(bench, tuning):
@@ -116,9 +151,12 @@ def compare_sides(bench, tuning):
     with ExitStack() as stack:
         for name in report.TITLES:
             if name in options.only:
-                say(f"Preparing: {report.TITLES[name]}")
-                sides[name] = start_side(bench, stack, name, tuning)
-                sides[name].warm_up()
+                say(f"Preparing: {report.title(name, options)}")
+                side = sides[name] = start_side(bench, stack, name, tuning)
+                stack.callback(side.close)
+                if name == "many":
+                    side.restart = time_restart(bench, side, sides["few"])
+                side.warm_up()
         order = list(sides.values())
         for number in range(options.rounds):
             for side in order[:: -1 if number % 2 else 1]:
@@ -130,7 +168,8 @@ def compare_sides(bench, tuning):
                 sides[name].sustained = sides[name].run(SUSTAINED_ROUNDS * options.seconds)
         for side in order:
             side.time_lone_client()
-            if options.profile and isinstance(side, Product):
+            side.peak_mb = memory_mb(side.pid)[1]
+            if options.profile and isinstance(side, Product) and side.name != "elsewhere":
                 say(f"Wrote {side.profile(options.profile, PROFILE_S)}")
             side.check_log()
     return sides
@@ -142,7 +181,7 @@ def measure(bench):
     big_events, tried, rebuild, memory = 0, None, None, None
     if "big" in options.only:
         big_events = fill(bench.database("big", keep=True), options.events, whole=False)
-    if "eventsourcing" in options.only:
+    if any(row.startswith("eventsourcing") for row in options.only):
         say("Tuning eventsourcing")
         tried = tune_eventsourcing(bench)
         yield report.trials(tried)
@@ -159,14 +198,14 @@ def measure(bench):
     else:
         failure = None
     if sides or memory:
-        yield f"{report.figures(sides, memory)}\n\n{report.LEGEND}"
-        yield report.targets(sides, big_events, rebuild, memory)
+        yield f"{report.figures(sides, memory, options)}\n\n{report.LEGEND}"
+        yield report.targets(sides, big_events, rebuild, memory, options)
         yield from report.doubts(sides)
     if failure:
         raise failure
     durability = ", ".join(f"{name} {query(bench.url, f'SHOW {name}')}" for name in ("fsync", "synchronous_commit"))
     yield (
-        f"{options.connections} games at once, one worker, {options.rounds} rounds of {options.seconds:g} s. "
+        f"{options.connections} requests at once, one worker, {options.rounds} rounds of {options.seconds:g} s. "
         f"The run took {time.monotonic() - started:.0f} s.\n{hardware()}, "
         f"Postgres {query(bench.url, 'SHOW server_version')} ({durability}).\n"
         "The server, Postgres and the load generator share these cores."

@@ -9,7 +9,8 @@ from contextlib import ExitStack, contextmanager
 from msgspec import Struct
 
 from tests.benchmarks.speed.bench import query, say, wait_for_lake
-from tests.benchmarks.speed.games import SCRIPTS, SEATS, lay_tables, script
+from tests.benchmarks.speed.copies import copy_tables
+from tests.benchmarks.speed.games import SCRIPTS, SEATS, Table, script
 from tests.benchmarks.speed.load import HOST, STALL_S, Burst, Invalid, raw_request
 from tests.benchmarks.speed.machine import memory_mb
 from tests.benchmarks.speed.sides import Product, Round, timed
@@ -34,13 +35,14 @@ def measure_memory(bench):
         idle_mb, _ = memory_mb(pid)
         peaks_mb = stack.enter_context(_sampled_peaks(pid))
         say(f"Starting {options.games:,} games")
-        tables = lay_tables(url, [(script(SEATS, number % SCRIPTS), 0) for number in range(options.games)])
+        tables = [Table.new(script(SEATS, number % SCRIPTS), 0) for number in range(options.games)]
+        laid = copy_tables(url, tables)
         watched = [tables[number * len(tables) // options.streams] for number in range(options.streams)]
         streams = [stack.enter_context(_stream(port, table)) for table in watched]
         say(f"Making a move in each, with {len(streams):,} streams open")
-        requests = [table.requests(limit=1)[0] for table in tables]
+        requests = [table.request(0) for table in tables]
         lanes = [deque(requests[lane :: options.connections]) for lane in range(options.connections)]
-        moves = timed(bench, pid, Burst(port, lanes))
+        moves = timed(bench, [pid], Burst(port, lanes))
         for stream in streams:
             _read_until(stream, b"id: 2\n")
         wait_for_lake(url)
@@ -48,7 +50,7 @@ def measure_memory(bench):
         final_mb, peak_mb = memory_mb(pid)
         for stream in streams:
             _check_open(stream)
-    if (stored := query(url, Product.count_events)) != len(tables) + moves.moves:
+    if (stored := query(url, Product.count_events)) != laid + moves.moves:
         raise Invalid(f"The log holds {stored} events after {moves.moves} moves in {len(tables)} games.")
     return Memory(len(tables), len(streams), idle_mb, final_mb, max([peak_mb, *peaks_mb]), moves)
 

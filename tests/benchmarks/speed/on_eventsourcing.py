@@ -3,6 +3,7 @@
 It checks the seat's token, `expected_version` and the rules, and commits durably. It has no idempotency
 keys, hash chain, snapshots, projections, streams or limits on input. Events are encoded by msgspec
 instead of the library's slower JSON, and a move is folded once, not again when its event is triggered.
+Its cache holds every game, however much memory that takes, so it never reads one from the store.
 """
 
 import asyncio
@@ -25,28 +26,44 @@ from litestar.exceptions import HTTPException
 from msgspec import Struct
 from psycopg.conninfo import conninfo_to_dict
 
-from domain.immunity.game import Immunity
-from domain.immunity.moves import EndTurn, Play, Waste
 from domain.match.chance import SeededDealer
 from domain.match.decide import decide
 from domain.match.events import codec_for
 from domain.match.match import Match
 from domain.match.refusal import Refusal
 from domain.opening import new_setup, rules_for
+from domain.registry import GAMES
 from service.app.lifetime import tune_garbage_collector
+from service.cardsets.store import starter_set
 from service.settings import load_settings
 
 
-class MoveBody(Struct):
-    move: Play | Waste | EndTurn
-    expected_version: int
+class NewGames(Struct):
+    """Of one script."""
 
-
-class NewGame(Struct):
-    id: UUID
+    game: str
     secret: bytes
-    seat_tokens: list[str]
-    moves: list[tuple[int, Play | Waste | EndTurn]]
+    moves: list[tuple[int, Any]]
+    tables: list[tuple[str, int, list[str]]]  # id, how many moves are made, and the seats' tokens
+
+
+DECODERS = {
+    name: msgspec.json.Decoder(
+        msgspec.defstruct("Body", [("move", codec_for(game).move_type), ("expected_version", int)])
+    )
+    for name, game in GAMES.items()
+}
+
+
+def first_match(name, seats, dealer):
+    game = GAMES[name]
+    card_set, commitment = starter_set(game), dealer.commitment(0)
+    setup = new_setup(
+        game, game_id="", seats=seats, dealing="server", options={}, commitment=commitment, card_set=card_set
+    )
+    match = Match(rules_for(setup, card_set))
+    decide(match, None, setup, dealer)
+    return match
 
 
 def digest(token):
@@ -59,27 +76,12 @@ class Game(Aggregate):
         move: Any
         facts: Any
 
-        def apply(self, game):
-            if game.match.version < self.originator_version:  # it was read from the store
-                move = msgspec.convert(self.move, codec_for(Immunity).move_type)
-                decide(game.match, self.seat, move, game.dealer)
-
     @staticmethod
     def create_id(game_id):
         return UUID(game_id)
 
     def __init__(self, game_id, secret, token_digests):
         self.token_digests, self.dealer = token_digests, SeededDealer(bytes.fromhex(secret))
-        setup = new_setup(
-            Immunity,
-            game_id=game_id,
-            seats=len(token_digests),
-            dealing="server",
-            options={},
-            commitment=self.dealer.commitment(0),
-        )
-        self.match = Match(rules_for(setup, None))
-        decide(self.match, None, setup, self.dealer)
 
     def move(self, seat, move):
         move, facts = decide(self.match, seat, move, self.dealer)
@@ -105,15 +107,24 @@ class Games(Application[UUID]):
         return MsgspecTranscoder()
 
     def create(self, wanted):
-        game = Game(str(wanted.id), wanted.secret.hex(), [digest(token) for token in wanted.seat_tokens])
-        for seat, move in wanted.moves:
-            game.move(seat, move)
-        self.save(game)
-        self.repository.get(game.id)  # it is in the cache before any timing, as the product's games are
+        """Only a game's creation is stored. Its place in the script goes straight into the cache."""
+        dealer, moves = SeededDealer(wanted.secret), iter(wanted.moves)
+        match, games = first_match(wanted.game, len(wanted.tables[0][2]), dealer), []
+        for game_id, played, tokens in sorted(wanted.tables, key=lambda table: table[1]):
+            while match.version <= played:
+                seat, move = next(moves)
+                decide(match, seat, msgspec.convert(move, codec_for(type(match.rules)).move_type), dealer)
+            games.append(Game(game_id, wanted.secret.hex(), [digest(token) for token in tokens]))
+            games[-1].match = match.copy()
+        self.save(*games)
+        for game in games:
+            game.version = game.match.version
+            self.repository.cache.put(game.id, game)
 
-    def move(self, game_id, token, body):
+    def move(self, game_id, token, sent):
         with self.locks[game_id]:
             game, token_digest = self.repository.get(game_id), digest(token)
+            body = DECODERS[game.match.rules.name].decode(sent)
             if token_digest not in game.token_digests:
                 raise HTTPException(status_code=401)
             if body.expected_version != game.version:
@@ -136,23 +147,22 @@ def create_app():
             "POSTGRES_POOL_SIZE": str(max(1, tuning["threads"])),
             "POSTGRES_MAX_OVERFLOW": "0",
             "POSTGRES_ENABLE_DB_FUNCTIONS": str(tuning["db_functions"]),
-            "AGGREGATE_CACHE_MAXSIZE": "2000",
+            "AGGREGATE_CACHE_MAXSIZE": "0",
             "AGGREGATE_CACHE_FASTFORWARD": str(tuning["fastforward"]),
             "DEEPCOPY_FROM_AGGREGATE_CACHE": str(tuning["deepcopy"]),
         }
     )
     # The library blocks. With no threads it runs on the event loop, one commit at a time.
     threads = ThreadPoolExecutor(tuning["threads"]) if tuning["threads"] else None
-    decode_move = msgspec.json.Decoder(MoveBody).decode
 
     @post("/v1/games")
     async def create_game(request: Request) -> None:
-        games.create(msgspec.json.decode(await request.body(), type=NewGame))
+        games.create(msgspec.json.decode(await request.body(), type=NewGames))
 
     @post("/v1/games/{game_id:uuid}/moves")
     async def make_move(request: Request) -> Response[bytes]:
         token = request.headers["authorization"].removeprefix("Bearer ")
-        arguments = request.path_params["game_id"], token, decode_move(await request.body())
+        arguments = request.path_params["game_id"], token, await request.body()
         if threads:
             answer = await asyncio.get_running_loop().run_in_executor(threads, games.move, *arguments)
         else:

@@ -3,20 +3,30 @@
 from statistics import median
 
 TITLES = {
+    "few": "Four games and the feed, {connections} tables",
+    "many": "Four games and the feed, {tables:,} tables",
+    "elsewhere": "Four games and the feed, last move on another server",
+    "eventsourcing_few": "Four games on eventsourcing, {connections} tables",
+    "eventsourcing_many": "Four games on eventsourcing, {tables:,} tables",
     "empty": "Empty Litestar route",
-    "moves": "Move",
-    "against": "Move in the other checkout",
-    "view": "Move with its view",
-    "eventsourcing": "Move on eventsourcing",
-    "big": "Move on a large log",
-    "late": "Move late in a 12-seat game",
+    "moves": "Immunity, {connections} tables",
+    "against": "Immunity in the other checkout",
+    "view": "Immunity, with the view",
+    "eventsourcing": "Immunity on eventsourcing",
+    "big": "Immunity on a large log",
+    "late": "Immunity, late in a 12-seat game",
 }
 MAX_OTHERS = 0.2
 SATURATED = 0.9
 LEGEND = """\
 Medians over the rounds. CPU is in µs a move. `Later`, a mean that no ratio counts, is what the server then spent to
 bring its lake up to date, with the query that asks it to.
-`Busy` is the server's share of one core, and `Others` that of processes outside the benchmark."""
+`Busy` is the server's share of one core, and `Others` that of processes outside the benchmark.
+`MB` is the sum of the peaks of the server's processes."""
+
+
+def title(name, options):
+    return TITLES[name].format_map(vars(options))
 
 
 def table(head, rows):
@@ -25,7 +35,7 @@ def table(head, rows):
     return "\n".join("| " + " | ".join(map(str.ljust, line, widths)) + " |" for line in lines)
 
 
-def _row(title, rounds, lone=""):
+def _row(title, rounds, lone=None, peak_mb=None):
     def middle(figure):
         return median(map(figure, rounds))
 
@@ -40,45 +50,69 @@ def _row(title, rounds, lone=""):
         f"{middle(lambda r: r.others_s / r.elapsed_s):.0%}",
         f"{middle(lambda r: r.p50_s) * 1e3:.1f}",
         f"{middle(lambda r: r.p99_s) * 1e3:.1f}",
-        lone,
+        f"{lone.p50_s * 1e3:.2f}, {lone.p99_s * 1e3:.2f}" if lone else "",
         f"{middle(lambda r: r.answer_bytes / r.moves):,.0f}",
+        f"{peak_mb:.0f}" if peak_mb else "",
     ]
 
 
-def figures(sides, memory):
+def figures(sides, memory, options):
     head = ["Side", "Moves/s", "Server CPU", "Later", "Postgres", "Generator", "Busy", "Others", "p50 ms", "p99 ms"]
     rows = []
     for name, side in sides.items():
-        rows.append(_row(TITLES[name], side.rounds, f"{side.lone.p50_s * 1e3:.2f}, {side.lone.p99_s * 1e3:.2f}"))
+        rows.append(_row(title(name, options), side.rounds, side.lone, side.peak_mb))
+        if name == "many":
+            rows.append(_row("The same, first moves after a restart", [first for first, _ in side.restart]))
         if side.sustained:
-            rows.append(_row(f"{TITLES[name]}, {side.sustained.elapsed_s:.0f} s on end", [side.sustained]))
+            rows.append(_row(f"{title(name, options)}, {side.sustained.elapsed_s:.0f} s on end", [side.sustained]))
     if memory:
         rows.append(_row("First move, game not in memory", [memory.moves]))
-    return table([*head, "Alone p50, p99 ms", "Answer bytes"], rows)
+    return table([*head, "Alone p50, p99 ms", "Answer bytes", "MB"], rows)
 
 
 def _paired(top, bottom, figure):
+    return _ratio(zip(top.rounds, bottom.rounds, strict=True), figure)
+
+
+def _ratio(pairs, figure):
     """Each round is compared with its neighbour in time. Returns the median, and it in words with the range."""
-    pairs = zip(top.rounds, bottom.rounds, strict=True)
     ratios = [figure(a) / figure(b) if figure(b) else float("inf") for a, b in pairs]
     return median(ratios), f"{median(ratios):.2f}× ({min(ratios):.2f} to {max(ratios):.2f})"
 
 
-def targets(sides, big_events, rebuild, memory):
+def targets(sides, big_events, rebuild, memory, options):
     rows = []
 
     def add(measure, result, target, met):
         rows.append([measure, result, target, "met" if met else "MISSED"])
 
-    for name, against, least in (("empty", "an empty Litestar route", 0.5), ("eventsourcing", "eventsourcing", 4)):
-        if name in sides:
-            ratio, words = _paired(sides["moves"], sides[name], lambda r: r.rate)
-            add(f"Moves/s against {against}", words, f"{least}× or more", ratio >= least)
+    def faster(measure, top, bottom, least):
+        if top in sides and bottom in sides:
+            ratio, words = _paired(sides[top], sides[bottom], lambda r: r.rate)
+            add(measure, words, f"{least}× or more", ratio >= least)
+
+    few, many = f"{options.connections} tables", f"{options.tables:,} tables"
+    faster(f"Moves/s at {many} against {few}", "many", "few", 0.8)
+    if "many" in sides:
+        add(f"Memory at {many}", f"peak {sides['many'].peak_mb:.0f} MB", "under 500 MB", sides["many"].peak_mb < 500)
+        ratio, words = _ratio(sides["many"].restart, lambda r: r.rate)
+        add(f"First moves after a restart against warm ones at {few}", words, "0.4× or more", ratio >= 0.4)
+    if "elsewhere" in sides:
+        ratio, words = _paired(sides["elsewhere"], sides["many"], lambda r: r.cost_s)
+        add("CPU (with Postgres) of a move that follows another server's", words, "at most 2.5×", ratio <= 2.5)
+    faster(f"Moves/s against an empty Litestar route: Immunity, {few}", "moves", "empty", 0.5)
+    faster(f"Moves/s against an empty Litestar route: four games and the feed, {many}", "many", "empty", 0.5)
+    faster(f"Moves/s against eventsourcing: Immunity, {few}", "moves", "eventsourcing", 4)
+    faster(f"Moves/s against eventsourcing: four games and our feed, {few}", "few", "eventsourcing_few", 4)
+    faster(f"Moves/s against eventsourcing: four games and our feed, {many}", "many", "eventsourcing_many", 4)
     if "empty" in sides and sides["empty"].sustained:
         ratio = sides["moves"].sustained.rate / sides["empty"].sustained.rate
         add("Moves/s against the empty route, one long round", f"{ratio:.2f}×", "0.5× or more", ratio >= 0.5)
     if "against" in sides:
-        for kind, figure in (("Moves/s", lambda r: r.rate), ("Moves for each second of CPU", lambda r: 1 / r.cost_s)):
+        for kind, figure in (
+            ("Moves/s", lambda r: r.rate),
+            ("Moves for each second of CPU", lambda r: 1 / (r.cost_s or 1)),
+        ):
             ratio, words = _paired(sides["moves"], sides["against"], figure)
             add(f"{kind} against the other checkout", words, "0.97× or more", ratio >= 0.97)
     costs = (
