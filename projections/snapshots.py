@@ -1,4 +1,4 @@
-"""A long game's state, saved now and then so that loading it reads few events."""
+"""A game's state, saved now and then so that loading it reads few events."""
 
 from functools import cache
 from hashlib import sha256
@@ -10,7 +10,7 @@ from msgspec import Struct
 from domain.match.match import Match, Proceedings
 from domain.match.rules import Rules
 
-SNAPSHOT_EVERY = 256
+SNAPSHOT_EVERY = 32
 
 
 class Snapshot(Struct):

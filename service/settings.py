@@ -29,7 +29,8 @@ class Settings(Struct, frozen=True):
     database_url: str = ""
     admin_key: Annotated[str, Meta(pattern=r"^(?!tlt_)[!-~]{0,256}$")] = ""
     pool_size: Annotated[int, Meta(ge=2, le=100)] = 8
-    cached_games: Annotated[int, Meta(ge=1)] = 2_000
+    cache_mb: Annotated[int, Meta(ge=0, le=1_000_000)] = 180
+    cached_games: Annotated[int, Meta(ge=1)] = 1_000_000
     max_streams: Annotated[int, Meta(ge=0)] = 10_000
     heartbeat_s: Annotated[float, Meta(gt=0, le=3600)] = 15.0
     max_requests: Annotated[int, Meta(ge=1)] = 4_096

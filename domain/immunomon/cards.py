@@ -95,6 +95,7 @@ class ImmunomonCardSet(CardSet, frozen=True, kw_only=True, dict=True):
     def by_id(self) -> dict[str, ImmunomonCard]:
         return {card.id: card for card in self.cards}
 
+    @cached_property
     def decks(self) -> dict[str, list[str]]:
         decks: dict[str, list[str]] = {}
         for card in self.cards:
@@ -102,6 +103,7 @@ class ImmunomonCardSet(CardSet, frozen=True, kw_only=True, dict=True):
                 decks.setdefault(deck, []).extend([card.id] * card.copies)
         return decks
 
+    @cached_property
     def pathogens(self) -> list[str]:
         return [card.id for card in self.cards if card.type == "pathogen" for _ in range(card.copies)]
 

@@ -50,8 +50,8 @@ class ImmunomonPlay(PlayPart[ImmunomonState]):
         assert isinstance(card_set, ImmunomonCardSet)
         self.cards = card_set.by_id
         self.turns = self.turns_type(self.cards)
-        self.decks = card_set.decks()
-        self.pathogens = card_set.pathogens()
+        self.decks = card_set.decks
+        self.pathogens = card_set.pathogens
 
     @classmethod
     def fill_options(cls, options: ImmunomonOptions, seats: int, card_set: CardSet | None) -> Options:

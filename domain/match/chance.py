@@ -1,8 +1,9 @@
 """Chance is a step: the rules ask for a card or a die, and a seeded dealer or a real table answers."""
 
 import hmac
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
+from itertools import count
 from typing import Protocol
 
 from msgspec import Struct
@@ -55,17 +56,30 @@ def commit_to(seed: bytes) -> str:
     return sha256(seed).hexdigest()
 
 
-class _Places(dict[str, bytes]):
-    """Each card's place in one shuffle of one pile, worked out when it is first needed."""
+def _hmacs(key: bytes, prefix: str, texts: Iterable[str]) -> Iterator[bytes]:
+    """HMAC-SHA256 of the prefix and each text. Hashing the key once makes it over twice as fast as `hmac.digest`."""
+    block = (sha256(key).digest() if len(key) > 64 else key).ljust(64, b"\0")
+    keyed_inner, keyed_outer = sha256(block.translate(hmac.trans_36)), sha256(block.translate(hmac.trans_5C))
+    keyed_inner.update(prefix.encode())
+    for text in texts:
+        inner, outer = keyed_inner.copy(), keyed_outer.copy()
+        inner.update(text.encode())
+        outer.update(inner.digest())
+        yield outer.digest()
 
-    __slots__ = ("prefix", "seed")
 
-    def __init__(self, seed: bytes, prefix: str) -> None:
-        self.seed, self.prefix = seed, prefix
+class _Order(Struct, gc=False):
+    """The cards of one shuffle of one pile, from the top. `places` is made from them when it is needed."""
 
-    def __missing__(self, instance: str) -> bytes:
-        place = self[instance] = hmac.digest(self.seed, (self.prefix + instance).encode(), "sha256")
-        return place
+    epoch: int
+    shuffles: int
+    instances: str  # parted by NUL, which no card's name holds
+    places: dict[str, int] | None = None
+
+    def pick(self, held: Iterable[str], bottom: bool) -> str:
+        if self.places is None:
+            self.places = dict(zip(self.instances.split("\0"), count()))
+        return (max if bottom else min)(held, key=self.places.__getitem__)
 
 
 class SeededDealer:
@@ -76,12 +90,12 @@ class SeededDealer:
     which is never revealed.
     """
 
-    __slots__ = ("_places", "_secret", "_seeds")
+    __slots__ = ("_orders", "_secret", "_seeds")
 
     def __init__(self, secret: bytes, known: Sequence[bytes] = ()) -> None:
         self._secret = secret
         self._seeds = dict(enumerate(known))
-        self._places: dict[str, _Places] = {}
+        self._orders: dict[str, _Order] = {}
 
     def seed(self, epoch: int) -> bytes:
         seed = self._seeds.get(epoch)
@@ -93,11 +107,24 @@ class SeededDealer:
         return commit_to(self.seed(epoch))
 
     def card(self, epoch: int, key: str, pile: Pile, bottom: bool) -> str:
-        seed, prefix = self.seed(epoch), f"card|{key}|{pile.shuffles}|"
-        places = self._places.get(key)
-        if places is None or places.prefix != prefix or places.seed != seed:
-            places = self._places[key] = _Places(seed, prefix)
-        return (max if bottom else min)(pile.instances, key=places.__getitem__)
+        order = self._orders.get(key)
+        if order is not None and order.epoch == epoch and order.shuffles == pile.shuffles:
+            try:
+                return order.pick(pile.instances, bottom)
+            except KeyError:  # an undo has put back a card that was drawn before this order was worked out
+                pass
+        places = _hmacs(self.seed(epoch), f"card|{key}|{pile.shuffles}|", pile.instances)
+        ranked = [instance for _, instance in sorted(zip(places, pile.instances, strict=True))]
+        order = self._orders[key] = _Order(epoch, pile.shuffles, "\0".join(ranked))
+        return order.pick(pile.instances, bottom)
+
+    def shrink(self) -> int:
+        """Drop what is quick to make again, and return about how many bytes the rest takes."""
+        size_bytes = 100 * len(self._seeds)
+        for order in self._orders.values():
+            order.places = None
+            size_bytes += 200 + len(order.instances)
+        return size_bytes
 
     def die(self, epoch: int, seat: int, rolled: int, sides: int) -> int:
         digest = hmac.digest(self.seed(epoch), b"die|%d|%d" % (seat, rolled), "sha256")

@@ -4,6 +4,7 @@ import math
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Mapping
+from typing import Any
 
 from domain.ids import UUID
 from service.access.callers import PLAYER_TOKEN_PREFIX, TOKEN_PREFIX, Caller, digest_of, proof_of, unauthorized
@@ -14,11 +15,11 @@ from service.problems import Problem, forbidden
 from service.store.database import Database
 
 KEY_TRUST_S = 1.0  # how long a key or a share that another process has revoked can still work here
-MAX_REMEMBERED = 50_000
+MAX_REMEMBERED = 20_000
 
 
 class Authenticator:
-    """A game's own token stays remembered, because the game checks on every use that it has not been replaced."""
+    """A game's own token may come from memory, because the game checks on every use that it has not been replaced."""
 
     def __init__(
         self, database: Database, rates: RateLimits, cached_tokens: Callable[[str], Mapping[str, bytes]]
@@ -39,16 +40,24 @@ class Authenticator:
             caller = known[0]
         elif credential.startswith(PLAYER_TOKEN_PREFIX):
             caller = await self.players.identify(digest, proof_of(credential), game_id)
+        elif game_id and (holder := self._holder_in_memory(digest, game_id)):
+            caller = _holding(holder, game_id, digest, credential)
         else:
-            caller = await self._look_up(credential, digest, game_id)
+            caller = await self._look_up(credential, digest)
         if charge:
             self._rates.charge(caller)
         return caller
 
-    async def _look_up(self, credential: str, digest: bytes, game_id: str | None) -> Caller:
+    def _holder_in_memory(self, digest: bytes, game_id: str) -> str | None:
+        for holder, each in self._cached_tokens(game_id).items():
+            if each == digest:
+                return holder
+        return None
+
+    async def _look_up(self, credential: str, digest: bytes) -> Caller:
         trusted_until = time.monotonic() + KEY_TRUST_S
         if credential.startswith(TOKEN_PREFIX):
-            caller = await self._token(credential, digest, game_id)
+            caller = await self._token(credential, digest)
         else:
             caller = await self._key(digest, proof_of(credential))
         self._known[digest] = caller, trusted_until if caller.is_revocable else math.inf
@@ -74,19 +83,21 @@ class Authenticator:
     def forget(self, digest: bytes) -> None:
         self._known.pop(digest, None)
 
-    async def _token(self, credential: str, digest: bytes, game_id: str | None) -> Caller:
-        proof = proof_of(credential)
-        cached = self._cached_tokens(game_id) if game_id else {}
-        found = [(game_id, holder) for holder, each in cached.items() if each == digest]
-        for game, holder in found or await self._database.rows("keys/find_token", {"digest": digest}):
-            role, _, seat = holder.partition(":")
-            return Caller(role, holder, digest, proof, game=game, seat=int(seat) if seat else None)
+    async def _token(self, credential: str, digest: bytes) -> Caller:
+        for game_id, holder in await self._database.grouped.rows("keys/find_token", {"digest": digest}):
+            return _holding(holder, game_id, digest, credential)
         share = await find_share(self._database, credential)
         if not UUID.fullmatch(share.subject):
             raise forbidden(f"This token shows only {share.subject}.")
-        return Caller("spectator", f"share:{share.id}", digest, proof, game=share.subject)
+        return Caller("spectator", f"share:{share.id}", digest, proof_of(credential), game=share.subject)
 
     async def _key(self, digest: bytes, proof: bytes) -> Caller:
         for key, role, app in await self._database.rows("keys/find_key", {"digest": digest}):
             return Caller(role, f"{role}:{key}", digest, proof, app=app)
         raise unauthorized()
+
+
+def _holding(holder: str, game_id: str, digest: bytes, credential: str) -> Caller:
+    role: Any
+    role, _, seat = holder.partition(":")
+    return Caller(role, holder, digest, proof_of(credential), None, game_id, int(seat) if seat else None)

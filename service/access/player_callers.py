@@ -50,7 +50,7 @@ class PlayerCallers:
 
     async def _find(self, digest: bytes, proof: bytes, game_id: str | None) -> Caller:
         game = game_id.lower() if game_id and UUID.fullmatch(game_id.lower()) else None
-        found = await self._database.rows("player_tokens/find", {"digest": digest, "game": game})
+        found = await self._database.grouped.rows("player_tokens/find", {"digest": digest, "game": game})
         if not found:
             raise unauthorized()
         key, app, player_id, seat, seat_digest, replaced = found[0]

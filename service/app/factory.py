@@ -17,6 +17,7 @@ from service.http import routes as api
 from service.http.admission import Admission
 from service.http.commands import provide_command
 from service.http.errors import handle_error
+from service.http.fast_moves import FastMoves
 from service.http.methods import HeadAndAllow
 from service.http.player_paths import PlayerPaths
 from service.http.protocol import BoundedProtocol
@@ -83,7 +84,8 @@ def create_app(settings: Settings | None = None) -> Litestar:
         template_config=TEMPLATE_CONFIG,
         cors_config=_cors(runtime.settings.origins),
     )
-    app.asgi_handler = Admission(PlayerPaths(HeadAndAllow(app)), runtime.counters, runtime.settings)
+    routes = FastMoves(PlayerPaths(HeadAndAllow(app)), runtime.authenticator, runtime.commands, app.cors_config)
+    app.asgi_handler = Admission(routes, runtime.counters, runtime.settings)
     BoundedProtocol.timeout_s = runtime.settings.request_timeout_s
     return app
 

@@ -43,12 +43,14 @@ class Runtime:
         self.workers = WorkerPool(settings.task_processes)
         self.uploads = Uploads()
         self.card_sets = CardSets(self.database)
-        self.games = GameCache(self.database, self.card_sets, self.workers, settings.cached_games)
+        self.games = GameCache(
+            self.database, self.card_sets, self.workers, settings.cache_mb * 10**6, settings.cached_games
+        )
         rates = RateLimits(settings.key_rate_per_s, settings.token_rate_per_s)
         self.authenticator = Authenticator(self.database, rates, self.games.tokens_of)
         self.notifier = StreamNotifier(self.database, self.counters, settings.max_streams)
         self.streams = EventStreams(self.database, self.games, self.authenticator, self.notifier, settings.heartbeat_s)
-        self.feed = Feed(self.database, self.card_sets, self.games.histories)
+        self.feed = Feed(self.database, self.card_sets, self.games)
         self.feed_streams = FeedStreams(
             self.database, self.feed, self.authenticator, self.notifier, self.counters, settings.heartbeat_s
         )

@@ -1,4 +1,5 @@
 from collections.abc import Mapping, Sequence
+from sys import intern
 
 from msgspec import Struct
 
@@ -23,6 +24,7 @@ class Game(Struct):
     players: Sequence[Player]
     tokens: dict[str, bytes]  # each holder's digest
     reasons: dict[int, str]  # of the open proposals
+    contested: int = 0  # above zero while other servers have lately written to it
 
     @property
     def names(self) -> list[str]:
@@ -45,7 +47,7 @@ def check_access(caller: Caller, game_id: str, app: str, tokens: Mapping[str, by
 
 
 def token_digests(stored: Mapping[str, str] | None) -> dict[str, bytes]:
-    return {holder: bytes.fromhex(digest) for holder, digest in (stored or {}).items()}
+    return {intern(holder): bytes.fromhex(digest) for holder, digest in (stored or {}).items()}
 
 
 def players_of(setup: Setup, texts: Mapping[str, str]) -> list[Player]:

@@ -38,12 +38,16 @@ class ProblemDetails(Struct, omit_defaults=True):
     players: list[dict[str, str]] = []
 
 
-def problem_of(request: Request[Any, Any, Any], error: Exception) -> Problem:
+def explain(error: Exception) -> Problem:
     if isinstance(error, EXPLAINED):
         return as_problem(error)
+    log.error("Unhandled error", exc_info=error)
+    return Problem(500, "internal_error", "The server failed. Its log has the cause.")
+
+
+def problem_of(request: Request[Any, Any, Any], error: Exception) -> Problem:
     if not isinstance(error, HTTPException) or error.status_code >= 500:
-        log.error("Unhandled error", exc_info=error)
-        return Problem(500, "internal_error", "The server failed. Its log has the cause.")
+        return explain(error)
     if error.status_code == 413:
         return body_too_large(request.route_handler.resolve_request_max_body_size() or 0)
     if error.status_code == 404:

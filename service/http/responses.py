@@ -81,12 +81,12 @@ async def event_stream(
     """An empty page is a heartbeat. A page is read only when the socket has taken the one before."""
     started = await Started.start(pages)
 
-    async def sent() -> AsyncGenerator[ServerSentEventMessage]:
+    async def sent() -> AsyncGenerator[bytes]:
         async for page in started:
-            for message in messages(page) if page else [HEARTBEAT]:
-                yield message
+            yield b"".join([message.encode() for message in (messages(page) if page else [HEARTBEAT])])
 
-    response = ServerSentEvent(sent(), background=BackgroundTask(started.close))
+    response = ServerSentEvent(b"", background=BackgroundTask(started.close))
+    response.iterator = sent()  # Litestar's own would take a system call for each message, not for each page
     # Litestar's own would add a charset, and its `no-cache` would let a proxy store hidden cards.
     response.headers = {"content-type": "text/event-stream", "x-accel-buffering": "no"}
     return response

@@ -20,6 +20,7 @@ from service.problems import Problem, overloaded, unavailable
 from service.store.connections import Connection as Connection
 from service.store.connections import Deadline
 from service.store.connections import Row as Row
+from service.store.groups import QueryGroups
 
 Pool = AsyncConnectionPool[Connection]
 
@@ -40,6 +41,7 @@ class Database:
         self._attempt_due_s = 0.0
         self._down = False
         self._closing: set[asyncio.Task[None]] = set()
+        self.grouped = QueryGroups(self.rows)
 
     async def open(self) -> None:
         pool: Pool = AsyncConnectionPool(

@@ -1,6 +1,7 @@
 """Games in memory. A cached game can be stale, as other servers write too: see `refresh`."""
 
 import asyncio
+import logging
 from collections import OrderedDict
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
@@ -16,6 +17,7 @@ from projections.snapshots import snapshot_format
 from service.access.callers import Caller
 from service.cardsets.store import CardSets
 from service.games.cache.history import DAMAGE, INLINE_WORK, Histories, History, damaged
+from service.games.cache.idle import IdleGames
 from service.games.game import Game, players_of, token_digests
 from service.problems import Problem, no_such_game
 from service.store.database import Database
@@ -24,6 +26,10 @@ from service.workers import WorkerPool
 __all__ = ["GameCache", "Slot", "damaged", "history_of"]
 
 MAX_WAITING_PER_GAME = 256
+OPEN_GAMES = 256  # this many stay open after their last use, and the others become idle
+CONTESTED = 4  # how many times a game must be found up to date before it no longer counts as contested
+
+log = logging.getLogger(__name__)
 
 
 class Slot:
@@ -32,11 +38,10 @@ class Slot:
     A command changes the game before its commit and keeps the lock until after it, so nobody sees what is not stored.
     """
 
-    __slots__ = ("_lock", "game", "id", "users")
+    __slots__ = ("_lock", "_on_unused", "game", "id", "users")
 
-    def __init__(self, game_id: str) -> None:
-        self.id = game_id
-        self.game: Game | None = None
+    def __init__(self, game_id: str, game: Game | None, on_unused: Callable[["Slot"], None]) -> None:
+        self.id, self.game, self._on_unused = game_id, game, on_unused
         self.users = 0
         self._lock = asyncio.Lock()
 
@@ -47,20 +52,32 @@ class Slot:
         try:
             await self._lock.acquire()
         except BaseException:
-            self.users -= 1
+            self._leave()
             raise
         return self
 
     async def __aexit__(self, *error: object) -> None:
-        self.users -= 1
         self._lock.release()
+        self._leave()
+
+    def _leave(self) -> None:
+        self.users -= 1
+        if not self.users:
+            self._on_unused(self)
 
 
 class GameCache:
-    def __init__(self, database: Database, card_sets: CardSets, workers: WorkerPool, capacity: int) -> None:
-        self._database, self._card_sets, self._capacity = database, card_sets, capacity
+    """A game is in use, or open since a recent use, or idle, or only in the database."""
+
+    def __init__(
+        self, database: Database, card_sets: CardSets, workers: WorkerPool, max_bytes: int, max_games: int
+    ) -> None:
+        self._database, self._card_sets = database, card_sets
         self.histories = Histories(database, workers)
-        self._slots: OrderedDict[str, Slot] = OrderedDict()
+        self._in_use: dict[str, Slot] = {}
+        self._open: OrderedDict[str, Slot] = OrderedDict()
+        self._max_open = min(OPEN_GAMES, max_games)
+        self._idle = IdleGames(max_bytes, max_games - self._max_open)
         # Called with the id of a game that has bots, whenever it is used. Only a server plays bots, and sets this.
         self.wake_bots: Callable[[str], None] = lambda game_id: None
 
@@ -76,45 +93,59 @@ class GameCache:
 
     def slot(self, game_id: str) -> Slot:
         """Enter it at once, with `async with`."""
-        slot = self._slots.get(game_id)
-        if slot is not None:
-            self._slots.move_to_end(game_id)
-            return slot
-        for _ in range(len(self._slots) - self._capacity + 1):
-            oldest = self._slots.popitem(last=False)[1]
-            if oldest.users:
-                self._slots[oldest.id] = oldest
-        slot = self._slots[game_id] = Slot(game_id)
+        slot = self._in_use.get(game_id)
+        if slot is None:
+            slot = self._open.pop(game_id, None) or Slot(game_id, self._idle.take(game_id), self._put_away)
+            self._in_use[game_id] = slot
         return slot
 
+    def _put_away(self, slot: Slot) -> None:
+        del self._in_use[slot.id]
+        if slot.game is None:
+            return
+        self._open[slot.id] = slot
+        if len(self._open) > self._max_open and (oldest := self._open.popitem(last=False)[1].game):
+            try:
+                self._idle.put(oldest)
+            except Exception:  # it must not fail the request that happened to come next
+                log.exception("Game %s has no snapshot, so it is dropped from memory.", oldest.id)
+
     def tokens_of(self, game_id: str) -> Mapping[str, bytes]:
-        slot = self._slots.get(game_id)
+        if idle := self._idle.get(game_id):
+            return idle.rest.tokens
+        slot = self._open.get(game_id) or self._in_use.get(game_id)
         return slot.game.tokens if slot and slot.game else {}
+
+    def rules_of(self, game_id: str) -> Rules[Any] | None:
+        """If the game is in memory. They never change, so they cannot be stale."""
+        if idle := self._idle.get(game_id):
+            return idle.rules
+        slot = self._open.get(game_id) or self._in_use.get(game_id)
+        return slot.game.match.rules if slot and slot.game else None
 
     async def refresh(self, slot: Slot) -> Game:
         """The game as the database has it now."""
-        game = slot.game
-        newer = [] if game is None else await self._since(game)
+        game, newer, contested = slot.game, [], 0
+        if game is not None:
+            version = game.match.version
+            wanted = {"game": game.id, "version": version, "to": version + INLINE_WORK}
+            newer = await self._database.grouped.rows("log/since", wanted)
+            contested = CONTESTED if len(newer) > 1 else max(game.contested - 1, 0)
         slot.game = None
         try:
             if game is None or not _catch_up(game, newer):
                 game = await self._load(slot.id)
         except DAMAGE as error:
             raise damaged() from error
-        slot.game = game
+        slot.game, game.contested = game, contested
         return game
 
     async def reasons(self, game_id: str, versions: Iterable[int]) -> dict[int, str]:
         wanted = {"game": game_id, "versions": list(versions)}
         return dict(await self._database.rows("log/reasons", wanted)) if wanted["versions"] else {}
 
-    async def _since(self, game: Game) -> list[Any]:
-        version = game.match.version
-        wanted = {"game": game.id, "after": version - 1, "to": version + INLINE_WORK}
-        return await self._database.rows("log/bodies", wanted)
-
     async def _load(self, game_id: str) -> Game:
-        found = await self._database.rows("log/load", {"game": game_id, "tail": INLINE_WORK})
+        found = await self._database.grouped.rows("log/load", {"game": game_id, "tail": INLINE_WORK})
         if not found:
             raise no_such_game()
         app, secret, seeds, card_set, first, texts, tokens, version, head, saved_format, saved, tail = found[0]
@@ -136,7 +167,7 @@ class GameCache:
             SeededDealer(secret, seeds),
             match,
             head,
-            decode_events(rules, [first])[0].recorded_at,
+            (events if saved is None else decode_events(rules, [first]))[0].recorded_at,
             players_of(rules.setup, texts or {}),
             token_digests(tokens),
             await self.reasons(game_id, match.proceedings.proposals),
@@ -170,7 +201,7 @@ def _catch_up(game: Game, rows: Sequence[tuple[bytes, str]]) -> bool:
     """
     if not 0 < len(rows) <= INLINE_WORK or rows[0][0] != game.head:
         return False
-    events = decode_events(game.match.rules, (body for _, body in rows[1:]))
+    events = decode_events(game.match.rules, [body for _, body in rows[1:]])
     if any(event.type != "move" for event in events):
         return False
     _resume(game.match, events)

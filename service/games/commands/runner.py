@@ -9,7 +9,7 @@ from domain.match.rules import Rules
 from domain.match.views import view
 from domain.refusal import Refusal
 from service.access.callers import Caller
-from service.games.cache.games import GameCache, Slot, history_of
+from service.games.cache.games import CONTESTED, GameCache, Slot, history_of
 from service.games.cache.history import DECISION_WORK, INLINE_WORK, PackedEvents
 from service.games.cache.notifier import StreamNotifier
 from service.games.commands.draft import Draft
@@ -37,7 +37,9 @@ class CommandRunner:
     ) -> CommandResult:
         async with self._games.slot(game_id) as slot:
             # A commit proves that the cached game was up to date. A refusal or a dry run has to ask the database.
-            game = None if options.dry_run else slot.game
+            game = slot.game
+            if game is not None and (options.dry_run or _seems_stale(game, handler.expected_version)):
+                game = None
             for _ in range(MAX_ATTEMPTS):
                 fresh = game is None
                 if game is None:
@@ -78,6 +80,7 @@ class CommandRunner:
                             await self._log_trial(caller, game, handler)
                     return result
                 game = await self._games.refresh(slot)
+                game.contested = CONTESTED
                 if earlier := await self.first_result(caller, game, options, seat, handler):
                     return earlier
         raise Problem(429, "game_busy", "Other servers kept changing this game first. Nothing was stored.")
@@ -93,7 +96,7 @@ class CommandRunner:
         """The result that this idempotency key has had, rebuilt from the log."""
         if options.key is None:
             return None
-        stored = await self._database.rows("log/request", {"game": game.id, "request": options.key.digest})
+        stored = await self._database.grouped.rows("log/request", {"game": game.id, "request": options.key.digest})
         if not stored:
             return None
         [(fingerprint, version, hashes)] = stored
@@ -169,6 +172,11 @@ class CommandRunner:
 
     async def _log_trial(self, caller: Caller, game: Game, handler: CommandHandler) -> None:
         await log_table_look(self._database, caller, game.match, handler.seats_tried(game), over=game.match.over)
+
+
+def _seems_stale(game: Game, expected_version: int | None) -> bool:
+    """Asking first costs less than deciding, losing the commit, and loading the game afresh."""
+    return game.contested > 0 if expected_version is None else expected_version != game.match.version
 
 
 def _write(history: Sequence[Event], caller: Caller, game: Game, handler: CommandHandler, dry_run: bool) -> Draft:

@@ -1,8 +1,10 @@
 """Reading the feed. It loads no game into the cache, and words each event as a spectator sees it during play."""
 
 import asyncio
-from collections.abc import Sequence
-from typing import Annotated
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from operator import itemgetter
+from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
@@ -10,12 +12,14 @@ from domain.match.awaited import Awaited
 from domain.match.events import codec_for, read_setup
 from domain.match.match import Status
 from domain.match.narration import narrate
+from domain.match.rules import Rules
 from domain.match.viewer import PUBLIC
 from domain.match.views import seen_event
 from domain.opening import rules_for
 from service.access.callers import Caller
 from service.cardsets.store import CardSets
-from service.games.cache.history import DAMAGE, Histories, History, damaged
+from service.games.cache.games import GameCache
+from service.games.cache.history import DAMAGE, History, damaged
 from service.games.game import players_of
 from service.games.queries.awaited import earlier_awaited
 from service.problems import Problem, bad_field
@@ -23,7 +27,7 @@ from service.store.database import Database, Row
 
 MAX_PAGE = 1_000
 NOW = "now"
-_GAMES_AT_ONCE = 20  # so that a page leaves the event loop to moves now and then
+_GAMES_AT_ONCE = 100  # so that a page leaves the event loop to moves now and then, and still keeps up with them
 
 Cursor = Annotated[str, Meta(pattern=r"^([0-9]{1,18}|now)$(?!\n)")]
 
@@ -64,8 +68,8 @@ def audience_of(caller: Caller) -> Audience:
 class Feed:
     """A cursor is a position in the log. Those are handed out in the order of commits, so a reader can skip none."""
 
-    def __init__(self, database: Database, card_sets: CardSets, histories: Histories) -> None:
-        self._database, self._card_sets, self._histories = database, card_sets, histories
+    def __init__(self, database: Database, card_sets: CardSets, games: GameCache) -> None:
+        self._database, self._card_sets, self._games = database, card_sets, games
 
     async def page(self, audience: Audience, after: str, limit: int) -> FeedPage:
         if after == NOW:
@@ -87,10 +91,11 @@ class Feed:
         by_game: dict[str, list[Row]] = {}
         for row in await self._database.rows("feed/events", {"positions": list(positions)}):
             by_game.setdefault(row[1], []).append(row)
-        events = []
-        for number, game in enumerate(await self._database.rows("feed/games", {"games": list(by_game)}), 1):
+        events = await self._of_games_in_memory(by_game)
+        others = await self._database.rows("feed/games", {"games": list(by_game)}) if by_game else []
+        for number, game in enumerate(others, 1):
             try:
-                events += await self._worded(game, by_game[game[0]])
+                events += await self._of_stored_game(game, by_game[game[0]])
             except Problem as problem:
                 if problem.code != "log_damaged":
                     raise
@@ -103,21 +108,46 @@ class Feed:
                 await asyncio.sleep(0)
         return sorted(events, key=lambda event: int(event.cursor))
 
-    async def _worded(self, game: Row, stored: Sequence[Row]) -> list[FeedEvent]:
+    async def _of_games_in_memory(self, by_game: dict[str, list[Row]]) -> list[FeedEvent]:
+        """The short way, which most new events take. It removes the games that it has worded."""
+        known = {
+            game_id: rules
+            for game_id, stored in by_game.items()
+            if (rules := self._games.rules_of(game_id)) and all(map(_status, stored))
+        }
+        events: list[FeedEvent] = []
+        named = await self._database.rows("feed/names", {"games": list(known)}) if known else []
+        for number, (game_id, texts) in enumerate(named, 1):
+            with suppress(*DAMAGE):
+                events += _worded(known[game_id], texts, by_game[game_id], {})
+                del by_game[game_id]
+            if number % _GAMES_AT_ONCE == 0:
+                await asyncio.sleep(0)
+        return events
+
+    async def _of_stored_game(self, game: Row, stored: Sequence[Row]) -> list[FeedEvent]:
         game_id, app, card_set_hash, first, texts, latest, _ = game
         card_set = await self._card_sets.by_hash(card_set_hash) if card_set_hash else None
+        lacking = [version for _, _, version, _, status, _ in stored if status is None]
         try:
-            rules = rules_for(read_setup(first or ""), card_set)
-            names = [player.name for player in players_of(rules.setup, texts or {})]
-            decode = codec_for(type(rules)).event.decode
-            seen = [seen_event(rules, decode(body), PUBLIC) for _, _, _, body, _, _ in stored]
-            sentences = [narrate(rules, event, names) for event in seen]
+            history = History(game_id, app, rules_for(read_setup(first or ""), card_set), latest)
+            earlier = await earlier_awaited(self._database, self._games.histories, history, lacking)
+            return _worded(history.rules, texts, stored, earlier)
         except DAMAGE as error:
             raise damaged() from error
-        lacking = [version for _, _, version, _, status, _ in stored if status is None]
-        earlier = await earlier_awaited(self._database, self._histories, History(game_id, app, rules, latest), lacking)
-        events = []
-        for (position, _, version, _, status, seats), event, sentence in zip(stored, seen, sentences, strict=True):
-            then: Awaited = earlier.get(version, (status, seats))
-            events.append(FeedEvent(str(position), game_id, version, event.type, then[0], list(then[1]), sentence))
-        return events
+
+
+_status = itemgetter(4)  # in a row of `feed/events`
+
+
+def _worded(
+    rules: Rules[Any], texts: Mapping[str, str] | None, stored: Sequence[Row], earlier: Mapping[int, Awaited]
+) -> list[FeedEvent]:
+    names = [player.name for player in players_of(rules.setup, texts or {})]
+    decode, events = codec_for(type(rules)).event.decode, []
+    for position, game_id, version, body, status, seats in stored:
+        event = seen_event(rules, decode(body), PUBLIC)
+        then: Awaited = earlier.get(version, (status, seats))
+        sentence = narrate(rules, event, names)
+        events.append(FeedEvent(str(position), game_id, version, event.type, then[0], list(then[1]), sentence))
+    return events

@@ -1,31 +1,20 @@
 """Moves, one at a time or as a batch."""
 
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
-import msgspec
 from litestar import Response, Router, post
 from litestar.di import NamedDependency
 from litestar.params import JSONBody
-from litestar.types import ASGIApp, Receive, Send
 from msgspec import Struct
 
 from domain.match.views import View
 from service.games.commands.moves import BatchBody, MakeMove, MakeMoves, MoveBody, PostedMove
 from service.games.commands.queued_moves import QueuedMoves
 from service.http.commands import CommandAnswer, CommandRequest
-from service.http.guards import API_GUARDS, bearer_credential, read_game_id
-from service.http.requests import MAX_BODY_BYTES, decode_json, read_body
-from service.http.responses import ALWAYS
+from service.http.guards import API_GUARDS
 
 MAX_BATCH_BYTES = 2**20
 V = TypeVar("V")
-
-_MOVE_BODY = MoveBody[PostedMove]
-_HEADERS = [
-    *((name.encode(), value.encode()) for name, value in ALWAYS.items()),
-    (b"content-type", b"application/json"),
-]
-_encode = msgspec.json.Encoder().encode
 
 
 class BatchAnswer(Struct, Generic[V], omit_defaults=True):
@@ -41,29 +30,8 @@ class BatchAnswer(Struct, Generic[V], omit_defaults=True):
     skipped: int | None = None
 
 
-def fast_path(app: ASGIApp) -> ASGIApp:
-    """Does for a move with no query what the guards and `make_move` do, with the same functions.
-
-    Litestar's building and injecting of arguments costs about as much as all the rest of a move.
-    """
-
-    async def serve(scope: Any, receive: Receive, send: Send) -> None:
-        if scope["query_string"]:
-            return await app(scope, receive, send)
-        headers, asked = dict(scope["headers"]), scope["path_params"]["id"]
-        parts = scope["litestar_app"].state
-        caller = await parts["authenticator"].identify(bearer_credential(headers), asked)
-        command = CommandRequest(parts["commands"], caller, read_game_id(asked), scope["path"], headers)
-        data = decode_json(await read_body(headers, receive, MAX_BODY_BYTES), _MOVE_BODY)
-        body = _encode(command.answer(await command.run(MakeMove(data), data)))
-        sent = [*_HEADERS, (b"content-length", b"%d" % len(body))]
-        await send({"type": "http.response.start", "status": 201, "headers": sent})
-        await send({"type": "http.response.body", "body": body, "more_body": False})
-
-    return serve
-
-
-@post("/", middleware=[fast_path])
+# Most moves never come here: see http/fast_moves.py.
+@post("/")
 async def make_move(
     data: JSONBody[MoveBody[PostedMove]], command: NamedDependency[CommandRequest]
 ) -> Response[CommandAnswer]:
