@@ -1,20 +1,20 @@
 """One numbered deal, played so that two versions of a game meet the same luck for as long as they can.
 
 Each side alone is dealt as fairly as any game. The server's dealer would let one extra card or roll shift all that
-follow it; here a seat's luck does not depend on what other seats draw, nor a turn's dice on earlier turns.
+follow it; here a seat's luck does not depend on what other seats draw, nor one kind of roll on another.
 """
 
 from collections import Counter
 from collections.abc import Sequence
 from hashlib import sha256
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from domain.cardsets.base import CardSet
-from domain.match.chance import CardRequest, SeededDealer
+from domain.match.chance import CardRequest, DieRequest, SeededDealer
 from domain.match.commands import Setup
 from domain.match.decide import MAX_EVENTS, decide
 from domain.match.facts import TurnBegan
@@ -23,9 +23,8 @@ from domain.match.moves import Command
 from domain.match.rules import Rules, read_options
 from domain.match.state import Pile, card_of
 from domain.opening import new_setup
+from service.experiments.luck import BotLuck, uniform
 from service.own_bots import make_bot_move
-
-T = TypeVar("T")
 
 
 class Variant(Struct, frozen=True):
@@ -58,13 +57,13 @@ class Draw(NamedTuple):
 
 
 class Deal:
-    """A game played to its end. It is its own dealer, and its bots' source of randomness.
+    """A game played to its end. It is its own dealer.
 
-    `opening` holds moves to make before the bots take over.
+    With `after`, it first repeats that many moves of another game of the same deal.
     """
 
     def __init__(
-        self, variant: Variant, bot: str, seed: int, number: int, opening: Sequence[tuple[int, Command]] = ()
+        self, variant: Variant, bot: str, seed: int, number: int, after: "tuple[Deal, int] | None" = None
     ) -> None:
         self._secret = sha256(b"deal|%d|%d" % (seed, number)).digest()
         self._shuffles = SeededDealer(self._secret)
@@ -74,14 +73,18 @@ class Deal:
         self.moves: list[tuple[int, Command]] = []
         self.draws: list[Draw] = []
         self.first_mover: int | None = None
-        self._rolls: Counter[tuple[int, int]] = Counter()
-        self._turn_began_at = self._choices = 0
+        self._rolls: Counter[tuple[int, str]] = Counter()
+        self._luck = BotLuck(self._secret)
+        self._clocks_after = [self._luck.clocks]
         self._decide(None, setup)
-        for seat, move in opening:
-            self._move(seat, move)
+        if after:
+            other, count = after
+            for seat, move in other.moves[:count]:
+                self._move(seat, move)
+            self._luck.clocks = other._clocks_after[count]
         bots = [bot] * setup.seats
         while not self.match.over and self.match.version < MAX_EVENTS:
-            make_bot_move(self.match, bots, self, self._move)
+            make_bot_move(self.match, bots, self._luck, self._move)
 
     @property
     def stalled(self) -> bool:
@@ -95,15 +98,14 @@ class Deal:
 
     def _move(self, seat: int, move: Command) -> None:
         self.moves.append((seat, move))
+        self._clocks_after.append(self._luck.clocks)
         self._decide(seat, move)
 
     def _decide(self, seat: int | None, command: Command) -> None:
-        turn, self._choices = self.match.state.turn, 0
         _, facts = decide(self.match, seat, command, self)
-        if self.match.state.turn != turn:
-            self._turn_began_at = self.match.version
-            if self.first_mover is None:
-                self.first_mover = next(fact.seat for fact in facts if isinstance(fact, TurnBegan))
+        self._luck.next_decision(self.match.state.turn, self.match.state.active)
+        if self.first_mover is None:
+            self.first_mover = next((fact.seat for fact in facts if isinstance(fact, TurnBegan)), None)
 
     def card(self, epoch: int, key: str, pile: Pile, bottom: bool) -> str:
         """A seat gains the first card left in an order of its own, which is as likely to be any of them."""
@@ -117,23 +119,13 @@ class Deal:
         return instance
 
     def die(self, epoch: int, seat: int, rolled: int, sides: int) -> int:
-        turn = self.match.state.turn
-        self._rolls[turn, seat] += 1
-        return 1 + int(sides * self._uniform(b"die|%d|%d|%d" % (turn, seat, self._rolls[turn, seat])))
+        request = self.match.rules.chance(self.match.state)
+        assert isinstance(request, DieRequest)
+        self._rolls[seat, request.why] += 1
+        return 1 + int(sides * uniform(self._secret, "die", seat, request.why, self._rolls[seat, request.why]))
 
     def commitment(self, epoch: int) -> str:
         return self._shuffles.commitment(epoch)
-
-    def random(self) -> float:
-        self._choices += 1
-        place = (self.match.state.turn, self.match.version - self._turn_began_at, self._choices)
-        return self._uniform(b"bot|%d|%d|%d" % place)
-
-    def choice(self, seq: Sequence[T]) -> T:
-        return seq[0] if len(seq) == 1 else seq[int(len(seq) * self.random())]
-
-    def _uniform(self, label: bytes) -> float:
-        return int.from_bytes(sha256(self._secret + label).digest()[:6], "big") / 2**48
 
 
 def gained(rules: Rules[Any], draws: Sequence[Draw]) -> list[Draw]:

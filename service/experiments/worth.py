@@ -93,14 +93,14 @@ def play_blanks(variant: Variant, card_ids: Sequence[str | None], bot: str, seed
         with_card, with_blank = np.zeros((2, len(card_ids), 3))
         for at, card in enumerate(card_ids):
             if card and variant.game.cooperative:
-                seat, opening = 0, []
+                seat, after = 0, None
             elif card in first:
                 # A bot that knows the set could part ways before the draw, so the moves up to it are repeated.
-                seat, opening = first[card].request.seat, whole.moves[: first[card].moves]
+                seat, after = first[card].request.seat, (whole, first[card].moves)
             else:
                 continue
             with_card[at] = whole.win(seat), 0, 1
-            with_blank[at] = Deal(blanks[card], bot, seed, number, opening).win(seat), 0, 1
+            with_blank[at] = Deal(blanks[card], bot, seed, number, after).win(seat), 0, 1
         tally.add_pair(with_card, with_blank)
         tally.stalled += whole.stalled
     return tally
