@@ -3,6 +3,7 @@
 import tomllib
 from functools import cache
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from typing import Any
 
 import msgspec
@@ -16,26 +17,34 @@ from service.cardsets.visibility import PUBLIC_SETS, VisibleSets
 from service.store.database import Connection, Database, rows
 
 MAX_REMEMBERED = 64
-BALANCED_SET = "balanced.toml"  # a second set that a game may have in its folder
-
-
-def starter_set(game: type[Rules[Any]]) -> CardSet | None:
-    """The set that a game is played with when none is named."""
-    return _shipped(game, game.starter_set) if game.starter_set else None
-
-
-def shipped_sets(game: type[Rules[Any]]) -> list[CardSet]:
-    """The sets that come with tablelog, in the order in which they are offered."""
-    names = (BALANCED_SET, game.starter_set) if game.starter_set else ()
-    return [each for name in names if (each := _shipped(game, name))]
+BALANCED_SET = "balanced.toml"  # if a game's folder has it: a second set, given as changes to the starter set
 
 
 @cache
-def _shipped(game: type[Rules[Any]], name: str) -> CardSet | None:
-    file = files(game.__module__.rpartition(".")[0]).joinpath(name)
-    if game.card_set_type is None or (name == BALANCED_SET and not file.is_file()):
+def starter_set(game: type[Rules[Any]]) -> CardSet | None:
+    """The set that a game is played with when none is named."""
+    if game.starter_set is None or game.card_set_type is None:
         return None
-    return msgspec.convert(tomllib.loads(file.read_text(encoding="utf-8")), game.card_set_type)
+    return msgspec.convert(_read(game, game.starter_set), game.card_set_type)
+
+
+@cache
+def shipped_sets(game: type[Rules[Any]]) -> tuple[CardSet, ...]:
+    """The sets that come with tablelog, in the order in which they are offered."""
+    starter = starter_set(game)
+    if starter is None or not _file(game, BALANCED_SET).is_file():
+        return (starter,) if starter else ()
+    document, changes = msgspec.to_builtins(starter), _read(game, BALANCED_SET)
+    cards = [card | changes["cards"].get(card["id"], {}) for card in document["cards"]]
+    return msgspec.convert(document | changes | {"cards": cards}, type(starter)), starter
+
+
+def _file(game: type[Rules[Any]], name: str) -> Traversable:
+    return files(game.__module__.rpartition(".")[0]).joinpath(name)
+
+
+def _read(game: type[Rules[Any]], name: str) -> dict[str, Any]:
+    return tomllib.loads(_file(game, name).read_text(encoding="utf-8"))
 
 
 async def put_card_set(connection: Connection, card_set: CardSet, *, listed: bool) -> bool:

@@ -11,7 +11,7 @@ from service.access.callers import ADMIN_APP
 from service.cardsets import library
 from service.cardsets.read import MAX_FILE_BYTES, Naming, read_with_notes
 from service.cardsets.shape import SET_TYPES
-from service.cardsets.store import CardSets, starter_set
+from service.cardsets.store import CardSets, shipped_sets, starter_set
 from service.cardsets.write import Format, cards_of, write_card_set
 from service.cli.session import database, database_options, plain_errors
 from service.store.database import Database
@@ -81,9 +81,10 @@ async def _add(store: Database, card_set: CardSet, private: bool | None) -> bool
 @cards.command()
 @click.argument("game", type=click.Choice(list(SET_TYPES), case_sensitive=False))
 @click.option("--format", "form", type=click.Choice(get_args(Format)), default="toml", show_default=True)
-def starter(game: str, form: Format) -> None:
+@click.option("--balanced", is_flag=True, help="Print the better-balanced set instead of the default one.")
+def starter(game: str, form: Format, balanced: bool) -> None:
     """Print a game's starter set, to begin your own from."""
-    card_set = starter_set(GAMES[game])
+    card_set = shipped_sets(GAMES[game])[0] if balanced else starter_set(GAMES[game])
     assert card_set is not None
     if form == "xlsx" and sys.stdout.isatty():
         raise click.UsageError("A workbook cannot be shown here. Send it to a file, with `> mine.xlsx`.")
