@@ -16,7 +16,8 @@ from domain.match.rules import Rules
 from domain.opening import game_named
 from domain.refusal import Refusal
 from domain.registry import GAMES
-from service.cardsets.library import list_card_sets
+from service.cardsets.library import ListedCardSet, list_card_sets
+from service.cardsets.store import shipped_sets
 from service.cardsets.visibility import visible_sets
 from service.club.players import Players
 from service.club.recent import recent_names
@@ -62,7 +63,7 @@ async def new_game_page(
         form=seats | {"nonce": secrets.token_hex(16), "card_set": params.card_set},
         options=fields_of(game.options_type).values(),
         bots=BOTS,
-        card_sets=sets.card_sets,
+        card_sets=_in_offered_order(game, sets.card_sets),
         only_tables=only_tables,
         clocks=OFFERED_S,
         names=await recent_names(database, _app(request)),
@@ -91,6 +92,14 @@ async def start_game(
         return await namesakes.ask_which(problem, form, players, request.user)
     created = await creator.create(request.user, wanted, _form_key(request, form, wanted))
     return done(request, "", back_to=f"/games/{created.id}/links")
+
+
+def _in_offered_order(game: type[Rules[Any]], listed: list[ListedCardSet]) -> list[tuple[str, int]]:
+    """The names and versions, with tablelog's own sets first, unless an app had such a name before they shipped."""
+    hashes = {(each.name, each.version): each.hash for each in listed}
+    pins = [each.pin() for each in shipped_sets(game)]
+    first = [(pin.name, pin.version) for pin in pins if hashes.get((pin.name, pin.version), pin.hash) == pin.hash]
+    return list(dict.fromkeys([*first, *hashes]))
 
 
 def _app(request: StrictRequest) -> str:
