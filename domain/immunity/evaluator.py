@@ -56,7 +56,8 @@ class ImmunityEvaluator(Evaluator[ImmunityState]):
         *("next_best_turn", "next_water", "next_may_open_waste", "later_cards_that_score", "later_water"),
     )
     weights, sharpness = weights.WEIGHTS, weights.SHARPNESS
-    deals, width, trusts_mid_turn = 0, 3, True
+    deals, width = 0, 3
+    first_look_ends_turn, model_ends_turn = False, True
 
     def features(self, state: ImmunityState) -> Features:
         seats, totals = self.rules.seated(state), state.totals(len(state.areas))

@@ -3,12 +3,13 @@
 Every feature is a ratio of attack to HP, so that it means the same in a set with other figures.
 """
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from math import log
 from typing import NamedTuple
 
 from domain.cardsets.effects import Damage, Effect, Heal
-from domain.immunomon import effects, moves, weights
+from domain.immunomon import advice, effects, moves, weights
 from domain.immunomon.cards import ImmunomonCard
 from domain.immunomon.play import ImmunomonPlay
 from domain.immunomon.state import PATHOGENS, Cards, ImmunomonState, Unit, deck_of
@@ -16,8 +17,8 @@ from domain.match.moves import UNNAMED, Move
 from domain.match.parts.review import Evaluator, Features
 from domain.match.state import Pile, instances
 
-_PATIENCE_ROUNDS = 14  # turns of its own that a seat spends building, at most
 _STALLED_ROUNDS = 40
+_MAX_REMEMBERED = 64
 
 
 class _Worth(NamedTuple):
@@ -62,10 +63,11 @@ class ImmunomonEvaluator(Evaluator[ImmunomonState]):
         *("log_army_in_the_end", "log_hp", "log_least_hp", "log_full_hp", "arrivals", "arrivals_while_weak", "enemies"),
         *("turns_to_clear", "damage_this_turn", "damage_to_clear", "log_damage_to_clear", "overrun", "damage_to_come"),
         *("log_damage_in_all", "weakest_army", "healing", "damage_held", "engines", "spare_payment", "cards_left"),
-        *("pathogens_due", "early"),
+        *("pathogens_due", "early", "tappers"),
     )
     weights, sharpness = weights.WEIGHTS, weights.SHARPNESS
-    deals, width, margin = 3, 2, 0.1
+    deals, width, margin = 2, 2, 0.15
+    first_look_ends_turn = False
 
     def __init__(self, rules: ImmunomonPlay) -> None:
         super().__init__(rules)
@@ -75,6 +77,8 @@ class ImmunomonEvaluator(Evaluator[ImmunomonState]):
         self._by_instance = {
             each: self._worths[card.id] for card in cards.values() for each in instances([card.id] * card.copies)
         }
+        self._tappers = {card.id for card in cards.values() if any(advice.stops(each.effects) for each in card.abilities)}
+        self._totals: dict[tuple[str, ...], _Worth] = {}
         every_deck = [self._worths[card] for deck in rules.decks.values() for card in deck]
         self._any_deck = _Worth(*(figure / len(rules.decks) for figure in _total(every_deck)))
         self._any_deck_size = len(every_deck) // len(rules.decks)
@@ -99,6 +103,7 @@ class ImmunomonEvaluator(Evaluator[ImmunomonState]):
             return Features("all", 1, {})
         count, usual = len(seats), self._usual_hp
         armies, ready, engines, enemies = self._battlefield(state)
+        tappers = Counter([unit.owner for unit in state.units.values() if unit.card in self._tappers and not unit.enemy])
         sums = [self._sums(state, seat, armies[seat]) for seat in seats]
         hand, deck = _total(each.hand for each in sums), _total(each.deck for each in sums)
         floor = usual / 20
@@ -148,6 +153,7 @@ class ImmunomonEvaluator(Evaluator[ImmunomonState]):
             sum(each.deck_size for each in sums) / count / self._any_deck_size,
             weak * sum(debt.count for debt in state.debts if debt.what == "pathogen"),
             not state.turn,
+            sum([min(2, tappers[seat]) for seat in seats]) / count,
         ]
         return Features("all", 1, {0: row})
 
@@ -172,15 +178,26 @@ class ImmunomonEvaluator(Evaluator[ImmunomonState]):
         if pile is None:
             unseen, listed, size = self._any_deck, self._any_deck_size, self._any_deck_size
         else:
-            unseen = _total(map(self._by_instance.__getitem__, pile.instances))
+            unseen = self._total_of(pile.instances)
             listed, size = len(pile.instances), pile.size
         due = sum(debt.count for debt in state.debts if debt.what == "draw" and debt.seat == seat)
         due += state.options.opening_hand if state.phase == "decks" else 0
         due += state.options.draw if state.phase == "roll" and state.active == seat else 0
         share = (listed - size + min(due, size)) / max(1, listed)
-        named = [self._worths[card] for card in area.hand if card != UNNAMED]
-        hand = _total([*named, _Worth(*(figure * share for figure in unseen))])
+        named = self._total_of([card for card in area.hand if card != UNNAMED])
+        if not share:
+            return _Sums(army, named, unseen, size)
+        hand = _Worth(*[held + figure * share for held, figure in zip(named, unseen, strict=True)])
         return _Sums(army, hand, _Worth(*(figure * (1 - share) for figure in unseen)), max(0, size - due))
+
+    def _total_of(self, cards: list[str]) -> _Worth:
+        """A search meets the same hands and decks again and again."""
+        key = tuple(cards)
+        if key not in self._totals:
+            if len(self._totals) >= _MAX_REMEMBERED:
+                self._totals.clear()
+            self._totals[key] = _total(map(self._by_instance.__getitem__, cards))
+        return self._totals[key]
 
     def _fight(
         self, state: ImmunomonState, enemies: list[Unit], ready: float, army: float, seats: int
@@ -217,20 +234,17 @@ class ImmunomonEvaluator(Evaluator[ImmunomonState]):
                     if move.ability
                     else None
                 )
-            case moves.Attack() | moves.Defend():
-                return type(move), _alike(state, move.card), _alike(state, move.target)
+            case moves.Attack():  # the order in which cards attack one enemy seldom matters
+                return "attack", _alike(state, move.target)
+            case moves.Defend():
+                return "defend", _alike(state, move.card), _alike(state, move.target)
         return move
 
+    def worth_trying(self, state: ImmunomonState, seat: int, legal: list[Move]) -> list[Move]:
+        return legal if advice.may_call_pathogen(state, seat) else advice.without_offensive(legal)
+
     def sensible(self, state: ImmunomonState, seat: int, legal: list[Move]) -> list[Move]:
-        """A pathogen is called out only when the decks have given what they can, and the army has yet to attack."""
-        offensive = moves.Offensive()
-        if offensive not in legal or self.is_stalled(state):
-            return legal
-        built = state.turn > _PATIENCE_ROUNDS * len(state.areas) or not state.piles[deck_of(seat)].size
-        armies, ready, _, enemies = self._battlefield(state)
-        if built and not enemies and ready >= 0.5 * armies[seat]:
-            return legal
-        return [move for move in legal if move != offensive]
+        return legal if self.is_stalled(state) else advice.sensible(self.cards, state, seat, legal)
 
     def is_stalled(self, state: ImmunomonState) -> bool:
         return state.turn > _STALLED_ROUNDS * len(state.areas)

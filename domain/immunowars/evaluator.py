@@ -8,34 +8,33 @@ from domain.immunowars import moves, weights
 from domain.immunowars.cards import SPRUNG
 from domain.immunowars.play import ImmunoWarsPlay
 from domain.immunowars.redeal import redeal
-from domain.immunowars.state import AWAKENING_ATP, ImmunoWarsState
-from domain.immunowars.worth import CHRONIC_TURNS, Worth, damage, worths
+from domain.immunowars.state import ACTIONS, AWAKENING_ATP, HAND_LIMIT, ImmunoWarsState
+from domain.immunowars.worth import CHRONIC_TURNS, Worth, damage, total, worths
 from domain.match.chance import CardRequest
 from domain.match.moves import CardMove, Move
 from domain.match.parts.review import Evaluator, Features
 
-_NOTHING = Worth()
+_HORIZON = 5
+_MAX_REMEMBERED = 128
 _PLAYS = (moves.Infect, moves.PlayCard, moves.Equip, moves.Activate, moves.DiscardCard, moves.Sell, moves.Unequip)
 
 
 class _Prognosis(NamedTuple):
     life: float  # HP and armour, less damage that is about to land
-    next_countdown: float
-    timed: float  # all that its timers will still do
+    outlook: float  # life, less what its infections will still do
+    timed: float  # that part of it which ends by itself
     chronic: float  # at each Countdown
     curable: float  # the most damage that one of its cards can stop
     contagion: float
-
-    @property
-    def outlook(self) -> float:
-        return self.life - self.timed - CHRONIC_TURNS * self.chronic + 0.7 * self.curable
+    death: float  # in how many rounds its infections will kill it, at most `_HORIZON`
 
 
 class ImmunoWarsEvaluator(Evaluator[ImmunoWarsState]):
     feature_names = (
-        *("life", "armour", "next_countdown", "timed_damage", "chronic_damage", "curable", "contagion", "log_outlook"),
-        *("dying", "dying_now", "doomed", "weakest", "atp", "root_atp", "harm_in_reach", "harm_affordable", "can_kill"),
-        *("held_harm", "held_infections", "held_damage", "held_healing", "held_atp", "held_cures", "held_armour"),
+        *("outlook", "log_outlook", "armour", "timed_damage", "chronic_damage", "curable", "contagion"),
+        *("death_near", "dies_first", "dies_this_turn", "weakest"),
+        *("atp", "root_atp", "harm_in_reach", "harm_affordable", "can_kill"),
+        *("held_harm", "held_damage", "held_healing", "held_atp", "held_cures", "held_armour"),
         *("held_income", "held_vaccines", "held_draws", "held_sale", "hand", "worn_damage", "worn_cures", "income"),
         *("vaccine_cover", "turns_to_wait", "actions", "draws_due", "discards_due"),
     )
@@ -46,6 +45,7 @@ class ImmunoWarsEvaluator(Evaluator[ImmunoWarsState]):
         super().__init__(rules)
         self.cards = rules.cards
         self._worths = worths(self.cards)
+        self._totals: dict[tuple[str, ...], Worth] = {}
         self._sprung = frozenset(card.id for card in self.cards.values() if card.type in SPRUNG)
         self._kinds = {card: f"{worth.harm:05.2f} {card}" for card, worth in self._worths.items()}
         # By card, ability and symptoms: the damage at the first Countdown, and at each.
@@ -58,87 +58,112 @@ class ImmunoWarsEvaluator(Evaluator[ImmunoWarsState]):
 
     def features(self, state: ImmunoWarsState) -> Features:
         seats = state.living(state.active + (state.phase == "countdown"))
-        prognoses = {seat: self._prognosis(state, seat) for seat in seats}
+        undecided = state.phase == "opening" and all(task.do != "put_back" for task in state.agenda)
+        waits = {seat: 0.5 if undecided else place / len(seats) for place, seat in enumerate(seats)}
+        prognoses = {seat: self._prognosis(state, seat, wait) for seat, wait in waits.items()}
         rows = {}
-        for place, seat in enumerate(seats):
-            rival = min((each.outlook for other, each in prognoses.items() if other != seat), default=0)
-            rows[seat] = self._row(state, seat, place, prognoses[seat], rival)
-            rows[seat][33] = 0 if state.phase == "opening" and state.opening_rolls else place / len(seats)
-        life = sum(max(0, each.outlook) + max(0, each.life) for each in prognoses.values()) / max(1, 2 * len(seats))
-        return Features("two" if len(seats) == 2 else "more", 1 / sqrt(life + 1), rows)
+        for seat, health in prognoses.items():
+            rivals = [each for other, each in prognoses.items() if other != seat] or [health]
+            rows[seat] = self._row(state, seat, waits[seat], health, rivals)
+        to_lose = sum([max(0, each.outlook) for each in prognoses.values()]) / max(1, len(seats))
+        return Features("two" if len(seats) == 2 else "more", 1 / sqrt(to_lose + 2), rows)
 
-    def _prognosis(self, state: ImmunoWarsState, seat: int) -> _Prognosis:
+    def _prognosis(self, state: ImmunoWarsState, seat: int, wait: float) -> _Prognosis:
         board = state.boards[seat]
-        life = board.hp + sum(worn.armour for worn in board.equipped)
-        life -= sum(task.amount for task in state.agenda if task.do == "damage" and task.seat == seat)
-        soon = timed = chronic = curable = contagion = 0.0
+        life = board.hp + sum([worn.armour for worn in board.equipped]) - self._landing(state, seat)
+        first = curable = contagion = 0.0
+        ticks: list[tuple[float, int | None]] = []  # damage at each Countdown, and for how many
         for infection in state.infections:
             if case := infection.cases.get(seat):
                 card = self.cards[infection.card]
                 once, each = self._damage[card.id, infection.ability, case.heavy]
                 once, each = once * case.fresh, each + infection.mutated
-                soon += once + each if case.timers != 0 else 0
-                timed += once + each * (case.timers or 0)
-                chronic += each if case.timers is None else 0
+                first += once
+                ticks.append((each, case.timers))
                 contagion += card.biohazard / 3
-                for held in (*board.hand, *(worn.card for worn in board.equipped)):
-                    worth = self._worths[held]
-                    treats = worth.virus_cured if card.type == "virus" else worth.bacteria_cured
-                    if treats and treats >= card.severity:
-                        curable = max(curable, once + each * (CHRONIC_TURNS if case.timers is None else case.timers))
+                cures = self._total_of(board.hand + [worn.card for worn in board.equipped])
+                treats = cures.virus_cured if card.type == "virus" else cures.bacteria_cured
+                if treats and treats >= card.severity:
+                    curable = max(curable, once + each * (CHRONIC_TURNS if case.timers is None else case.timers))
         for lasting in state.lasting:
             if case := lasting.cases.get(seat):
-                each = self._damage[lasting.card, lasting.ability, case.heavy][1]
-                soon += each
-                timed += each * (case.timers or 0)
-                chronic += each if case.timers is None else 0
-        return _Prognosis(max(-1, life), soon, timed, chronic, curable, contagion)
+                ticks.append((self._damage[lasting.card, lasting.ability, case.heavy][1], case.timers))
+        timed = first + sum([each * timers for each, timers in ticks if timers])
+        chronic = sum([each for each, timers in ticks if timers is None])
+        outlook = life - timed - (CHRONIC_TURNS - wait) * chronic + 0.7 * curable
+        death, left = 0.0 if life <= 0 else _HORIZON, life - first + curable
+        if life > 0 and life + curable <= timed + _HORIZON * chronic:
+            for turn in range(_HORIZON):
+                left -= sum([each for each, timers in ticks if timers is None or timers > turn])
+                if left <= 0:
+                    death = turn + wait
+                    break
+        return _Prognosis(life, outlook, timed, chronic, curable, contagion, death)
 
-    def _row(self, state: ImmunoWarsState, seat: int, place: int, health: _Prognosis, rival: float) -> list[float]:
-        board, worth_of = state.boards[seat], self._worths
-        hand = [worth_of[card] for card in board.hand]
-        in_play = [
-            worth_of[card] for card in (*(worn.card for worn in board.equipped), *board.face_down, *board.face_up)
-        ]
-        held, worn = (Worth(*map(sum, zip(_NOTHING, *each, strict=True))) for each in (hand, in_play))
-        acting = not place and state.phase == "tactical"
+    def _landing(self, state: ImmunoWarsState, seat: int) -> float:
+        """The damage that waits on the agenda, or that a die will decide."""
+        landing = 0.0
+        for task in state.agenda:
+            if task.seat == seat and task.do == "damage":
+                landing += task.amount
+            elif task.seat == seat and task.do == "ability_roll":
+                low = self.cards[task.card].abilities[task.ability].heavy_up_to / 6
+                mild, heavy = (self._damage[task.card, task.ability, each][0] for each in (False, True))
+                landing += mild + (heavy - mild) * low
+        return landing
+
+    def _total_of(self, cards: list[str]) -> Worth:
+        """A search meets the same hands again and again."""
+        key = tuple(cards)
+        if key not in self._totals:
+            if len(self._totals) >= _MAX_REMEMBERED:
+                self._totals.clear()
+            self._totals[key] = total([self._worths[card] for card in cards])
+        return self._totals[key]
+
+    def _row(
+        self, state: ImmunoWarsState, seat: int, wait: float, health: _Prognosis, rivals: list[_Prognosis]
+    ) -> list[float]:
+        board = state.boards[seat]
+        held = self._total_of(board.hand)
+        worn = self._total_of([each.card for each in board.equipped] + board.face_down + board.face_up)
+        acting = not wait and state.phase == "tactical"
         atp = max(0, board.atp) + (0 if acting else AWAKENING_ATP + worn.income)
-        affordable = max((each.harm for each in hand if each.price <= atp), default=0)
+        affordable = max([each.harm for card in board.hand if (each := self._worths[card]).price <= atp], default=0)
         draws = discards = 0
         for task in state.agenda:
             if task.seat == seat:
                 draws += max(1, task.amount) if task.do in ("draw", "take", "deal", "opening_draw") else 0
                 discards += task.amount if task.do == "discard" else 0
-        dying = health.next_countdown - health.curable >= health.life
+        weakest_rival = min([each.outlook for each in rivals])
         return [
-            health.life,
-            sum(each.armour for each in board.equipped),
-            min(health.next_countdown, health.life + 2),
-            min(health.timed, health.life + 4),
-            health.chronic,
-            health.curable,
+            max(-3, health.outlook),
+            log(max(0, health.outlook + 1) + 1),
+            sum([each.armour for each in board.equipped]),
+            min(health.timed, max(0, health.life)),
+            min(health.chronic, 3),
+            min(health.curable, 6),
             health.contagion,
-            log(max(0, health.outlook) + 1),
-            dying,
-            dying and (not place or health.life <= 0),
-            health.outlook <= 0,
-            health.outlook < rival,
-            min(atp, 12),
+            1 / (1 + health.death) - 1 / (1 + _HORIZON),
+            health.death < min([each.death for each in rivals]),
+            health.death == 0,
+            health.outlook < weakest_rival,
+            min(atp, 10),
             sqrt(min(atp, 20)),
             held.harm * min(1, (atp + 2) / (held.price or 1)),
             affordable,
-            0 < rival <= affordable + held.direct_damage,
+            0 < weakest_rival <= affordable + held.direct_damage,
             held.harm,
-            *held[2:12],
-            len(hand),
+            *held[2:11],
+            len(board.hand),
             worn.direct_damage,
             worn.cures,
             worn.income,
             min(worn.vaccine_cover, 6),
-            0,
-            state.actions_left if acting else 0 if state.phase == "opening" else 3,
+            wait,
+            state.actions_left if acting else ACTIONS,
             min(draws, 7),
-            min(discards, len(hand)),
+            min(discards, len(board.hand)),
         ]
 
     def kind_of_card(self, card: str) -> str:
@@ -154,6 +179,16 @@ class ImmunoWarsEvaluator(Evaluator[ImmunoWarsState]):
             deck = state.decks[move.deck]
             return "draw", move.deck if seat in deck.peeked_by else None
         return "peek" if isinstance(move, moves.PeekAt) else move
+
+    def worth_trying(self, state: ImmunoWarsState, seat: int, legal: list[Move]) -> list[Move]:
+        """Nothing is thrown away but to make room."""
+        hand = state.boards[seat].hand
+        pointless: list[type[Move]] = []
+        if not state.agenda and len(hand) < HAND_LIMIT:
+            pointless.append(moves.DiscardCard)
+        if not any(self.cards[card].body_part for card in hand):
+            pointless.append(moves.Unequip)
+        return [move for move in legal if type(move) not in pointless]
 
     def always_named(self, request: CardRequest) -> Collection[str]:
         return () if request.to == "peek" else self._sprung

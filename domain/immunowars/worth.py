@@ -15,7 +15,6 @@ _CEILING = 12  # more than a seat starts with: a larger figure adds nothing that
 class Worth(NamedTuple):
     harm: float = 0  # in HP, by its strongest ability
     price: float = 0  # of that ability
-    infections: float = 0
     direct_damage: float = 0
     healing: float = 0
     atp: float = 0  # that it gives, or takes from a rival
@@ -42,6 +41,13 @@ def worths(cards: Cards) -> dict[str, Worth]:
     return table | {UNNAMED: mean._replace(bacteria_cured=0, virus_cured=0)}
 
 
+def total(cards: list[Worth]) -> Worth:
+    if not cards:
+        return Worth()
+    *figures, bacteria, virus = zip(*cards, strict=True)
+    return Worth._make([*map(sum, figures), max(bacteria), max(virus)])
+
+
 def _harm(ability: ImmunoWarsAbility) -> float:
     turns = CHRONIC_TURNS if ability.chronic else ability.timers
     mild, heavy = (damage(ability.once(each)) + turns * damage(ability.each_turn(each)) for each in (False, True))
@@ -52,7 +58,7 @@ def _worth(card: ImmunoWarsCard, infections: dict[str, int]) -> Worth:
     sale = min(card.sale_atp, _CEILING)
     if card.type in INFECTIONS:
         strongest = max(card.abilities, key=_harm)
-        return Worth(_harm(strongest), min(strongest.atp, _CEILING), infections=1, sale=sale)
+        return Worth(_harm(strongest), min(strongest.atp, _CEILING), sale=sale)
     every = [*card.passive, *(e for each in card.abilities for e in (*each.effects, *each.own_effects, *each.per_turn))]
 
     def most(*kinds: type[Effect]) -> int:

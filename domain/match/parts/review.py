@@ -29,7 +29,8 @@ class Evaluator(ABC, Generic[S]):
 
     deals: ClassVar[int] = 1  # how many made-up deals a move is tried on; with none, the search stops at chance
     width: ClassVar[int] = 4  # how many moves are followed up after a first look at all of them
-    trusts_mid_turn: ClassVar[bool] = False  # if so the model finishes a turn in the search, and not the greedy bot
+    first_look_ends_turn: ClassVar[bool] = True  # or else it asks the model straight after the move, which is quicker
+    model_ends_turn: ClassVar[bool] = False  # the model picks the rest of a turn's moves, and not the quick choice
     margin: ClassVar[float] = 0.0  # in log-odds: what the expert must gain to depart from the quick choice
 
     def __init__(self, rules: Any) -> None:
@@ -47,8 +48,12 @@ class Evaluator(ABC, Generic[S]):
         """Moves of one kind come to the same. None for a move that is neither suggested nor judged."""
         return move
 
+    def worth_trying(self, state: S, seat: int, moves: list[Move]) -> list[Move]:
+        """Leaves out moves that are never the best, but not every move."""
+        return moves
+
     def sensible(self, state: S, seat: int, moves: list[Move]) -> list[Move]:
-        """The moves that the greedy bot may choose from when it plays for the search."""
+        """The moves from which the greedy bot makes the search's quick choice. Rules of thumb go here."""
         return moves
 
     def is_stalled(self, state: S) -> bool:

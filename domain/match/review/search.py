@@ -80,7 +80,7 @@ class _Search:
         if made is not None and (made not in legal or evaluator.kind_of_move(seen, seat, made) is None):
             return None
         quick = self._quick_move(seen, seat, legal, Stream(self.key))
-        kinds = self._one_of_each_kind(seen, [*([made] if made else []), quick, *legal])
+        kinds = self._one_of_each_kind(seen, [*([made] if made else []), quick, *evaluator.worth_trying(seen, seat, legal)])
         if len(kinds) < 2:
             return Weighed({}, quick)
         # The quick choice has no kind only if it is beyond the model, and then it cannot be compared.
@@ -88,11 +88,11 @@ class _Search:
         candidates = list(kinds.values())[:MAX_CANDIDATES]
         first: dict[Move, float] = {}
         if len(candidates) > evaluator.width:
-            first = {move: self._trial(move, 0, finish=not evaluator.trusts_mid_turn) for move in candidates}
+            first = {move: self._trial(move, 0, finish=evaluator.first_look_ends_turn) for move in candidates}
             leading = sorted(candidates, key=first.__getitem__, reverse=True)[: evaluator.width]
             candidates = [move for move in candidates if move in (made, quick) or move in leading]
         deals = max(1, evaluator.deals)
-        done = {} if evaluator.trusts_mid_turn else first
+        done = first if evaluator.first_look_ends_turn else {}
         worth = {
             move: sum(self._trial(move, n) if n or not done else done[move] for n in range(deals)) / deals
             for move in candidates
@@ -136,7 +136,7 @@ class _Search:
     def _go_on(self, state: State, mover: int, ties: Stream) -> State:
         rules = self.rules
         legal = rules.legal_moves(state, mover)
-        if len(legal) > 1 and mover == self.seat and self.evaluator.trusts_mid_turn:
+        if len(legal) > 1 and mover == self.seat and self.evaluator.model_ends_turn:
             packed, moves = pack(state), self._one_of_each_kind(state, legal).values()
             after = (make(rules, self.unpack(packed), mover, move) for move in moves)
             return max(after, key=lambda each: win_chances(rules, each)[mover])

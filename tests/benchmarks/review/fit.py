@@ -16,6 +16,25 @@ PASSES = 6
 RIDGE = 0.3
 SHARPNESS_PRIOR = 1500  # in positions' worth of evidence, so that a rare table size stays near the others
 
+# Features that can only help, and those that can only hurt. Simulated games may suggest otherwise, since a seat that
+# still holds a card is often one that could not use it; a search would then advise throwing good cards away.
+SIGNS = {
+    "immunity": ("waste_joker_on_top waste_goes_on_rival waste_goes_on_own mover_may_open_waste", ""),
+    "domination": ("protected_if_led carry discard_on_offer", "exposed_to_jokers exposed_to_steals"),
+    "immunowars": (
+        "outlook log_outlook atp root_atp harm_in_reach harm_affordable can_kill held_harm held_damage held_healing "
+        "held_atp held_cures held_armour held_income held_vaccines held_draws held_sale hand worn_damage worn_cures "
+        "income vaccine_cover actions draws_due",
+        "death_near dies_first dies_this_turn discards_due",
+    ),
+    "immunomon": (
+        "log_army log_army_soon log_army_in_the_end log_hp log_least_hp log_full_hp healing damage_held engines "
+        "spare_payment tappers weakest_army",
+        "arrivals arrivals_while_weak enemies turns_to_clear damage_this_turn damage_to_clear log_damage_to_clear "
+        "overrun damage_to_come log_damage_in_all pathogens_due",
+    ),
+}
+
 
 class Positions:
     """Every row of every kept position, in flat arrays. A team's row is set against a row of zeros."""
@@ -89,7 +108,18 @@ def regress(x, sizes, targets, start, ridge, prior=0.0, steps=12):
     return weights
 
 
-def fit_weights(positions, passes):
+def regress_within(signs, x, sizes, targets, start):
+    """The same, but a weight that comes out against its sign is held at zero."""
+    weights, free = start.copy(), np.ones(len(start), dtype=bool)
+    while True:
+        weights[free] = regress(x[:, free], sizes, targets, weights[free], RIDGE)
+        wrong = weights * signs < 0
+        if not wrong.any():
+            return weights
+        weights[wrong], free = 0, free & ~wrong
+
+
+def fit_weights(positions, passes, signs=0):
     weights = {str(stage): np.zeros(positions.x.shape[1]) for stage in np.unique(positions.stage)}
     targets = positions.win
     for number in range(passes):
@@ -97,7 +127,8 @@ def fit_weights(positions, passes):
             targets = positions.targets(positions.chances(weights))
         for stage in weights:
             rows = positions.stage == stage
-            weights[stage] = regress(positions.x[rows], positions.part(rows), targets[rows], weights[stage], RIDGE)
+            x, sizes = positions.x[rows], positions.part(rows)
+            weights[stage] = regress_within(signs, x, sizes, targets[rows], weights[stage])
     return weights
 
 
@@ -190,7 +221,10 @@ def fit(name, seed, share, folder):
     plan = PLANS[name]
     played = games(name, "fit", seed, round(share * plan.fit), folder)
     positions = Positions(name, played, by_model)
-    weights = {stage: each.round(4) + 0.0 for stage, each in fit_weights(positions, PASSES).items()}
+    good, bad = (names.split() for names in SIGNS[name])
+    signs = np.array([(each in good) - (each in bad) for each in GAMES[name].evaluator_type.feature_names])
+    assert np.abs(signs).sum() == len(good + bad), "SIGNS names an unknown feature"
+    weights = {stage: each.round(4) + 0.0 for stage, each in fit_weights(positions, PASSES, signs).items()}
     sharpness = fit_sharpness(positions, weights)
     write(name, weights, sharpness, seed, len(played))
     standings = by_standings(played)
