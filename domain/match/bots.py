@@ -3,10 +3,16 @@ from collections.abc import Sequence
 from domain.match.match import Match
 from domain.match.moves import Move
 from domain.match.parts.bots import RandomSource
-from domain.match.views import legal_moves
+from domain.match.review.search import expert_move
+from domain.match.views import legal_moves, to_act
 
-BOTS = ("random", "greedy")
+BOTS = ("random", "greedy", "expert")
 _RANDOM_OUT_OF_TURN_RATE = 0.05  # how often the random bot takes a chance to move out of turn
+
+
+def needs_search(match: Match, bots: Sequence[str | None]) -> bool:
+    """Whether `next_bot_move` may take a hundred times as long as usual."""
+    return any(bots[seat] == "expert" for seat in to_act(match))
 
 
 def next_bot_move(match: Match, bots: Sequence[str | None], rng: RandomSource) -> tuple[int, Move] | None:
@@ -24,8 +30,12 @@ def next_bot_move(match: Match, bots: Sequence[str | None], rng: RandomSource) -
         moves = legal_moves(match, seat) if request or state.left else rules.legal_moves(state, seat)
         if not moves:
             continue
-        choose = rules.greedy_move if bot == "greedy" else rules.random_move
-        move = rng.choice(moves) if request else choose(state, seat, moves, rng)
+        if request:
+            move: Move | None = rng.choice(moves)
+        elif bot == "expert":
+            move = expert_move(rules, state, seat, moves, rng)
+        else:
+            move = (rules.greedy_move if bot == "greedy" else rules.random_move)(state, seat, moves, rng)
         if move is not None:
             return seat, move
     return None

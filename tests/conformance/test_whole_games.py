@@ -6,7 +6,6 @@ import pytest
 from msgspec import inspect
 from msgspec.structs import replace
 
-from domain.match.bots import BOTS
 from domain.match.commands import Resign
 from domain.match.facts import Drawn, Rolled
 from domain.match.match import replay
@@ -28,6 +27,8 @@ from tests.conformance.playthroughs import (
     ways_of,
 )
 from tests.support.tables import ALL_SEEING
+
+BOTS = ("random", "greedy")  # the expert is too slow to play every table size
 
 
 @every_game_and_way

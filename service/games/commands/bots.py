@@ -10,11 +10,13 @@ import hmac
 import logging
 import random
 from collections.abc import AsyncIterator
+from typing import NamedTuple
 
 from domain.match import commands
-from domain.match.bots import next_bot_move
+from domain.match.bots import needs_search, next_bot_move
 from domain.match.decide import needs_history
-from domain.match.moves import Command
+from domain.match.match import Match
+from domain.match.moves import Command, Move
 from service.access.callers import Caller
 from service.games.cache.games import GameCache
 from service.games.commands.draft import Draft
@@ -22,6 +24,7 @@ from service.games.commands.handler import CommandHandler, CommandOptions
 from service.games.commands.runner import CommandRunner
 from service.games.game import Game
 from service.problems import Problem
+from service.workers import WorkerPool
 
 log = logging.getLogger(__name__)
 
@@ -32,13 +35,13 @@ RETRY_S = 1.0
 
 
 class BotTurn(CommandHandler):
-    def __init__(self, game: Game, seat: int, command: Command) -> None:
-        self.seat, self.command, self.version = seat, command, game.match.version
+    def __init__(self, match: Match, app: str, seat: int, command: Command) -> None:
+        self.seat, self.command, self.version = seat, command, match.version
         self.needs_history = needs_history(command)
         # The referee may have more to mend. Players who agreed to an undo expect play to go on.
-        proceedings = game.match.proceedings
+        proceedings = match.proceedings
         self.follows_undo = self.version != proceedings.last_agreed and self.version in proceedings.void.values()
-        self.caller = Caller("seat", f"bot:{game.match.rules.setup.bots[seat]}", app=game.app, seat=seat)
+        self.caller = Caller("seat", f"bot:{match.rules.setup.bots[seat]}", app=app, seat=seat)
 
     @property
     def expected_version(self) -> int:
@@ -51,28 +54,43 @@ class BotTurn(CommandHandler):
         draft.add(self.seat, self.command, caller.actor)
 
 
-def next_turn(game: Game) -> BotTurn | None:
+class Search(NamedTuple):
+    """A move that takes too long to choose on the event loop."""
+
+    match: Match  # a copy, so that the game need not be held meanwhile
+    app: str
+    key: bytes
+
+
+def next_turn(game: Game) -> BotTurn | Search | None:
     match = game.match
     bots, proposals = match.rules.setup.bots, match.proceedings.proposals
     for number, proposal in proposals.items():
         for seat in proposal.waiting:
             if bots[seat]:
-                return BotTurn(game, seat, commands.Vote(number, True))
+                return BotTurn(match, game.app, seat, commands.Vote(number, True))
     # A move could make the proposal lapse before the people at the table have voted.
     if match.status != "playing" or any(each.seat is not None for each in proposals.values()):
         return None
-    rng = random.Random(hmac.digest(game.secret, b"bots|%d" % match.version, "sha256"))
-    chosen = next_bot_move(match, bots, rng)
-    return BotTurn(game, *chosen) if chosen else None
+    key = hmac.digest(game.secret, b"bots|%d" % match.version, "sha256")
+    if needs_search(match, bots):
+        return Search(match.copy(), game.app, key)
+    chosen = _choose(match, key)
+    return BotTurn(match, game.app, *chosen) if chosen else None
+
+
+def _choose(match: Match, key: bytes) -> tuple[int, Move] | None:
+    return next_bot_move(match, match.rules.setup.bots, random.Random(key))
 
 
 class Bots:
-    def __init__(self, games: GameCache, runner: CommandRunner, *, pace_s: float, undo_wait_s: float) -> None:
-        self._games, self._runner = games, runner
+    def __init__(self, games: GameCache, runner: CommandRunner, workers: WorkerPool, *, pace_s: float, undo_wait_s: float) -> None:
+        self._games, self._runner, self._workers = games, runner, workers
         self._pace_s, self._undo_wait_s = pace_s, undo_wait_s
         self._woken: dict[str, asyncio.Event] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._working = asyncio.Semaphore(MAX_AT_ONCE)
+        self._searching = asyncio.Semaphore(MAX_AT_ONCE)
         self._stopping = False
 
     @contextlib.asynccontextmanager
@@ -120,11 +138,14 @@ class Bots:
             async with self._working, self._games.slot(game_id) as slot:
                 woken.clear()
                 turn = None if self._stopping else next_turn(await self._games.refresh(slot))
+            began = now()  # a search is part of the wait, and does not add to it
+            if isinstance(turn, Search):
+                turn = await self._search(turn)
             if turn is None:
                 return
             if turn.version != seen:
                 wait_s = self._undo_wait_s if turn.follows_undo else self._pace_s
-                seen, due = turn.version, now() + wait_s
+                seen, due = turn.version, began + wait_s
             if due > now():
                 with contextlib.suppress(TimeoutError):
                     async with asyncio.timeout_at(due):
@@ -136,3 +157,8 @@ class Bots:
             except Problem as problem:
                 if problem.code != "version_conflict":
                     raise
+
+    async def _search(self, search: Search) -> BotTurn | None:
+        async with self._searching:
+            chosen = None if self._stopping else await self._workers.run(search.app, _choose, search.match, search.key)
+        return BotTurn(search.match, search.app, *chosen) if chosen else None

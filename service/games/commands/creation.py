@@ -34,7 +34,7 @@ from service.store.database import Database
 from service.store.idempotency import IdempotencyKey, new_id
 
 V = TypeVar("V")
-BotName = Literal["random", "greedy"]
+BotName = Literal["random", "greedy", "expert"]
 
 
 class NewPlayer(Body):
