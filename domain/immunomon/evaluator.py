@@ -77,7 +77,9 @@ class ImmunomonEvaluator(Evaluator[ImmunomonState]):
         self._by_instance = {
             each: self._worths[card.id] for card in cards.values() for each in instances([card.id] * card.copies)
         }
-        self._tappers = {card.id for card in cards.values() if any(advice.stops(each.effects) for each in card.abilities)}
+        self._tappers = {
+            card.id for card in cards.values() if any(advice.stops(each.effects) for each in card.abilities)
+        }
         self._totals: dict[tuple[str, ...], _Worth] = {}
         every_deck = [self._worths[card] for deck in rules.decks.values() for card in deck]
         self._any_deck = _Worth(*(figure / len(rules.decks) for figure in _total(every_deck)))
@@ -103,7 +105,9 @@ class ImmunomonEvaluator(Evaluator[ImmunomonState]):
             return Features("all", 1, {})
         count, usual = len(seats), self._usual_hp
         armies, ready, engines, enemies = self._battlefield(state)
-        tappers = Counter([unit.owner for unit in state.units.values() if unit.card in self._tappers and not unit.enemy])
+        tappers = Counter(
+            [unit.owner for unit in state.units.values() if unit.card in self._tappers and not unit.enemy]
+        )
         sums = [self._sums(state, seat, armies[seat]) for seat in seats]
         hand, deck = _total(each.hand for each in sums), _total(each.deck for each in sums)
         floor = usual / 20

@@ -32,6 +32,7 @@ WEIGHTS = {
         "cards_left": 2.9555,
         "pathogens_due": -0.7077,
         "early": -0.3722,
+        "tappers": 0.0,
     },
 }
 SHARPNESS = {

@@ -57,7 +57,9 @@ class Runtime:
         self.commands = CommandRunner(self.database, self.games, self.appender, self.notifier, self.counters)
         self.creator = GameCreator(self.database, self.games, self.card_sets, self.appender, self.commands)
         self.invitations = Invitations(self.database, self.games, self.card_sets, settings.wrong_codes_per_minute)
-        self.bots = Bots(self.games, self.commands, pace_s=settings.bot_pace_s, undo_wait_s=settings.bot_undo_wait_s)
+        self.bots = Bots(
+            self.games, self.commands, self.workers, pace_s=settings.bot_pace_s, undo_wait_s=settings.bot_undo_wait_s
+        )
         self.players = Players(self.database, self.workers, self.authenticator.players)
         self.results = ResultEntry(self.database, self.workers)
         self.analytics = Analytics(settings, self.database)

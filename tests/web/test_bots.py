@@ -39,6 +39,12 @@ def test_bots_finish_a_game_by_themselves_each_under_its_own_name(app):
     assert ok(game.referee.get(f"{game.path}/audit"))["ok"]
 
 
+def test_an_expert_plays_its_turn(app):
+    game = app.new_game(players=[bot(0, "expert"), ANA])
+    assert until(game, ends_turn)["actor"] == "bot:expert"
+    assert game.view()["to_act"] == [1]
+
+
 def test_a_bot_accepts_a_proposal(app):
     game = app.new_game(players=[ANA, bot(1)])
     game.play(1)

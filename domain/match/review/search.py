@@ -80,7 +80,9 @@ class _Search:
         if made is not None and (made not in legal or evaluator.kind_of_move(seen, seat, made) is None):
             return None
         quick = self._quick_move(seen, seat, legal, Stream(self.key))
-        kinds = self._one_of_each_kind(seen, [*([made] if made else []), quick, *evaluator.worth_trying(seen, seat, legal)])
+        kinds = self._one_of_each_kind(
+            seen, [*([made] if made else []), quick, *evaluator.worth_trying(seen, seat, legal)]
+        )
         if len(kinds) < 2:
             return Weighed({}, quick)
         # The quick choice has no kind only if it is beyond the model, and then it cannot be compared.

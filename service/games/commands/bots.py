@@ -84,7 +84,9 @@ def _choose(match: Match, key: bytes) -> tuple[int, Move] | None:
 
 
 class Bots:
-    def __init__(self, games: GameCache, runner: CommandRunner, workers: WorkerPool, *, pace_s: float, undo_wait_s: float) -> None:
+    def __init__(
+        self, games: GameCache, runner: CommandRunner, workers: WorkerPool, *, pace_s: float, undo_wait_s: float
+    ) -> None:
         self._games, self._runner, self._workers = games, runner, workers
         self._pace_s, self._undo_wait_s = pace_s, undo_wait_s
         self._woken: dict[str, asyncio.Event] = {}
