@@ -38,7 +38,7 @@ def review_game(rules: Rules[Any], events: Sequence[Event]) -> Review:
     return ReviewOf(walk.start, reviewed, seats, model_version(type(rules)), _notes(walk, reviewed))
 
 
-def _judge_move(rules: Rules[Any], state: State, event: Event, reviewed: ReviewedEvent) -> None:
+def judge_move(rules: Rules[Any], state: State, event: Event, reviewed: ReviewedEvent) -> None:
     """Fill in the judgement of the event's move, which was made from `state`."""
     seat, move = event.seat, event.move
     assert seat is not None
@@ -78,7 +78,7 @@ class _Walk:
         if isinstance(event.move, Move) and not isinstance(event.move, Reveal | Roll):
             reviewed.judgement = "unknown"
             if self._may_weigh(event):
-                _judge_move(rules, state, event, reviewed)
+                judge_move(rules, state, event, reviewed)
         self._fold(event, reviewed)
         if state.status != "abandoned" or not self.start:
             reviewed.win_chance = self._chances()
