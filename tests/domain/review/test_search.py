@@ -84,7 +84,9 @@ def swap_hidden_cards(table, seat, rng):
     for place, key, types in hidden_places(table, seat):
         pile = table.state.piles[key].instances
         for at, card in enumerate(place):
-            fits = [n for n, each in enumerate(pile) if not types or table.rules.cards[each.split("#")[0]].type in types]
+            fits = [
+                n for n, each in enumerate(pile) if not types or table.rules.cards[each.split("#")[0]].type in types
+            ]
             if fits:
                 other = rng.choice(fits)
                 place[at], pile[other] = pile[other].split("#")[0], card
