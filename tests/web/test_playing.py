@@ -229,6 +229,7 @@ def test_what_a_referee_is_typing_outlives_a_move(visit, app):
     game = immunity(app)
     page = visit(game.referee)
     page.click("nav >> text=Manage")
+    page.select_option("#adjustment [name=seat]", label="Ana")
     page.fill("#adjustment [name=points]", "-2")
     page.fill("#adjustment [name=reason]", "slow")
     ok(game.move(0, {"type": "waste", "card": "AH"}))
