@@ -84,6 +84,7 @@ class Study:
             Plan(bot, self.seed, flags["games"], precision) for bot in dict.fromkeys(read_bots(flags["bots"]))
         ]
         self._flags = flags
+        self._files: dict[CardSet, str] = {}
 
     def card_set(self, game: type[Rules[Any]], reference: str | None, flag: str) -> CardSet | None:
         """A file, a set that comes with tablelog, or a stored one. Only the last needs the database."""
@@ -92,7 +93,9 @@ class Study:
         if game.card_set_type is None:
             raise click.BadParameter(f"{game.title} takes no card set.", param_hint=flag)
         if os.path.exists(reference):
-            return _read_file(game, Path(reference), flag)
+            card_set = _read_file(game, Path(reference), flag)
+            self._files[card_set] = Path(reference).name
+            return card_set
         for each in shipped_sets(game):
             if reference.lower() in (each.name, f"{each.name}@{each.version}"):
                 return each
@@ -115,7 +118,7 @@ class Study:
             return runs
 
     def setting(self, variant: Variant, sides: Mapping[str, Variant]) -> dict[str, str]:
-        described = {name: _describe(side) for name, side in sides.items()}
+        described = {name: _describe(side, self._files) for name, side in sides.items()}
         return described | {"Seats": str(variant.setup.seats), "Seed": str(self.seed)}
 
     def answer(
@@ -157,9 +160,10 @@ def plain_table(*headings: str) -> Table:
     return table
 
 
-def _describe(variant: Variant) -> str:
-    pin = variant.setup.card_set
-    parts = [f"{pin.name}@{pin.version} ({pin.hash[:8]})"] if pin else []
+def _describe(variant: Variant, files: Mapping[CardSet, str]) -> str:
+    parts = []
+    if cards := variant.card_set:
+        parts.append(f"{files.get(cards) or f'{cards.name}@{cards.version}'} ({cards.pin().hash[:8]})")
     for name, value in variant.setup.options.items():
         if value is not None and value != variant.default_options().get(name):
             parts.append(f"{name}={value if isinstance(value, str) else msgspec.json.encode(value).decode()}")

@@ -36,12 +36,14 @@ class Estimate(Struct, frozen=True):
     variance_ratio: float | None = None  # of two separate runs of this size, to these pairs
     error: float | None = None  # the standard error
     stopping_width: float = inf  # the half-width that a run's precision is held against
+    step: float = 0.0  # what one pair that differs moves the difference by
 
     def pairs_to_find(self, difference: float, played: int) -> int | None:
         """How many pairs would show a true difference of this size four times in five."""
         if self.error is None:
             return None
-        return ceil(played * ((_Z + _NORMAL.inv_cdf(POWER)) * self.error / difference) ** 2)
+        variance = max(self.error**2, difference * self.step)  # for there to be a difference, some pairs must differ
+        return ceil(played * variance * ((_Z + _NORMAL.inv_cdf(POWER)) / difference) ** 2)
 
 
 class Tally:
@@ -85,8 +87,7 @@ class Tally:
 
         unpaired = variance(weights_a, np.zeros(3)) + variance(np.zeros(3), weights_b)
         paired = variance(weights_a, -weights_b) if differing else 0.0
-        # What one pair that differs would move the difference by. As in Bonett and Price's interval, one is
-        # imagined in each direction: pairs that happen to agree do not prove that no pair ever differs.
+        # One pair that differs is imagined in each direction: pairs that happen to agree do not prove that all do.
         step = float(weights_a[0] + weights_b[0]) / 2
         if not in_wins:
             step = max(step, sqrt(unpaired / pairs))
@@ -106,6 +107,7 @@ class Tally:
             unpaired / paired if paired > 1e-9 * unpaired > 0 else None,
             error,
             max(half, _Z * sqrt(MIN_DIFFERING) * step),
+            step,
         )
 
 

@@ -82,6 +82,7 @@ def test_pairs_that_all_agree_neither_prove_no_difference_nor_stop_a_run_early()
     found = wins(50, 0, 0, 50)
     assert found.high == -found.low == pytest.approx(0.028, abs=0.001)
     assert found.stopping_width == pytest.approx(1.96 * 30**0.5 / 100, abs=0.001)
+    assert found.pairs_to_find(0.02, 100) == 393  # 2.8016² ÷ 0.02, as 2% of pairs would differ
     assert wins(4, 1, 0, 4).low is None
 
 
