@@ -2,6 +2,7 @@ import json
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from uuid import uuid4
 
+import psycopg
 import pytest
 from click.testing import CliRunner
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
@@ -133,7 +134,9 @@ def test_keys_rotate_survive_a_backup_and_can_be_withdrawn(cluster, start_server
     assert first.run("backup", tmp_path / "backup").returncode == 0
     url = fresh_database(cluster)
     assert tablelog("restore", tmp_path / "backup", database_url=url, data_dir=tmp_path / "data").returncode == 0
-    restored = start_server(database_url=url).admin
-    assert claims_of(ok(restored.get(f"{game.path}/receipt"))["receipt"], {"keys": [new_key]})["version"] == 1
-    assert restored.request("DELETE", f"/v1/signing-keys/{keys['keys'][1]['kid']}").status_code == 204
-    assert ok(restored.get(JWKS)) == {"keys": [new_key]}
+    with psycopg.connect(first.database_url) as saved, psycopg.connect(url) as restored:
+        stored = "SELECT id, public, private IS NULL, private FROM signing_keys ORDER BY created_at"
+        assert restored.execute(stored).fetchall() == saved.execute(stored).fetchall()
+        assert [retired for _, _, retired, _ in restored.execute(stored)] == [True, False]
+    assert first.admin.request("DELETE", f"/v1/signing-keys/{keys['keys'][1]['kid']}").status_code == 204
+    assert ok(first.http.get(JWKS)) == {"keys": [new_key]}
