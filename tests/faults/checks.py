@@ -7,6 +7,7 @@ import psycopg
 
 from projections.lake.tables import PUBLIC
 from tests.support.server import Game, ok
+from tests.support.watching import eventually
 
 
 def check_log(app, ledgers):
@@ -25,9 +26,29 @@ def check_log(app, ledgers):
             for e in events[1:]
         ]
         assert logged == ledger.receipts, game.id
+        waived = [e["version"] for e in events if any(fact["type"] == "waived" for fact in e["facts"])]
+        assert waived == ledger.waived, game.id
         assert ledger.streamed == [(e["version"], e["hash"]) for e in events[: len(ledger.streamed)]], game.id
         audit = ok(game.referee.get(f"{game.path}/audit", receipt=f"{len(events)}:{events[-1]['hash']}"))
         assert (audit["ok"], audit["problems"]) == (True, []), game.id
+
+
+def check_feed(follower, ledgers):
+    """It was told of every event once, and of each game's in order."""
+    lengths = {ledger.created["id"]: 1 + len(ledger.receipts) for ledger in ledgers}
+    eventually(lambda: len(follower.heard) >= sum(lengths.values()), "the end of the feed")
+    heard = {}
+    for game, version in follower.heard:
+        heard.setdefault(game, []).append(version)
+    assert heard == {game: list(range(1, length + 1)) for game, length in lengths.items()}
+
+
+def check_people(app, players):
+    """Each join took one seat, and each guest is who the last merge, or its taking back, said."""
+    for player in players:
+        for code, names in player.tables.items():
+            assert [seat["name"] for seat in ok(app.get(f"/v1/invitations/{code}"))["players"]] == names
+        assert {guest: ok(app.get(f"/v1/players/{guest}"))["id"] for guest in player.merges} == player.merges
 
 
 def projections(server):

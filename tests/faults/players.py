@@ -10,12 +10,14 @@ from collections import Counter
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 
+# A game, its options, and how it comes about: dealt by the server, at a real table, or from an invitation.
 KINDS = [
-    ("immunity", {"rounds": 1}),
-    ("domination", {"rounds": 1}),
-    ("immunity", {"rounds": 1}),
-    ("immunowars", {}),
-    ("immunomon", {}),
+    ("immunity", {"rounds": 1}, "invitation"),
+    ("domination", {"rounds": 1}, "table"),
+    ("immunity", {"rounds": 1}, "server"),
+    ("immunowars", {}, "server"),
+    ("immunomon", {}, "server"),
+    ("domination", {"rounds": 1}, "server"),
 ]
 MAX_COMMANDS = 120  # then the referee abandons the game
 GIVE_UP_S = 180
@@ -30,6 +32,15 @@ class Ledger:
     created: dict
     receipts: list = field(default_factory=list)  # (version, hash, client_id, the move or command's type)
     streamed: list = field(default_factory=list)  # (version, hash)
+    waived: list = field(default_factory=list)  # versions
+
+
+def waivable_move(view):
+    """In Domination, to give up a pile with no need."""
+    piles = view["table"]["seats"][view["to_act"][0]]["piles"]
+    if view["table"]["phase"] == "choose" and not view["chance"] and 0 < len(piles) < 4:
+        return {"type": "give_up", "suit": piles[0]["suit"]}
+    return None
 
 
 class Player(threading.Thread):
@@ -40,6 +51,9 @@ class Player(threading.Thread):
         self.number, self.port, self.app_key = number, port, app_key
         self.luck = random.Random(f"{seed}/{number}")
         self.ledgers, self.retries, self.acknowledged, self.error = [], Counter(), 0, None
+        self.made = Counter()  # of the rarer commands
+        self.tables = {}  # who joined each invitation
+        self.merges = {}  # whom each guest's id should now stand for
         self.stopping = threading.Event()
         self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
 
@@ -47,21 +61,49 @@ class Player(threading.Thread):
         try:
             with closing(self.connection):
                 while not self.stopping.is_set():
+                    on_the_clock = self.create("immunity", {}, "server", turn_s=1)
                     self.play_a_game()
+                    self.claim(on_the_clock)
         except BaseException as error:
             self.error = error
 
+    def create(self, kind, options, dealing, **more):
+        names = ["Ana", "Bo", "Cy"][: 2 + (kind == "domination")]
+        wanted = {"game": kind, "players": names, "dealing": dealing, "options": options, **more}
+        self.ledgers.append(Ledger(self.call(self.app_key, "/v1/games", wanted)))
+        return self.ledgers[-1]
+
+    def invite(self, kind, options):
+        """Two guests join, and the first is merged into this player's account. Now and then that is taken back."""
+        issued = self.call(self.app_key, "/v1/invitations", {"game": kind, "seats": 2, "options": options})
+        names = self.tables[issued["code"]] = ["Di", "Ed"]
+        joined = [self.call(None, f"/v1/invitations/{issued['code']}/join", {"name": name}) for name in names]
+        assert [each["seat"] for each in joined] == [0, 1]
+        game_id, tokens = joined[1]["game_id"], [each["token"] for each in joined]
+        view = self.call(tokens[0], f"/v1/games/{game_id}")
+        self.ledgers.append(Ledger({**issued, "id": game_id, "seat_tokens": tokens, "view": view}))
+        guest = view["players"][0]["id"]
+        self.call(self.app_key, f"/v1/players/{guest}/merge", {"into": "Ana"})
+        self.merges[guest] = "Ana"
+        self.made.update(joins=2, merges=1)
+        if self.luck.random() < 0.3:
+            self.call(self.app_key, f"/v1/players/{guest}/merge", method="DELETE")
+            self.merges[guest] = guest
+            self.made["merges_taken_back"] += 1
+        return self.ledgers[-1]
+
+    def claim(self, ledger):
+        created = ledger.created
+        late = created["view"]["to_act"][0]
+        token, path = created["seat_tokens"][1 - late], f"/v1/games/{created['id']}/claims"
+        answer = self.call(token, path, {"seat": late}, patient_with="not_overdue")
+        ledger.receipts.append((answer["version"], answer["hash"], None, "claim"))
+        self.made["claims"] += 1
+
     def play_a_game(self):
-        kind, options = KINDS[(self.number + len(self.ledgers)) % len(KINDS)]
-        wanted = {
-            "game": kind,
-            "players": ["Ana", "Bo", "Cy"][: 2 + (kind == "domination")],
-            "dealing": "server",
-            "options": options,
-        }
-        created = self.call(self.app_key, "/v1/games", wanted)
-        ledger = Ledger(created)
-        self.ledgers.append(ledger)
+        kind, options, how = KINDS[(self.number + len(self.ledgers) // 2) % len(KINDS)]
+        ledger = self.invite(kind, options) if how == "invitation" else self.create(kind, options, how)
+        created = ledger.created
         path, view = f"/v1/games/{created['id']}", created["view"]
         if self.number < 2:
             threading.Thread(target=self.follow, args=(ledger,), daemon=True).start()
@@ -70,6 +112,13 @@ class Player(threading.Thread):
             if len(ledger.receipts) >= MAX_COMMANDS:
                 what = "abandon"
                 answer = self.call(created["referee_token"], f"{path}/abandon", {"reason": "long enough"})
+            elif how == "table" and (what := waivable_move(view)) and (not ledger.waived or self.luck.random() < 0.2):
+                client_id = uuid.uuid4().hex
+                body = {"move": what, "seat": view["to_act"][0], "waiver": "it stood", "client_id": client_id}
+                answer = self.call(created["referee_token"], f"{path}/moves", body)
+                ledger.waived.append(answer["version"])
+                self.made["waivers"] += 1
+                answer["view"]["seat"] = None  # so that the next mover asks for its own view
             elif view["version"] > 3 and self.luck.random() < 0.02:
                 what, undo = "undo", {"to_version": view["version"] - 1, "reason": "a slip"}
                 answer = self.call(created["referee_token"], f"{path}/undo", undo)
@@ -85,13 +134,15 @@ class Player(threading.Thread):
             self.acknowledged += 1
             view = answer["view"]
 
-    def call(self, credential, path, body=None):
-        headers = {"Authorization": f"Bearer {credential}", "Idempotency-Key": uuid.uuid4().hex}
+    def call(self, credential, path, body=None, *, method=None, patient_with=None):
+        headers = {"Idempotency-Key": uuid.uuid4().hex} | (
+            {"Authorization": f"Bearer {credential}"} if credential else {}
+        )
         content = None if body is None else json.dumps(body).encode()
         deadline = time.monotonic() + GIVE_UP_S
         while time.monotonic() < deadline:
             try:
-                self.connection.request("GET" if body is None else "POST", path, content, headers)
+                self.connection.request(method or ("GET" if body is None else "POST"), path, content, headers)
                 response = self.connection.getresponse()
                 answer = response.read()
             except TimeoutError:
@@ -102,28 +153,48 @@ class Player(threading.Thread):
             else:
                 if response.status < 300:
                     return json.loads(answer)
-                assert response.status in (429, 503), f"{path}: {response.status} {answer}"
-                assert response.getheader("Retry-After")
-                self.retries[json.loads(answer)["code"]] += 1
+                if (code := json.loads(answer)["code"]) != patient_with:
+                    assert response.status in (429, 503), f"{path}: {response.status} {answer}"
+                    assert response.getheader("Retry-After")
+                    self.retries[code] += 1
             time.sleep(RETRY_S)
         raise AssertionError(f"{path} was not served within {GIVE_UP_S} s.")
 
     def follow(self, ledger):
-        """As a spectator, resuming after each break, while this is the player's latest game."""
+        """As a spectator, while this is the player's latest game."""
 
         def wanted():
             return self.ledgers[-1] is ledger and not self.stopping.is_set()
 
-        while wanted():
-            headers = {"Authorization": f"Bearer {ledger.created['spectator_token']}"}
-            if ledger.streamed:
-                headers["Last-Event-ID"] = str(ledger.streamed[-1][0])
-            connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
-            with suppress(OSError, http.client.HTTPException), closing(connection):
-                connection.request("GET", f"/v1/games/{ledger.created['id']}/stream", headers=headers)
-                response = connection.getresponse()
-                while response.status == 200 and wanted() and (line := response.readline()).endswith(b"\n"):
-                    if line.startswith(b"data:"):
-                        event = json.loads(line[5:])
-                        ledger.streamed.append((event["version"], event["hash"]))
-            time.sleep(RETRY_S)
+        path = f"/v1/games/{ledger.created['id']}/stream"
+        for event in resumed_stream(self.port, path, ledger.created["spectator_token"], "version", wanted):
+            ledger.streamed.append((event["version"], event["hash"]))
+
+
+class FeedFollower(threading.Thread):
+    def __init__(self, port, app_key):
+        super().__init__(daemon=True)
+        self.port, self.app_key, self.heard, self.stopping = port, app_key, [], threading.Event()
+
+    def run(self):
+        stream = resumed_stream(
+            self.port, "/v1/feed/stream", self.app_key, "cursor", lambda: not self.stopping.is_set()
+        )
+        for event in stream:
+            self.heard.append((event["game_id"], event["version"]))
+
+
+def resumed_stream(port, path, credential, id_field, wanted):
+    """The events of a stream, which is taken up again after each break."""
+    headers = {"Authorization": f"Bearer {credential}"}
+    while wanted():
+        connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
+        with suppress(OSError, http.client.HTTPException), closing(connection):
+            connection.request("GET", path, headers=headers)
+            response = connection.getresponse()
+            while response.status == 200 and wanted() and (line := response.readline()).endswith(b"\n"):
+                if line.startswith(b"data:"):
+                    event = json.loads(line[5:])
+                    headers["Last-Event-ID"] = str(event[id_field])
+                    yield event
+        time.sleep(RETRY_S)

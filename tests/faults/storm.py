@@ -1,6 +1,7 @@
-"""The fault suite: `python -m tests.faults.storm --faults 200`.
+"""The fault suite: `python -m tests.faults.storm --faults 2000`.
 
-Clients -> a proxy -> a server with two workers -> a proxy -> Postgres, all started here and all on loopback.
+Clients -> a proxy -> a server with two workers -> proxies -> Postgres and its standby.
+All are started here, and all are on loopback.
 """
 
 import argparse
@@ -15,12 +16,12 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from service.postgres.embedded import own_postgres
-from tests.faults.checks import check_log, check_projections
-from tests.faults.players import Player
+from tests.faults.checks import check_feed, check_log, check_people, check_projections
+from tests.faults.databases import Databases
+from tests.faults.players import FeedFollower, Player
 from tests.support.proxy import COMMIT, MOVE, Proxy
 from tests.support.server import Server
-from tests.support.watching import children, eventually, is_running, postmaster, workers
+from tests.support.watching import children, eventually, is_running, workers
 
 MOMENTS = ("before", "during", "after")
 
@@ -37,22 +38,22 @@ class Storm:
     def __init__(self, stack, seed, players):
         self.luck = random.Random(seed)
         self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tablelog-faults-")))
-        self.direct_url = stack.enter_context(own_postgres(self.folder))
-        self.to_database = stack.enter_context(Proxy.to_postgres(self.direct_url))
+        self.databases = Databases(stack)
         self.server, self.logs = self.start_server(), []
         stack.callback(lambda: self.server.stop())
         self.to_server = stack.enter_context(Proxy.to_server(self.server))
         self.app_key = self.server.admin.new_key("app").credential
         self.players = [Player(number, self.to_server.port, self.app_key, seed) for number in range(players)]
-        for player in self.players:
-            stack.callback(player.stopping.set)
-            player.start()
+        self.feed = FeedFollower(self.to_server.port, self.app_key)
+        for client in (*self.players, self.feed):
+            stack.callback(client.stopping.set)
+            client.start()
 
     def start_server(self):
-        return Server(self.to_database.url, self.folder, workers=2, lake_interval_s=0.2, heartbeat_s=0.5)
+        return Server(self.databases.url, self.folder, workers=2, lake_interval_s=0.2, heartbeat_s=0.5)
 
     def at_a_commit(self, action, cut=False):
-        self.to_database.trap(COMMIT, self.luck.choice(MOMENTS), action, cut).wait()
+        self.databases.proxy.trap(COMMIT, self.luck.choice(MOMENTS), action, cut).wait()
 
     def kill_server(self):
         self.at_a_commit(lambda: os.killpg(self.server.process.pid, signal.SIGKILL))
@@ -68,9 +69,11 @@ class Storm:
         self.at_a_commit(lambda: kill(busier))
 
     def kill_postgres(self):
-        leader = postmaster(self.folder)
-        doomed = [leader, *children(leader)]
+        doomed = self.databases.processes()
         self.at_a_commit(lambda: kill(*doomed))
+
+    def fail_over(self):
+        self.databases.fail_over(self.at_a_commit, kill)
 
     def cut_database_connection(self):
         self.at_a_commit(lambda: None, cut=True)
@@ -93,7 +96,7 @@ class Storm:
             return set()
 
         if self.luck.random() < 0.5:
-            self.to_database.trap(b"INTO lake_games", "after", action, cut=False).wait()
+            self.databases.proxy.trap(b"INTO lake_games", "after", action, cut=False).wait()
         else:
             known = segments()
             eventually(lambda: segments() - known, "a new segment", 180)
@@ -117,14 +120,16 @@ class Storm:
                 raise player.error
 
 
-FAULTS = (
-    Storm.cut_client_connection,
-    Storm.cut_database_connection,
-    Storm.kill_worker,
-    Storm.kill_postgres,
-    Storm.kill_server,
-    Storm.kill_projector,
-)
+# How many of each are in a hundred faults, after one of each. Those that take seconds to recover from are fewer.
+FAULTS = {
+    Storm.cut_client_connection: 44,
+    Storm.cut_database_connection: 44,
+    Storm.kill_worker: 3,
+    Storm.kill_postgres: 4,
+    Storm.kill_server: 1,
+    Storm.kill_projector: 2,
+    Storm.fail_over: 2,
+}
 
 
 def run(faults, seed=1, players=8, progress=lambda number, name: None):
@@ -132,9 +137,9 @@ def run(faults, seed=1, players=8, progress=lambda number, name: None):
     with ExitStack() as stack:
         storm, done = Storm(stack, seed, players), Counter()
         storm.recover()
-        deck = []
+        deck = storm.luck.sample(list(FAULTS), len(FAULTS))
         for number in range(1, faults + 1):
-            deck = deck or storm.luck.sample(FAULTS, len(FAULTS))
+            deck = deck or storm.luck.sample(list(FAULTS), sum(FAULTS.values()), counts=FAULTS.values())
             fault = deck.pop()
             progress(number, fault.__name__)
             fault(storm)
@@ -142,7 +147,10 @@ def run(faults, seed=1, players=8, progress=lambda number, name: None):
             done[fault.__name__] += 1
         storm.finish()
         ledgers = [ledger for player in storm.players for ledger in player.ledgers]
-        check_log(storm.server.client(storm.app_key), ledgers)
+        app = storm.server.client(storm.app_key)
+        check_log(app, ledgers)
+        check_feed(storm.feed, ledgers)
+        check_people(app, storm.players)
         finished = check_projections(storm.server)
         lines = [json.loads(line) for log in (*storm.logs, storm.server.log()) for line in log.splitlines()]
         assert [line for line in lines if "errors" in line or line.get("status") == 500] == []
@@ -152,13 +160,15 @@ def run(faults, seed=1, players=8, progress=lambda number, name: None):
             "finished_games": finished,
             "acknowledged_commands": sum(len(ledger.receipts) for ledger in ledgers),
             "streamed_events": sum(len(ledger.streamed) for ledger in ledgers),
+            "events_in_the_feed": len(storm.feed.heard),
+            "among_the_commands": dict(sum((player.made for player in storm.players), Counter())),
             "retries": dict(sum((player.retries for player in storm.players), Counter())),
         }
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--faults", type=int, default=200)
+    parser.add_argument("--faults", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--players", type=int, default=8)
     began_s = time.monotonic()
