@@ -14,11 +14,11 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the benchmark r
 
 
 def test_a_toy_run_passes_its_own_checks_and_reports_its_ratios():
-    flags = "--only empty,eventsourcing --connections 2 --seconds 0.05 --rounds 1 --tunings 1".split()  # noqa: SIM905
-    command = [sys.executable, "-m", "tests.benchmarks.speed", *flags]
+    flags = "--only eventsourcing_many --tables 8 --connections 2 --seconds 0.02 --rounds 1 --tunings 1"
+    command = [sys.executable, "-m", "tests.benchmarks.speed", *flags.split()]
     done = subprocess.run(command, cwd=ROOT, env=environment(), capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stderr
-    assert "Moves/s against an empty Litestar route" in done.stdout
+    assert "Moves/s at 8 tables against 2 tables" in done.stdout
     assert "Moves/s against eventsourcing" in done.stdout
 
 

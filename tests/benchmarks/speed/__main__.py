@@ -169,6 +169,7 @@ def compare_sides(bench, tuning):
         for side in order:
             side.time_lone_client()
             side.peak_mb = memory_mb(side.pid)[1]
+            side.serving_mb = side.serving_peak_mb() if isinstance(side, Many) else None
             if options.profile and isinstance(side, Product) and side.name != "elsewhere":
                 say(f"Wrote {side.profile(options.profile, PROFILE_S)}")
             side.check_log()

@@ -32,10 +32,10 @@ def machine_cpu_s():
     return TICK_S * (user + nice + system + irq + softirq + stolen)
 
 
-def memory_mb(root):
+def memory_mb(root, without=()):
     """Resident memory of the tree, now and as the sum of each process's own peak. A MB is 10**6 bytes."""
     now = peak = 0
-    for pid in tree(root):
+    for pid in tree(root).keys() - without:
         with suppress(OSError):
             sizes = dict(re.findall(r"(VmRSS|VmHWM):\s+(\d+)", Path(f"/proc/{pid}/status").read_text()))
             now, peak = now + int(sizes.get("VmRSS", 0)), peak + int(sizes.get("VmHWM", 0))

@@ -17,7 +17,7 @@ from tests.benchmarks.speed.copies import copy_tables
 from tests.benchmarks.speed.follower import Follower
 from tests.benchmarks.speed.games import SCRIPTS, SEATS, Table, script
 from tests.benchmarks.speed.load import Burst, Invalid, raw_request
-from tests.benchmarks.speed.machine import cpu_s, machine_cpu_s
+from tests.benchmarks.speed.machine import cpu_s, machine_cpu_s, memory_mb, tree
 from tests.support.server import ADMIN_KEY
 
 HEADROOM = 1.3  # a round has this many more requests ready than the best rate so far would use
@@ -188,10 +188,13 @@ class Product(Side):
 
     def catch_up(self):
         if lake_is_behind(self.database_url):
-            # Asking for fresh statistics wakes the projector. These are of no games, so they cost little.
-            wake = raw_request("GET", "/v1/stats/domination/seat-advantage?fresh=true", ADMIN_KEY)
-            Burst(self.port, [deque([wake])], status=200).run()
+            self.wake_projector()
             wait_for_lake(self.database_url)
+
+    def wake_projector(self):
+        """By asking for fresh statistics. These are of few games, so they cost little."""
+        wake = raw_request("GET", "/v1/stats/domination/seat-advantage?fresh=true", ADMIN_KEY)
+        Burst(self.port, [deque([wake])], status=200).run()
 
     def lay(self, tables):
         self.expected_events += copy_tables(self.database_url, tables)
@@ -245,6 +248,14 @@ class Many(Followed):
         self.expected_events += copy_tables(self.database_url, tables, self.most_moves())
         query(self.database_url, "VACUUM ANALYZE")
         query(self.database_url, "CHECKPOINT")
+        wait_for_lake(self.database_url)
+        serving = tree(self.pid).keys()
+        self.wake_projector()
+        self.statistics_pids = tree(self.pid).keys() - serving
+
+    def serving_peak_mb(self):
+        """Without the statistics' process, which runs only because the benchmark wakes the projector through it."""
+        return memory_mb(self.pid, without=self.statistics_pids)[1]
 
     def first_moves(self, rounds):
         """Rounds that together make one move at each table."""
