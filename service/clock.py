@@ -10,9 +10,13 @@ def _second(unix_s: int) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(unix_s))
 
 
+@lru_cache(maxsize=1)
+def _millisecond(unix_ms: int) -> str:
+    return f"{_second(unix_ms // 1000)}.{unix_ms % 1000:03}Z"
+
+
 def now() -> str:
-    unix_s, ms = divmod(time.time_ns() // 1_000_000, 1000)
-    return f"{_second(unix_s)}.{ms:03}Z"
+    return _millisecond(time.time_ns() // 1_000_000)
 
 
 def written(moment: datetime) -> str:

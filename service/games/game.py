@@ -54,6 +54,11 @@ def players_of(setup: Setup, texts: Mapping[str, str]) -> list[Player]:
     return [player_at(seat, texts, bot) for seat, bot in enumerate(setup.bots or [None] * setup.seats)]
 
 
+def name_at(seat: int, texts: Mapping[str, str]) -> str:
+    name = texts.get(f"name:{seat}")
+    return f"Erased player {seat}" if name is None else name
+
+
 def player_at(seat: int, texts: Mapping[str, str], bot: str | None) -> Player:
     """`texts` are those of the creation event, less any that have been erased."""
-    return Player(texts.get(f"id:{seat}"), texts.get(f"name:{seat}", f"Erased player {seat}"), bot)
+    return Player(texts.get(f"id:{seat}"), name_at(seat, texts), bot)

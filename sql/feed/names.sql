@@ -2,4 +2,4 @@
 SELECT game::text, (
     SELECT json_object_agg(field, text) FROM texts t WHERE t.game = asked.game AND version = 1 AND starts_with(field, 'name:')
 )
-FROM unnest(%(games)s::uuid[]) asked (game)
+FROM unnest(string_to_array(%(games)s, ',')::uuid[]) asked (game)

@@ -26,7 +26,7 @@ from service.workers import WorkerPool
 __all__ = ["GameCache", "Slot", "damaged", "history_of"]
 
 MAX_WAITING_PER_GAME = 256
-OPEN_GAMES = 256  # this many stay open after their last use, and the others become idle
+OPEN_GAMES = 256  # at most this many stay open after their last use
 CONTESTED = 4  # how many times a game must be found up to date before it no longer counts as contested
 
 log = logging.getLogger(__name__)
@@ -38,10 +38,11 @@ class Slot:
     A command changes the game before its commit and keeps the lock until after it, so nobody sees what is not stored.
     """
 
-    __slots__ = ("_lock", "_on_unused", "game", "id", "users")
+    __slots__ = ("_lock", "_on_unused", "game", "id", "stays_open", "users")
 
     def __init__(self, game_id: str, game: Game | None, on_unused: Callable[["Slot"], None]) -> None:
         self.id, self.game, self._on_unused = game_id, game, on_unused
+        self.stays_open = True
         self.users = 0
         self._lock = asyncio.Lock()
 
@@ -95,20 +96,27 @@ class GameCache:
         """Enter it at once, with `async with`."""
         slot = self._in_use.get(game_id)
         if slot is None:
-            slot = self._open.pop(game_id, None) or Slot(game_id, self._idle.take(game_id), self._put_away)
-            self._in_use[game_id] = slot
+            slot = self._in_use[game_id] = self._open.pop(game_id, None) or self._new_slot(game_id)
+        return slot
+
+    def _new_slot(self, game_id: str) -> Slot:
+        """A slow table goes back to idle as soon as it has moved, while its state is still in the CPU's cache."""
+        back_soon = self._idle.is_among_last(game_id, self._max_open)
+        slot = Slot(game_id, self._idle.take(game_id), self._put_away)
+        slot.stays_open = back_soon or slot.game is None
         return slot
 
     def _put_away(self, slot: Slot) -> None:
         del self._in_use[slot.id]
-        if slot.game is None:
-            return
-        self._open[slot.id] = slot
-        if len(self._open) > self._max_open and (oldest := self._open.popitem(last=False)[1].game):
+        game = slot.game
+        if game is not None and slot.stays_open:
+            self._open[slot.id] = slot
+            game = self._open.popitem(last=False)[1].game if len(self._open) > self._max_open else None
+        if game is not None:
             try:
-                self._idle.put(oldest)
-            except Exception:  # it must not fail the request that happened to come next
-                log.exception("Game %s has no snapshot, so it is dropped from memory.", oldest.id)
+                self._idle.put(game)
+            except Exception:  # it must not fail a request whose command is stored
+                log.exception("Game %s has no snapshot, so it is dropped from memory.", game.id)
 
     def tokens_of(self, game_id: str) -> Mapping[str, bytes]:
         if idle := self._idle.get(game_id):

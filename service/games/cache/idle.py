@@ -12,9 +12,9 @@ from domain.match.rules import Rules
 from service.games.game import Game
 
 # What Python takes beside a game's snapshot, dealer and texts. A test holds these to what tracemalloc counts.
-GAME_BYTES = 2_300
+GAME_BYTES = 1_800
 SEAT_BYTES = 350
-CARD_SET_BYTES_PER_BYTE = 6  # of its canonical form
+CARD_SET_BYTES_PER_BYTE = 4  # of its canonical form
 
 
 class IdleGame(Struct):
@@ -22,6 +22,7 @@ class IdleGame(Struct):
     rules: Rules[Any]
     snapshot: bytes
     size_bytes: int
+    number: int  # in the order of becoming idle
 
 
 class _SharedCardSet(Struct):
@@ -36,7 +37,7 @@ class IdleGames:
         self._max_bytes, self._max_games = max_bytes, max_games
         self._games: OrderedDict[str, IdleGame] = OrderedDict()
         self._card_sets: dict[int, _SharedCardSet] = {}  # by identity, as each copy takes memory
-        self.size_bytes = 0
+        self.size_bytes = self._puts = 0
         self.get = self._games.get
 
     def put(self, game: Game) -> None:
@@ -48,12 +49,17 @@ class IdleGames:
             size_bytes += SEAT_BYTES + player.name.__sizeof__() + player.id.__sizeof__()
         for reason in game.reasons.values():
             size_bytes += reason.__sizeof__()
-        self._games[game.id] = IdleGame(replace(game, match=None), rules, snapshot, size_bytes)
+        self._puts += 1
+        self._games[game.id] = IdleGame(replace(game, match=None), rules, snapshot, size_bytes, self._puts)
         self.size_bytes += size_bytes
         if rules.card_set is not None:
             self._count(rules.card_set, 1)
         while self.size_bytes > self._max_bytes or len(self._games) > self._max_games:
             self._subtract(self._games.popitem(last=False)[1])
+
+    def is_among_last(self, game_id: str, count: int) -> bool:
+        idle = self._games.get(game_id)
+        return idle is not None and self._puts - idle.number < count
 
     def take(self, game_id: str) -> Game | None:
         idle = self._games.pop(game_id, None)

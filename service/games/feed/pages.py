@@ -20,7 +20,7 @@ from service.access.callers import Caller
 from service.cardsets.store import CardSets
 from service.games.cache.games import GameCache
 from service.games.cache.history import DAMAGE, History, damaged
-from service.games.game import players_of
+from service.games.game import name_at
 from service.games.queries.awaited import earlier_awaited
 from service.problems import Problem, bad_field
 from service.store.database import Database, Row
@@ -89,7 +89,7 @@ class Feed:
         if not positions:
             return []
         by_game: dict[str, list[Row]] = {}
-        for row in await self._database.rows("feed/events", {"positions": list(positions)}):
+        for row in await self._database.rows("feed/events", {"positions": ",".join(map(str, positions))}):
             by_game.setdefault(row[1], []).append(row)
         events = await self._of_games_in_memory(by_game)
         others = await self._database.rows("feed/games", {"games": list(by_game)}) if by_game else []
@@ -116,7 +116,7 @@ class Feed:
             if (rules := self._games.rules_of(game_id)) and all(map(_status, stored))
         }
         events: list[FeedEvent] = []
-        named = await self._database.rows("feed/names", {"games": list(known)}) if known else []
+        named = await self._database.rows("feed/names", {"games": ",".join(known)}) if known else []
         for number, (game_id, texts) in enumerate(named, 1):
             with suppress(*DAMAGE):
                 events += _worded(known[game_id], texts, by_game[game_id], {})
@@ -143,7 +143,7 @@ _status = itemgetter(4)  # in a row of `feed/events`
 def _worded(
     rules: Rules[Any], texts: Mapping[str, str] | None, stored: Sequence[Row], earlier: Mapping[int, Awaited]
 ) -> list[FeedEvent]:
-    names = [player.name for player in players_of(rules.setup, texts or {})]
+    names = [name_at(seat, texts or {}) for seat in range(rules.seats)]
     decode, events = codec_for(type(rules)).event.decode, []
     for position, game_id, version, body, status, seats in stored:
         event = seen_event(rules, decode(body), PUBLIC)

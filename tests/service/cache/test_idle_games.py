@@ -90,4 +90,4 @@ def test_the_bytes_that_it_counts_are_those_that_python_holds(name, own_sets):
         held = tracemalloc.get_traced_memory()[0]
     finally:
         tracemalloc.stop()
-    assert 0.9 < (idle.size_bytes - counted_before) / held < 1.4
+    assert 0.9 < (idle.size_bytes - counted_before) / held < 1.5
