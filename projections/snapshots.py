@@ -10,7 +10,7 @@ from msgspec import Struct
 from domain.match.match import Match, Proceedings
 from domain.match.rules import Rules
 
-SNAPSHOT_EVERY = 32
+SNAPSHOT_EVERY = 16  # a first move after a restart folds half as many events, and Postgres writes one for so many moves
 
 
 class Snapshot(Struct):

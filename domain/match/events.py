@@ -70,5 +70,14 @@ class _Creation(Struct):
     move: Setup
 
 
+class Creation(_Creation):
+    """A game's first event without its facts, which hold the whole deal."""
+
+    recorded_at: str
+
+
+read_creation = msgspec.json.Decoder(Creation).decode
+
+
 def read_setup(first_event: bytes | str) -> Setup:
     return msgspec.json.decode(first_event, type=_Creation).move

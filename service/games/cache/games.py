@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 from domain.match.chance import SeededDealer
-from domain.match.events import Event, read_setup
+from domain.match.events import Event, read_creation
 from domain.match.match import Match, replay, rewinds
 from domain.match.rules import Rules
 from domain.opening import rules_for
@@ -159,7 +159,8 @@ class GameCache:
         app, secret, seeds, card_set, first, texts, tokens, version, head, saved_format, saved, tail = found[0]
         if first is None:
             raise damaged()
-        rules = rules_for(read_setup(first), await self._card_sets.by_hash(card_set) if card_set else None)
+        creation = read_creation(first)
+        rules = rules_for(creation.move, await self._card_sets.by_hash(card_set) if card_set else None)
         events = decode_events(rules, tail)
         match = None
         if saved is None:
@@ -175,7 +176,7 @@ class GameCache:
             SeededDealer(secret, seeds),
             match,
             head,
-            (events if saved is None else decode_events(rules, [first]))[0].recorded_at,
+            creation.recorded_at,
             players_of(rules.setup, texts or {}),
             token_digests(tokens),
             await self.reasons(game_id, match.proceedings.proposals),

@@ -103,10 +103,9 @@ class Bench:
 
     def settle(self):
         """Wait until the servers and Postgres are nearly idle, so that no side pays for another's leftover work."""
-        deadline, before = time.monotonic() + MAX_SETTLE_S, float("-inf")
-        while time.monotonic() < deadline:
-            now = sum(map(cpu_s, [self.postgres_pid, *self.server_pids]))
-            if now - before < QUIET_WINDOW_S / 4:
-                return
-            before = now
+        pids, deadline = [self.postgres_pid, *self.server_pids], time.monotonic() + MAX_SETTLE_S
+        while (started := time.monotonic()) < deadline:
+            before = cpu_s(*pids)
             time.sleep(QUIET_WINDOW_S)
+            if cpu_s(*pids) - before < (time.monotonic() - started) / 4:
+                return

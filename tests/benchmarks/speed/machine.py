@@ -9,22 +9,22 @@ from pathlib import Path
 TICK_S = 1 / os.sysconf("SC_CLK_TCK")
 
 
-def tree(root):
-    """The fields of /proc/PID/stat from the state on, for a process and all its descendants."""
+def tree(*roots):
+    """The fields of /proc/PID/stat from the state on, for these processes and all their descendants."""
     stats = {}
     for pid in filter(str.isdigit, os.listdir("/proc")):
         with suppress(OSError), open(f"/proc/{pid}/stat", "rb") as file:
             if fields := file.read().rpartition(b")")[2].split():
                 stats[int(pid)] = fields
-    family = [root]
+    family = list(roots)
     for parent in family:
         family += [pid for pid, fields in stats.items() if int(fields[1]) == parent]
     return {pid: stats[pid] for pid in family if pid in stats}
 
 
-def cpu_s(root):
-    """User and system time of the tree, with that of its children that have ended."""
-    return TICK_S * sum(int(ticks) for fields in tree(root).values() for ticks in fields[11:15])
+def cpu_s(*roots):
+    """User and system time of the trees, with that of their children that have ended."""
+    return TICK_S * sum(int(ticks) for fields in tree(*roots).values() for ticks in fields[11:15])
 
 
 def machine_cpu_s():

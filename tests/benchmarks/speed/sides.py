@@ -51,17 +51,14 @@ class Round(Struct):
 def timed(bench, server_pids, burst, finish=lambda: None):
     """`finish` waits for work that the burst has left behind. The servers' CPU for that counts as time too."""
 
-    def servers_s():
-        return sum(map(cpu_s, server_pids))
-
     def clocks():
-        return servers_s(), cpu_s(bench.postgres_pid), time.process_time(), machine_cpu_s()
+        return cpu_s(*server_pids), cpu_s(bench.postgres_pid), time.process_time(), machine_cpu_s()
 
     before = clocks()
     burst.run()
-    answered_s = servers_s()
+    answered_s = cpu_s(*server_pids)
     finish()
-    elapsed_s = burst.elapsed_s + servers_s() - answered_s
+    elapsed_s = burst.elapsed_s + cpu_s(*server_pids) - answered_s
     *ours, machine = (end - start for start, end in zip(before, clocks(), strict=True))
     took = sorted(burst.latencies_s)
     percentiles = took[len(took) // 2], took[len(took) * 99 // 100]
