@@ -96,7 +96,8 @@ class GameCache:
         """Enter it at once, with `async with`."""
         slot = self._in_use.get(game_id)
         if slot is None:
-            slot = self._in_use[game_id] = self._open.pop(game_id, None) or self._new_slot(game_id)
+            slot = self._open.pop(game_id) if game_id in self._open else self._new_slot(game_id)
+            self._in_use[game_id] = slot
         return slot
 
     def _new_slot(self, game_id: str) -> Slot:
