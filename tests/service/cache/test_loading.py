@@ -14,6 +14,7 @@ from service.games.commands.moves import MakeMove, MoveBody
 from service.games.feed.pages import Audience
 from service.problems import Problem
 from service.settings import Settings
+from service.store.groups import QueryGroups
 from tests.support.server import ok
 
 
@@ -73,6 +74,27 @@ def test_a_missing_game_a_bad_id_or_a_cancelled_request_fails_no_other_in_its_gr
         assert (type(cancelled), type(bad)) == (asyncio.CancelledError, psycopg.errors.InvalidTextRepresentation)
         assert (missing.code, found.id) == ("game_not_found", game.id)
         assert (await refreshed(runtime, other.id)).id == other.id
+
+    beside(steps)
+
+
+def test_a_query_that_is_stuck_holds_up_no_later_group(beside, database):
+    locking = """SELECT number, pg_advisory_xact_lock(19, key)::text
+                 FROM unnest(%(key)s::integer[]) WITH ORDINALITY asked (key, number)"""
+
+    async def steps(runtime):
+        async def run(statement, parameters):
+            async with runtime.database.connection() as connection:
+                return await (await connection.execute(statement, parameters)).fetchall()
+
+        groups = QueryGroups(run)
+        with database.transaction():
+            database.execute("SELECT pg_advisory_xact_lock(19, 1)")
+            stuck = groups.rows(locking, {"key": 1})
+            await asyncio.sleep(0)
+            assert await groups.rows(locking, {"key": 2}) == [("",)]
+            assert not stuck.done()
+        assert await stuck == [("",)]
 
     beside(steps)
 
