@@ -87,11 +87,12 @@ class Tally:
 
         unpaired = variance(weights_a, np.zeros(3)) + variance(np.zeros(3), weights_b)
         paired = variance(weights_a, -weights_b) if differing else 0.0
-        # One pair that differs is imagined in each direction: pairs that happen to agree do not prove that all do.
         step = float(weights_a[0] + weights_b[0]) / 2
         if not in_wins:
             step = max(step, sqrt(unpaired / pairs))
-        error = sqrt(paired + 2 * step**2)
+        # Pairs that happen to agree do not prove that all do. So one that differs is imagined in each direction,
+        # and the two fade away as real ones come to give the variance.
+        error = sqrt(paired + 2 * max(step**2 - paired / MIN_DIFFERING, 0))
         freedom = pairs - 1  # Student's t, by Mickey's approximation
         half = error * sqrt(freedom * (exp(_Z**2 / (freedom - 0.5)) - 1))
         z = sqrt((freedom - 0.5) * float(np.log1p(((a - b) / error) ** 2 / freedom)))

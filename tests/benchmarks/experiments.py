@@ -34,8 +34,8 @@ def show(title, truths, found):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--studies", type=int, default=200)
-    parser.add_argument("--precision", type=float, default=0.2)
+    parser.add_argument("--studies", type=int, default=100)
+    parser.add_argument("--precision", type=float, default=0.25)
     parser.add_argument("--cores", type=int)
     given = parser.parse_args()
     plans = [Plan("greedy", seed, precision=given.precision) for seed in range(given.studies)]

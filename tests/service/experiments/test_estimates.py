@@ -71,7 +71,7 @@ def wins(both, only_a, only_b, neither):
 def test_a_worked_interval():
     found = wins(40, 15, 5, 40)
     # The differences' squares about their mean add up to 20 − 100 · 0.1² = 19, and each side's to 24.75.
-    error = (19 / 99 / 100 + 2 / 100**2) ** 0.5
+    error = (19 / 99 / 100 + 2 * (1 - 19 * 100 / 99 / 30) / 100**2) ** 0.5
     assert (found.a, found.b, found.error) == pytest.approx((0.55, 0.45, error))
     assert (found.low, found.high) == pytest.approx((0.1 - 1.984 * error, 0.1 + 1.984 * error), abs=1e-4)
     assert found.variance_ratio == pytest.approx(2 * 24.75 / 19)
