@@ -19,8 +19,7 @@ class ImmunoWarsStatistics(ImmunoWarsPlay, StatisticsPart[ImmunoWarsState]):
     def card_traits(self, card: str) -> dict[str, str]:
         return {"type": self.cards[card].type}
 
-    @classmethod
-    def blank_card(cls, card: ImmunoWarsCard) -> ImmunoWarsCard:
+    def blank_card(self, card: ImmunoWarsCard) -> ImmunoWarsCard:
         """A trap or an event still springs. Any other blank can only be held or discarded."""
         blank = ImmunoWarsCard(id=card.id, name=card.name, copies=card.copies, text=card.text, type="action")
         if card.type in SPRUNG:

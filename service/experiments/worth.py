@@ -61,7 +61,7 @@ def rank_cards(
 ) -> Ranking:
     """`wanted` holds ids or names; with none, it is the whole set. Each card stops when its own interval is narrow."""
     cards = _chosen(variant, wanted)
-    unfinished = [at for at, card in enumerate(cards) if variant.game.blank_card(card) != card]
+    unfinished = [at for at, card in enumerate(cards) if variant.rules().blank_card(card) != card]
     tally = Tally(len(cards))
     numbers = plan.first_round()
     needed = len(numbers)
@@ -112,7 +112,7 @@ def _needed(plan: Plan, played: int, width: float) -> int:
 
 def _chosen(variant: Variant, wanted: Sequence[str]) -> list[Card]:
     cards: dict[str, Card] = {card.id: card for card in cards_of(variant.card_set)} if variant.card_set else {}
-    if not cards or any(variant.game.blank_card(card) is None for card in cards.values()):
+    if not cards or any(variant.rules().blank_card(card) is None for card in cards.values()):
         cause = f"{variant.game.title} has no card that a blank could stand in for. See its statistic `card-impact`."
         raise Refusal("invalid_card_set", cause)
     chosen = dict.fromkeys(map(variant.rules().read_card, wanted))
@@ -123,7 +123,9 @@ def _chosen(variant: Variant, wanted: Sequence[str]) -> list[Card]:
 
 def _with_blank(variant: Variant, card_id: str) -> Variant:
     assert variant.card_set is not None
-    cards = tuple(variant.game.blank_card(card) if card.id == card_id else card for card in cards_of(variant.card_set))
+    cards = tuple(
+        variant.rules().blank_card(card) if card.id == card_id else card for card in cards_of(variant.card_set)
+    )
     return replace(variant, card_set=replace(variant.card_set, cards=cards))
 
 
@@ -151,10 +153,13 @@ def _row(variant: Variant, card: Card, found: Estimate, significant: bool) -> Wo
         found.b,
         variant.game.card_cost(card),
     )
-    if variant.game.blank_card(card) == card:
+    blank = variant.rules().blank_card(card)
+    if blank == card:
         return replace(row, worth=0.0, low=0.0, high=0.0, cost=None, note=IS_A_BLANK)
     if found.low is None:
         row.note = TOO_RARE
+    elif blank and blank.text != card.text:
+        row.note = blank.text
     elif card.manual:
         row.note = "Bots cannot read a manual card, so its text counts for nothing here."
     return row

@@ -115,8 +115,7 @@ class Race(Rules):
     def read_card(self, text):
         return text
 
-    @classmethod
-    def blank_card(cls, card):
+    def blank_card(self, card):
         return RaceCard(id=card.id, name=card.name, copies=card.copies)
 
 

@@ -21,9 +21,11 @@ class StatisticsPart(PlayPart[S]):
     def card_traits(self, card: str) -> dict[str, str]:
         """What statistics can group the card by: `type`, and `rank` and `suit` where it has them."""
 
-    @classmethod
-    def blank_card(cls, card: Any) -> Card | None:
-        """A card that does nothing, to stand in for this one in `tablelog worth`. It keeps the id and the copies."""
+    def blank_card(self, card: Any) -> Card | None:
+        """A card that does nothing, to stand in for this one in `tablelog worth`. It keeps the id and the copies.
+
+        A `text` other than the card's is shown as a note beside the worth.
+        """
         return None
 
     @classmethod

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from domain.registry import GAMES
 from service.cardsets.store import shipped_sets
 from service.experiments.compare import compare
-from service.experiments.deals import new_variant
+from service.experiments.deals import Deal, new_variant
 from service.experiments.findings import agreement_findings, conclusions
 from service.experiments.plan import Plan
 from service.experiments.tally import Tally, discoveries
@@ -107,6 +107,18 @@ def test_several_bots_are_said_to_agree_or_not(comparison):
 @pytest.mark.parametrize("game", [game for game in GAMES.values() if game.card_set_type], ids=lambda game: game.name)
 def test_every_blank_keeps_its_cards_place(game):
     for card_set in shipped_sets(game):
-        blanks = replace(card_set, cards=tuple(map(game.blank_card, card_set.cards)))
+        blanks = replace(
+            card_set, cards=tuple(map(new_variant(game, 2, card_set, {}).rules().blank_card, card_set.cards))
+        )
         whole, blanked = (list(new_variant(game, 2, cards, {}).rules().stock()) for cards in (card_set, blanks))
         assert blanked == whole
+
+
+def test_a_blank_precursor_still_lets_cards_develop_and_any_other_blank_is_never_played():
+    variant = new_variant(GAMES["immunomon"], 1, shipped_sets(GAMES["immunomon"])[0], {"difficulty": "easy"})
+    blank = variant.rules().blank_card
+    cards = tuple(blank(card) if card.id in ("stem-cell", "skin") else card for card in variant.card_set.cards)
+    deal = Deal(replace(variant, card_set=replace(variant.card_set, cards=cards)), "greedy", 1, 0)
+    plays = [move for _, move in deal.moves if type(move).__name__ == "Play"]
+    assert any((move.precursor or "").startswith("stem-cell") for move in plays)
+    assert "skin" in {draw.card for draw in deal.draws} - {move.card for move in plays}
