@@ -1,0 +1,52 @@
+"""How a disputed command would move each seat's chance of winning. It rests on every seat's hidden cards."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from domain.match.events import Event
+from domain.match.match import Match
+from domain.match.review.chances import win_chances
+from domain.match.review.game import source_note
+from domain.match.viewer import Viewer
+from service.access.callers import Caller
+from service.games.visibility import is_look, log_look
+from service.store.database import Database
+
+_DIGITS = 6
+
+
+class WinChances(Struct):
+    """By seat, from 0 to 1. Show `note` with them. `after` is null if the dry run stopped at a hidden card."""
+
+    before: list[float]
+    after: list[float] | None
+    note: str
+    looked: bool  # asking was logged as a look at every seat's hidden cards
+
+
+def is_dispute(events: Sequence[Event], bodies: Sequence[bytes]) -> bool:
+    """An undo, a correction or a waived play. A body holds no free text, and is far quicker to search than to decode."""
+    return bool(bodies) and (
+        events[0].type in ("undo", "correction") or any(b'"type":"waived"' in body for body in bodies)
+    )
+
+
+async def log_look_at_chances(database: Database, caller: Caller, match: Match) -> bool:
+    """Await this before showing a chance."""
+    looked = is_look(caller, match, Viewer(0, match.over))
+    if looked:
+        await log_look(database, caller, match, range(match.rules.seats))
+    return looked
+
+
+async def chances_for_referee(database: Database, caller: Caller, before: Match, after: Match) -> WinChances | None:
+    if not caller.is_referee:
+        return None
+    looked = await log_look_at_chances(database, caller, before)
+    then = None if after.reached_hidden else _chances(after)
+    return WinChances(_chances(before), then, source_note(before.rules), looked)
+
+
+def _chances(match: Match) -> list[float]:
+    return [round(each, _DIGITS) for each in win_chances(match.rules, match.state)]

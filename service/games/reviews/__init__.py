@@ -1,0 +1,1 @@
+"""Reviews of games: on demand, and ahead of time."""
