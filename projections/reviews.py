@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
+from functools import cache
 from typing import Any, NamedTuple
 
 import msgspec
@@ -9,7 +10,7 @@ import msgspec
 import sql
 from domain.match.review.chances import model_version
 from domain.match.review.game import review_game
-from domain.registry import GAMES
+from domain.registry import GAMES, versions_of
 from projections.connecting import Connection
 from projections.history import decode_events, stored_rules
 
@@ -47,7 +48,7 @@ def make_review(bodies: bytes, card_set_document: str | None, version: int, last
     return MadeReview(
         version,
         last_hash,
-        review.model,
+        stored_model(rules.name),
         msgspec.json.encode(review),
         [float(seat.luck) for seat in review.seats],
         [(seat.mean_loss or 0.0) * seat.decisions for seat in review.seats],
@@ -56,9 +57,15 @@ def make_review(bodies: bytes, card_set_document: str | None, version: int, last
     )
 
 
+@cache
+def stored_model(game: str) -> str:
+    """What a game's reviews are kept by, under whichever version of its rules they were played."""
+    return "+".join(dict.fromkeys(map(model_version, versions_of(GAMES[game]))))
+
+
 def current_models() -> dict[str, Any]:
     """The parameters of `sql/reviews/next.sql`."""
-    return {"kinds": list(GAMES), "models": [model_version(game) for game in GAMES.values()]}
+    return {"kinds": list(GAMES), "models": list(map(stored_model, GAMES))}
 
 
 def queue_again(connection: Connection) -> int:

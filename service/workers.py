@@ -25,6 +25,7 @@ MAX_WAITING = 512
 MAX_WAIT_S = 60.0
 MAX_TASK_S = 300.0
 IDLE_S = 300.0
+PLACES_ASIDE = 2
 _ATTEMPTS = 3
 _NICENESS = 10  # where cores are short, moves come first
 
@@ -39,18 +40,25 @@ class WorkerPool:
     """
 
     def __init__(self, places: int, start_executor: Callable[[], Executor] | None = None) -> None:
-        self._queue = FairQueue(places)
-        self._start_executor = start_executor or (lambda: LocalProcesses(places))
+        self._queue, self._queue_aside = FairQueue(places), FairQueue(PLACES_ASIDE)
+        self._start_executor = start_executor or (lambda: LocalProcesses(places + PLACES_ASIDE))
         self._executor: Executor | None = None
         self._jobs: set[asyncio.Task[Any]] = set()
         self._idle: asyncio.TimerHandle | None = None
 
     async def run(self, app: str, task: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
         """The task's result, or the `Problem`, `Refusal` or `Malformed` that it raised. `app` is whose turn it uses."""
-        await self._queue.enter(app)
+        return await self._run(self._queue, app, task, arguments)
+
+    async def run_aside(self, app: str, task: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+        """The same for a task of many seconds. It takes one of a few places apart, for which no command waits."""
+        return await self._run(self._queue_aside, app, task, arguments)
+
+    async def _run(self, queue: "FairQueue", app: str, task: Callable[..., T], arguments: tuple[Any, ...]) -> T:
+        await queue.enter(app)
         job = asyncio.create_task(self._attempt(task, arguments))
         self._jobs.add(job)
-        job.add_done_callback(lambda _: self._finish(app, job))
+        job.add_done_callback(lambda _: self._finish(queue, app, job))
         outcome: T | Raised = await asyncio.shield(job)  # a caller who leaves does not free a busy worker's place
         if isinstance(outcome, Raised):
             raise outcome.error()
@@ -81,9 +89,9 @@ class WorkerPool:
                 break
         raise Problem(503, "overloaded", "The server ran out of time or memory for this request. Nothing was changed.")
 
-    def _finish(self, app: str, job: asyncio.Task[Any]) -> None:
+    def _finish(self, queue: "FairQueue", app: str, job: asyncio.Task[Any]) -> None:
         self._jobs.discard(job)
-        self._queue.leave(app)
+        queue.leave(app)
         if not job.cancelled():
             job.exception()  # marks it as seen, in case its caller has left
         if self._idle is not None:

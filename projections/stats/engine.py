@@ -16,7 +16,7 @@ from projections.lake.folder import Folder
 from projections.lake.parts import Frames, Runner
 from projections.lake.reading import LakeReader, Reader, reading
 from projections.lake.source import Connection
-from projections.stats import formats, ratings, ratios, strength
+from projections.stats import formats, ratings, ratios, reviewed, strength
 from projections.stats.card_names import CARD_COLUMNS, ids_of, with_card_names
 from projections.stats.census import Census, take_census
 from projections.stats.formats import as_file, bounded, frame_of
@@ -75,7 +75,8 @@ def answer(
     rows = with_card_names(cards, with_names(connection, rows, statistic.player_columns))
     if statistic.measures:
         rows = rows.sort(rows.columns[: rows.columns.index("a" if question.compare else "games")], nulls_last=True)
-    return Answer(rows, census.games - excluded.get("games_with_unnamed_draws", 0), excluded, reader.as_of, differing)
+    games = census.games - sum(excluded.get(name, 0) for name in ("games_with_unnamed_draws", *reviewed.EXCLUDED))
+    return Answer(rows, games, excluded, reader.as_of, differing)
 
 
 def open_whole(reader: LakeReader, census: Census, question: Question, query: str) -> None:
@@ -93,6 +94,8 @@ def _resolved(connection: Connection, question: Question) -> Question:
     }
     if question.compare:
         variables["compared"] = _groups(connection, question)
+    if question.statistic.needs_reviews:
+        variables["reviews"] = [reviewed.read_reviews(connection, question)]
     return replace(with_keys(connection, question), variables=variables, format="json", fresh=False)
 
 

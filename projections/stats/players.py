@@ -1,7 +1,7 @@
 """Statistics about players. Each belongs to one app, and an erased one has no rows."""
 
 from domain.registry import GAMES
-from projections.stats.statistic import Measure, Parameter, Statistic, in_parts
+from projections.stats.statistic import LOSS, WIN_CHANCE, Measure, Parameter, Statistic, in_parts
 
 _COOPERATIVE = tuple(name for name, game in GAMES.items() if game.cooperative)
 _COMPETITIVE = tuple(name for name in GAMES if name not in _COOPERATIVE)
@@ -107,5 +107,27 @@ STATISTICS = in_parts(
             Parameter("offset", "Rows to skip", "integer", maximum=100_000_000, default="0"),
         ),
         chart="table",
+    ),
+)
+# Reviews come in after their games' files are written, so no sum of a file could be kept.
+STATISTICS += (
+    Statistic(
+        "luck-and-play",
+        "Luck and play",
+        "From the reviews of games between people. Luck is how much the cards and dice added to a player's chance "
+        "of winning in a game, on average: over many games it tends to 0. Mean loss is how much of "
+        "that chance a decision gave away, beside the best move by what the player could see. "
+        "A mistake gives away 4 points or more. Games with a card drawn as `?` count for no luck. "
+        "Chances of winning are estimates, learnt from simulated play between bots. "
+        "The intervals allow for the number of games, and not for that model's errors.",
+        sql="players/luck_and_play",
+        dimensions=("player",),
+        measures=(
+            Measure("luck", "Luck in a game", "luck", "luck_known", WIN_CHANCE, signed=True),
+            Measure("mean_loss", "Mean loss in a decision", "loss", "decisions", LOSS),
+            Measure("mistake_rate", "Decisions that were mistakes", "mistakes", "decisions"),
+        ),
+        counts=("decisions", "mistakes"),
+        needs_reviews=True,
     ),
 )

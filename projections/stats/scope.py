@@ -7,6 +7,7 @@ from typing import Any
 from projections.lake import tables
 from projections.lake.reading import Reader
 from projections.lake.ruleset import VERSION_PART, in_any_version
+from projections.stats import reviewed
 from projections.stats.catalogue import STRATA
 from projections.stats.question import Question, Selection
 
@@ -82,6 +83,10 @@ class Scope:
         games, values = passing_games(self._reader, self._question.selection)
         selected = f"* REPLACE ({_NEWEST_RULESET} AS ruleset)" if statistic.rated else "*"
         self._duck.execute(f"CREATE TABLE passing AS SELECT {selected} FROM ({games})", values)
+        if statistic.needs_reviews:
+            reviewed.open_games(self._duck)
+            self._narrowed: object = True
+            return
         self._duck.execute(f"CREATE VIEW games AS FROM passing WHERE {not statistic.needs_odds} OR unnamed_draws = 0")
         self._narrowed = self._question.selection.narrows or (
             statistic.needs_odds and self._duck.execute("SELECT 1 FROM passing WHERE unnamed_draws > 0").fetchone()

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 SHARE = "share"  # the unit of a value between 0 and 1
 WIN_CHANCE = "win_chance"  # the unit of a change in the chance of winning, between −1 and 1
+LOSS = "win_chance_lost"  # the same for an amount that is small, and never below 0
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,8 @@ class Statistic:
     chart: Literal["bar", "line", "table"] = "bar"
     no_effect: float | None = None  # rows then get `q_value` and `significant`: whether the headline differs from this
     needs_odds: bool = False  # leave out the games with unnamed draws, and report the draws that were seen beforehand
+    # Only reviewed games between people count, and the SQL can read `reviews (id, luck, loss, decisions, mistakes)`.
+    needs_reviews: bool = False
     player_columns: tuple[str, ...] = ("player", "opponent")  # these hold `seats.player`, and get ids and names
     # The last step, before names are joined. It should import what it needs when it is called.
     finish: Callable[[pl.DataFrame], pl.DataFrame] | None = field(default=None, repr=False)

@@ -12,7 +12,7 @@ from projections.lake.caps import too_many_rows
 from projections.lake.duck import Duck
 from projections.lake.parts import Frames
 from projections.lake.reading import Reader
-from projections.stats import formats
+from projections.stats import formats, reviewed
 from projections.stats.catalogue import STRATA
 from projections.stats.formats import frame_of
 from projections.stats.question import Question
@@ -66,6 +66,8 @@ def sums_in_part(reader: Reader, question: Question, values: Sequence[Sequence[o
         found["baselines"] = frame_of(duck.sql(baselines))
     if statistic.needs_odds:
         found["unseen"] = frame_of(duck.sql(_UNSEEN))
+    elif statistic.needs_reviews:
+        found["unseen"] = frame_of(duck.sql(reviewed.LEFT_OUT))
     return found
 
 

@@ -1,3 +1,4 @@
+import os
 import time
 from typing import Any
 
@@ -5,16 +6,22 @@ import click
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
+from domain.match.narration import counted
 from service.analytics.analytics import lake_folder
 from service.cli.session import database, database_options
+from service.workers import LocalProcesses
 
 
 @click.command()
 @click.option("--processes", type=click.IntRange(1, 64), help="How many work at once.  [default: one a core, up to 8]")
+@click.option(
+    "--reviews", "with_reviews", is_flag=True, help="Review games with people in them now, and do not leave it to the server."
+)
 @database_options
-def rebuild(processes: int | None, **flags: Any) -> None:
+def rebuild(processes: int | None, with_reviews: bool, **flags: Any) -> None:
     """Rebuild every projection from the log. Safe while a server runs."""
     from projections import rebuild as projections
+    from projections import reviews
     from projections.lake.source import connect
 
     with database(**flags) as settings:
@@ -29,6 +36,18 @@ def rebuild(processes: int | None, **flags: Any) -> None:
                 processes=processes,
                 progress=lambda count: progress.advance(bar, count),
             )
+            with connect(settings.database_url) as connection:
+                waiting, failed = reviews.queue_again(connection), []
+                if with_reviews:
+                    bar = progress.add_task("Reviewing", total=waiting)
+                    with LocalProcesses(processes or min(os.cpu_count() or 1, projections.MAX_PROCESSES)) as pool:
+                        failed = reviews.review_waiting(connection, pool, lambda count: progress.advance(bar, count))
     click.echo(f"Rebuilt {done.games} games ({done.events} events) in {time.monotonic() - began_s:.1f} s.")
+    if waiting and with_reviews:
+        click.echo(f"Reviewed {counted(waiting - len(failed), 'game')}.")
+    elif waiting:
+        click.echo(f"The server will review {counted(waiting, 'game')} again in the background.")
     if done.unreadable:
         raise click.ClickException(f"These games could not be read, and are left out: {', '.join(done.unreadable)}")
+    if failed:
+        raise click.ClickException(f"These games could not be reviewed: {', '.join(failed)}")

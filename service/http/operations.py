@@ -6,6 +6,7 @@ A handler adds what a signature cannot say through `opt`:
 - `consumes` and `produces`: media types of files, and shapes that the handler reads or writes itself.
 - `query`: the struct that describes a query that the handler reads itself.
 - `credential`: `none` or `optional`, on a route whose guards ask for none.
+- `pending`: the shape of a 202, which says to ask again.
 - `expires`: what the route names may be gone, with 410.
 """
 
@@ -77,13 +78,14 @@ def _operation(path: str, handler: HTTPRouteHandler) -> Operation:
     statuses = [handler.status_code, *opt.get("statuses", ()), *([200] if is_command else [])]
     reply = _with_files(_returned(handler), opt.get("produces", ()))
     headers = [field.kwarg_definition for field in parameters.values()]
+    pending = {202: opt["pending"]} if "pending" in opt else {}
     [method] = handler.http_methods
     return Operation(
         method,
         path,
         handler.fn,
         handler.resolve_tags()[0],
-        {status: None if status == 304 else reply for status in statuses},
+        {status: None if status == 304 else reply for status in statuses} | pending,
         _with_files(_per_game(declared_type(handler, "data")), opt.get("consumes", ())),
         CommandQuery if is_command else opt.get("query") or declared_type(handler, "params"),
         not handler.resolve_guards(),

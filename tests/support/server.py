@@ -133,6 +133,7 @@ class Server:
     def __init__(self, database_url, data_dir, *arguments, command="serve", checkout=ROOT, **settings):
         self.database_url, self.data_dir = database_url, data_dir
         settings = {"database_url": database_url, "data_dir": data_dir, "admin_key": ADMIN_KEY, "port": 0} | settings
+        settings.setdefault("review_share", 0)  # or every game that a test finishes would be reviewed
         self._log = tempfile.TemporaryFile("w+")  # noqa: SIM115 (it lives as long as the server)
         self.process = subprocess.Popen(
             [*TABLELOG, command, *map(str, arguments)],

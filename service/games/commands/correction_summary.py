@@ -11,6 +11,7 @@ from domain.match.match import replay
 from domain.match.rules import Rules
 from domain.match.views import View
 from service.games.commands.handler import CommandResult
+from service.games.queries.chances import WinChances
 
 V = TypeVar("V")
 
@@ -28,10 +29,11 @@ class CorrectionAnswer(Struct, Generic[V], omit_defaults=True):
     standing_before: list[int]  # with the round in play counted as if it ended now
     standing: list[int]
     view: V | None = None
+    win_chances: WinChances | None = None  # in a dry run
 
 
 def summarise_correction(result: CommandResult, receipt: str | None) -> CorrectionAnswer[View]:
-    answer: CorrectionAnswer[View] = replace(result.report, hash=receipt, view=result.view)
+    answer: CorrectionAnswer[View] = replace(result.report, hash=receipt, view=result.view, win_chances=result.win_chances)
     return answer
 
 

@@ -12,6 +12,7 @@ from domain.match.views import View
 from service.access.callers import Caller
 from service.games.commands.draft import Draft
 from service.games.game import Game
+from service.games.queries.chances import WinChances
 from service.problems import Problem
 from service.store.database import Database
 from service.store.idempotency import IdempotencyKey
@@ -70,6 +71,7 @@ class CommandResult(Struct):
     viewer: Viewer
     view: View | None
     report: Any = None
+    win_chances: WinChances | None = None  # for a referee's dry run of an undo, a correction or a waiver
 
 
 def check_version(version: int, expected: int | None) -> None:

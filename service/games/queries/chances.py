@@ -40,12 +40,10 @@ async def log_look_at_chances(database: Database, caller: Caller, match: Match) 
     return looked
 
 
-async def chances_for_referee(database: Database, caller: Caller, before: Match, after: Match) -> WinChances | None:
-    if not caller.is_referee:
-        return None
+async def weigh_dispute(database: Database, caller: Caller, before: Match, after: Match | None) -> WinChances:
+    """For a referee alone."""
     looked = await log_look_at_chances(database, caller, before)
-    then = None if after.reached_hidden else _chances(after)
-    return WinChances(_chances(before), then, source_note(before.rules), looked)
+    return WinChances(_chances(before), _chances(after) if after else None, source_note(before.rules), looked)
 
 
 def _chances(match: Match) -> list[float]:

@@ -5,8 +5,7 @@ import contextvars
 from contextlib import suppress
 from typing import NamedTuple
 
-from domain.match.review.chances import model_version
-from projections.reviews import make_review
+from projections.reviews import make_review, stored_model
 from service.access.callers import Caller
 from service.games.cache.games import GameCache, history_of
 from service.games.cache.history import History, damaged
@@ -32,7 +31,7 @@ class _Job:
 
 async def stored_review(database: Database, history: History) -> bytes | None:
     """As JSON. Only a game that is over has one."""
-    wanted = {"game": history.game_id, "version": history.version, "model": model_version(type(history.rules))}
+    wanted = {"game": history.game_id, "version": history.version, "model": stored_model(history.rules.name)}
     found = await database.rows("reviews/find", wanted)
     return found[0][0] if found else None
 

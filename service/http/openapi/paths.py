@@ -93,6 +93,8 @@ def _operation(operation: Operation, schemas: Schemas) -> Schema:
     for status, shape in sorted(operation.replies.items()):
         dry = status == 200 and operation.query is CommandQuery
         responses[str(status)] = {"description": "A dry run" if dry else _MEANINGS.get(status, "OK")}
+        if status == 202 and operation.method == "GET":
+            responses["202"]["description"] = "Being worked out: ask again after `Retry-After`"
         if shape is not None:
             responses[str(status)]["content"] = _content(shape, schemas)
     for status in (503,) if operation.public else _PROBLEMS:

@@ -68,6 +68,7 @@ def counts_for(kind, games):
 
 def test_no_statistic_goes_uncounted():
     counted_elsewhere = {statistic.name for statistic in general.STATISTICS} | {"leaderboard", "strength"}
+    counted_elsewhere.add("luck-and-play")
     for kind in ("immunity", "domination", "immunowars", "immunomon"):
         own = {statistic.name for statistic in immunity.STATISTICS} if kind == "immunity" else set()
         counted = {path.partition("?")[0] for path in counts_for(kind, [])}

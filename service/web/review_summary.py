@@ -1,0 +1,88 @@
+"""A review in a few plain sentences."""
+
+from collections.abc import Iterator
+
+from domain.match.narration import counted, listed
+from domain.match.views import View
+from service.web.review import ShownReview
+
+COMEBACK = 0.5  # of its chance at the start: a winner that fell below this came back
+MUCH_LUCK = 0.1
+
+
+def chance(share: float) -> str:
+    """Only a result is called certain."""
+    if 0 < share < 0.005 or 0.995 <= share < 1:
+        return "<1%" if share < 0.5 else ">99%"
+    return f"{share:.0%}"
+
+
+def points(share: float, digits: int = 0, *, signed: bool = False) -> str:
+    rounded = round(100 * share, digits) + 0.0
+    return f"{rounded:{'+' * (signed and rounded != 0)}.{digits}f}".replace("-", "−")
+
+
+def summary(review: ShownReview, view: View, *, cooperative: bool) -> list[str]:
+    names = [player.name for player in view.players]
+    if view.ended == "result_only":
+        return []
+    return [
+        *_course(review, view, names, cooperative),
+        *_luck(review, view, names, cooperative),
+        *_mistakes(review, names),
+    ]
+
+
+def _course(review: ShownReview, view: View, names: list[str], cooperative: bool) -> Iterator[str]:
+    if view.status != "finished":
+        yield "The game has no result."
+    elif not view.winners:
+        best = max(max(review.start), *map(max, review.chances))
+        yield f"{'The team lost' if cooperative else 'Nobody won'}. At best the chance of winning was {chance(best)}."
+    elif len(view.winners) > 1 and not cooperative:
+        yield f"{listed([names[seat] for seat in view.winners])} shared the win."
+    else:
+        seat = view.winners[0]
+        who, start = "The team" if cooperative else names[seat], review.start[seat]
+        lowest, version = min((each[seat], version) for version, each in enumerate(review.chances, 1))
+        if lowest < COMEBACK * start:
+            yield f"{who} won, coming back from a chance of {chance(lowest)} at version {version}."
+        else:
+            yield f"{who} won, from a chance of {chance(start)} at the start."
+        if review.decided_at and not cooperative:
+            if review.decided_at == 1:
+                yield f"{who} was the favourite throughout."
+            elif review.decided_at < len(review.chances):
+                yield f"{who} was the favourite from version {review.decided_at} on."
+
+
+def _luck(review: ShownReview, view: View, names: list[str], cooperative: bool) -> Iterator[str]:
+    seats = [seat for seat in range(len(names)) if seat not in view.left] if cooperative else range(len(names))
+    luckiest = max(seats, key=lambda seat: review.seats[seat].luck, default=0)
+    luck = review.seats[luckiest].luck
+    known = "Luck" if review.luck_known else "The luck that can be known"
+    if abs(luck) < MUCH_LUCK:
+        yield f"{known} was about even."
+    elif cooperative:
+        yield f"{known} {'gave' if luck > 0 else 'cost'} the team {points(abs(luck))} points of winning chance."
+    else:
+        yield f"{known} was with {names[luckiest]}, adding {points(luck)} points of winning chance over the game."
+
+
+def _mistakes(review: ShownReview, names: list[str]) -> Iterator[str]:
+    if not any(seat.decisions for seat in review.seats):
+        yield "No move could be judged."
+    elif not review.mistakes:
+        yield "Of the moves that were judged, none was a mistake."
+    else:
+        made = [
+            f"{name} made {counted(seat.mistakes, 'mistake') if seat.mistakes else 'none'}"
+            for name, seat in sorted(zip(names, review.seats, strict=True), key=lambda pair: -pair[1].mistakes)
+            if seat.decisions
+        ]
+        worst = next(iter(review.mistakes.values()))
+        which = "The worst was" if len(review.mistakes) > 1 else "It was"
+        yield (
+            f"{listed(made)}. {which} {names[worst.seat]}'s move at version {worst.version}, "
+            f"which gave away {points(worst.loss)} points."
+        )
