@@ -29,6 +29,7 @@ SITE_MENU = [
 GAME_TABS = [
     ("Table", ""),
     ("Log", "/log"),
+    ("Review", "/review"),  # once the game is over
     ("Disputes", "/disputes"),
     ("Manage", "/manage"),
     ("Check", "/check"),

@@ -15,6 +15,7 @@ from domain.match.viewer import Viewer
 from domain.match.views import seen_event
 from service.games.cache.history import DECISION_WORK
 from service.games.commands.handler import CommandResult
+from service.games.queries.chances import WinChances
 from service.web.session import GameSession
 
 MAX_SHOWN = 12
@@ -36,6 +37,7 @@ class Preview(Struct):
     more: int
     taken_back: int
     unchanged: int  # later moves that a correction enters again as they were
+    chances: WinChances | None = None  # for the referee
 
 
 def _viewer(session: GameSession) -> Viewer:
@@ -51,9 +53,11 @@ async def preview(session: GameSession, dry_run: CommandResult) -> Preview:
     new = dry_run.events
     history = session.history(new[0].version - 1)
     stopped_short = dry_run.view is not None and dry_run.view.version == history.version
-    return await session.games.histories.run(
+    shown = await session.games.histories.run(
         history, _preview, new, _viewer(session), session.names, stopped_short, extra_work=DECISION_WORK * len(new)
     )
+    shown.chances = dry_run.win_chances
+    return shown
 
 
 def _preview(

@@ -4,22 +4,11 @@ from collections.abc import Iterator
 
 from domain.match.narration import counted, listed
 from domain.match.views import View
+from service.web.chance_words import chance, points
 from service.web.review import ShownReview
 
 COMEBACK = 0.5  # of its chance at the start: a winner that fell below this came back
 MUCH_LUCK = 0.1
-
-
-def chance(share: float) -> str:
-    """Only a result is called certain."""
-    if 0 < share < 0.005 or 0.995 <= share < 1:
-        return "<1%" if share < 0.5 else ">99%"
-    return f"{share:.0%}"
-
-
-def points(share: float, digits: int = 0, *, signed: bool = False) -> str:
-    rounded = round(100 * share, digits) + 0.0
-    return f"{rounded:{'+' * (signed and rounded != 0)}.{digits}f}".replace("-", "−")
 
 
 def summary(review: ShownReview, view: View, *, cooperative: bool) -> list[str]:

@@ -8,7 +8,7 @@ from litestar.template.config import TemplateConfig
 
 from domain.registry import GAMES
 from domain.standard_cards import PACK
-from service.web import browser, clocks, messages, navigation, static_files, wording
+from service.web import browser, chance_words, clocks, messages, navigation, static_files, wording
 from service.web.responses import link
 
 
@@ -31,6 +31,7 @@ ENVIRONMENT.globals |= {
     "game_tabs": navigation.GAME_TABS,
 }
 ENVIRONMENT.filters |= wording.FILTERS | {"duration": clocks.duration, "ms_left": clocks.ms_left}
+ENVIRONMENT.filters |= {"chance": chance_words.chance, "points": chance_words.points}
 ENVIRONMENT.filters["game_title"] = lambda name: GAMES[name].title
 ENVIRONMENT.filters["in_words"] = messages.in_words
 ENVIRONMENT.tests.update(standard_card=PACK.__contains__, static_file=static_files.exists)

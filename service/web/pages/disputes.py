@@ -4,6 +4,7 @@ from litestar import Router, get
 from litestar.response import Template
 
 from service.web.outline import events_at, outline
+from service.web.review import ready_review
 from service.web.session import Session
 from service.web.taps.choices import choices
 
@@ -23,6 +24,7 @@ async def disputes_page(session: Session) -> Template:
         await session.view(session.latest),
         pinned_version=version,
         outline=whole,
+        review=await ready_review(session),
         events=events,
         event=next(each for each in events if each.version == version),
         rulings=await events_at(session, whole.rulings.get(version, [])),

@@ -10,6 +10,7 @@ from domain.match.commands import Version
 from service.games.queries.events import EventView
 from service.http.requests import Query
 from service.web.outline import outline
+from service.web.review import ready_review
 from service.web.session import Session
 from service.web.wording import searchable
 
@@ -39,6 +40,7 @@ async def log_page(session: Session, params: Query[LogQuery]) -> Template:
         "log.html",
         await session.view(session.latest),
         outline=await outline(session),
+        review=await ready_review(session),
         own_query={"q": params.q, "start": first},
         events=found,
         q=params.q,

@@ -19,7 +19,7 @@ from service.web.review import Mistake, ready_review
 from service.web.review_summary import summary
 from service.web.session import GameSession, Session
 from service.web.taps.choices import choices
-from service.web.wording import value
+from service.web.wording import value, words
 
 MAX_MISTAKES = 12  # listed; the log marks them all
 WAIT_S = 1.0
@@ -61,7 +61,7 @@ async def _compared(session: GameSession, latest: View, mistake: Mistake) -> dic
 
     def shown(move: Move) -> ShownMove:
         [choice] = choices(session.rules, replace(before, legal_moves=[move]))
-        amounts = [f"{each.title.lower()} {value(each.value)}" for each in choice.inputs if each.value is not None]
+        amounts = [f"{words(each.name)} {value(each.value)}" for each in choice.inputs if each.value is not None]
         return ShownMove(", ".join([choice.sequence.label, *amounts]), [key for key, _ in choice.sequence.taps])
 
     played, better = shown(event.move), shown(mistake.better_move(session.rules))

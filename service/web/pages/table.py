@@ -12,6 +12,7 @@ from service.http.responses import attachment, event_stream, sse_message
 from service.http.routes.records import JSON_LINES
 from service.web.outline import events_at, outline
 from service.web.picker import pickable_cards
+from service.web.review import ready_review
 from service.web.session import Session
 from service.web.taps.choices import choices
 from service.workers import WorkerPool
@@ -35,6 +36,7 @@ async def table_page(session: Session) -> Template:
         event=next(each for each in events if each.version == view.version),
         outline=whole,
         chart=whole.chart,
+        review=await ready_review(session),
         rulings=await events_at(session, whole.rulings.get(view.version, [])),
     )
 
