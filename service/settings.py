@@ -49,6 +49,7 @@ class Settings(Struct, frozen=True):
     stats_timeout_s: Annotated[float, Meta(gt=0, le=3600)] = 30.0
     stats_memory_mb: Annotated[int, Meta(ge=1, le=1_000_000)] = 400
     stats_threads: Annotated[int, Meta(ge=1, le=256)] = 2
+    review_share: Annotated[float, Meta(ge=0, le=1)] = 0.5
     bot_pace_s: Annotated[float, Meta(ge=0, le=3600)] = 0.8
     bot_undo_wait_s: Annotated[float, Meta(ge=0, le=3600)] = 30.0
 

@@ -66,7 +66,12 @@ def create_app(settings: Settings | None = None) -> Litestar:
 
     @asynccontextmanager
     async def running(app: Litestar) -> AsyncIterator[None]:
-        async with runtime.running(), runtime.analytics.running(), runtime.bots.playing():
+        async with (
+            runtime.running(),
+            runtime.analytics.running(),
+            runtime.bots.playing(),
+            runtime.reviews_ahead.running(),
+        ):
             yield
 
     app = Litestar(

@@ -18,6 +18,8 @@ from service.games.commands.runner import CommandRunner
 from service.games.feed.pages import Feed
 from service.games.feed.streams import FeedStreams
 from service.games.queries.streams import EventStreams
+from service.games.reviews.ahead import ReviewsAhead
+from service.games.reviews.reviews import Reviews
 from service.http.uploads import Uploads
 from service.invitations.invitations import Invitations
 from service.observe.counters import Counters
@@ -60,6 +62,10 @@ class Runtime:
         self.bots = Bots(
             self.games, self.commands, self.workers, pace_s=settings.bot_pace_s, undo_wait_s=settings.bot_undo_wait_s
         )
+        self.reviews = Reviews(self.database, self.games, self.workers)
+        self.reviews_ahead = ReviewsAhead(
+            self.database, self.reviews, self.counters, settings.review_share / settings.workers
+        )
         self.players = Players(self.database, self.workers, self.authenticator.players)
         self.results = ResultEntry(self.database, self.workers)
         self.analytics = Analytics(settings, self.database)
@@ -72,6 +78,7 @@ class Runtime:
             stack.push_async_callback(self.database.close)
             stack.push_async_callback(self.appender.close)
             stack.push_async_callback(self.workers.close)
+            stack.push_async_callback(self.reviews.close)
             stack.callback(self.notifier.close)
             stack.push_async_callback(self.charts.close)
             with suppress(Problem):  # a worker may start during an outage; `serve` has then added them already

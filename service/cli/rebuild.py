@@ -15,7 +15,10 @@ from service.workers import LocalProcesses
 @click.command()
 @click.option("--processes", type=click.IntRange(1, 64), help="How many work at once.  [default: one a core, up to 8]")
 @click.option(
-    "--reviews", "with_reviews", is_flag=True, help="Review games with people in them now, and do not leave it to the server."
+    "--reviews",
+    "with_reviews",
+    is_flag=True,
+    help="Review games with people in them now, and do not leave it to the server.",
 )
 @database_options
 def rebuild(processes: int | None, with_reviews: bool, **flags: Any) -> None:

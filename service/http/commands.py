@@ -12,6 +12,7 @@ from domain.match.views import View, seen_facts
 from service.access.callers import Caller
 from service.games.commands.handler import CommandHandler, CommandOptions, CommandResult
 from service.games.commands.runner import CommandRunner
+from service.games.queries.chances import WinChances
 from service.http.requests import RawHeaders, StrictRequest, read_idempotency_key, read_query
 from service.shapes import Body
 
@@ -28,6 +29,7 @@ class Answer(Struct, Generic[F, V], omit_defaults=True):
     """`hash` is the receipt: keep it with `version`. A dry run has none.
 
     `view` is left out under `Prefer: return=minimal`. A proposal adds its number, and a replaced token the new one.
+    A referee's dry run of an undo or a waiver adds `win_chances`.
     """
 
     version: int
@@ -36,6 +38,7 @@ class Answer(Struct, Generic[F, V], omit_defaults=True):
     view: V | None = None
     proposal: int | None = None
     token: str | None = None
+    win_chances: WinChances | None = None
 
 
 CommandAnswer = Answer[Fact, View]
@@ -64,7 +67,7 @@ class CommandRequest:
     def answer(self, result: CommandResult) -> CommandAnswer:
         event = result.events[-1]
         facts = seen_facts(result.game.match.rules, event.facts, result.viewer)
-        return Answer(event.version, self.receipt(result), facts, result.view)
+        return Answer(event.version, self.receipt(result), facts, result.view, win_chances=result.win_chances)
 
     def respond(self, answer: T, status: int = 201) -> Response[T]:
         return Response(answer, status_code=200 if self.dry_run else status)

@@ -8,7 +8,7 @@ from msgspec import Struct
 from domain.match.narration import counted
 from projections.stats.catalogue import StatisticEntry, ValueColumn
 from projections.stats.question import Question
-from projections.stats.statistic import SHARE, WIN_CHANCE
+from projections.stats.statistic import LOSS, SHARE, WIN_CHANCE
 from service.web.wording import heading, moment, value, words
 
 Row = dict[str, Any]
@@ -72,6 +72,8 @@ def figure(number: float | None, unit: str = "") -> str:
         return "–"
     if unit == SHARE:
         return f"{number:.1%}"
+    if unit == LOSS:
+        return f"{number * 100:.2f}".replace("-", "−")
     if unit == WIN_CHANCE:
         return f"{number * 100:+.1f}".replace("-", "−")
     digits = 0 if float(number).is_integer() or abs(number) >= 1000 else 1 if abs(number) >= 100 else 2 if unit else 3
@@ -79,7 +81,7 @@ def figure(number: float | None, unit: str = "") -> str:
 
 
 def _titled(column: ValueColumn) -> str:
-    unit = {SHARE: "", WIN_CHANCE: "percentage points"}.get(column.unit, words(column.unit))
+    unit = {SHARE: "", WIN_CHANCE: "percentage points", LOSS: "percentage points"}.get(column.unit, words(column.unit))
     return column.title if unit in column.title.lower() else f"{column.title} ({unit})"
 
 
@@ -181,7 +183,13 @@ def chart_of(entry: StatisticEntry, question: Question, rows: Sequence[Row], sho
     no_effect = 0.0 if question.compare else entry.no_effect if shown == entry.values[0] else None
     partial = sum(len(panel.points) for panel in panels) < len(rows)
     return Chart(
-        lines, _titled(shown), heading(x_column or ""), shown.unit in (SHARE, WIN_CHANCE), no_effect, panels, partial
+        lines,
+        _titled(shown),
+        heading(x_column or ""),
+        shown.unit in (SHARE, WIN_CHANCE, LOSS),
+        no_effect,
+        panels,
+        partial,
     )
 
 

@@ -6,7 +6,7 @@ from statistics import NormalDist
 from domain.match.narration import counted, listed
 from projections.stats.catalogue import STRATA, StatisticEntry, ValueColumn
 from projections.stats.question import Question
-from projections.stats.statistic import WIN_CHANCE
+from projections.stats.statistic import LOSS, WIN_CHANCE
 from service.web.figures import Row, dimensions_of, figure, label_of, panels_of
 from service.web.wording import capital, words
 
@@ -69,7 +69,7 @@ def _constant(row: Row, shown: ValueColumn) -> bool:
 
 
 def _amount(row: Row, shown: ValueColumn) -> str:
-    value = figure(row[shown.column], shown.unit) + " points" * (shown.unit == WIN_CHANCE)
+    value = figure(row[shown.column], shown.unit) + " points" * (shown.unit in (WIN_CHANCE, LOSS))
     if row.get(shown.low) is None:
         return f"{value} in every game" if _constant(row, shown) else value
     return f"{value} ({figure(row[shown.low], shown.unit)} to {figure(row[shown.high], shown.unit)})"

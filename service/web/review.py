@@ -62,7 +62,11 @@ _cache: OrderedDict[tuple[str, int], ShownReview] = OrderedDict()
 async def ready_review(session: GameSession, body: bytes | None = None) -> ShownReview | None:
     """None while the game is in play, and until its review has been made. `body` is the review, if it is at hand."""
     key = session.id, session.latest
-    if session.over and key not in _cache and (body := body or await stored_review(session.database, session.history())):
+    if (
+        session.over
+        and key not in _cache
+        and (body := body or await stored_review(session.database, session.history()))
+    ):
         shown = await session.games.histories.run(session.history(), _shown, body)
         if len(shown.chances) != session.latest:  # the game has changed since this request began
             return None

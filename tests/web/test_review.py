@@ -40,7 +40,9 @@ def test_the_chart_and_the_log_show_the_review(game, server):
     table, log = browser.page(v=5), browser.page("/log")
     assert "chance-chart" in table
     assert f"Ana {chance(review['events'][4]['win_chance'][0])}" in text_of(table)
-    assert len(re.findall("Mistake: |Blunder: ", log)) == sum(each["judgement"] in ("mistake", "blunder") for each in review["events"][:200])
+    assert len(re.findall("Mistake: |Blunder: ", log)) == sum(
+        each["judgement"] in ("mistake", "blunder") for each in review["events"][:200]
+    )
     for page in (table, log, browser.page("/review")):
         assert (LEARNT in page, "<b>Bo" in page) == (True, False)
 

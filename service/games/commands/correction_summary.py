@@ -33,7 +33,9 @@ class CorrectionAnswer(Struct, Generic[V], omit_defaults=True):
 
 
 def summarise_correction(result: CommandResult, receipt: str | None) -> CorrectionAnswer[View]:
-    answer: CorrectionAnswer[View] = replace(result.report, hash=receipt, view=result.view, win_chances=result.win_chances)
+    answer: CorrectionAnswer[View] = replace(
+        result.report, hash=receipt, view=result.view, win_chances=result.win_chances
+    )
     return answer
 
 

@@ -15,6 +15,7 @@ from service.games.cache.notifier import StreamNotifier
 from service.games.commands.draft import Draft
 from service.games.commands.handler import CommandHandler, CommandOptions, CommandResult, check_version
 from service.games.game import Game
+from service.games.queries.chances import is_dispute, weigh_dispute
 from service.games.visibility import log_table_look, table_viewer
 from service.observe.counters import Counters
 from service.problems import EXPLAINED, Problem, after_commit, as_problem
@@ -73,6 +74,9 @@ class CommandRunner:
                     shown = game.match if options.dry_run and draft.match.reached_hidden else draft.match
                     result = _result(caller, game, shown, draft.events, draft.hashes, reasons, seat, options)
                     result.report = draft.report
+                    if options.dry_run and caller.is_referee and is_dispute(draft.events, draft.bodies):
+                        after = None if draft.dry_run and draft.match.reached_hidden else draft.match
+                        result.win_chances = await weigh_dispute(self._database, caller, game.match, after)
                     if draft.match.rules.hidden_cards:
                         with after_commit():
                             await self._log_look(caller, draft.match, result)

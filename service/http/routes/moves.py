@@ -10,6 +10,7 @@ from msgspec import Struct
 from domain.match.views import View
 from service.games.commands.moves import BatchBody, MakeMove, MakeMoves, MoveBody, PostedMove
 from service.games.commands.queued_moves import QueuedMoves
+from service.games.queries.chances import WinChances
 from service.http.commands import CommandAnswer, CommandRequest
 from service.http.guards import API_GUARDS
 
@@ -28,6 +29,7 @@ class BatchAnswer(Struct, Generic[V], omit_defaults=True):
     checked: int
     view: V | None = None
     skipped: int | None = None
+    win_chances: WinChances | None = None  # in a dry run with a waived play
 
 
 # Most moves never come here: see http/fast_moves.py.
@@ -54,7 +56,7 @@ async def make_moves(
     result = await command.run(handler, data)
     hashes = [] if command.dry_run else [each.hex() for each in result.hashes]
     version = result.events[-1].version if result.events else result.game.match.version
-    answer = BatchAnswer(version, hashes, len(result.events), result.view)
+    answer = BatchAnswer(version, hashes, len(result.events), result.view, win_chances=result.win_chances)
     if data.skip_stored:  # a retry is told what its first try skipped
         answer.skipped = len(handler.skipped) if command.dry_run else len(data.moves) - len(hashes)
     return command.respond(answer)
