@@ -26,7 +26,7 @@ class WinChances(Struct):
 
 
 def is_dispute(events: Sequence[Event], bodies: Sequence[bytes]) -> bool:
-    """An undo, a correction or a waived play. A body holds no free text, and is far quicker to search than to decode."""
+    """An undo, a correction or a waived play. Bodies hold no free text, so they are searched and not decoded."""
     return bool(bodies) and (
         events[0].type in ("undo", "correction") or any(b'"type":"waived"' in body for body in bodies)
     )

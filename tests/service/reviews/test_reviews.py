@@ -124,9 +124,9 @@ def test_a_preview_gives_the_chances_that_the_command_then_leads_to(app):
 
 def test_games_with_people_are_reviewed_ahead_of_time_and_again_after_a_rebuild(start_server):
     server = start_server(review_share=1, bot_pace_s=3600)
-    app, bot = server.admin.new_key("app"), {"name": "A bot", "bot": "greedy"}
+    app, bot = server.admin.new_key("app"), {"id": "bot-1", "name": "A bot", "bot": "greedy"}
     people, damaged, mixed = resigned(app), app.new_game(), resigned(app, ["Ana", bot], moves=0)
-    bots = app.new_game(players=[bot, bot | {"name": "Another"}])
+    bots = app.new_game(players=[bot, bot | {"id": "bot-2"}])
     ok(bots.command(bots.referee, "finish", reason="time"))
     with psycopg.connect(server.database_url, autocommit=True) as database:
         with database.transaction():  # as if three servers had died at it
