@@ -37,6 +37,7 @@ class ShownReview(Struct):
     seats: list[ReviewedSeat]
     notes: list[str]
     turning_points: dict[int, TurningPoint]  # by version
+    not_moves: set[int]  # those of them that were a resignation, an adjustment or the like
     mistakes: dict[int, Mistake]  # by version, the worst first
     luck_known: bool
     decided_at: int | None  # from this version on, a lone winner stayed the favourite
@@ -83,13 +84,15 @@ def _shown(rules: Rules[Any], events: Sequence[Event], body: bytes) -> ShownRevi
         for each in review.events
         if each.seat is not None and each.judgement is not None and each.judgement in MISTAKES
     ]
+    turns = {point.version: point for point in turning_points(review)}
     shown = ShownReview(
         review.start,
         [tuple(each.win_chance) for each in review.events],
         [],
         review.seats,
         review.notes,
-        {point.version: point for point in turning_points(review)},
+        turns,
+        {event.version for event in events[1:] if event.version in turns and event.type != "move"},
         {each.version: each for each in sorted(mistakes, key=lambda each: -each.loss)},
         all(each.luck_known for each in review.events),
         _decided_at(review),

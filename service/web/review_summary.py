@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from domain.match.narration import counted, listed
 from domain.match.views import View
-from service.web.chance_words import chance, points
+from service.web.chance_words import chance
 from service.web.review import ShownReview
 
 COMEBACK = 0.5  # of its chance at the start: a winner that fell below this came back
@@ -53,9 +53,9 @@ def _luck(review: ShownReview, view: View, names: list[str], cooperative: bool) 
     if abs(luck) < MUCH_LUCK:
         yield f"{known} was about even."
     elif cooperative:
-        yield f"{known} {'gave' if luck > 0 else 'cost'} the team {points(abs(luck))} points of winning chance."
+        yield f"{known} {'gave' if luck > 0 else 'cost'} the team {abs(luck):.0%} of a win."
     else:
-        yield f"{known} was with {names[luckiest]}, adding {points(luck)} points of winning chance over the game."
+        yield f"{known} was with {names[luckiest]}, and was worth {luck:.0%} of a win over the game."
 
 
 def _mistakes(review: ShownReview, names: list[str]) -> Iterator[str]:
@@ -73,5 +73,5 @@ def _mistakes(review: ShownReview, names: list[str]) -> Iterator[str]:
         which = "The worst was" if len(review.mistakes) > 1 else "It was"
         yield (
             f"{listed(made)}. {which} {names[worst.seat]}'s move at version {worst.version}, "
-            f"which gave away {points(worst.loss)} points."
+            f"which cost {chance(worst.loss)} of a win."
         )

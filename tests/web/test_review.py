@@ -30,7 +30,7 @@ def test_a_phone_goes_from_the_table_to_a_mistake_beside_its_better_move(game, v
     worst = max(review_of(game)["events"], key=lambda each: each["loss"])
     page.tap("#mistakes a >> nth=0")
     expect(page.locator("#review h2").first).to_have_text(f"Version {worst['version']}")
-    expect(page.locator("#review .mistake")).to_contain_text(f"{100 * worst['loss']:.0f} points")
+    expect(page.locator("#review .mistake")).to_contain_text(f"{worst['loss']:.0%} of a win")
     if "card" in worst["best"]:
         expect(page.locator(f"#better .ringed[data-key$=':{worst['best']['card']}']")).to_have_count(1)
 
