@@ -16,7 +16,7 @@ from service.games.commands.draft import Draft
 from service.games.commands.handler import CommandHandler, CommandOptions, CommandResult, check_version
 from service.games.game import Game
 from service.games.queries.chances import is_dispute, weigh_dispute
-from service.games.visibility import log_table_look, table_viewer
+from service.games.visibility import is_look, log_table_look, table_viewer
 from service.observe.counters import Counters
 from service.problems import EXPLAINED, Problem, after_commit, as_problem
 from service.store.appender import Appender
@@ -77,11 +77,11 @@ class CommandRunner:
                     if options.dry_run and caller.is_referee and is_dispute(draft.events, draft.bodies):
                         after = None if draft.dry_run and draft.match.reached_hidden else draft.match
                         result.win_chances = await weigh_dispute(self._database, caller, game.match, after)
-                    if draft.match.rules.hidden_cards:
+                    if is_look(caller, draft.match, result.viewer):
                         with after_commit():
                             await self._log_look(caller, draft.match, result)
-                        if options.dry_run:
-                            await self._log_trial(caller, game, handler)
+                    if options.dry_run:
+                        await self._log_trial(caller, game, handler)
                     return result
                 game = await self._games.refresh(slot)
                 game.contested = CONTESTED

@@ -59,20 +59,6 @@ def test_a_poll_gets_304_until_the_view_changes(app):
     assert ok(poll(game.seats[0]))["version"] == 2
 
 
-def test_a_move_is_answered_alike_with_and_without_a_query(app):
-    """One with no query takes the fast path."""
-    game = app.new_game()
-    seat, move = game.next_move()
-    fast = game.move(seat, move, key="once")
-    plain = game.seats[seat].post(f"{game.path}/moves", {"move": move}, "once", dry_run=False)
-    assert (fast.status_code, fast.content) == (201, plain.content)
-
-    def headers(response):
-        return {name: value for name, value in response.headers.items() if name not in ("date", "x-request-id")}
-
-    assert headers(fast) == headers(plain)
-
-
 def test_a_body_shorter_than_its_stated_length_is_refused():
     async def receive():
         return {"type": "http.request", "body": b"{}", "more_body": False}

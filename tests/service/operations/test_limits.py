@@ -82,6 +82,18 @@ def test_only_the_listed_origins_may_call_from_a_browser_and_never_with_cookies(
         assert "access-control-allow-origin" not in server.http.get("/healthz", headers={"Origin": other}).headers
 
 
+def test_a_move_from_a_page_is_answered_for_the_listed_origins_alone(server, app):
+    game = app.new_game()
+    seat, move = game.next_move()
+    origins = {"https://other.example.org": None, ORIGIN: ORIGIN}
+    for origin, allowed in origins.items():
+        headers = {"Origin": origin, "Idempotency-Key": "k"}
+        moved = game.seats[seat].request("POST", f"{game.path}/moves", headers, json={"move": move})
+        turned_away = server.http.post(f"{game.path}/moves", headers=headers)
+        answers = [(each.status_code, each.headers.get("access-control-allow-origin")) for each in (moved, turned_away)]
+        assert answers == [(201, allowed), (401, allowed)]
+
+
 def test_a_page_may_send_its_librarys_headers_and_read_ours(server):
     sent = {"authorization", "cache-control", "if-none-match", "traceparent"}
     allowed = preflight(server, ORIGIN, ",".join(sent))
