@@ -5,6 +5,7 @@ from typing import get_args
 
 from msgspec import Struct
 
+from domain.match.bots import BOTS
 from domain.match.state import Ended
 from domain.registry import GAMES
 from projections.stats.catalogue import FILTERS, catalogue, statistics_of
@@ -22,6 +23,7 @@ _FILTER_TYPES: dict[str, Schema] = {
     "waived": _YES_NO,
     "player_count": _WHOLE | {"minimum": 1, "maximum": 100},
     "dealing": _TEXT | {"enum": ["server", "table"]},
+    "bot": any_of([_TEXT | {"enum": [*BOTS, "none"]}, _TEXT | {"pattern": ":"}]),
     "ended": _TEXT | {"enum": list(get_args(Ended))},
 }
 # The columns that the engine itself makes. Each statistic's own are in the catalogue.
