@@ -4,7 +4,8 @@
 
 The log is 200 simulated three-seat games of Immunity, copied inside Postgres under new ids. Each copy ends with an
 adjustment that also shuffles an empty pile of its own, so that none is a duplicate; the copies' hashes are not valid.
-It is measured at a tenth of the size and at the full size, in two databases. No answer is cached.
+It is measured at a tenth of the size and at the full size, in two databases. Each question has a filter of its own that
+every game passes, so that no kept sum serves it.
 
 The SQL for Postgres has the lighter job: it looks for no undo, duplicate or leaver, and gives no descriptive column.
 """
@@ -17,6 +18,7 @@ import tempfile
 import threading
 import time
 from contextlib import ExitStack
+from itertools import count
 from pathlib import Path
 from statistics import median, quantiles
 from urllib.parse import urlsplit
@@ -184,9 +186,10 @@ def measure(cluster, home, events, rebuild):
         with psycopg.connect(url, autocommit=True) as connection:
             connection.execute("ANALYZE summaries")
     with running_server(url, folder, lake_interval_s=3600) as server, psycopg.connect(url, autocommit=True) as database:
-        admin = server.admin
+        admin, years = server.admin, count(1000)
 
         def ask(name, **query):
+            query["from"] = f"{next(years)}-01-01"
             while (answer := admin.get(f"/v1/stats/immunity/{name}", **query)).json().get("code") == "lake_behind":
                 pass
             return ok(answer)
