@@ -47,6 +47,24 @@ def test_the_chart_and_the_log_show_the_review(game, server):
         assert (LEARNT in page, "<b>Bo" in page) == (True, False)
 
 
+@pytest.mark.parametrize(("kind", "players", "named"), [("domination", 3, "Ana"), ("immunomon", 2, "The team")])
+def test_a_game_that_was_cut_short_has_every_page(app, server, kind, players, named):
+    game = app.new_game(kind, players)
+    game.play(12, choose=lambda legal: legal[-1])
+    ok(game.command(game.referee, "finish", reason="Closing time"))
+    review, browser = review_of(game), Forms(server, game.seats[0])
+    page = text_of(browser.page("/review"))
+    assert re.search(rf"Chance of winning .* {named} .*{LEARNT}", page)
+    assert re.search(r"The referee called time\.[^◆]*◆ [^◆]* by no move", page)
+    for each in review["events"]:
+        if each["judgement"] in ("mistake", "blunder"):
+            assert "Better:" in browser.page("/review", v=each["version"])
+    assert "chance-chart" in browser.page()
+    ok(game.command(game.referee, "void", reason="Wrong pack"))
+    review_of(game)
+    assert "The game has no result." in browser.page("/review")
+
+
 def test_a_game_in_play_shows_a_chance_only_in_the_referees_preview(app, server):
     game = app.new_game("immunowars")
     game.play(2)

@@ -48,6 +48,8 @@ def test_a_correction_its_dry_run_and_its_retry_agree_and_play_goes_on(app):
     assert game.view()["version"] == LAST - 1
     answer = ok(game.referee.post(f"{game.path}/corrections", body, "once"))
     assert (answer["replayed"], answer["scores"]) == (len(MOVES) - 1, played(MOVES[:-1]).view().scores)
+    chances = tried.pop("win_chances")
+    assert chances["before"] == chances["after"]  # the entry is replaced by itself
     assert tried == answer | {"hash": None}
     ok(game.referee.post(f"{game.path}/moves", bodies(MOVES)[-1]))
     assert ok(game.referee.post(f"{game.path}/corrections", body, "once")) == answer
