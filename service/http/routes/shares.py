@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from service.access import shares
 from service.access.authenticator import Authenticator
+from service.access.shares import Share
 from service.games.cache.games import GameCache
 from service.games.queries.shares import game_subject
 from service.http.guards import API_GUARDS
@@ -20,7 +21,7 @@ class NewShare(Body):
 
 
 class Shares(Struct):
-    shares: list[shares.Share]
+    shares: list[Share]
 
 
 @post("/")
