@@ -34,7 +34,6 @@ class _Sums(NamedTuple):
     army: float
     hand: _Worth
     deck: _Worth
-    deck_size: int
 
 
 def _amount(listed: Iterable[Effect], *kinds: type[Effect]) -> int:
@@ -62,7 +61,7 @@ class ImmunomonEvaluator(Evaluator[ImmunomonState]):
         *("constant", "seats", "alone", "fallen", "pathogens_left", "log_pathogens_left", "log_army", "log_army_soon"),
         *("log_army_in_the_end", "log_hp", "log_least_hp", "log_full_hp", "arrivals", "arrivals_while_weak", "enemies"),
         *("turns_to_clear", "damage_this_turn", "damage_to_clear", "log_damage_to_clear", "overrun", "damage_to_come"),
-        *("log_damage_in_all", "weakest_army", "healing", "damage_held", "engines", "spare_payment", "cards_left"),
+        *("log_damage_in_all", "weakest_army", "healing", "damage_held", "engines", "spare_payment", "rounds_gone"),
         *("pathogens_due", "early", "tappers"),
     )
     weights, sharpness = weights.WEIGHTS, weights.SHARPNESS
@@ -154,7 +153,7 @@ class ImmunomonEvaluator(Evaluator[ImmunomonState]):
             min(1, hand.damage / count / usual),
             min(engines / count, 8) / 4,
             min(hand.pays / count, 10) / 5,
-            sum(each.deck_size for each in sums) / count / self._any_deck_size,
+            min(1, state.turn / len(state.areas) / 14),
             weak * sum(debt.count for debt in state.debts if debt.what == "pathogen"),
             not state.turn,
             sum([min(2, tappers[seat]) for seat in seats]) / count,
@@ -190,9 +189,9 @@ class ImmunomonEvaluator(Evaluator[ImmunomonState]):
         share = (listed - size + min(due, size)) / max(1, listed)
         named = self._total_of([card for card in area.hand if card != UNNAMED])
         if not share:
-            return _Sums(army, named, unseen, size)
+            return _Sums(army, named, unseen)
         hand = _Worth(*[held + figure * share for held, figure in zip(named, unseen, strict=True)])
-        return _Sums(army, hand, _Worth(*(figure * (1 - share) for figure in unseen)), max(0, size - due))
+        return _Sums(army, hand, _Worth(*(figure * (1 - share) for figure in unseen)))
 
     def _total_of(self, cards: list[str]) -> _Worth:
         """A search meets the same hands and decks again and again."""

@@ -29,7 +29,7 @@ WEIGHTS = {
         "damage_held": 0.9449,
         "engines": 0.4551,
         "spare_payment": 0.2814,
-        "cards_left": 4.5039,
+        "rounds_gone": 4.5039,
         "pathogens_due": -0.381,
         "early": -0.1514,
         "tappers": 0.9014,

@@ -11,9 +11,9 @@ from domain.match.review.trials import unpacker
 from domain.registry import GAMES
 from tests.benchmarks.review.games import PLANS, games, rounds, rules_of
 
-TRUST = 0.85  # TD(λ): how much of a position's target comes from beyond the next position
-PASSES = 6
+PASSES = 5
 RIDGE = 0.3
+TENTHS = np.arange(1, 10) / 10
 SHARPNESS_PRIOR = 1500  # in positions' worth of evidence, so that a rare table size stays near the others
 
 # Features that can only help, and those that can only hurt. Simulated games may suggest otherwise, since a seat that
@@ -40,7 +40,7 @@ class Positions:
     """Every row of every kept position, in flat arrays. A team's row is set against a row of zeros."""
 
     def __init__(self, name, played, read):
-        rows, self.index, win = [], [], []
+        rows, self.index, win, scales = [], [], [], []
         for number, game in enumerate(played):
             rules = rules_of(name, game.seats, game.options, game.version, game.own_set)
             for state in map(unpacker(rules), game.states):
@@ -48,11 +48,12 @@ class Positions:
                 by_seat = dict(sorted(by_seat.items()))
                 if rules.cooperative:
                     by_seat = {0: by_seat[0], 1: [0] * len(by_seat[0])}
-                rows += [[scale * each for each in row] for row in by_seat.values()]
+                rows += by_seat.values()
+                scales += [scale] * len(by_seat)
                 win += [game.win[0], 1 - game.win[0]] if rules.cooperative else [game.win[seat] for seat in by_seat]
                 self.index.append((number, stage, list(by_seat)))
         self.played, self.cooperative = played, GAMES[name].cooperative
-        self.x, self.win = np.array(rows, dtype=float), np.array(win)
+        self.x, self.win = np.array(rows, dtype=float) * np.array(scales)[:, None], np.array(win)
         self.sizes = np.array([len(seats) for _, _, seats in self.index])
         self.starts = np.cumsum(self.sizes) - self.sizes
         self.game = self.spread([number for number, _, _ in self.index])
@@ -75,7 +76,7 @@ class Positions:
         """For a choice of whole positions, given by row: how many rows each has."""
         return self.sizes[chosen[self.starts]]
 
-    def targets(self, chances):
+    def targets(self, chances, trust):
         """Each position's λ-return. It has far less noise than the result, which depends on all later luck."""
         targets, ahead, last = self.win.copy(), {}, None
         for (number, _, seats), start in zip(reversed(self.index), self.starts[::-1].tolist(), strict=True):
@@ -83,7 +84,7 @@ class Positions:
                 ahead, last = dict(zip(seats, self.win[start:], strict=False)), number
             for row, seat in enumerate(seats, start):
                 targets[row] = ahead.get(seat, 0)
-                ahead[seat] = TRUST * targets[row] + (1 - TRUST) * chances[row]
+                ahead[seat] = trust * targets[row] + (1 - trust) * chances[row]
         return targets
 
 
@@ -93,42 +94,48 @@ def softmax(strength, sizes):
     return odds / np.repeat(np.add.reduceat(odds, starts), sizes)
 
 
-def regress(x, sizes, targets, start, ridge, prior=0.0, steps=12):
-    """A conditional logit, by Newton's method."""
+def regress(x, sizes, targets, start, ridge, prior=0.0, signs=0):
+    """A conditional logit by Newton's method, in which no weight goes against its sign."""
     weights, starts = start.copy(), np.cumsum(sizes) - sizes
-    for _ in range(steps):
+    for _ in range(12):
         chances = softmax(x @ weights, sizes)
         weighted = x * chances[:, None]
         means = np.add.reduceat(weighted, starts)
         curvature = weighted.T @ x - means.T @ means + ridge * np.eye(len(weights))
-        change = np.linalg.solve(curvature, x.T @ (targets - chances) - ridge * (weights - prior))
-        weights += change
-        if np.abs(change).max() < 1e-4:
+        slope = x.T @ (targets - chances) - ridge * (weights - prior)
+        before, weights = weights, best_within(signs, curvature, slope + curvature @ weights)
+        if np.abs(weights - before).max() < 1e-3:
             break
     return weights
 
 
-def regress_within(signs, x, sizes, targets, start):
-    """The same, but a weight that comes out against its sign is held at zero."""
-    weights, free = start.copy(), np.ones(len(start), dtype=bool)
-    while True:
-        weights[free] = regress(x[:, free], sizes, targets, weights[free], RIDGE)
-        wrong = weights * signs < 0
-        if not wrong.any():
-            return weights
-        weights[wrong], free = 0, free & ~wrong
+def best_within(signs, curvature, pull):
+    """Minimises a quadratic by an active set: hold the worst offender at zero, or free one that wants to move back."""
+    free = np.ones(len(pull), dtype=bool)
+    for _ in range(10 * len(pull)):
+        weights = np.zeros(len(pull))
+        weights[free] = np.linalg.solve(curvature[np.ix_(free, free)], pull[free])
+        against = weights * signs * np.sqrt(np.diag(curvature))
+        wanted = (pull - curvature @ weights) * signs * ~free
+        if against.min() < 0:
+            free[against.argmin()] = False
+        elif wanted.max() > 1e-6:
+            free[wanted.argmax()] = True
+        else:
+            break
+    return np.where(weights * signs < 0, 0, weights)
 
 
-def fit_weights(positions, passes, signs=0):
+def fit_weights(positions, passes, signs=0, trust=1):
     weights = {str(stage): np.zeros(positions.x.shape[1]) for stage in np.unique(positions.stage)}
     targets = positions.win
     for number in range(passes):
         if number:
-            targets = positions.targets(positions.chances(weights))
+            targets = positions.targets(positions.chances(weights), trust)
         for stage in weights:
             rows = positions.stage == stage
             x, sizes = positions.x[rows], positions.part(rows)
-            weights[stage] = regress_within(signs, x, sizes, targets[rows], weights[stage])
+            weights[stage] = regress(x, sizes, targets[rows], weights[stage], RIDGE, signs=signs)
     return weights
 
 
@@ -194,22 +201,19 @@ def score(test, chances, baseline):
         if (rows := counted & np.isin(test.game, numbers)).any():
             model, standings = (each[rows].mean() for each in errors)
             gain = _margin(test.game[rows], (errors[1] - errors[0])[rows])
-            worst = max(deciles(test, chances, rows), key=lambda each: abs(each[0] - each[1]))
             print(
                 f"  {title:16} {len(numbers):5} games  Brier {model:.4f}, baseline {standings:.4f} (gain ±{gain:.4f})"
-                f"  worst decile {100 * (worst[1] - worst[0]):+.1f} ±{100 * worst[2]:.1f}"
+                f"  worst decile {_worst(test, chances, rows, np.quantile(chances[rows], TENTHS))}"
             )
-    print(
-        "  said/won:",
-        "  ".join(f"{100 * said:.1f}/{100 * won:.1f}" for said, won, _ in deciles(test, chances, counted)),
-    )
+    print(f"  worst of the bands 0-10%, 10-20% and so on: {_worst(test, chances, counted, TENTHS)}")
 
 
-def deciles(test, chances, rows):
-    """For 0-10%, 10-20% and so on: the mean chance given, the share won, and the 95% margin of their difference."""
-    for decile in range(10):
-        if (each := rows & (np.minimum(9, (chances * 10).astype(int)) == decile)).any():
-            yield chances[each].mean(), test.win[each].mean(), _margin(test.game[each], (test.win - chances)[each])
+def _worst(test, chances, rows, edges):
+    """In the bin where it is largest: the share won less the mean chance given, in points, with its 95% margin."""
+    bins, missed = np.searchsorted(edges, chances), test.win - chances
+    worst = max((rows & (bins == each) for each in np.unique(bins[rows])), key=lambda each: abs(missed[each].mean()))
+    gap, margin = 100 * missed[worst].mean(), 100 * _margin(test.game[worst], missed[worst])
+    return f"{gap:+.1f} ±{margin:.1f} at {chances[worst].mean():.0%}"
 
 
 def _margin(game, values):
@@ -224,7 +228,7 @@ def fit(name, seed, share, folder):
     good, bad = (names.split() for names in SIGNS[name])
     signs = np.array([(each in good) - (each in bad) for each in GAMES[name].evaluator_type.feature_names])
     assert np.abs(signs).sum() == len(good + bad), "SIGNS names an unknown feature"
-    weights = {stage: each.round(4) + 0.0 for stage, each in fit_weights(positions, PASSES, signs).items()}
+    weights = {stage: each.round(4) + 0.0 for stage, each in fit_weights(positions, PASSES, signs, plan.trust).items()}
     sharpness = fit_sharpness(positions, weights)
     write(name, weights, sharpness, seed, len(played))
     standings = by_standings(played)

@@ -50,13 +50,14 @@ class Plan(NamedTuple):
     kept: float  # how many of a game's positions are kept, as a share that shrinks with its seats and rounds
     fit: int  # games
     test: int
+    trust: float = 0.85  # TD(λ): how much of a position's target comes from beyond the next position
 
 
 PLANS = {
-    "immunity": Plan(_immunity, 0.2, 1500, 1500),
-    "domination": Plan(_domination, 0.35, 1500, 1500),
-    "immunowars": Plan(_immunowars, 0.3, 3000, 1500),
-    "immunomon": Plan(_immunomon, 0.12, 1800, 1400),
+    "immunity": Plan(_immunity, 0.2, 600, 500),
+    "domination": Plan(_domination, 0.35, 800, 600),
+    "immunowars": Plan(_immunowars, 0.3, 1500, 750),
+    "immunomon": Plan(_immunomon, 0.12, 1080, 840, 0.96),
 }
 
 

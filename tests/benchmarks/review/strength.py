@@ -8,12 +8,12 @@ from domain.match.review.chances import win_shares
 from domain.match.review.search import expert_move
 from tests.benchmarks.review.games import play, rules_of
 
-# Seats, options and games. The expert takes each seat in turn; in a cooperative game it takes them all.
+# Table sizes in turn, options and games. The expert takes each seat in turn; in a cooperative game it takes them all.
 MATCHES = {
-    "immunity": (2, {}, 200),
-    "domination": (3, {}, 100),
-    "immunowars": (2, {}, 600),
-    "immunomon": (2, {"difficulty": "ultra"}, 150),
+    "immunity": ((2,), {}, 60),
+    "domination": ((3,), {}, 60),
+    "immunowars": ((2,), {}, 300),
+    "immunomon": ((1, 2, 3, 4), {"difficulty": "ultra"}, 60),
 }
 
 
@@ -24,13 +24,14 @@ def wilson(won, games):
     return f"{100 * share:.1f}% ({100 * low:.1f} to {100 * high:.1f}) of {games}"
 
 
-def wins(rules, seed, games, thinking=None):
+def wins(tables, seed, games, thinking=None):
     """With a list for `thinking` the expert plays, and the CPU time of each of its moves is added to it."""
     won = 0
     for number in range(games):
+        rules = tables[number % len(tables)]
         own, bots = number % rules.seats, random.Random(f"bots {seed} {number}")
 
-        def choose(state, seat, moves, own=own, bots=bots):
+        def choose(state, seat, moves, rules=rules, own=own, bots=bots):
             if thinking is None or (seat != own and not rules.cooperative):
                 return rules.greedy_move(state, seat, moves, bots)
             began = time.process_time()
@@ -44,10 +45,9 @@ def wins(rules, seed, games, thinking=None):
 
 
 def strength(name, seed, share, folder):
-    seats, options, games = MATCHES[name]
-    rules, games, thinking = rules_of(name, seats, options), round(share * games), []
-    won = wins(rules, seed, games, thinking)
-    print(f"{rules.title}, {seats} seats {options or ''}: expert wins {wilson(won, games)}")
-    if rules.cooperative:
-        print(f"  greedy wins {wilson(wins(rules, seed, 3 * games), 3 * games)}")
+    sizes, options, games = MATCHES[name]
+    tables, games, thinking = [rules_of(name, seats, options) for seats in sizes], round(share * games), []
+    print(f"{name}, seats {sizes} {options or ''}: expert wins {wilson(wins(tables, seed, games, thinking), games)}")
+    if tables[0].cooperative:
+        print(f"  greedy wins {wilson(wins(tables, seed, 4 * games), 4 * games)}")
     print(f"  a move takes {1000 * sum(thinking) / len(thinking):.1f} ms, and at most {1000 * max(thinking):.0f} ms")
