@@ -17,7 +17,7 @@ from domain.match.rules import Rules
 from domain.match.state import State
 from domain.match.step import Step
 
-MAX_WEIGHED = 12_000  # decisions, cards and dice in one review, so that no game takes more than minutes
+MAX_WEIGHED = 8_000  # decisions, cards and dice in one review, so that no game takes more than minutes
 _DIGITS = 9
 _NO_LOSS = 1e-6
 
