@@ -71,6 +71,8 @@ class ImmunomonEvaluator(Evaluator[ImmunomonState]):
     def __init__(self, rules: ImmunomonPlay) -> None:
         super().__init__(rules)
         cards = self.cards = rules.cards
+        # Sets differ in ways that the features miss, so the one that most tables play has weights of its own.
+        self._stage = "starter" if rules.card_set and rules.card_set.name == "immunomon-starter" else "any"
         paid_with = {paid for card in cards.values() for paid in card.cost}
         self._worths = {card.id: _worth(cards, card, paid_with) for card in cards.values()}
         self._by_instance = {
@@ -101,7 +103,7 @@ class ImmunomonEvaluator(Evaluator[ImmunomonState]):
     def features(self, state: ImmunomonState) -> Features:
         seats = state.fighting()
         if not seats:
-            return Features("all", 1, {})
+            return Features(self._stage, 1, {})
         count, usual = len(seats), self._usual_hp
         armies, ready, engines, enemies = self._battlefield(state)
         tappers = Counter(
@@ -158,7 +160,7 @@ class ImmunomonEvaluator(Evaluator[ImmunomonState]):
             not state.turn,
             sum([min(2, tappers[seat]) for seat in seats]) / count,
         ]
-        return Features("all", 1, {0: row})
+        return Features(self._stage, 1, {0: row})
 
     def _battlefield(self, state: ImmunomonState) -> tuple[list[float], float, float, list[Unit]]:
         """Each army's attack, the attack that is left in this turn, the armies' engines, and the enemies."""

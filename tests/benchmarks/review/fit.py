@@ -11,6 +11,7 @@ from domain.match.review.trials import unpacker
 from domain.registry import GAMES
 from tests.benchmarks.review.games import PLANS, games, rounds, rules_of
 
+TRUST = 0.85  # TD(λ): how much of a position's target comes from beyond the next position
 PASSES = 5
 RIDGE = 0.3
 TENTHS = np.arange(1, 10) / 10
@@ -76,7 +77,7 @@ class Positions:
         """For a choice of whole positions, given by row: how many rows each has."""
         return self.sizes[chosen[self.starts]]
 
-    def targets(self, chances, trust):
+    def targets(self, chances):
         """Each position's λ-return. It has far less noise than the result, which depends on all later luck."""
         targets, ahead, last = self.win.copy(), {}, None
         for (number, _, seats), start in zip(reversed(self.index), self.starts[::-1].tolist(), strict=True):
@@ -84,7 +85,7 @@ class Positions:
                 ahead, last = dict(zip(seats, self.win[start:], strict=False)), number
             for row, seat in enumerate(seats, start):
                 targets[row] = ahead.get(seat, 0)
-                ahead[seat] = trust * targets[row] + (1 - trust) * chances[row]
+                ahead[seat] = TRUST * targets[row] + (1 - TRUST) * chances[row]
         return targets
 
 
@@ -126,14 +127,14 @@ def best_within(signs, curvature, pull):
     return np.where(weights * signs < 0, 0, weights)
 
 
-def fit_weights(positions, passes, signs=0, trust=1):
+def fit_weights(positions, passes, signs=0):
     weights = {str(stage): np.zeros(positions.x.shape[1]) for stage in np.unique(positions.stage)}
     targets = positions.win
     for number in range(passes):
         if number:
-            targets = positions.targets(positions.chances(weights), trust)
+            targets = positions.targets(positions.chances(weights))
         for stage in weights:
-            rows = positions.stage == stage
+            rows = (positions.stage == stage) | (stage == "any")  # which learns from every game
             x, sizes = positions.x[rows], positions.part(rows)
             weights[stage] = regress(x, sizes, targets[rows], weights[stage], RIDGE, signs=signs)
     return weights
@@ -228,7 +229,7 @@ def fit(name, seed, share, folder):
     good, bad = (names.split() for names in SIGNS[name])
     signs = np.array([(each in good) - (each in bad) for each in GAMES[name].evaluator_type.feature_names])
     assert np.abs(signs).sum() == len(good + bad), "SIGNS names an unknown feature"
-    weights = {stage: each.round(4) + 0.0 for stage, each in fit_weights(positions, PASSES, signs, plan.trust).items()}
+    weights = {stage: each.round(4) + 0.0 for stage, each in fit_weights(positions, PASSES, signs).items()}
     sharpness = fit_sharpness(positions, weights)
     write(name, weights, sharpness, seed, len(played))
     standings = by_standings(played)

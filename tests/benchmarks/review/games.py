@@ -50,14 +50,13 @@ class Plan(NamedTuple):
     kept: float  # how many of a game's positions are kept, as a share that shrinks with its seats and rounds
     fit: int  # games
     test: int
-    trust: float = 0.85  # TD(λ): how much of a position's target comes from beyond the next position
 
 
 PLANS = {
     "immunity": Plan(_immunity, 0.2, 600, 500),
     "domination": Plan(_domination, 0.35, 800, 600),
     "immunowars": Plan(_immunowars, 0.3, 1500, 750),
-    "immunomon": Plan(_immunomon, 0.12, 1080, 840, 0.96),
+    "immunomon": Plan(_immunomon, 0.12, 1080, 840),
 }
 
 
