@@ -36,7 +36,11 @@ def test_a_record_is_reviewed_in_words_and_as_json(game):
 
 def test_a_game_in_play_and_a_changed_record_are_refused(game):
     record = b"".join(record_of(game))
-    for given, cause in ((record, "still in play"), (record.replace(b'"6S"', b'"6H"'), "Version 2"), (b"", "empty")):
+    for given, cause in (
+        (record, "still in play"),
+        (record.replace(b'"6S"', b'"6H"'), "hash does not match"),
+        (b"", "empty"),
+    ):
         answer = run(given)
         assert answer.exit_code == 1
         assert cause in answer.output

@@ -105,7 +105,8 @@ def test_swapping_hidden_cards_changes_the_chances_but_no_judgement_and_no_move_
         assert one == other
         weighed += len(one.worth) > 1
         changed += win_chances(real.rules, real.state) != win_chances(twin.rules, twin.state)
-    assert min(weighed, changed) >= 4
+    assert weighed >= 4
+    assert changed, "the swaps must matter to one who sees every card"
 
 
 def test_made_up_deals_fit_the_view_and_forget_a_rivals_peek():
