@@ -15,9 +15,9 @@ from tests.domain.immunity.given import immunity
 from tests.support.tables import Table
 
 
-def waiting_for(name, kind, way="table", turn=2):
-    table = Playthrough(GAMES[name], max(2, GAMES[name].min_seats), way)
-    while not (table.state.turn >= turn and isinstance(table.request, kind)):
+def waiting_for(name, kind):
+    table = Playthrough(GAMES[name], max(2, GAMES[name].min_seats), "table")
+    while not (table.state.turn > 1 and isinstance(table.request, kind)):
         table.play_on("greedy", 1)
     return table
 
@@ -47,9 +47,11 @@ def test_the_luck_of_a_die_averages_zero(name):
 
 
 def test_luck_averages_zero_at_a_table_that_names_only_the_traps():
-    table = waiting_for("immunowars", CardRequest, "unnamed", turn=1)
+    table = Playthrough(GAMES["immunowars"], 2, "unnamed")
+    while not (table.state.turn and table.request):
+        table.do(*(table.next_move() if table.request else (table.view().to_act[0], {"type": "draw", "deck": 0})))
     pile = table.state.piles["deck"]
-    assert pile.unnamed > 1
+    assert pile.unnamed == 8
     traps = Counter(card for card in pile.cards() if table.rules.cards[card].type in SPRUNG)
     escaped = luck(table, UNNAMED)
     assert escaped != 0
