@@ -11,8 +11,11 @@ import pytest
 from projections.lake import fence
 from projections.lake.caps import BadSql, Caps, PastCap
 from projections.lake.reading import reading
+from projections.stats.download import write_table
 from projections.stats.examples import EXAMPLES
 from projections.stats.own_query import run_query
+from projections.stats.question import Selection
+from service.access.callers import ADMIN_APP
 from tests.support.cards import starter_set
 from tests.support.logs import Log
 
@@ -80,6 +83,18 @@ def test_a_private_sets_cards_and_games_are_in_no_table(lake):
     for query in ('FROM "hidden: games"', 'WITH "hidden: games" AS (SELECT 0 AS game) FROM games'):
         with pytest.raises(BadSql):
             run(lake, query, False)
+
+
+def test_a_private_sets_cards_are_downloaded_only_by_its_app(lake, tmp_path):
+    file = tmp_path / "cards.csv"
+    for app, with_private, kind in [
+        (None, False, "immunity"),
+        (ADMIN_APP, True, "immunity"),
+        (CLUB, True, "immunowars"),
+    ]:
+        with reading(lake.connection, lake.folder, Caps(threads=1), with_private=with_private) as reader:
+            write_table(lake.connection, reader, "cards", Selection(app=app), file)
+        assert set(pl.read_csv(file)["kind"]) == {kind}
 
 
 @pytest.mark.parametrize(
