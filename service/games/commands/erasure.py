@@ -9,6 +9,7 @@ from service.access.callers import Caller
 from service.files.names import clean_name
 from service.games.commands.draft import Draft
 from service.games.commands.handler import CommandHandler, CommandOptions
+from service.games.commands.loose_tags import erase_loose_tags, find_loose_tags
 from service.games.commands.mentions import Mentions
 from service.games.commands.runner import CommandRunner
 from service.games.game import Game
@@ -48,6 +49,8 @@ class ErasurePreview(Struct):
     words: list[str]
     games: list[GameErasure]
     next: str | None
+    shares: list[str]  # the ids of the links to standings that go
+    invitation_tags: list[str]
 
 
 async def _erasure_in(database: Database, game: str, seat: int, mentions: Mentions) -> GameErasure:
@@ -127,7 +130,9 @@ async def preview_erasure(
     games = [
         await _erasure_in(database, game, seat, mentions) for game, seat in sorted(s for s in seats if s[0] in page)
     ]
-    return len(seats), ErasurePreview(mentions.words, games, max(page) if len(later) > len(page) else None)
+    loose = await find_loose_tags(database, wanted["app"], player, mentions)
+    more = max(page) if len(later) > len(page) else None
+    return len(seats), ErasurePreview(mentions.words, games, more, loose.shares, [tag for _, tag in loose.invited])
 
 
 async def erase_player(
@@ -139,6 +144,7 @@ async def erase_player(
     while found := await database.rows("games/find_player", wanted):
         player, ids, names = found[0]
         mentions = Mentions(ids, names)
+        await erase_loose_tags(database, await find_loose_tags(database, wanted["app"], player, mentions))
         while seats := await database.rows("games/player_seats", {"player": player, "limit": GAMES_AT_ONCE}):
             options = CommandOptions(with_view=False)
             await asyncio.gather(

@@ -6,6 +6,7 @@ import pytest
 
 from domain.record.verify import verify_record
 from service.games.commands.mentions import Mentions
+from tests.support.apps import invite, player_token
 from tests.support.scorekeeper import enter, script
 from tests.support.server import Game, ok, refused
 
@@ -121,3 +122,35 @@ def test_any_id_can_be_erased(app, player):
     game = app.new_game(players=[{"id": player, "name": "Ana"}, "a"])
     assert ok(app.request("DELETE", f"/v1/players/{quote(player, safe='')}"))["games"] == 1
     assert [each["id"] for each in game.view()["players"]] == [None, "a"]
+
+
+def test_it_reaches_merged_players_results_devices_links_and_invitations(server, app, database):
+    def result(player, tag):
+        return ok(
+            app.post("/v1/results", {"game": "immunity", "players": [player, "Bo"], "winners": [0], "tags": [tag]})
+        )
+
+    def link(**query):
+        return ok(app.post("/v1/standings/shares", query))
+
+    result({"id": "w-1", "name": "Wilhelmina"}, "Wilhelmina cup"), result("Cy", "Xanthippe league")
+    forfeited = app.new_game(players=[{"id": "w-2", "name": "Ysolde"}, "Bo"])
+    ok(forfeited.command(forfeited.referee, "forfeits", seat=1, reason="Shouted at Wilhelmina"))
+    ok(app.post("/v1/players/w-2/merge", {"into": "w-1"}))
+    ok(app.request("PATCH", "/v1/players/w-1", json={"name": "Xanthippe"}))
+    invitation = invite(app, tags=["For Ysolde", "friday"])
+    ok(player_token(app, "w-1", name="Ysolde's phone").post(f"{invitation}/join"))
+    hers, revoked, others = link(tag="Wilhelmina cup"), link(every_tag=["Ysolde 30"]), link(tag="Xanthippe league")
+    app.request("DELETE", f"/v1/standings/shares/{revoked['id']}")
+
+    preview = ok(app.request("DELETE", "/v1/players/w-2", params={"dry_run": True}))["would_erase"]
+    ok(app.request("DELETE", "/v1/players/w-2"))
+
+    for table in ("players", "player_tokens", "texts", "games", "shares", "invitations", "invited_seats", "requests"):
+        left = database.execute(f"SELECT t::text FROM {table} t WHERE t::text ~ 'Wilhelmina|Ysolde'").fetchall()
+        assert left == []
+    assert (preview["shares"], preview["invitation_tags"]) == (sorted([hers["id"], revoked["id"]]), ["For Ysolde"])
+    assert refused(server.client(hers["token"]).get("/v1/standings"))[0] == 401
+    assert [share["id"] for share in ok(app.get("/v1/standings/shares"))["shares"]] == [others["id"]]
+    game_id = [ok(server.client(None).post(f"{invitation}/join", {"name": name})) for name in "AB"][-1]["game_id"]
+    assert ok(app.get(f"/v1/games/{game_id}/tags"))["tags"] == ["friday"]

@@ -1,0 +1,1 @@
+DELETE FROM shares WHERE id = ANY (%(ids)s::uuid[])
