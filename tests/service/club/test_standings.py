@@ -81,3 +81,18 @@ def test_a_share_reads_its_own_standings_and_nothing_else_until_it_is_revoked(se
     assert [each["id"] for each in ok(app.get("/v1/standings/shares"))["shares"]] == [share["id"]]
     assert app.request("DELETE", f"/v1/standings/shares/{share['id']}").status_code == 204
     assert refused(reader.get("/v1/standings"))[0] == 401
+
+
+def test_standings_follow_a_correction_and_run_on_through_a_new_version_of_the_rules(app):
+    game = app.new_game("domination", ["A", "B", "C"], rules_version=1)
+    ok(game.command(game.seats[0], "resign")), ok(game.command(game.seats[1], "resign"))  # C 4, B 2, A 1
+    result(app, "domination", A=9, B=5, C=1)  # under version 2
+    assert table(app) == [(1, "A", 5), (2, "C", 5), (3, "B", 4)]
+
+    game = script().entered(app, 2, players=["D", "E"], tags=["late"])
+    ended = ok(game.command(game.referee, "forfeits", seat=0, reason="left"))["version"]
+    assert table(app, tag="late") == [(1, "E", 4), (2, "D", 0)]
+    ok(game.command(game.referee, "corrections", edits=[{"version": ended, "drop": True}], reason="It was E"))
+    assert table(app, tag="late") == []
+    ok(game.command(game.referee, "forfeits", seat=1, reason="left"))
+    assert table(app, tag="late") == [(1, "D", 4), (2, "E", 0)]

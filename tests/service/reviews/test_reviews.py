@@ -8,9 +8,10 @@ import pytest
 
 from domain.match.review.game import review_game
 from domain.record.verify import verify_record
+from domain.registry import GAMES
 from tests.support.reviews import review_of
 from tests.support.scorekeeper import script
-from tests.support.server import ok, refused
+from tests.support.server import Game, ok, refused
 from tests.support.watching import eventually
 
 LEARNT = "learnt from simulated play"
@@ -149,3 +150,34 @@ def test_games_with_people_are_reviewed_ahead_of_time_and_again_after_a_rebuild(
         rebuilt = server.run("rebuild", "--reviews", "--processes", 1)
         assert "Reviewed 2 games." in rebuilt.stdout, rebuilt.stderr
         assert (row(database, people, "body"), row(database, damaged)) == (made, None)
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_result_alone_is_reviewed_previewed_and_audited_also_when_it_is_void(app, name):
+    winners = [0, 1, 2] if GAMES[name].cooperative else [1]
+    entered = ok(
+        app.post("/v1/results", {"game": name, "players": list("ABC"), "scores": [1, 5, 2], "winners": winners})
+    )
+    game = Game(app, entered | {"seat_tokens": [], "referee_token": None, "spectator_token": None})
+    won = [float(seat in winners) for seat in range(3)]
+    assert review_of(game, app)["events"][-1]["win_chance"] == won
+    ok(game.command(app, "void", reason="Entered twice"))
+    assert "The game has no result" in " ".join(review_of(game, app)["notes"])
+    assert tried(game, app, "undo", to_version=2, reason="It was not")["win_chances"]["after"] == won
+    assert ok(app.get(f"{game.path}/audit"))["problems"] == []
+
+
+def test_a_game_with_a_clock_a_waiver_a_correction_and_a_void_is_reviewed_and_audited(app):
+    game = app.new_game(dealing="table", turn_s=3600)
+    for cards in DEAL:
+        ok(game.command(game.referee, "moves", move={"type": "reveal", "cards": cards.split()}))
+    five = {"type": "play", "card": "5H", "from": "water", "target": 1, "camp": 1}
+    ok(game.command(game.referee, "moves", move=five, waiver="Noticed late"))
+    ok(game.command(game.referee, "pause"))
+    redealt = {"type": "reveal", "cards": DEAL[1].replace("KC", "QC").split()}
+    ok(game.command(game.referee, "corrections", edits=[{"version": 3, "replace": redealt}], reason="Misheard"))
+    voided = ok(game.command(game.referee, "void", reason="Wrong pack"))["version"]
+    assert [each["version"] for each in review_of(game)["events"] if each["undone"]] == [3, 4]
+    game.undo(voided - 1)  # which saves a snapshot, for the audit to hold against the log
+    audit = ok(app.get(f"{game.path}/audit"))
+    assert (audit["problems"], [each["undone"] for each in audit["waivers"]]) == ([], [True, False])
