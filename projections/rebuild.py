@@ -6,7 +6,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import ExitStack
 from itertools import chain, islice
 from pathlib import Path
@@ -20,7 +20,7 @@ from domain.match.events import Event
 from domain.match.match import Match, rewinds
 from projections.lake import manifest as manifests
 from projections.lake import projector
-from projections.lake.folder import Folder, pinned
+from projections.lake.folder import Folder, pinned, require_reachable
 from projections.lake.manifest import GameLocation, Segment
 from projections.lake.source import Connection, GameLog, GameVersion, batches, connect, read_games
 from projections.lake.writer import SegmentWriter
@@ -55,9 +55,14 @@ class _Batch(Struct):
 
 
 def rebuild(
-    database_url: str, folder: Folder, *, processes: int | None = None, progress: Callable[[int], None] = lambda _: None
+    database_url: str,
+    folder: Folder,
+    *,
+    processes: int | None = None,
+    executor: Executor | None = None,
+    progress: Callable[[int], None] = lambda _: None,
 ) -> Rebuilt:
-    """`progress` is told how many more games are done."""
+    """`progress` is told how many more games are done. On an `executor`, `processes` tasks are kept under way."""
     done = Rebuilt()
     with connect(database_url) as connection, ExitStack() as building:
         with folder.writing():
@@ -68,7 +73,7 @@ def rebuild(
         # Whatever changes from here on is past this checkpoint, so the new lake catches up with it afterwards.
         manifest = replace(manifest, checkpoint=projector.log_head(connection)[1])
         work = batches(_every_game(connection), projector.FULL_SEGMENT_EVENTS)
-        for batch in _run(database_url, folder.path / manifest.lake, work, processes):
+        for batch in _run(database_url, folder.path / manifest.lake, work, processes, executor):
             manifest = replace(manifest, segments=(*manifest.segments, *batch.segments))
             manifest = manifests.commit(connection, manifest, locations=batch.locations)
             done.games += batch.games
@@ -92,13 +97,16 @@ def _every_game(connection: Connection) -> Iterator[GameVersion]:
         after = page[-1][1]
 
 
-def _run(database_url: str, home: Path, work: Iterator[list[GameVersion]], processes: int | None) -> Iterator[_Batch]:
+def _run(
+    database_url: str, home: Path, work: Iterator[list[GameVersion]], processes: int | None, executor: Executor | None
+) -> Iterator[_Batch]:
+    """A task that runs twice leaves files that no manifest names, and they are swept."""
     processes = processes or min(os.cpu_count() or 1, MAX_PROCESSES)
     first = list(islice(work, 2))
-    if processes == 1 or len(first) < 2:
+    if executor is None and (processes == 1 or len(first) < 2):
         yield from (_rebuild_batch(database_url, home, wanted) for wanted in chain(first, work))
         return
-    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _start_worker)
+    pool = executor or ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _start_worker)
     try:
         running: deque[Future[_Batch]] = deque()
         for wanted in chain(first, work):
@@ -107,7 +115,8 @@ def _run(database_url: str, home: Path, work: Iterator[list[GameVersion]], proce
                 yield running.popleft().result()
         yield from (each.result() for each in running)
     finally:
-        pool.shutdown(cancel_futures=True)
+        if executor is None:
+            pool.shutdown(cancel_futures=True)
 
 
 def _start_worker() -> None:
@@ -123,6 +132,7 @@ def _start_worker() -> None:
 
 
 def _rebuild_batch(database_url: str, home: Path, wanted: Sequence[GameVersion]) -> _Batch:
+    require_reachable(home)
     writer = SegmentWriter(home)
     changed: dict[str, int] = {}
     with connect(database_url) as connection:

@@ -1,18 +1,20 @@
-"""Many games played for a command, on every core. The server's own long work is in `workers.py`."""
+"""Many games played for a command, on every core or on a cluster. The server's own long work is in `workers.py`."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from service.cluster import Cluster
 from service.problems import Problem
 from service.workers import LocalProcesses, Raised, call_task
 
 T = TypeVar("T")
 
-TASKS_AHEAD = 128  # bounds the results that wait in memory, and so also the cores that can be kept busy
+TASKS_AHEAD = 128  # bounds the results that wait in memory; a large cluster is given more
 
 
 def usable_cores() -> int:
@@ -20,14 +22,27 @@ def usable_cores() -> int:
 
 
 @contextmanager
-def open_executor(cores: int | None = None) -> Iterator[Executor]:
-    """The one place where a command's executor is made. One core needs no other process."""
+def open_executor(
+    cores: int | None = None, cluster: str = "", through: Callable[..., Any] | None = None
+) -> Iterator[Executor]:
+    """The one place where a command's executor is made. One core needs no other process. `through` is `Cluster`'s."""
     cores = cores or usable_cores()
-    executor = ThreadPoolExecutor(1) if cores == 1 else LocalProcesses(cores)
+    executor: Executor
+    if cluster:
+        executor = Cluster(cluster, through)
+    else:
+        executor = ThreadPoolExecutor(1) if cores == 1 else LocalProcesses(cores)
     try:
+        if isinstance(executor, Cluster) and not executor.places():
+            print(f"The cluster at {cluster} has no worker yet. The work starts when one joins.", file=sys.stderr)
         yield executor
     finally:
         executor.shutdown(cancel_futures=True)
+
+
+def tasks_ahead(executor: Executor, at_least: int = TASKS_AHEAD) -> int:
+    """How many tasks to keep under way, so that no worker waits for one."""
+    return max(at_least, 2 * executor.places()) if isinstance(executor, Cluster) else at_least
 
 
 def run_in_order(executor: Executor, task: Callable[..., T], calls: Iterable[tuple[Any, ...]]) -> Iterator[T]:
@@ -36,10 +51,13 @@ def run_in_order(executor: Executor, task: Callable[..., T], calls: Iterable[tup
     A task is a module-level function whose result follows from its arguments alone.
     """
     running: deque[Future[Any]] = deque()
+    ahead = TASKS_AHEAD
     try:
-        for arguments in calls:
+        for count, arguments in enumerate(calls, 1):
             running.append(executor.submit(call_task, task, arguments))
-            if len(running) >= TASKS_AHEAD:
+            if count % TASKS_AHEAD == 0:  # workers come and go
+                ahead = tasks_ahead(executor)
+            while len(running) >= ahead:
                 yield _result(running.popleft())
         while running:
             yield _result(running.popleft())

@@ -2,14 +2,16 @@
 
 import random
 import sys
+import threading
 import traceback
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import redirect_stdout
-from functools import cache
+from functools import cache, partial
 from hashlib import sha256
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from types import ModuleType
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
@@ -22,6 +24,18 @@ from domain.match.viewer import Viewer
 from domain.match.views import Player, legal_moves, to_act, view
 from domain.opening import is_own_bot
 from domain.refusal import Refusal
+
+T = TypeVar("T")
+Bot = Callable[[dict[str, Any]], Any]
+
+
+class BotFile(NamedTuple):
+    path: str
+    source: bytes
+
+
+_sent: dict[str, BotFile] = {}  # on a cluster's worker: the files of the task that is running
+_one_task = threading.Lock()  # a worker may have several threads, which would share those and `random`
 
 
 def _failed(bot: str, cause: str) -> Refusal:
@@ -51,23 +65,58 @@ def are_quick(bots: Iterable[str]) -> bool:
     return set(bots) <= {"greedy", "random"}
 
 
-@cache
 def source_digest(bot: str) -> str:
     """Changes when the bot's file is edited."""
-    _load(bot)
-    file = getattr(sys.modules[bot.partition(":")[0]], "__file__", None)
-    return sha256(Path(file).read_bytes() if file else b"").hexdigest()
+    return sha256((_sent.get(bot) or _file_of(bot)).source).hexdigest()
+
+
+def sending_files(bots: Iterable[str]) -> Callable[..., Any] | None:
+    """What a cluster runs each task through, so that it plays the bots' files as they are here and now."""
+    files = {bot: _file_of(bot) for bot in bots if bot not in BOTS}
+    return partial(_with_files, files) if files else None
+
+
+def _with_files(files: Mapping[str, BotFile], task: Callable[[], T]) -> T:
+    with _one_task:
+        _sent.update(files)
+        try:
+            return task()
+        finally:
+            _sent.clear()
 
 
 @cache
-def _load(bot: str) -> Callable[[dict[str, Any]], Any]:
+def _file_of(bot: str) -> BotFile:
+    _load(bot)
+    path = getattr(sys.modules[bot.partition(":")[0]], "__file__", None)
+    return BotFile(path or "", Path(path).read_bytes() if path else b"")
+
+
+@cache
+def _run_file(name: str, file: BotFile) -> ModuleType:
+    """Under a name of its own, since a worker outlives an edit, and serves many analysts."""
+    module = ModuleType(f"{name}_{sha256(file.source).hexdigest()[:16]}")
+    module.__file__ = file.path
+    module.__package__ = name if Path(file.path).stem == "__init__" else name.rpartition(".")[0]
+    sys.modules[module.__name__] = module
+    exec(compile(file.source, file.path, "exec"), vars(module))
+    return module
+
+
+def _load(bot: str) -> Bot:
+    return _load_from(bot, _sent.get(bot))
+
+
+@cache
+def _load_from(bot: str, sent: BotFile | None) -> Bot:
     module_name, _, function_name = bot.partition(":")
     try:
         with redirect_stdout(sys.stderr):
-            module = import_module(module_name)
+            module = _run_file(module_name, sent) if sent and sent.path.endswith(".py") else import_module(module_name)
     except (Exception, SystemExit) as error:
-        raise _failed(bot, f"cannot be imported: {type(error).__name__}: {error}") from None
-    function: Callable[[dict[str, Any]], Any] | None = getattr(module, function_name, None)
+        where = " on a worker of the cluster, which is sent only the bot's own file" if sent else ""
+        raise _failed(bot, f"cannot be imported{where}: {type(error).__name__}: {error}") from None
+    function: Bot | None = getattr(module, function_name, None)
     if not callable(function):
         raise _failed(bot, f"was not found: {getattr(module, '__file__', module_name)} has no such function.")
     return function

@@ -90,6 +90,15 @@ class Folder:
                     shutil.rmtree(each, ignore_errors=True)
 
 
+def require_reachable(home: Path) -> None:
+    """For a task, which may be running on another machine."""
+    if not home.is_dir():
+        raise LakeUnavailable(
+            f"A worker cannot reach the lake in {home.parent}. "
+            "Set TABLELOG_LAKE_URL, or give every worker that folder at the same path."
+        )
+
+
 def make_pinnable(place: Path) -> None:
     place.mkdir(parents=True)
     (place / "pin").touch()

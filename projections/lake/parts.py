@@ -20,6 +20,7 @@ from msgspec import Struct
 
 from projections.lake.caps import Caps, PastCap
 from projections.lake.duck import open_duck
+from projections.lake.folder import require_reachable
 from projections.lake.manifest import Segment
 from projections.lake.projector import FULL_SEGMENT_EVENTS
 from projections.lake.reading import Reader, capped
@@ -63,6 +64,7 @@ def split(segments: Iterable[Segment]) -> list[tuple[Segment, ...]]:
 
 def run_part(work: Work, part: Part, caps: Caps, *arguments: Any) -> Frames:
     """The task that an executor is given. It needs the part's files, and no database."""
+    require_reachable(Path(part.home))
     with (
         tempfile.TemporaryDirectory(prefix="tablelog-") as spill,
         open_duck(Path(spill), caps.memory_mb, caps.threads) as duck,

@@ -82,6 +82,7 @@ class Analytics:
     def __init__(self, settings: Settings, database: Database) -> None:
         self._url, self._folder = settings.database_url, lake_folder(settings)
         self._caps = Caps(settings.stats_timeout_s, settings.stats_memory_mb, settings.stats_threads)
+        self._cluster = settings.cluster
         self._queries = Child("statistics", MAX_WAITING_QUERIES, KEEP_SUMS_S)
         self._exports = Child("downloads", MAX_DOWNLOADS)
         self._downloads = 0
@@ -113,7 +114,7 @@ class Analytics:
         return purged
 
     async def answer(self, question: Question) -> jobs.Rendered:
-        arguments = (self._url, self._folder, question, self._caps)
+        arguments = (self._url, self._folder, question, self._caps, self._cluster)
         kill_after_s = self._caps.timeout_s + _KILL_AFTER_S
         return await self._read(
             lambda: self._queries.run(jobs.answer, *arguments, timeout_s=kill_after_s), question.fresh, self._caps

@@ -1,5 +1,6 @@
 """What the child processes do. Each job imports what it needs, so the server itself never loads DuckDB or polars."""
 
+from concurrent.futures import Executor
 from datetime import datetime
 from pathlib import Path
 
@@ -7,10 +8,11 @@ from msgspec import Struct
 
 from projections.lake import projector
 from projections.lake.caps import Caps
-from projections.lake.folder import Folder
+from projections.lake.folder import Folder, LakeUnavailable
 from projections.lake.source import connect
 from projections.standings import League, Standings
 from projections.stats.question import Question, Selection
+from service.cluster import optional_cluster
 
 
 class Rendered(Struct):
@@ -26,11 +28,14 @@ def catch_up(database_url: str, folder: Folder, purge: bool) -> bool:
         return projector.catch_up(connection, folder, purge=purge)
 
 
-def answer(database_url: str, folder: Folder, question: Question, caps: Caps) -> Rendered:
+def answer(database_url: str, folder: Folder, question: Question, caps: Caps, cluster: str) -> Rendered:
     from projections.stats import engine
 
-    with connect(database_url) as connection:
-        found = engine.answer(connection, folder, question, caps)
+    def work(executor: Executor | None) -> engine.Answer:
+        with connect(database_url) as connection:
+            return engine.answer(connection, folder, question, caps, executor)
+
+    found = optional_cluster(cluster).run(work, LakeUnavailable)
     return Rendered(found.rendered(question.format), found.games, found.excluded, found.as_of, found.mixed)
 
 

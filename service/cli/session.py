@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from projections.lake.folder import LakeUnavailable
 from service.app.lifetime import stop_on_hangup
+from service.cluster import ClusterUnavailable
 from service.postgres.embedded import PostgresUnavailable, own_postgres
 from service.problems import EXPLAINED
 from service.settings import BadSetting, Settings, load_settings
@@ -26,13 +27,24 @@ def database_options(command: F) -> F:
     return folder(url(command))
 
 
+cluster_option = click.option("--cluster", metavar="ADDRESS", help="A Dask scheduler, whose workers do the long work.")
+
+
+def chosen_cluster(cluster: str | None, local_flag: str, processes: int | None) -> str:
+    """The scheduler's address, or "". A flag that asks for local processes wins over `TABLELOG_CLUSTER`."""
+    if cluster and processes:
+        raise click.UsageError(f"Give {local_flag} or --cluster, not both.")
+    with plain_errors():
+        return "" if processes else load_settings(cluster=cluster).cluster
+
+
 @contextmanager
 def plain_errors() -> Iterator[None]:
     try:
         yield
     except EXPLAINED as error:
         raise click.ClickException(error.detail) from None
-    except (BadSetting, LakeUnavailable, PostgresUnavailable, WrongDatabase, OSError) as error:
+    except (BadSetting, ClusterUnavailable, LakeUnavailable, PostgresUnavailable, WrongDatabase, OSError) as error:
         raise click.ClickException(str(error)) from None
     except (psycopg.OperationalError, psycopg.ProgrammingError, psycopg.InternalError) as error:
         raise click.ClickException(f"Postgres: {error}") from None

@@ -11,10 +11,10 @@ from domain.registry import GAMES
 from service.app.runtime import Runtime
 from service.batches import open_executor
 from service.cli.playing import cores_option, default_players, progress_bars, read_bots
-from service.cli.session import database, database_options
+from service.cli.session import chosen_cluster, cluster_option, database, database_options
 from service.games.commands.simulation import Simulated, Simulation
 from service.games.commands.simulation import simulate as simulate_games
-from service.own_bots import are_quick
+from service.own_bots import are_quick, sending_files
 from service.settings import Settings
 from service.sheets.heading import read_option
 
@@ -36,6 +36,7 @@ FEW_GAMES = 100  # played sooner than other processes would start
 @click.option("--option", "options", multiple=True, metavar="K=V", help="One of the game's options. Repeatable.")
 @click.option("--tag", "tags", multiple=True, help="Repeatable.")
 @cores_option
+@cluster_option
 @database_options
 def simulate(
     game: str,
@@ -47,12 +48,13 @@ def simulate(
     options: tuple[str, ...],
     tags: tuple[str, ...],
     cores: int | None,
+    cluster: str | None,
     **flags: Any,
 ) -> None:
     """Bots play whole games into the log, with or without a running server."""
     bots = read_bots([bot])
     seed = secrets.randbelow(10**9) if seed is None else seed
-    with database(**flags) as settings:
+    with database(cluster=chosen_cluster(cluster, "--cores", cores), **flags) as settings:
         chosen = dict(map(read_option, options))
         checked_tags = strict_json.convert(list(tags), Tags, within="--tag")
         seats = players or default_players(GAMES[game])
@@ -85,6 +87,7 @@ def run_simulations(
     total = sum(games for _, games in plan)
     if cores is None and total < FEW_GAMES and all(are_quick(simulation.bots) for simulation, _ in plan):
         cores = 1
-    with open_executor(cores) as executor, progress_bars() as progress:
+    through = sending_files(bot for simulation, _ in plan for bot in simulation.bots)
+    with open_executor(cores, settings.cluster, through) as executor, progress_bars() as progress:
         bar = progress.add_task("Simulating", total=total)
         return asyncio.run(play())

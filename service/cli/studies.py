@@ -23,12 +23,13 @@ from service.cardsets.read import MAX_FILE_BYTES, Naming, read_with_notes
 from service.cardsets.store import CardSets, shipped_sets, starter_set
 from service.cardsets.visibility import EVERY_SET
 from service.cli.playing import cores_option, progress_bars, read_bots
-from service.cli.session import database, database_options
+from service.cli.session import chosen_cluster, cluster_option, database, database_options
 from service.experiments import findings
 from service.experiments.compare import Comparison
 from service.experiments.deals import Variant
 from service.experiments.plan import OnProgress, Plan
 from service.experiments.worth import Ranking
+from service.own_bots import sending_files
 from service.problems import EXPLAINED
 from service.store.database import Database
 
@@ -58,6 +59,7 @@ def study_options(precision: float) -> Callable[[F], F]:
         click.option("--format", "form", type=click.Choice(["table", "json"]), default="table", show_default=True),
         click.option("--report", type=click.Path(dir_okay=False, path_type=Path), help="Write an HTML report here."),
         cores_option,
+        cluster_option,
         database_options,
     ]
 
@@ -84,6 +86,7 @@ class Study:
             Plan(bot, self.seed, flags["games"], precision) for bot in dict.fromkeys(read_bots(flags["bots"]))
         ]
         self._flags = flags
+        self._cluster = chosen_cluster(flags["cluster"], "--cores", flags["cores"])
         self._files: dict[CardSet, str] = {}
 
     def card_set(self, game: type[Rules[Any]], reference: str | None, flag: str) -> CardSet | None:
@@ -105,7 +108,8 @@ class Study:
             return asyncio.run(_stored(Database(settings.database_url, 1), game, reference.lower()))
 
     def run(self, play: Callable[[Executor, Plan, OnProgress], Run]) -> list[Run]:
-        with open_executor(self._flags["cores"]) as executor, progress_bars() as progress:
+        through = sending_files(plan.bot for plan in self.plans)
+        with open_executor(self._flags["cores"], self._cluster, through) as executor, progress_bars() as progress:
 
             def show(bar: Any, played: int, total: int) -> None:
                 progress.update(bar, completed=played, total=total)
