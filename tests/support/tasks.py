@@ -2,6 +2,7 @@
 
 import os
 import signal
+from contextlib import suppress
 from pathlib import Path
 
 from service.problems import Problem
@@ -12,6 +13,15 @@ def die_at_first(marker):
         Path(marker).touch()
         die()
     return "survived"
+
+
+def die_once_after(marker, task):
+    """The first worker to finish a task dies before it can say so."""
+    result = task()
+    with suppress(FileExistsError):
+        Path(marker).touch(exist_ok=False)
+        die()
+    return result
 
 
 def die():
