@@ -24,6 +24,7 @@ def main() -> None:
     text = PYPROJECT.read_text()
     project = tomllib.loads(text)
     groups = [project["project"]["dependencies"], *project["dependency-groups"].values()]
+    groups += project["project"]["optional-dependencies"].values()
     direct = {name_of(line) for group in groups for line in group if isinstance(line, str)}
     versions = Counter(name_of(line) for line in resolved)
     # A marker matters only where the version depends on the Python or the platform.

@@ -15,7 +15,7 @@ from projections.connecting import Connection
 from projections.history import decode_events, stored_rules
 
 _GAMES_PER_COMMIT = 500  # few enough that moves hardly wait for the append lock
-_GAMES_IN_FLIGHT = 32
+GAMES_IN_FLIGHT = 32
 
 
 class MadeReview(NamedTuple):
@@ -80,10 +80,12 @@ def queue_again(connection: Connection) -> int:
     return waiting
 
 
-def review_waiting(connection: Connection, executor: Executor, progress: Callable[[int], None]) -> list[str]:
+def review_waiting(
+    connection: Connection, executor: Executor, progress: Callable[[int], None], in_flight: int = GAMES_IN_FLIGHT
+) -> list[str]:
     """Review every game that has been queued. Returns those that could not be reviewed."""
     failed = []
-    for games in _waiting(connection):
+    for games in _waiting(connection, in_flight):
         sources = [connection.execute(sql.read("reviews/source"), game).fetchall() for game in games]
         started = [executor.submit(make_review, *found[0]) if found else None for found in sources]
         for game, task in zip(games, started, strict=True):
@@ -95,7 +97,7 @@ def review_waiting(connection: Connection, executor: Executor, progress: Callabl
     return failed
 
 
-def _waiting(connection: Connection) -> Iterator[list[dict[str, Any]]]:
+def _waiting(connection: Connection, count: int) -> Iterator[list[dict[str, Any]]]:
     found = connection.execute("SELECT game::text, version FROM reviews WHERE model = '' ORDER BY queued").fetchall()
-    for start in range(0, len(found), _GAMES_IN_FLIGHT):
-        yield [{"game": game, "version": version} for game, version in found[start : start + _GAMES_IN_FLIGHT]]
+    for start in range(0, len(found), count):
+        yield [{"game": game, "version": version} for game, version in found[start : start + count]]

@@ -30,8 +30,10 @@ def open_executor(
     executor: Executor
     if cluster:
         executor = Cluster(cluster, through)
+    elif cores == 1:
+        executor = ThreadPoolExecutor(1)
     else:
-        executor = ThreadPoolExecutor(1) if cores == 1 else LocalProcesses(cores)
+        executor = LocalProcesses(cores)
     try:
         if isinstance(executor, Cluster) and not executor.places():
             print(f"The cluster at {cluster} has no worker yet. The work starts when one joins.", file=sys.stderr)

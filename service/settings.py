@@ -3,6 +3,7 @@
 import ipaddress
 import os
 import re
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -11,6 +12,7 @@ from msgspec import Meta, Struct
 
 PREFIX = "TABLELOG_"
 _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://((\*\.)?[a-z0-9._-]+|\[[0-9a-f:]+\])(:[0-9]+)?")
+_SCHEDULER = re.compile(r"((tcp|tls|wss?)://)?([\w.-]+|\[[0-9a-fA-F:]+\]):[0-9]{1,5}")
 _SERVICE_LINK = re.compile(
     r"(tcp|udp|sctp)://"
 )  # Kubernetes sets TABLELOG_PORT to one, beside a service named tablelog
@@ -27,6 +29,7 @@ class Settings(Struct, frozen=True):
     task_processes: Annotated[int, Meta(ge=1, le=60)] = 3
     data_dir: str = ""
     database_url: str = ""
+    cluster: str = ""
     admin_key: Annotated[str, Meta(pattern=r"^(?!tlt_)[!-~]{0,256}$")] = ""
     pool_size: Annotated[int, Meta(ge=2, le=100)] = 8
     cache_mb: Annotated[int, Meta(ge=0, le=1_000_000)] = 180
@@ -79,9 +82,22 @@ class Settings(Struct, frozen=True):
 
     def __post_init__(self) -> None:
         _ = self.origins, self.proxies
+        if self.cluster and not _SCHEDULER.fullmatch(self.cluster):
+            raise BadSetting(
+                f"{PREFIX}CLUSTER: {self.cluster!r} is not a scheduler's address, such as tcp://dask:8786."
+            )
+        if self.cluster:
+            _require_extra("CLUSTER", "distributed")
 
     def as_environment(self) -> dict[str, str]:
         return {PREFIX + name.upper(): str(getattr(self, name)) for name in self.__struct_fields__}
+
+
+def _require_extra(setting: str, package: str) -> None:
+    if find_spec(package) is None:
+        raise BadSetting(
+            f"{PREFIX}{setting} needs the extra tablelog[cluster]: pip install '.[cluster]' in a checkout."
+        )
 
 
 def load_settings(**flags: Any) -> Settings:

@@ -14,6 +14,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
+from service.cluster import run_on_cluster
 from service.observe.logs import log_config
 from service.problems import EXPLAINED, Problem, overloaded
 
@@ -39,7 +40,8 @@ class WorkerPool:
     Its arguments and its result are pickled under the interpreter's lock: keep them to few objects, and bulk as bytes.
     """
 
-    def __init__(self, places: int, start_executor: Callable[[], Executor] | None = None) -> None:
+    def __init__(self, places: int, start_executor: Callable[[], Executor] | None = None, cluster: str = "") -> None:
+        self._cluster = cluster
         self._queue, self._queue_aside = FairQueue(places), FairQueue(PLACES_ASIDE)
         self._start_executor = start_executor or (lambda: LocalProcesses(places + PLACES_ASIDE))
         self._executor: Executor | None = None
@@ -51,7 +53,12 @@ class WorkerPool:
         return await self._run(self._queue, app, task, arguments)
 
     async def run_aside(self, app: str, task: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
-        """The same for a task of many seconds. It takes one of a few places apart, for which no command waits."""
+        """The same for a task of many seconds. It takes one of a few places apart, for which no command waits.
+
+        It must need nothing but its arguments, since its place hands it on to the cluster if there is one.
+        """
+        if self._cluster:
+            return await self._run(self._queue_aside, app, run_on_cluster, (self._cluster, task, *arguments))
         return await self._run(self._queue_aside, app, task, arguments)
 
     async def _run(self, queue: "FairQueue", app: str, task: Callable[..., T], arguments: tuple[Any, ...]) -> T:

@@ -6,7 +6,8 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 PROJECT = tomllib.loads((Path(__file__).parent.parent / "pyproject.toml").read_text())
-DIRECT = [Requirement(line) for line in PROJECT["project"]["dependencies"] + PROJECT["dependency-groups"]["dev"]]
+LISTED = PROJECT["project"]["dependencies"] + PROJECT["project"]["optional-dependencies"]["cluster"]
+DIRECT = [Requirement(line) for line in LISTED + PROJECT["dependency-groups"]["dev"] if line != "tablelog[cluster]"]
 INDIRECT = [Requirement(line) for line in PROJECT["tool"]["uv"]["constraint-dependencies"]]
 
 

@@ -42,7 +42,7 @@ class Runtime:
         self.database = Database(settings.database_url, settings.pool_size, settings.database_timeout_s)
         self.appender = Appender(self.database, self.counters)
         self.readiness = Readiness(self.database, self.counters)
-        self.workers = WorkerPool(settings.task_processes)
+        self.workers = WorkerPool(settings.task_processes, cluster=settings.cluster)
         self.uploads = Uploads()
         self.card_sets = CardSets(self.database)
         self.games = GameCache(

@@ -1,5 +1,7 @@
 import os
 import time
+from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 import click
@@ -8,7 +10,8 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from domain.match.narration import counted
 from service.analytics.analytics import lake_folder
-from service.cli.session import database, database_options
+from service.batches import open_executor, tasks_ahead
+from service.cli.session import chosen_cluster, cluster_option, database, database_options
 from service.workers import LocalProcesses
 
 
@@ -20,14 +23,17 @@ from service.workers import LocalProcesses
     is_flag=True,
     help="Review games with people in them now, and do not leave it to the server.",
 )
+@cluster_option
 @database_options
-def rebuild(processes: int | None, with_reviews: bool, **flags: Any) -> None:
+def rebuild(processes: int | None, with_reviews: bool, cluster: str | None, **flags: Any) -> None:
     """Rebuild every projection from the log. Safe while a server runs."""
     from projections import rebuild as projections
     from projections import reviews
     from projections.lake.source import connect
 
-    with database(**flags) as settings:
+    cluster = chosen_cluster(cluster, "--processes", processes)
+    with database(cluster=cluster, **flags) as settings, ExitStack() as stack:
+        executor = stack.enter_context(open_executor(cluster=cluster)) if cluster else None
         with connect(settings.database_url) as connection:
             [(games,)] = connection.execute("SELECT count(*) FROM games").fetchall()
         began_s = time.monotonic()
@@ -36,15 +42,18 @@ def rebuild(processes: int | None, with_reviews: bool, **flags: Any) -> None:
             done = projections.rebuild(
                 settings.database_url,
                 lake_folder(settings),
-                processes=processes,
+                processes=tasks_ahead(executor) if executor else processes,
+                executor=executor,
                 progress=lambda count: progress.advance(bar, count),
             )
             with connect(settings.database_url) as connection:
                 waiting, failed = reviews.queue_again(connection), []
                 if with_reviews:
                     bar = progress.add_task("Reviewing", total=waiting)
-                    with LocalProcesses(processes or min(os.cpu_count() or 1, projections.MAX_PROCESSES)) as pool:
-                        failed = reviews.review_waiting(connection, pool, lambda count: progress.advance(bar, count))
+                    processes = processes or min(os.cpu_count() or 1, projections.MAX_PROCESSES)
+                    pool = executor or stack.enter_context(LocalProcesses(processes))
+                    in_flight = tasks_ahead(pool, reviews.GAMES_IN_FLIGHT)
+                    failed = reviews.review_waiting(connection, pool, partial(progress.advance, bar), in_flight)
     click.echo(f"Rebuilt {done.games} games ({done.events} events) in {time.monotonic() - began_s:.1f} s.")
     if waiting and with_reviews:
         click.echo(f"Reviewed {counted(waiting - len(failed), 'game')}.")

@@ -15,7 +15,7 @@ from uvicorn.supervisors import Multiprocess
 
 from service.access.keys import ensure_admin_key
 from service.cardsets.store import CardSets
-from service.cli.session import F, database, database_options
+from service.cli.session import F, cluster_option, database, database_options
 from service.observe.logs import log_config
 from service.observe.metrics import FOLDER_VARIABLE
 from service.settings import Settings
@@ -32,7 +32,7 @@ def serve_options(command: F) -> F:
     workers = click.option("--workers", type=int, help="Server processes.  [default: 1]")
     port = click.option("--port", type=int, help="0 takes a free one.  [default: 8000]")
     host = click.option("--host", help="[default: 127.0.0.1]")
-    return host(port(workers(database_options(command))))
+    return host(port(workers(cluster_option(database_options(command)))))
 
 
 @click.command()
