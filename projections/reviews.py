@@ -11,8 +11,8 @@ import sql
 from domain.match.review.chances import model_version
 from domain.match.review.game import review_game
 from domain.registry import GAMES, versions_of
-from projections.connecting import Connection
 from projections.history import decode_events, stored_rules
+from projections.lake.source import Connection
 
 _GAMES_PER_COMMIT = 500  # few enough that moves hardly wait for the append lock
 GAMES_IN_FLIGHT = 32

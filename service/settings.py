@@ -95,9 +95,7 @@ class Settings(Struct, frozen=True):
 
 def _require_extra(setting: str, package: str) -> None:
     if find_spec(package) is None:
-        raise BadSetting(
-            f"{PREFIX}{setting} needs the extra tablelog[cluster]: pip install '.[cluster]' in a checkout."
-        )
+        raise BadSetting(f"{PREFIX}{setting} needs the extra tablelog[cluster]. Run: pip install '.[cluster]'")
 
 
 def load_settings(**flags: Any) -> Settings:
