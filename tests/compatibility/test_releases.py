@@ -2,16 +2,22 @@
 
 import gzip
 import json
+from contextlib import ExitStack
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 from domain.record.verify import verify_record
+from service.cli.verify import verify
+from tests.support.apps import whole_feed
 from tests.support.postgres import fresh_database
-from tests.support.server import Game, ok, tablelog
+from tests.support.reviews import review_of
+from tests.support.server import Game, ok, refused, running_server, tablelog
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/database.backup"))
-each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+JWKS = "/.well-known/jwks.json"
 
 
 def expected_of(release):
@@ -26,36 +32,184 @@ def less_new_fields(now, then):
     return now
 
 
+class Restored:
+    """A release's database behind today's server. The tests share it, so each changes games of its own."""
+
+    def __init__(self, server, expected):
+        self.server, self.expected, self.app = server, expected, server.client(expected["key"])
+        self.named = {name: Game(self.app, each["created"]) for name, each in expected.get("named", {}).items()}
+
+    def client(self, name):
+        return self.server.client(self.expected[name])
+
+    def unchanged(self, frozen):
+        game, view = Game(self.app, frozen["created"]), frozen["view"]
+        assert less_new_fields(game.view(game.seats[1]), view) == view
+        audit = ok(self.app.get(f"{game.path}/audit", receipt=f"{view['version']}:{frozen['hash']}"))
+        assert audit["problems"] == []
+        return game
+
+    def game(self, name):
+        return self.unchanged(self.expected["named"][name])
+
+
+@pytest.fixture(scope="module")
+def restore(cluster, tmp_path_factory):
+    restored = {}
+    with ExitStack() as stack:
+
+        def once(release):
+            if release not in restored:
+                url, folder = fresh_database(cluster), tmp_path_factory.mktemp("restored")
+                ran = tablelog("restore", release / "database.backup", database_url=url, data_dir=folder)
+                assert ran.returncode == 0, ran.stderr
+                restored[release] = Restored(stack.enter_context(running_server(url, folder)), expected_of(release))
+            return restored[release]
+
+        yield once
+
+
+@pytest.fixture
+def old(release, restore):
+    return restore(release)
+
+
+each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+since_0_2 = pytest.mark.parametrize("release", RELEASES[1:], ids=lambda release: release.name)
+
+
 def test_the_first_release_is_frozen():
     assert RELEASES[0].name == "0.1.0"
     assert len(list(RELEASES[0].glob("*.jsonl.gz"))) == 4
 
 
 @each_release
-def test_its_database_restores_and_play_goes_on(release, cluster, start_server, tmp_path):
-    expected, url = expected_of(release), fresh_database(cluster)
-    restored = tablelog("restore", release / "database.backup", database_url=url, data_dir=tmp_path)
-    assert restored.returncode == 0, restored.stderr
-    app = start_server(database_url=url).client(expected["key"])
-    games = [Game(app, frozen["created"]) for frozen in expected["games"]]
-    for game, frozen in zip(games, expected["games"], strict=True):
-        view = frozen["view"]
-        assert less_new_fields(game.view(game.seats[1]), view) == view
-        assert ok(app.get(f"{game.path}/audit", receipt=f"{view['version']}:{frozen['hash']}"))["problems"] == []
+def test_its_database_restores_and_play_goes_on(old):
+    for frozen in old.expected["games"]:
+        game, view = old.unchanged(frozen), frozen["view"]
         if view["status"] == "playing":
             assert game.play(1)[0]["version"] == view["version"] + 1
         else:
-            assert ok(app.get(f"/v1/stats/{view['game']}/game-length", fresh=True, tag="frozen"))["games"] == 1
-    retried = expected["retried"]
-    again = ok(games[0].move(retried["seat"], retried["move"], key="frozen"))
+            assert ok(old.app.get(f"/v1/stats/{view['game']}/game-length", fresh=True, tag="frozen"))["games"] == 1
+    retried, first = old.expected["retried"], Game(old.app, old.expected["games"][0]["created"])
+    again = ok(first.move(retried["seat"], retried["move"], key="frozen"))
     assert less_new_fields(again, retried["answer"]) == retried["answer"]
 
 
 @each_release
 def test_its_records_verify_and_import(release, app):
-    views = {frozen["view"]["id"]: frozen["view"] for frozen in expected_of(release)["games"]}
+    expected = expected_of(release)
+    views = {each["view"]["id"]: each["view"] for each in [*expected["games"], *expected.get("named", {}).values()]}
     for path in release.glob("*.jsonl.gz"):
         record = gzip.decompress(path.read_bytes())
-        assert verify_record(record.splitlines()).checked.match.status == "finished"
         game = Game(app, ok(app.post("/v1/records", record)))
-        assert less_new_fields(game.view(game.seats[1]), views[game.id]) == views[game.id]
+        view = views[game.id]
+        assert verify_record(record.splitlines()).checked.match.status == view["status"] != "playing"
+        assert less_new_fields(game.view(game.seats[1], seat=1), view | {"seat": 1}) == view | {"seat": 1}
+
+
+@since_0_2
+def test_it_holds_both_formats_of_record_and_later_rules(release):
+    formats = {
+        path.name.partition(".")[0]: json.loads(gzip.decompress(path.read_bytes()).splitlines()[0])["record"]
+        for path in release.glob("*.jsonl.gz")
+    }
+    later = {name for name, header in formats.items() if header["format_version"] > 1}
+    assert later >= {"time", "forfeit", "void", "result", "claim", "signed"}
+    assert formats["immunity"]["format_version"] == 1
+    views = [each["view"] for each in expected_of(release)["games"]]
+    assert {(view["game"], view["status"]) for view in views if view["rules_version"] > 1} >= {
+        (game, status) for game in ("domination", "immunowars", "immunomon") for status in ("playing", "finished")
+    }
+
+
+@since_0_2
+def test_its_endings_and_its_waiver_stand(old):
+    for name, ended in {"time": "time", "forfeit": "forfeit", "claim": "forfeit", "result": "result_only"}.items():
+        assert old.game(name).view()["ended"] == ended
+    [waiver] = ok(old.app.get(f"{old.named['time'].path}/audit"))["waivers"]
+    assert waiver["version"] == 6
+    assert [each["id"] for each in ok(old.app.get("/v1/games", voided=True))["games"]] == [old.game("void").id]
+    assert ok(old.app.get("/v1/stats/immunity/game-length", fresh=True, waived=True))["games"] == 1
+
+
+@since_0_2
+def test_its_standings_link_counts_merged_players_as_one(old):
+    # At 3 and 1 points. Kit has the forfeit and, as Kit B, the result. The void game counts for nobody.
+    # At time Kit had 1 point for the waived play, and Lou none. A seat that forfeits earns nothing.
+    rows = ok(old.client("standings_share").get("/v1/standings"))["rows"]
+    assert [(row["player"], row["games"], row["points"]) for row in rows] == [("Kit", 3, 9), ("Lou", 3, 2)]
+    assert ok(old.app.get("/v1/players/Kit%20B"))["id"] == "Kit"
+
+
+@since_0_2
+def test_its_share_and_its_players_token_open_their_games_alone(old):
+    share, kit, timed = old.client("share"), old.client("player_token"), old.named["time"]
+    assert (timed.view(share)["seat"], timed.view(kit)["seat"]) == (None, 0)
+    assert old.named["result"].id in [each["id"] for each in ok(kit.get("/v1/games"))["games"]]
+    for client in (share, kit):
+        assert refused(client.get(old.named["claim"].path)) == (404, "game_not_found")
+
+
+@since_0_2
+def test_its_invitation_fills_and_starts(old):
+    joined = ok(old.server.client(None).post(f"{old.expected['invitation']}/join", {"name": "Hal"}))
+    view = ok(old.client("guest_token").get(f"/v1/games/{joined['game_id']}"))
+    assert (view["seat"], [player["name"] for player in view["players"]]) == (0, ["Gus", "Hal"])
+
+
+@since_0_2
+def test_its_clocks_run_on(old):
+    overdue, paused = old.game("overdue"), old.game("paused")
+    assert ok(overdue.command(overdue.seats[1], "claims", seat=0))["view"]["winners"] == [1]
+    deadline = datetime.fromisoformat(ok(paused.command(paused.referee, "resume"))["view"]["deadline"])
+    created, stopped, resumed = (datetime.fromisoformat(event["recorded_at"]) for event in paused.events())
+    assert deadline - resumed == timedelta(hours=1) - (stopped - created)
+
+
+@since_0_2
+def test_its_private_card_set_is_played_and_stays_private(old):
+    assert old.game("private").play(1)[0]["view"]["card_set"]["name"] == "secret"
+    assert old.app.get("/v1/card-sets/secret@1").status_code == 200
+    assert old.server.admin.new_key("app").get("/v1/card-sets/secret@1").status_code == 404
+
+
+@since_0_2
+def test_its_feed_goes_on_from_an_old_cursor(old):
+    first, *rest = old.expected["feed"]
+    assert less_new_fields(whole_feed(old.app, first["cursor"])[: len(rest)], rest) == rest
+
+
+@since_0_2
+def test_its_signed_receipts_and_record_check_and_its_key_signs_on(release, old, tmp_path):
+    game, keys = old.game("signed"), old.expected["jwks"]
+    assert less_new_fields(ok(old.server.http.get(JWKS)), keys) == keys
+    receipts = [*old.expected["receipts"], ok(old.app.get(f"{game.path}/receipt"))["receipt"]]
+    (tmp_path / "record").write_bytes(gzip.decompress((release / "signed.jsonl.gz").read_bytes()))
+
+    def verified(keys):
+        (tmp_path / "keys").write_text(json.dumps({"keys": keys}))
+        arguments = [tmp_path / "record", "--jwks", tmp_path / "keys", *(f"--receipt={each}" for each in receipts)]
+        return CliRunner().invoke(verify, list(map(str, arguments)), catch_exceptions=False).exit_code == 0
+
+    assert verified(keys["keys"])
+    assert not verified(keys["keys"][:1])  # the first receipt is of the key before
+
+
+@since_0_2
+def test_its_review_is_kept_until_the_model_changes(old):
+    counted = ok(old.app.get("/v1/stats/immunity/luck-and-play", fresh=True, tag="reviewed"))  # this makes no review
+    now, then = review_of(old.named["signed"]), old.expected["review"]
+    assert len(now["events"]) == len(then["events"])
+    if now["model"] == then["model"]:
+        assert less_new_fields(now, then) == then
+        assert sorted(row["player"] for row in counted["rows"]) == ["Ivy", "Jo"]
+
+
+@since_0_2
+def test_its_secrets_open_nothing_on_another_server(release, server):
+    expected = expected_of(release)
+    for name in ("key", "share", "standings_share", "player_token", "guest_token"):
+        assert refused(server.client(expected[name]).get("/v1/standings")) == (401, "unauthorized")
+    assert refused(server.client(None).get(expected["invitation"])) == (404, "invitation_not_found")
+    assert not {key["x"] for key in expected["jwks"]["keys"]} & {key["x"] for key in ok(server.http.get(JWKS))["keys"]}

@@ -1,4 +1,4 @@
-"""What the frozen files beside this one hold. They were written by running it in a checkout of 0.1.0."""
+"""What the frozen files beside this one hold."""
 
 import inspect
 
@@ -24,3 +24,12 @@ def parameters(thing):
     if inspect.isfunction(thing) or inspect.ismethod(thing):
         return list(inspect.signature(thing).parameters)
     return list(thing.__struct_fields__) if isinstance(thing, msgspec.StructMeta) else None
+
+
+def members(kind):
+    return set(dir(kind)) | {name for part in kind.__mro__ for name in inspect.get_annotations(part)}
+
+
+def required(kind):
+    """The members that have no default."""
+    return sorted(kind.__abstractmethods__ | {name for name in members(kind) if not hasattr(kind, name)})

@@ -1,13 +1,13 @@
-"""A game written against 0.1.0 still loads and plays.
+"""A game written against a release still loads and plays.
 
-`names.json` lists what that release's four games take from the shared modules of `domain`:
+`names.json`, for 0.1.0, and each `names-VERSION.json` list what a release's games take from the rest of `domain`:
 
     used       each name that they import, and each member of an imported class that they use or override,
                with its parameters or fields
-    required   the members of `Rules` that had no default
+    required   the members of `Rules` that had no default, and since 0.2.0 the same for `Evaluator`
     own        the attributes that they add to `Rules`, which the kernel must leave to them
 
-Never regenerate it or `guess.txt`.
+Never regenerate these or `guess.txt`.
 """
 
 import inspect
@@ -19,14 +19,16 @@ import pytest
 
 from domain.match.commands import Undo
 from domain.match.match import replay
+from domain.match.parts.review import Evaluator
 from domain.match.rules import Rules
-from tests.compatibility.game_interface.describe import parameters, playthrough
+from tests.compatibility.game_interface.describe import members, parameters, playthrough, required
 from tests.compatibility.game_interface.guess import Call, Guess
 from tests.support.tables import Table
 
 HERE = Path(__file__).parent
-NAMES = json.loads((HERE / "names.json").read_text())
-DECLARED = {name for part in Rules.__mro__ for name in inspect.get_annotations(part)}
+RELEASES = {path.name: json.loads(path.read_text()) for path in sorted(HERE.glob("names*.json"))}
+each_release = pytest.mark.parametrize("names", RELEASES.values(), ids=RELEASES)
+CALLED_BY_THE_KERNEL = ("domain.match.rules:Rules.", "domain.match.parts.")
 
 
 def test_the_frozen_game_plays_and_reads_as_it_did():
@@ -45,28 +47,35 @@ def test_the_frozen_game_is_refused_stopped_undone_and_replayed():
     assert replay(table.rules, table.play_out().events).state == table.state
 
 
-@pytest.mark.parametrize("name", NAMES["used"])
-def test_a_name_that_released_games_use_still_takes_their_arguments(name):
-    thing, then = resolve_name(name), NAMES["used"][name]
+def still_takes(name, then):
+    thing = resolve_name(name)
     if then is None:
-        return
+        return True
     now = parameters(thing)
-    added = now[len(then) :]
-    if name.startswith("domain.match.rules:Rules."):
-        # The kernel calls these by position, and an old game's method takes no further argument.
-        assert len(now) == len(then)
-    else:
-        assert now[: len(then)] == then
-    if added:
-        given = inspect.signature(thing).parameters
-        assert [each for each in added if given[each].default is inspect.Parameter.empty] == []
+    if name.startswith(CALLED_BY_THE_KERNEL) and "." in name.partition(":")[2]:
+        return len(now) == len(then)  # it calls by position, and an old game's method takes no further argument
+    added = [inspect.signature(thing).parameters[each] for each in now[len(then) :]]
+    return now[: len(then)] == then and all(each.default is not inspect.Parameter.empty for each in added)
 
 
-def test_all_that_rules_have_gained_has_a_default():
-    required = Rules.__abstractmethods__ | {name for name in DECLARED if not hasattr(Rules, name)}
-    assert required <= set(NAMES["required"])
-    assert set(NAMES["required"]) <= DECLARED | set(dir(Rules))
+@each_release
+def test_each_name_that_its_games_use_still_takes_their_arguments(names):
+    assert [name for name, then in names["used"].items() if not still_takes(name, then)] == []
 
 
-def test_rules_take_no_name_that_a_released_game_has_for_itself():
-    assert set(NAMES["own"]) & (DECLARED | set(dir(Rules))) == set()
+def test_a_changed_signature_is_caught():
+    assert not still_takes("domain.match.rules:Rules.to_act", ["self"])
+    assert not still_takes("domain.match.step:find_in_pile", ["state", "key"])
+    assert not still_takes("domain.match.step:find_in_pile", ["state", "card", "key"])
+
+
+@each_release
+def test_all_that_a_game_has_gained_to_implement_has_a_default(names):
+    assert set(required(Rules)) <= set(names["required"]) <= members(Rules)
+    if "required_of_evaluator" in names:
+        assert set(required(Evaluator)) <= set(names["required_of_evaluator"]) <= members(Evaluator)
+
+
+@each_release
+def test_rules_take_no_name_that_its_games_have_for_themselves(names):
+    assert set(names["own"]) & members(Rules) == set()

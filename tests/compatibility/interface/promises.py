@@ -26,6 +26,17 @@ def of_json(value, path="$"):
     return found
 
 
+def routes_never_served(document, answers):
+    """The document's routes that gave the tour no success, going by the server's own metrics."""
+    series = [each for name, promises in answers.items() if name.startswith("metrics") for each in promises]
+    return [
+        f"{method.upper()} {path}"
+        for path, methods in document["paths"].items()
+        for method in methods
+        if not any(f'method="{method.upper()}",route="{path}",status="2' in each for each in series)
+    ]
+
+
 def of_command_line():
     found = set()
     for name, kind in typing.get_type_hints(Settings).items():

@@ -9,9 +9,11 @@ import httpx
 import pytest
 
 from service.cli.serve import serve
-from tests.compatibility.interface.promises import broken_in_document, of_command_line
-from tests.compatibility.interface.tour import SETTINGS, Tour, of_answer
-from tests.support.server import ok
+from tests.compatibility.interface.promises import broken_in_document, of_command_line, routes_never_served
+from tests.compatibility.interface.tour import SETTINGS, of_answer
+from tests.compatibility.interface.tour_0_2 import SecondTour
+from tests.support.postgres import fresh_database
+from tests.support.server import ok, running_server
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/openapi.json.gz"))
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
@@ -32,10 +34,17 @@ def test_its_commands_flags_and_settings_are_still_offered(release):
     assert sorted(set(frozen(release, "command_line")) - of_command_line()) == []
 
 
+@pytest.fixture(scope="module")
+def answers(cluster, tmp_path_factory):
+    """One tour serves every release, since each only adds calls."""
+    statistics = {name for release in RELEASES for name in frozen(release, "answers") if name.startswith("/v1/stats/")}
+    with running_server(fresh_database(cluster), tmp_path_factory.mktemp("toured"), **SETTINGS) as server:
+        return SecondTour(server, sorted(statistics)).answers
+
+
 @each_release
-def test_its_answers_and_refusals_are_still_given(release, start_server):
-    then = frozen(release, "answers")
-    now = Tour(start_server(**SETTINGS), [name for name in then if name.startswith("/v1/stats/")]).answers
+def test_its_answers_and_refusals_are_still_given(release, answers):
+    then, now = frozen(release, "answers"), answers
     broken = [
         f"{name}: lost {lost[:8]}, has {sorted(now.get(name, set()) - set(promises))[:8]}"
         for name, promises in then.items()
@@ -44,12 +53,15 @@ def test_its_answers_and_refusals_are_still_given(release, start_server):
     assert not broken, "\n".join(broken)
 
 
-def test_the_tour_succeeded_on_every_route_of_the_first_release():
+@each_release
+def test_the_tour_succeeded_on_every_route(release):
+    assert routes_never_served(frozen(release, "openapi"), frozen(release, "answers")) == []
+
+
+def test_a_route_that_the_tour_leaves_out_is_caught():
     assert RELEASES[0].name == "0.1.0"
-    series = frozen(RELEASES[0], "answers")["metrics"]
-    for path, methods in frozen(RELEASES[0], "openapi")["paths"].items():
-        for method in methods:
-            assert any(f'method="{method.upper()}",route="{path}",status="2' in each for each in series), (method, path)
+    document = {"paths": {"/v1/games": {"get": {}, "delete": {}}}}
+    assert routes_never_served(document, frozen(RELEASES[0], "answers")) == ["DELETE /v1/games"]
 
 
 @pytest.mark.parametrize(
