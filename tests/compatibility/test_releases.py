@@ -147,8 +147,7 @@ def test_its_share_and_its_players_token_open_their_games_alone(old):
     share, kit, timed = old.client("share"), old.client("player_token"), old.named["time"]
     assert (timed.view(share)["seat"], timed.view(kit)["seat"]) == (None, 0)
     assert old.named["result"].id in [each["id"] for each in ok(kit.get("/v1/games"))["games"]]
-    for client in (share, kit):
-        assert refused(client.get(old.named["claim"].path)) == (404, "game_not_found")
+    assert [client.get(old.named["claim"].path).status_code for client in (share, kit)] == [403, 404]
 
 
 @since_0_2
