@@ -95,10 +95,16 @@ def _preview(
     if stopped_short:
         lines, standing = ["What follows from it depends on hidden cards."], None
     else:
-        lines, standing = lines + _outcome(rules, names, before, after), rules.standing(after.state)
+        lines, standing = lines + _outcome(rules, names, before, after), _standing(after)
     shown, taken_back = changes[:MAX_SHOWN], sum(change.now is None for change in changes)
     more, unchanged = len(changes) - len(shown), 0 if stopped_short else unchanged
-    return Preview(lines, rules.standing(before.state), standing, shown, more, taken_back, unchanged)
+    return Preview(lines, _standing(before), standing, shown, more, taken_back, unchanged)
+
+
+def _standing(match: Match) -> list[int]:
+    """A result alone has scores, but no table to read."""
+    rules, state = match.rules, match.state
+    return state.totals(rules.seats) if state.ended == "result_only" else rules.standing(state)
 
 
 def _plays(events: Sequence[Event]) -> dict[int, Event]:

@@ -123,3 +123,12 @@ def test_a_player_is_renamed_merged_by_a_typed_name_and_parted_again(server, app
     assert do("merge", confirmed="yes", **{"name-0": "alan"})["notice"] == "Ali was merged into Alan."
     assert "Alan 2 games" in text_of(browser.http.get("/players/show", params={"id": odd}).text)
     assert do("unmerge")["notice"] == "Ali is a player apart again, with 1 game."
+
+
+def test_the_preview_of_an_adjusted_result_shows_its_scores_and_not_an_unplayed_tables_hp(server, app):
+    result = ok(app.post("/v1/results", {"game": "immunowars", "players": ["Ana", "Bo"], "scores": [3, 5]}))
+    browser = Forms(server, app)
+    browser.home = f"/games/{result['id']}?as=key"
+    shown = text_of(browser.preview("adjustment", seen=2, seat=0, points=4, reason="Miscounted").text)
+    assert "Ana 3 7 Bo 5 5" in shown
+    assert "This changes the winner from Bo to Ana." in shown
