@@ -7,12 +7,7 @@ from tests.benchmarks.review.games import card_set
 from tests.support.tables import Table
 
 # Table sizes, each with how many games. Options are the defaults.
-TABLES = {
-    "immunity": {2: 4, 4: 1},
-    "domination": {3: 2, 5: 1},
-    "immunowars": {2: 8, 4: 3},
-    "immunomon": {1: 2, 3: 2},
-}
+TABLES = {"immunity": {2: 1}, "domination": {3: 1}, "immunowars": {2: 2}, "immunomon": {2: 1}}
 
 
 def cost(name, seed, share, folder):
