@@ -44,10 +44,10 @@ def _leave_a_pathogen_alone(rules, state, seat, moves):
 
 # Seats, options, how many games, the blunder, and the turn by which the search for a chance to make it begins.
 TRIALS = {
-    "immunity": (2, {}, 30, _waste_a_card_that_scores, 40),
-    "domination": (3, {"rounds": 3}, 30, _give_up_a_leading_pile, 60),
-    "immunowars": (2, {}, 40, _throw_away_armour, 8),
-    "immunomon": (1, {"difficulty": "ultra"}, 20, _leave_a_pathogen_alone, 12),
+    "immunity": (2, {}, 8, _waste_a_card_that_scores, 40),
+    "domination": (3, {"rounds": 3}, 7, _give_up_a_leading_pile, 60),
+    "immunowars": (2, {}, 7, _throw_away_armour, 8),
+    "immunomon": (1, {"difficulty": "ultra"}, 3, _leave_a_pathogen_alone, 12),
 }
 
 

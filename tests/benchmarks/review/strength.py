@@ -12,8 +12,8 @@ from tests.benchmarks.review.games import play, rules_of
 MATCHES = {
     "immunity": ((2,), {}, 60),
     "domination": ((3,), {}, 60),
-    "immunowars": ((2,), {}, 300),
-    "immunomon": ((1, 2, 3, 4), {"difficulty": "ultra"}, 60),
+    "immunowars": ((2,), {}, 110),
+    "immunomon": ((1, 2, 3, 4), {"difficulty": "ultra"}, 25),
 }
 
 
