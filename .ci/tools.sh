@@ -3,6 +3,7 @@
 UV_VERSION=0.13.15
 NEWEST_PYTHON=3.15
 NODE_VERSION=22
+SEAWEEDFS_VERSION=4.18
 tools=$root/.tools
 PATH=$PATH:$tools/uv/bin
 # Trust the machine's certificates, as pip and apt do: a company's proxy signs with its own.
@@ -100,6 +101,11 @@ need_conda() {
     [ -d "$tools/$1" ] && return
     echo "Installing $1 from conda-forge into $tools/$1" >&2
     "$root/.venv/bin/python" "$root/.ci/conda.py" "$2" "$tools/$1"
+}
+
+need_seaweedfs() {
+    have weed || need_conda seaweedfs "seaweedfs $SEAWEEDFS_VERSION.*" ||
+        echo "Could not install SeaweedFS, which the tests of the lake in S3 need. Put weed on PATH." >&2
 }
 
 need_node() {

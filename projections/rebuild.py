@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import ExitStack
 from itertools import chain, islice
-from pathlib import Path
 
 import msgspec
 from msgspec import Struct
@@ -20,9 +19,11 @@ from domain.match.events import Event
 from domain.match.match import Match, rewinds
 from projections.lake import manifest as manifests
 from projections.lake import projector
-from projections.lake.folder import Folder, pinned, require_reachable
+from projections.lake.folder import Folder
+from projections.lake.homes import task_home
 from projections.lake.manifest import GameLocation, Segment
 from projections.lake.source import Connection, GameLog, GameVersion, batches, connect, read_games
+from projections.lake.storage import storage_of
 from projections.lake.writer import SegmentWriter
 from projections.snapshots import SNAPSHOT_EVERY, Snapshot, take_snapshot
 from projections.summary import Summary, changes_summary, summarise
@@ -65,27 +66,29 @@ def rebuild(
     """`progress` is told how many more games are done. On an `executor`, `processes` tasks are kept under way."""
     done = Rebuilt()
     with connect(database_url) as connection, ExitStack() as building:
-        with folder.writing():
-            manifest = manifests.create(connection, folder)
-            building.enter_context(pinned(folder.path / manifest.lake))
+        storage = storage_of(connection, folder)
+        with storage.writing():
+            manifest = storage.create()
+            building.enter_context(storage.building(manifest.lake))
+        home = building.enter_context(storage.home(manifest.lake))
         connection.execute(sql.read("lake/rebuild_clear"))
         connection.execute("DELETE FROM snapshots s WHERE NOT EXISTS (SELECT FROM games WHERE id = s.game)")
         # Whatever changes from here on is past this checkpoint, so the new lake catches up with it afterwards.
         manifest = replace(manifest, checkpoint=projector.log_head(connection)[1])
         work = batches(_every_game(connection), projector.FULL_SEGMENT_EVENTS)
-        for batch in _run(database_url, folder.path / manifest.lake, work, processes, executor):
+        for batch in _run(database_url, str(home), work, processes, executor):
             manifest = replace(manifest, segments=(*manifest.segments, *batch.segments))
             manifest = manifests.commit(connection, manifest, locations=batch.locations)
             done.games += batch.games
             done.events += batch.events
             done.unreadable += [each.game for each in batch.locations if each.segment is None]
             progress(batch.games)
-        manifest = projector.advance(connection, folder, manifest, purge=True)
-        with folder.writing():
-            manifest = projector.advance(connection, folder, manifest, purge=True)
-            folder.make_current(manifest.lake)
+        manifest = projector.advance(connection, home, manifest, purge=True)
+        with storage.writing():
+            manifest = projector.advance(connection, home, manifest, purge=True)
+            storage.make_current(manifest.lake)
             building.close()
-            projector.sweep(connection, folder, manifest)
+            storage.sweep(manifest)
     return done
 
 
@@ -98,7 +101,7 @@ def _every_game(connection: Connection) -> Iterator[GameVersion]:
 
 
 def _run(
-    database_url: str, home: Path, work: Iterator[list[GameVersion]], processes: int | None, executor: Executor | None
+    database_url: str, home: str, work: Iterator[list[GameVersion]], processes: int | None, executor: Executor | None
 ) -> Iterator[_Batch]:
     """A task that runs twice leaves files that no manifest names, and they are swept."""
     processes = processes or min(os.cpu_count() or 1, MAX_PROCESSES)
@@ -131,16 +134,17 @@ def _start_worker() -> None:
     gc.set_threshold(50_000)
 
 
-def _rebuild_batch(database_url: str, home: Path, wanted: Sequence[GameVersion]) -> _Batch:
-    require_reachable(home)
-    writer = SegmentWriter(home)
+def _rebuild_batch(database_url: str, address: str, wanted: Sequence[GameVersion]) -> _Batch:
     changed: dict[str, int] = {}
-    with connect(database_url) as connection:
+    with task_home(address) as home, connect(database_url) as connection:
+        writer = SegmentWriter(home.path)
         for start in range(0, len(wanted), _GAMES_PER_COMMIT):
             games = read_games(connection, wanted[start : start + _GAMES_PER_COMMIT])
             made = [_made(stored, *folded) for stored in games if (folded := writer.add(stored))]
             changed |= _store(connection, made)
-    return _Batch(*writer.write(changed), len(wanted), sum(game.version for game in wanted))
+        segments, locations = writer.write(changed)
+        home.publish(segments)
+    return _Batch(segments, locations, len(wanted), sum(game.version for game in wanted))
 
 
 def _made(stored: GameLog, match: Match, events: Sequence[Event]) -> _RebuiltGame:

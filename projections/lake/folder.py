@@ -3,6 +3,7 @@
 current                                  the id of the lake that is in use
 <lake>/<kind>-<random>/<table>.parquet   a segment: some games of one kind, never changed once written
 scratch/                                 downloads being made, and what queries spill
+cache/                                   copies of files, when the lake itself is in S3
 """
 
 import fcntl
@@ -13,6 +14,7 @@ import uuid
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from domain.ids import UUID
 
@@ -29,11 +31,23 @@ class LakeDamaged(LakeUnavailable):
     """One of the lake's files has changed or gone since it was written."""
 
 
+class Shared(NamedTuple):
+    """A lake in S3."""
+
+    url: str
+    database_url: str  # for its locks
+    cache_mb: int
+
+
 class Folder:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, shared: Shared | None = None) -> None:
+        self.path, self.shared = path, shared
+        self.url = shared.url if shared else None
 
     def current(self) -> str | None:
+        """None for a lake in S3, which the database knows by its `url`."""
+        if self.shared:
+            return None
         try:
             named = (self.path / "current").read_text(encoding="ascii", errors="replace").strip()
         except FileNotFoundError:
@@ -75,7 +89,7 @@ class Folder:
         """Delete the lake's other segments. False if one is pinned, and so is still there."""
         home = self.path / lake
         unwanted = [each for each in home.iterdir() if each.is_dir() and each.name not in keep] if home.is_dir() else []
-        return all([_remove_unless_pinned(each) for each in unwanted])  # noqa: C419 (every one must be tried)
+        return all([remove_unless_pinned(each) for each in unwanted])  # noqa: C419 (every one must be tried)
 
     def remove_lake(self, lake: str) -> bool:
         """False while it is being built or read."""
@@ -88,15 +102,6 @@ class Folder:
             with suppress(FileNotFoundError):
                 if time.time() - each.stat().st_mtime > _SCRATCH_LIFE_S:
                     shutil.rmtree(each, ignore_errors=True)
-
-
-def require_reachable(home: Path) -> None:
-    """For a task, which may be running on another machine."""
-    if not home.is_dir():
-        raise LakeUnavailable(
-            f"A worker cannot reach the lake in {home.parent}. "
-            "Set TABLELOG_LAKE_URL, or give every worker that folder at the same path."
-        )
 
 
 def make_pinnable(place: Path) -> None:
@@ -121,7 +126,7 @@ def sync(path: Path) -> None:
         os.close(descriptor)
 
 
-def _remove_unless_pinned(place: Path) -> bool:
+def remove_unless_pinned(place: Path) -> bool:
     with ExitStack() as stack:
         if not _claim(stack, place):
             return False

@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 import sql
-from projections.lake.folder import Folder, LakeUnavailable, make_pinnable
+from projections.lake.folder import Folder, LakeUnavailable
 from projections.lake.source import Connection
 from projections.lake.tables import lake_format
 
@@ -39,16 +39,18 @@ class Manifest(Struct, frozen=True):
     segments: tuple[Segment, ...] = ()
     caught_up_at: datetime | None = None
 
+    def names(self) -> set[str]:
+        return {segment.name for segment in self.segments}
+
 
 def table_file(home: Path, segment: Segment, table: str) -> str:
     """A string and not a `Path`, for speed: one query names hundreds of files."""
     return f"{home}/{segment.name}/{table}.parquet"
 
 
-def create(connection: Connection, folder: Folder) -> Manifest:
+def create(connection: Connection) -> Manifest:
     """A new, empty lake. The caller holds the folder's write lock."""
     lake = str(uuid.uuid4())
-    make_pinnable(folder.path / lake)
     # Drop the manifests of servers that are gone. If one was only idle, it builds its lake again.
     connection.execute(
         "DELETE FROM lakes WHERE written_at < now() - interval '30 days'"
@@ -58,9 +60,9 @@ def create(connection: Connection, folder: Folder) -> Manifest:
     return Manifest(lake)
 
 
-def load(connection: Connection, lake: str | None) -> Manifest | None:
+def load(connection: Connection, lake: str | None, url: str | None = None) -> Manifest | None:
     """None if this database has no manifest for the lake that this code can use."""
-    row = connection.execute(sql.read("lake/manifest"), {"lake": lake}).fetchone()
+    row = connection.execute(sql.read("lake/manifest"), {"lake": lake, "url": url}).fetchone()
     if row is None or row[1] != lake_format():
         return None
     try:

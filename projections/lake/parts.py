@@ -3,14 +3,12 @@
 A lake's file never changes, so the same work on the same part gives the same result, and that is kept.
 """
 
-import tempfile
 import threading
 import time
 from collections import OrderedDict, deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future
 from hashlib import sha256
-from pathlib import Path
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -19,8 +17,9 @@ import polars as pl
 from msgspec import Struct
 
 from projections.lake.caps import Caps, PastCap
+from projections.lake.copies import private_folder
 from projections.lake.duck import open_duck
-from projections.lake.folder import require_reachable
+from projections.lake.homes import task_home
 from projections.lake.manifest import Segment
 from projections.lake.projector import FULL_SEGMENT_EVENTS
 from projections.lake.reading import Reader, capped
@@ -64,13 +63,13 @@ def split(segments: Iterable[Segment]) -> list[tuple[Segment, ...]]:
 
 def run_part(work: Work, part: Part, caps: Caps, *arguments: Any) -> Frames:
     """The task that an executor is given. It needs the part's files, and no database."""
-    require_reachable(Path(part.home))
     with (
-        tempfile.TemporaryDirectory(prefix="tablelog-") as spill,
-        open_duck(Path(spill), caps.memory_mb, caps.threads) as duck,
+        task_home(part.home) as home,
+        private_folder() as spill,
+        open_duck(spill, caps.memory_mb, caps.threads) as duck,
         capped(duck, caps),
     ):
-        return work(Reader(duck, Path(part.home), part.segments, part.hidden), *arguments)
+        return work(Reader(duck, home, part.segments, part.hidden), *arguments)
 
 
 class _Entry(NamedTuple):
@@ -118,6 +117,7 @@ class Runner:
 
     def __init__(self, reader: Reader, caps: Caps, executor: Executor | None = None) -> None:
         self._duck, self._caps, self._executor = reader.duck, caps, executor
+        self._home = reader.home
         self._deadline = time.monotonic() + caps.timeout_s
         KEPT.keep_only({segment.name for segment in reader.segments})
 
@@ -146,7 +146,8 @@ class Runner:
     ) -> Frames:
         if found is None:
             self._duck.execute("CREATE SCHEMA part; USE part")
-            found = work(Reader(self._duck, Path(part.home), part.segments, part.hidden), *arguments)
+            with self._home.for_one_step() as home:
+                found = work(Reader(self._duck, home, part.segments, part.hidden), *arguments)
             self._duck.execute("USE main; DROP SCHEMA part CASCADE")
         elif isinstance(found, Future):
             try:

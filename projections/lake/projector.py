@@ -11,8 +11,10 @@ from msgspec.structs import replace
 import sql
 from projections.lake import manifest as manifests
 from projections.lake.folder import Folder, LakeDamaged
+from projections.lake.homes import Home
 from projections.lake.manifest import GameLocation, Manifest, Segment
 from projections.lake.source import Connection, GameVersion, read_games
+from projections.lake.storage import storage_of
 
 FULL_SEGMENT_EVENTS = 200_000
 MERGE_AT_SEGMENTS = 8
@@ -32,24 +34,27 @@ class Change(NamedTuple):
 
 
 def catch_up(connection: Connection, folder: Folder, *, purge: bool = False) -> bool:
-    """Take in all that is committed now. True if no superseded row is left in the folder's files.
+    """Take in all that is committed now. True if no superseded row is left in the lake's files.
 
     A lake that is missing, damaged or of another format is started again.
     """
-    with folder.writing():
-        manifest = manifests.load(connection, folder.current())
-        if manifest is None or not manifests.is_whole(folder, manifest):
-            manifest = manifests.create(connection, folder)
-            folder.make_current(manifest.lake)
-        sweep(connection, folder, manifest)  # or each pass that fails on a full disk would leave more files behind
+    storage = storage_of(connection, folder)
+    with storage.writing():
+        manifest = storage.current()
+        if manifest is None or not storage.is_whole(manifest):
+            manifest = storage.create()
+            storage.make_current(manifest.lake)
+        manifest, _ = storage.sweep(manifest)  # or each pass that fails on a full disk would leave more files behind
         try:
-            return sweep(connection, folder, advance(connection, folder, manifest, purge=purge))
+            with storage.home(manifest.lake) as home:
+                manifest = advance(connection, home, manifest, purge=purge)
         except LakeDamaged:
             connection.execute("DELETE FROM lakes WHERE id = %s", (manifest.lake,))
             raise
+        return storage.sweep(manifest)[1] and not any(segment.tombstones for segment in manifest.segments)
 
 
-def advance(connection: Connection, folder: Folder, manifest: Manifest, *, purge: bool) -> Manifest:
+def advance(connection: Connection, home: Home, manifest: Manifest, *, purge: bool) -> Manifest:
     now, target = log_head(connection)
     while manifest.checkpoint < target:
         given = {
@@ -61,11 +66,11 @@ def advance(connection: Connection, folder: Folder, manifest: Manifest, *, purge
         changes = _one_segment(list(map(Change._make, connection.execute(sql.read("lake/changes"), given))))
         checkpoint = changes[-1].changed if changes else target
         manifest = replace(manifest, checkpoint=checkpoint, caught_up_at=now if checkpoint == target else None)
-        manifest = _take_in(connection, folder, manifest, [change for change in changes if not change.already_in])
+        manifest = _take_in(connection, home, manifest, [change for change in changes if not change.already_in])
     if manifest.caught_up_at is None:
         manifest = manifests.commit(connection, replace(manifest, caught_up_at=now))
     while group := _next_to_merge(manifest.segments, purge):
-        manifest = _merge(connection, folder, manifest, group)
+        manifest = _merge(connection, home, manifest, group)
     return manifest
 
 
@@ -77,19 +82,6 @@ def log_head(connection: Connection) -> tuple[datetime, int]:
     return now, position
 
 
-def sweep(connection: Connection, folder: Folder, manifest: Manifest) -> bool:
-    """Delete what the current lake does not name. True if no superseded row is left."""
-    clean = folder.sweep(manifest.lake, {segment.name for segment in manifest.segments})
-    for lake in folder.lakes():
-        if lake != manifest.lake:
-            if folder.remove_lake(lake):
-                connection.execute("DELETE FROM lakes WHERE id = %s", (lake,))
-            else:
-                clean = False
-    folder.sweep_scratch()
-    return clean and not any(segment.tombstones for segment in manifest.segments)
-
-
 def _one_segment(changes: list[Change]) -> list[Change]:
     events = 0
     for count, change in enumerate(changes, 1):
@@ -99,7 +91,7 @@ def _one_segment(changes: list[Change]) -> list[Change]:
     return changes
 
 
-def _take_in(connection: Connection, folder: Folder, manifest: Manifest, changes: Sequence[Change]) -> Manifest:
+def _take_in(connection: Connection, home: Home, manifest: Manifest, changes: Sequence[Change]) -> Manifest:
     superseded = defaultdict(list)
     for change in changes:
         if change.held_number is not None:
@@ -110,10 +102,12 @@ def _take_in(connection: Connection, folder: Folder, manifest: Manifest, changes
         # Imported late: it loads DuckDB, which a server with no finished game never needs.
         from projections.lake.writer import SegmentWriter
 
-        writer = SegmentWriter(folder.path / manifest.lake)
-        for stored in read_games(connection, wanted):
-            writer.add(stored)
-        new, locations = writer.write({change.game: change.changed for change in changes})
+        with home.for_one_step() as step:
+            writer = SegmentWriter(step.path)
+            for stored in read_games(connection, wanted):
+                writer.add(stored)
+            new, locations = writer.write({change.game: change.changed for change in changes})
+            step.publish(new)
         segments += new
     dropped = [change.game for change in changes if change.held_number is not None]
     return manifests.commit(
@@ -139,12 +133,15 @@ def _next_to_merge(segments: Sequence[Segment], purge: bool) -> list[Segment]:
     return next((tier[:MERGE_AT_SEGMENTS] for tier in tiers.values() if len(tier) >= MERGE_AT_SEGMENTS), [])
 
 
-def _merge(connection: Connection, folder: Folder, manifest: Manifest, group: list[Segment]) -> Manifest:
+def _merge(connection: Connection, home: Home, manifest: Manifest, group: list[Segment]) -> Manifest:
     from projections.lake.segments import merge
 
     names = {segment.name for segment in group}
     kept = tuple(segment for segment in manifest.segments if segment.name not in names)
-    new = merge(folder.path / manifest.lake, group)
+    with home.for_one_step() as step:
+        step.fetch(group)
+        new = merge(step.path, group)
+        step.publish([new] if new else [])
     if new is None:
         return manifests.commit(connection, replace(manifest, segments=kept))
     return manifests.commit(connection, replace(manifest, segments=(*kept, new)), merged=(names, new.name))

@@ -6,19 +6,19 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from copy import copy
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Self
 
 import duckdb
 
 import sql
-from projections.lake import manifest as manifests
 from projections.lake import tables
 from projections.lake.caps import Caps, PastCap
 from projections.lake.duck import Duck, live_rows, no_rows, open_duck
 from projections.lake.folder import Folder, LakeUnavailable, pinned
+from projections.lake.homes import Home
 from projections.lake.manifest import Manifest, Segment, table_file
 from projections.lake.source import Connection
+from projections.lake.storage import storage_of
 
 _PIN_ATTEMPTS = 5
 _INTERRUPT_EVERY_S = 0.02
@@ -28,7 +28,7 @@ _HIDDEN = '"hidden: games"'  # a name that a caller's own query may not use
 class Reader:
     """Some segments, less the games that are `hidden`."""
 
-    def __init__(self, duck: Duck, home: Path, segments: Sequence[Segment], hidden: Sequence[int] = ()) -> None:
+    def __init__(self, duck: Duck, home: Home, segments: Sequence[Segment], hidden: Sequence[int] = ()) -> None:
         self.duck, self.home, self.segments, self.hidden = duck, home, segments, hidden
         self._also: Sequence[str] = ()
         if hidden:
@@ -48,7 +48,9 @@ class Reader:
         """
         segments = [segment for segment in self.segments if kind in (None, segment.kind)]
         names = [table, *(tables.KEPT_APART[each][table] for each in self._also if table in tables.KEPT_APART[each])]
-        rows = " UNION ALL ".join(found for name in names if (found := live_rows(self.home, segments, name)))
+        for name in names:
+            self.home.fetch(segments, name)
+        rows = " UNION ALL ".join(found for name in names if (found := live_rows(self.home.path, segments, name)))
         if rows and self.hidden:
             return f"SELECT * FROM ({rows}) WHERE game NOT IN (FROM {_HIDDEN})"
         return rows or no_rows(table)
@@ -57,29 +59,32 @@ class Reader:
         return self.including(list(tables.KEPT_APART)).rows("games")
 
     def files(self) -> list[str]:
-        return [table_file(self.home, segment, table) for segment in self.segments for table in segment.sizes]
+        return [table_file(self.home.path, segment, table) for segment in self.segments for table in segment.sizes]
 
 
 class LakeReader(Reader):
     """A whole lake."""
 
-    def __init__(self, duck: Duck, home: Path, manifest: Manifest, as_of: datetime, hidden: Sequence[int] = ()) -> None:
+    def __init__(self, duck: Duck, home: Home, manifest: Manifest, as_of: datetime, hidden: Sequence[int] = ()) -> None:
         super().__init__(duck, home, manifest.segments, hidden)
         self.lake, self.as_of = manifest.lake, as_of
 
 
 @contextmanager
 def reading(connection: Connection, folder: Folder, caps: Caps, *, with_private: bool = False) -> Iterator[LakeReader]:
-    """No file is swept until the block ends. Raises PastCap if the queries in it take too long or too much.
+    """Raises PastCap if the queries in the block take too long or too much.
+
+    No file in the data folder is swept until it ends. One in S3 can be, before it is fetched: that is LakeUnavailable.
 
     Games with a private card set are left out, unless `with_private`: for an admin, or for one app's own games.
     """
     with ExitStack() as stack:
         manifest, as_of = _pin(stack, connection, folder)
+        home = stack.enter_context(storage_of(connection, folder).home(manifest.lake))
         duck = stack.enter_context(open_duck(stack.enter_context(folder.scratch()), caps.memory_mb, caps.threads))
         stack.enter_context(capped(duck, caps))
         hidden = () if with_private else _private_games(connection)
-        yield LakeReader(duck, folder.path / manifest.lake, manifest, as_of, hidden)
+        yield LakeReader(duck, home, manifest, as_of, hidden)
 
 
 def _private_games(connection: Connection) -> list[int]:
@@ -89,15 +94,18 @@ def _private_games(connection: Connection) -> list[int]:
 
 
 def _pin(stack: ExitStack, connection: Connection, folder: Folder) -> tuple[Manifest, datetime]:
+    storage = storage_of(connection, folder)
     for _ in range(_PIN_ATTEMPTS):  # a merge or a rebuild can come between reading the manifest and pinning
-        manifest = manifests.load(connection, folder.current())
+        manifest = storage.current()
         if manifest is None or manifest.caught_up_at is None:
             continue
+        if folder.shared:
+            return manifest, manifest.caught_up_at.astimezone(UTC)
         _allow_open_files(len(manifest.segments) + 256)
         with ExitStack() as pins, suppress(FileNotFoundError):
             for segment in manifest.segments:
                 pins.enter_context(pinned(folder.path / manifest.lake / segment.name))
-            if manifests.is_whole(folder, manifest):
+            if storage.is_whole(manifest):
                 stack.enter_context(pins.pop_all())
                 return manifest, manifest.caught_up_at.astimezone(UTC)
     raise LakeUnavailable("The lake is still being built from the log.")

@@ -7,6 +7,7 @@ import sql
 from projections.lake.caps import Caps
 from projections.lake.duck import open_duck
 from projections.lake.folder import Folder
+from projections.lake.homes import Home
 from projections.lake.manifest import Manifest, Segment
 from projections.lake.projector import FULL_SEGMENT_EVENTS, log_head
 from projections.lake.reading import LakeReader
@@ -30,4 +31,4 @@ def transient_lake(connection: Connection, folder: Folder, caps: Caps) -> Iterat
             for each in (home, spill):
                 each.touch()  # or a long build would be swept as left over
         with open_duck(spill, caps.memory_mb, caps.threads) as duck:
-            yield LakeReader(duck, home, Manifest(home.name, segments=tuple(segments)), as_of)
+            yield LakeReader(duck, Home(home), Manifest(home.name, segments=tuple(segments)), as_of)

@@ -12,7 +12,8 @@ import msgspec
 from msgspec.structs import replace
 
 from projections.lake.caps import BadSql, Caps, PastCap
-from projections.lake.folder import Folder, LakeUnavailable
+from projections.lake.folder import Folder, LakeUnavailable, Shared
+from projections.lake.storage import cache_of
 from projections.standings import League, Standings
 from projections.stats.question import BadQuestion, NoSuchStatistic, Question, Selection, read_question
 from service.access.callers import Caller
@@ -36,7 +37,9 @@ _CHUNK_BYTES = 256 * 1024
 
 
 def lake_folder(settings: Settings) -> Folder:
-    return Folder(settings.data_path / "lake")
+    url = settings.lake_url.rstrip("/")
+    shared = Shared(url, settings.database_url, settings.lake_cache_mb) if url else None
+    return Folder(settings.data_path / "lake", shared)
 
 
 def visible_app(caller: Caller) -> str | None:
@@ -82,7 +85,7 @@ class Analytics:
     def __init__(self, settings: Settings, database: Database) -> None:
         self._url, self._folder = settings.database_url, lake_folder(settings)
         self._caps = Caps(settings.stats_timeout_s, settings.stats_memory_mb, settings.stats_threads)
-        self._cluster = settings.cluster
+        self._database, self._cluster, self._interval_s = database, settings.cluster, settings.lake_interval_s
         self._queries = Child("statistics", MAX_WAITING_QUERIES, KEEP_SUMS_S)
         self._exports = Child("downloads", MAX_DOWNLOADS)
         self._downloads = 0
@@ -92,26 +95,43 @@ class Analytics:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        following = asyncio.create_task(self.follower.run())
+        tasks = [asyncio.create_task(self.follower.run())]
+        if self._folder.shared:
+            tasks.append(asyncio.create_task(self._drop_stale_copies()))
         try:
             yield
         finally:
-            following.cancel()
-            with suppress(asyncio.CancelledError):
-                await following
+            for task in tasks:
+                task.cancel()
+                with suppress(asyncio.CancelledError):
+                    await task
             await self._queries.close()
             await self._exports.close()
 
     async def purged(self) -> bool:
         """For an erasure: wait until superseded rows have left this server's files. False if that takes too long."""
-        purged = await self.follower.purged(CATCH_UP_WAIT_S)
-        if purged and self._queries.is_running:
+        return await self.follower.purged(CATCH_UP_WAIT_S) and await self._drop_stale_sums()
+
+    async def _drop_stale_copies(self) -> None:
+        """Another server may have rewritten the lake in S3, for an erasure. This needs only the database."""
+        seen = None
+        while True:
+            with suppress(Problem, OSError):
+                found = await self._database.rows("lake/shared_files", {"url": self._folder.url})
+                state, names = found[0] if found else (None, ())
+                await asyncio.to_thread(cache_of(self._folder).keep_only, set(names))
+                if state != seen and await self._drop_stale_sums():
+                    seen = state
+            await asyncio.sleep(self._interval_s)
+
+    async def _drop_stale_sums(self) -> bool:
+        if self._queries.is_running:
             try:
                 async with asyncio.timeout(CATCH_UP_WAIT_S):
                     await self._queries.run(jobs.drop_stale_sums, self._url, self._folder)
             except (Problem, LakeUnavailable, TimeoutError, ChildDied):
                 return False
-        return purged
+        return True
 
     async def answer(self, question: Question) -> jobs.Rendered:
         arguments = (self._url, self._folder, question, self._caps, self._cluster)

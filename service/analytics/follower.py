@@ -33,10 +33,10 @@ class Follower:
         self._wake = asyncio.Event()
         # Callers wait for the next pass to begin, as one that is under way may have missed their commit.
         self._waiting: list[tuple[asyncio.Future[bool], bool]] = []
-        self._clean = folder.current() is None  # a killed server may have left files to sweep
+        self._clean = folder.current() is None and not folder.shared  # a killed server may have left files to sweep
 
     async def lag(self) -> Lag:
-        lake = {"lake": self._folder.current(), "format": lake_format()}
+        lake = {"lake": self._folder.current(), "url": self._folder.url, "format": lake_format()}
         [(games, tombstones, age_s)] = await self._database.rows("lake/lag", lake)
         return Lag(games, (age_s or 0.0) if games else 0.0, age_s is not None, tombstones)
 
@@ -56,7 +56,7 @@ class Follower:
 
     async def purged(self, timeout_s: float) -> bool:
         """Wait until the lake has caught up and superseded rows have left its files. False if that is not yet so."""
-        if not self._folder.path.exists():
+        if not self._folder.shared and not self._folder.path.exists():
             return True
         with suppress(TimeoutError, LakeUnavailable, Problem):
             async with asyncio.timeout(timeout_s):

@@ -10,6 +10,7 @@ from projections.lake import projector
 from projections.lake.caps import Caps
 from projections.lake.folder import Folder, LakeUnavailable
 from projections.lake.source import connect
+from projections.lake.storage import storage_of
 from projections.standings import League, Standings
 from projections.stats.question import Question, Selection
 from service.cluster import optional_cluster
@@ -67,9 +68,8 @@ def download(
 
 
 def drop_stale_sums(database_url: str, folder: Folder) -> None:
-    from projections.lake import manifest
     from projections.lake.parts import KEPT
 
     with connect(database_url) as connection:
-        current = manifest.load(connection, folder.current())
-    KEPT.keep_only({segment.name for segment in current.segments} if current else ())
+        current = storage_of(connection, folder).current()
+    KEPT.keep_only(current.names() if current else ())

@@ -41,6 +41,8 @@ def local_lake(**flags: Any) -> Iterator[tuple[Connection, Reader]]:
         try:
             open_lake = transient_lake if read_only else partial(reading, with_private=True)
             with open_lake(connection, folder, caps) as reader:
+                # A server may merge these away before a long export comes to its last table.
+                reader.home.fetch(each for each in reader.segments if each.events < projector.FULL_SEGMENT_EVENTS)
                 yield connection, reader
         except PastCap as error:
             raise click.ClickException(error.detail) from None

@@ -4,4 +4,5 @@ SELECT (SELECT count(*) FROM (SELECT FROM summaries WHERE changed > coalesce(l.c
        coalesce(l.segments @? '$[*].tombstones[0]', false),
        extract(epoch FROM now() - l.caught_up_at)::float8
 FROM (SELECT) one
-LEFT JOIN lakes l ON l.id = %(lake)s::uuid AND l.format = %(format)s AND l.checkpoint <= (SELECT last_value FROM positions)
+LEFT JOIN lakes l ON (l.id = %(lake)s::uuid OR l.url = %(url)s)
+    AND l.format = %(format)s AND l.checkpoint <= (SELECT last_value FROM positions)

@@ -9,6 +9,7 @@ from litestar.handlers import BaseRouteHandler
 from msgspec import Struct
 from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4
 
+from projections.lake.folder import Folder
 from service.access.callers import digest_of
 from service.analytics.analytics import lake_folder
 from service.http.guards import Connection, authenticate, bearer_credential
@@ -57,12 +58,12 @@ async def metrics(
 
     Takes an admin's key, or the setting `TABLELOG_METRICS_KEY`, which works without the database.
     """
-    gauges = await _lag(database, lake_folder(settings).current())
+    gauges = await _lag(database, lake_folder(settings))
     return Response(metrics.page(gauges), headers={"content-type": CONTENT_TYPE_PLAIN_0_0_4})
 
 
-async def _lag(database: Database, lake: str | None) -> dict[str, float]:
-    asking = asyncio.ensure_future(database.rows("operations/lag", {"lake": lake}))
+async def _lag(database: Database, folder: Folder) -> dict[str, float]:
+    asking = asyncio.ensure_future(database.rows("operations/lag", {"lake": folder.current(), "url": folder.url}))
     asking.add_done_callback(lambda task: task.cancelled() or task.exception())
     try:
         [(games, seconds)] = await asyncio.wait_for(asyncio.shield(asking), LAG_TIMEOUT_S)

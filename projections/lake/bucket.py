@@ -1,0 +1,77 @@
+"""A lake's files in S3, at `<url>/<lake>/<segment>/<table>.parquet`. obstore is an extra, so it is imported late."""
+
+import logging
+import os
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from domain.ids import UUID
+from projections.lake.folder import LakeUnavailable
+
+logger = logging.getLogger("tablelog.lake")
+
+_OUR_KEY = re.compile(rf"(?:{UUID.pattern})/[^/]+-[0-9a-f]{{16}}/\w+\.parquet")
+_RETRIES: Any = {"max_retries": 4, "retry_timeout": timedelta(seconds=10)}  # a longer outage is left to the next pass
+
+
+class Bucket:
+    def __init__(self, url: str) -> None:
+        with _explained():
+            self._store = _connect(url)
+
+    def sizes(self) -> dict[str, int]:
+        """Of every lake's files, by key. Whatever else lies there is not ours, and is never deleted."""
+        with _explained():
+            found = (each for page in self._store.list(chunk_size=1000) for each in page)
+            return {each["path"]: each["size"] for each in found if _OUR_KEY.fullmatch(each["path"])}
+
+    def upload(self, key: str, file: Path) -> None:
+        with _explained():  # in one piece: the pieces of an upload that was cut short would outlast an erasure
+            self._store.put(key, file.read_bytes(), use_multipart=False)
+
+    def download(self, key: str, file: Path, size: int) -> None:
+        with _explained():
+            try:
+                data = self._store.get(key).bytes()
+            except FileNotFoundError:
+                data = None
+        if data is None or len(data) != size:
+            raise LakeUnavailable("One of the lake's files was replaced while it was being read. Try again.")
+        file.write_bytes(data)
+
+    def delete(self, keys: Collection[str]) -> None:
+        if keys:
+            with _explained():
+                self._store.delete(list(keys))
+
+
+@cache
+def _connect(url: str) -> Any:
+    from obstore.store import S3Store
+
+    endpoint = next(filter(None, map(os.environ.get, ("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_ENDPOINT"))), "")
+    options: Any = {"allow_http": endpoint.startswith("http://"), "timeout": "60s"}
+    where: Any = {"endpoint": endpoint} if endpoint else {}
+    return S3Store.from_url(url, config=where, client_options=options, retry_config=_RETRIES)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    """The cause names hosts, so it goes to the log and not to a caller."""
+    from obstore.exceptions import BaseError, PermissionDeniedError, UnauthenticatedError
+
+    try:
+        yield
+    except (BaseError, FileNotFoundError, ValueError) as error:
+        cause = str(error).partition("\n\nDebug source")[0]
+        logger.warning("The lake's store failed: %s", cause)
+        if isinstance(error, PermissionDeniedError | UnauthenticatedError) or "403 Forbidden" in cause:
+            raise LakeUnavailable("The lake's store refused access. Check the AWS_* settings.") from None
+        if "NoSuchBucket" in cause:
+            raise LakeUnavailable("The bucket that TABLELOG_LAKE_URL names does not exist.") from None
+        raise LakeUnavailable("The lake's store did not answer.") from None
