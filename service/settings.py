@@ -13,6 +13,7 @@ from msgspec import Meta, Struct
 PREFIX = "TABLELOG_"
 _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://((\*\.)?[a-z0-9._-]+|\[[0-9a-f:]+\])(:[0-9]+)?")
 _SCHEDULER = re.compile(r"((tcp|tls|wss?)://)?([\w.-]+|\[[0-9a-fA-F:]+\]):[0-9]{1,5}")
+_LAKE_URL = re.compile(r"s3://[a-z0-9][a-z0-9._-]*(/[\w=-][\w.=-]*)*/?", re.ASCII)
 _SERVICE_LINK = re.compile(
     r"(tcp|udp|sctp)://"
 )  # Kubernetes sets TABLELOG_PORT to one, beside a service named tablelog
@@ -48,6 +49,8 @@ class Settings(Struct, frozen=True):
     metrics_key: Annotated[str, Meta(pattern=r"^[!-~]{0,256}$")] = ""
     log_level: Literal["info", "warning", "error"] = "info"
     log_requests: Literal["all", "failed", "none"] = "failed"
+    lake_url: str = ""
+    lake_cache_mb: Annotated[int, Meta(ge=0, le=100_000_000)] = 2_000
     lake_interval_s: Annotated[float, Meta(gt=0, le=3600)] = 5.0
     stats_timeout_s: Annotated[float, Meta(gt=0, le=3600)] = 30.0
     stats_memory_mb: Annotated[int, Meta(ge=1, le=1_000_000)] = 400
@@ -88,6 +91,10 @@ class Settings(Struct, frozen=True):
             )
         if self.cluster:
             _require_extra("CLUSTER", "distributed")
+        if self.lake_url and not _LAKE_URL.fullmatch(self.lake_url):  # not quoted, as it may hold a secret key
+            raise BadSetting(f"{PREFIX}LAKE_URL must be like s3://bucket/prefix, in letters, digits and . _ - =.")
+        if self.lake_url:
+            _require_extra("LAKE_URL", "obstore")
 
     def as_environment(self) -> dict[str, str]:
         return {PREFIX + name.upper(): str(getattr(self, name)) for name in self.__struct_fields__}

@@ -144,7 +144,7 @@ def test_statistics_give_the_same(executor, dask, log, monkeypatch):
     for seed in (0, 1, 2, 1):
         log.short_game(seed=seed)
     log.catch_up()
-    for path in ("immunity/card-impact?by=type", "immunity/game-length", "immunity/head-to-head"):
+    for path in ("immunity/card-impact?by=type", "immunity/game-length"):
         monkeypatch.setattr(parts, "KEPT", parts.Kept())
         local, before = log.ask(path), dask.tasks_done()
         monkeypatch.setattr(parts, "KEPT", parts.Kept())

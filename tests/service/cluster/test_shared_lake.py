@@ -126,7 +126,7 @@ def test_a_store_that_goes_away_and_comes_back_loses_no_game_and_counts_none_twi
 
 
 def test_a_writer_that_has_lost_its_lock_cannot_commit_files_that_were_swept(s3, log, other, monkeypatch):
-    log.catch_up()
+    other.catch_up()
     resigned(log)
     commit = manifests.commit
 
