@@ -1,7 +1,10 @@
 # Build from the top of the checkout: docker build -f docker/Dockerfile -t tablelog .
-FROM python:3.13-slim-trixie AS build
-RUN pip install --no-cache-dir uv==0.13.15
-ENV UV_PROJECT_ENVIRONMENT=/opt/tablelog UV_COMPILE_BYTECODE=1 UV_NO_CACHE=1 UV_PYTHON_DOWNLOADS=never
+# The base can be any Linux with glibc, libstdc++, useradd, and Python 3.11 or newer with venv.
+ARG BASE=python:3.13-slim-trixie
+
+FROM $BASE AS build
+RUN python3 -m venv /opt/uv && /opt/uv/bin/pip install --no-cache-dir uv==0.13.15
+ENV PATH=/opt/uv/bin:$PATH UV_PROJECT_ENVIRONMENT=/opt/tablelog UV_COMPILE_BYTECODE=1 UV_NO_CACHE=1 UV_PYTHON_DOWNLOADS=never
 WORKDIR /src
 # Dependencies and Postgres first, so that a change of code reuses their layers.
 COPY pyproject.toml README.md LICENSE ./
@@ -12,7 +15,7 @@ RUN /opt/tablelog/bin/python /tmp/download.py 18 /opt/scratch /opt/postgres
 COPY . .
 RUN uv sync --no-dev --no-editable
 
-FROM python:3.13-slim-trixie
+FROM $BASE
 RUN useradd --uid 10001 --user-group --create-home tablelog \
     && install -d -o tablelog -g tablelog -m 0700 /var/lib/tablelog
 COPY --from=build /opt/postgres /opt/postgres
@@ -23,6 +26,8 @@ ENV PATH=/opt/tablelog/bin:$PATH \
     TABLELOG_PORT=8000 \
     TABLELOG_POSTGRES_BIN=/opt/postgres/bin
 USER 10001:10001
+# So that a base which lacks a library fails here, and not at the first statistic.
+RUN python -c "import duckdb, polars, psycopg"
 WORKDIR /var/lib/tablelog
 VOLUME /var/lib/tablelog
 EXPOSE 8000
