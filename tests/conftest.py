@@ -1,6 +1,7 @@
 """One Postgres and one server for a session. Tests keep apart by each using an app of its own."""
 
 from contextlib import ExitStack
+from pathlib import Path
 
 import psycopg
 import pytest
@@ -9,6 +10,22 @@ pytest.register_assert_rewrite("tests.support")
 
 from tests.support.postgres import fresh_database, temporary_cluster  # noqa: E402
 from tests.support.server import running_server  # noqa: E402
+
+LONG = [line for line in (Path(__file__).parent / "long.txt").read_text().splitlines() if line.startswith("tests/")]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="also run the tests that tests/long.txt lists")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("long") or config.getoption("keyword") or config.args_source is config.ArgsSource.ARGS:
+        return
+    long = {item for item in items if item.nodeid.startswith(tuple(LONG))}
+    if stale := [line for line in LONG if not any(item.nodeid.startswith(line) for item in long)]:
+        raise pytest.UsageError(f"tests/long.txt lists tests that do not exist: {stale}")
+    config.hook.pytest_deselected(items=list(long))
+    items[:] = [item for item in items if item not in long]
 
 
 @pytest.fixture(scope="session")
