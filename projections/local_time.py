@@ -5,12 +5,14 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
-_NOT_PLACES = {"Factory", "localtime"}  # files that lie among the zones
+_NOT_PLACES = {"Factory", "localtime"}  # files that lie among the zones, in some builds in a folder
 
 
 @cache
 def _zones() -> dict[str, str]:
-    return {name.lower(): name for name in available_timezones() - _NOT_PLACES} | {"utc": "UTC"}
+    return {name.lower(): name for name in available_timezones() if name.rpartition("/")[2] not in _NOT_PLACES} | {
+        "utc": "UTC"
+    }
 
 
 def zone_named(name: str | None) -> tzinfo:

@@ -34,6 +34,7 @@ EXPOSED_HEADERS = [
     "Retry-After",
     "Tablelog-As-Of",
     "Tablelog-Excluded",
+    "Tablelog-Mixed",
     "Tablelog-Games",
     "X-Request-Id",
 ]

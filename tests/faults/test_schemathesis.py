@@ -21,7 +21,7 @@ from tests.support.server import ok
 
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
 EXAMPLES = 4
-ENDLESS = "stream_events"
+ENDLESS = ("stream_events", "stream_feed")
 
 
 class Door:
@@ -82,7 +82,7 @@ def test_no_request_gets_a_500_and_every_answer_fits_the_document(server, fuzz):
     door.new_game()
     with session:
         for operation in (result.ok() for result in schema.get_all_operations()):
-            if operation.definition.raw["operationId"] == ENDLESS:
+            if operation.definition.raw["operationId"] in ENDLESS:
                 continue
             takes_input = operation.body or operation.query
             for mode in (GenerationMode.POSITIVE, GenerationMode.NEGATIVE)[: 1 + bool(takes_input)]:

@@ -43,6 +43,15 @@ def test_a_double_tap_makes_one_move_whatever_appears_under_the_finger(visit, ap
 
     page.touchscreen.tap(*spot)
     reaches(page, before + 1)
+    # Where the picker's cards lie depends on the layout, so put one right under the finger.
+    page.locator("[data-pick]:enabled").first.evaluate(
+        """(card, [x, y]) => {
+            const box = card.getBoundingClientRect();
+            card.style.zIndex = 1;
+            card.style.translate = `${x - box.left - box.width / 2}px ${y - box.top - box.height / 2}px`;
+        }""",
+        list(spot),
+    )
     page.clock.run_for(DOUBLE_TAP_MS)
     page.touchscreen.tap(*spot)
     expect(page.locator("[name=cards]")).to_have_value("")

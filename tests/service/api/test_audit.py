@@ -28,6 +28,7 @@ def behind_its_back(database, game, statements):
         database.execute("ALTER TABLE events DISABLE TRIGGER append_only")
         for statement in statements:
             database.execute(statement.replace("{at}", f"game = '{game.id}' AND version"))
+        database.execute("SET CONSTRAINTS ALL IMMEDIATE")
         database.execute("ALTER TABLE events ENABLE ALWAYS TRIGGER append_only")
 
 
