@@ -1,5 +1,6 @@
 """An analyst's own bot, named `module:function`. Only commands load one: the server never does."""
 
+import builtins
 import random
 import sys
 import threading
@@ -8,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import redirect_stdout
 from functools import cache, partial
 from hashlib import sha256
-from importlib import import_module
+from importlib import import_module, util
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple, TypeVar
@@ -93,11 +94,27 @@ def _file_of(bot: str) -> BotFile:
 
 
 @cache
+def _bots_random() -> ModuleType:
+    """A second `random`, for files that are sent to a cluster: a worker's own threads draw from the first."""
+    spec = util.find_spec("random")
+    assert spec is not None
+    assert spec.loader is not None
+    module = util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _import_for_a_bot(name: str, scope: Any = None, local: Any = None, names: Any = (), level: int = 0) -> ModuleType:
+    return _bots_random() if name == "random" and not level else __import__(name, scope, local, names, level)
+
+
+@cache
 def _run_file(name: str, file: BotFile) -> ModuleType:
     """Under a name of its own, since a worker outlives an edit, and serves many analysts."""
     module = ModuleType(f"{name}_{sha256(file.source).hexdigest()[:16]}")
     module.__file__ = file.path
     module.__package__ = name if Path(file.path).stem == "__init__" else name.rpartition(".")[0]
+    vars(module)["__builtins__"] = {**vars(builtins), "__import__": _import_for_a_bot}
     sys.modules[module.__name__] = module
     exec(compile(file.source, file.path, "exec"), vars(module))
     return module
@@ -158,7 +175,10 @@ def _ask(match: Match, bots: Sequence[str], seat: int, rng: RandomSource, *, may
     bot, function = bots[seat], _load(bots[seat])
     players = [Player(*bot_identity(name, each), name) for each, name in enumerate(bots)]
     seen = msgspec.json.decode(msgspec.json.encode(view(match, Viewer(seat), players, {})))
-    random.seed(rng.random())  # so that a bot which uses `random` plays the same games from the same seed
+    seed = rng.random()  # so that a bot which uses `random` plays the same games from the same seed
+    random.seed(seed)
+    if _sent:
+        _bots_random().seed(seed)
     try:
         with redirect_stdout(sys.stderr):  # the command's own answer is on standard output
             answer = function(seen)

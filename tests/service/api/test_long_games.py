@@ -1,6 +1,7 @@
 """A game that is long enough for its work to go to a worker process answers as a short one does."""
 
 import os
+import select
 import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -106,8 +107,17 @@ def test_slow_uploads_hold_no_worker(server, app):
 
 def test_an_app_that_fills_its_share_of_memory_with_uploads_is_refused_alone(server, app):
     other, half = server.admin.new_key("app"), uploads.MAX_BYTES_PER_APP // 2 - 1
-    with upload(server, app, half), upload(server, app, half):
-        eventually(lambda: app.post("/v1/records", b"not a record").status_code == 503, "the uploads to be read")
+    with ExitStack() as stack:
+        held = []
+
+        def share_is_full():
+            # An upload whose last bytes arrive beside this small request is the one refused, so send it again.
+            answered = select.select(held, [], [], 0)[0]
+            held[:] = [each for each in held if each not in answered]
+            held.extend([stack.enter_context(upload(server, app, half)) for _ in range(2 - len(held))])
+            return app.post("/v1/records", b"not a record").status_code == 503
+
+        eventually(share_is_full, "the uploads to be read")
         assert other.post("/v1/records", b"not a record").status_code in (400, 422)
     eventually(lambda: app.post("/v1/records", b"not a record").status_code != 503, "the memory to be freed")
 
