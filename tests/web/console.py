@@ -106,11 +106,18 @@ def make(page, choice, shown=None):
     shown = shown or version(page)
     quoted = map(json.dumps, choice["taps"])
     taps = [[f"#board [data-key~={key}]", f"[data-chip={key}]"] for key in quoted]
-    for selectors in [*taps, [f"#{choice['id']} button"]]:
+
+    def click(selectors):
         point = page.evaluate(_UPPERMOST_POINT, [selectors, shown])
         assert point, f"{selectors} cannot be clicked"
-        if point not in ("made", "absent"):  # a tap is absent when so few moves are left that each has a button
+        if point not in ("made", "absent"):
             page.mouse.click(*point)
+        return point
+
+    for selectors in taps:
+        if click(selectors) == "absent":  # so few moves are left that each has a button
+            break
+    click([f"#{choice['id']} button"])
     page.evaluate(_APPEARS, [f"body:not([aria-busy]) #game:not([data-version='{shown}'])", PATIENCE_MS])
 
 
