@@ -70,5 +70,7 @@ def test_a_bad_zone_or_date_is_named(app, path, name, value):
 
 def test_duckdb_knows_every_zone_that_is_taken():
     taken = [str(zone_named(name)) for name in available_timezones() if not name.endswith(("Factory", "localtime"))]
-    known = duckdb.execute("SELECT count(timezone(zone, now())) FROM unnest(?) given (zone)", [taken]).fetchone()
+    known = (
+        duckdb.connect().execute("SELECT count(timezone(zone, now())) FROM unnest(?) given (zone)", [taken]).fetchone()
+    )
     assert known == (len(taken),)
