@@ -2,14 +2,12 @@ from domain.immunity.moves import Play, Waste
 from domain.immunity.play import ImmunityPlay
 from domain.immunity.state import WASTE_PENALTY, ImmunityState
 from domain.match.moves import Move
-from domain.match.parts.bots import BotPart, RandomSource
+from domain.match.parts.bots import BotPart, RandomSource, best_move
 
 
 def greedy_move(state: ImmunityState, seat: int, moves: list[Move], rng: RandomSource) -> Move:
     """The move that gains most points at once. Between equals, it avoids making a rival immune."""
-    worth = [_worth(state, seat, move) for move in moves]
-    best = max(worth)
-    return rng.choice([move for move, each in zip(moves, worth, strict=True) if each == best])
+    return best_move(moves, [_worth(state, seat, move) for move in moves], rng)
 
 
 def _worth(state: ImmunityState, seat: int, move: Move) -> float:

@@ -108,7 +108,7 @@ class Greedy:
         if victim.face_up and any(self.cards[vaccine].stops(card.id) for vaccine in victim.face_up):
             return -1
         turns = _CHRONIC_TURNS if ability.chronic else ability.timers
-        suffered = [each for each in self.state.infections if target in each.cases]
+        suffered = self.state.infections_on(target)
         risk = sum([self.cards[each.card].biohazard / 6 * self._burden(each, target) for each in suffered])
         return 1 + self._harm(ability, turns, fresh=True) * (1 + 1 / victim.hp) - risk - 0.3 * ability.atp
 
