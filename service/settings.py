@@ -1,4 +1,4 @@
-"""Each field is the setting `TABLELOG_<NAME>`. docs/operations.md describes them."""
+"""Each field is the setting `TABLELOG_<NAME>`. docs/reference/operations.md describes them."""
 
 import ipaddress
 import os

@@ -1,4 +1,4 @@
-"""The hash chain. docs/record-format.md gives the same formulas for other languages."""
+"""The hash chain. docs/reference/record-format.md gives the same formulas for other languages."""
 
 from hashlib import sha256
 

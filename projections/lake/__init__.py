@@ -1,1 +1,1 @@
-"""Finished games as Parquet files, with a manifest in Postgres. docs/parquet.md describes the tables."""
+"""Finished games as Parquet files, with a manifest in Postgres. docs/reference/parquet.md describes the tables."""

@@ -1,1 +1,1 @@
-"""Statistics over the lake. Each is one file in sql/stats and one declaration; docs/statistics.md shows how."""
+"""Statistics over the lake: each is a query and a declaration. docs/reference/statistics.md shows how."""

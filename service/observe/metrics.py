@@ -20,7 +20,7 @@ FOLDER_VARIABLE = "_TABLELOG_METRICS_FOLDER"  # from `tablelog serve` to its wor
 PUBLISH_EVERY_S = 1.0
 GONE_AFTER_S = 5.0
 
-# docs/operations.md describes them too. Each name gets the prefix `tablelog_`.
+# docs/reference/operations.md describes them too. Each name gets the prefix `tablelog_`.
 METRICS = {
     "moves": ("counter", "Moves stored, by kind of game."),
     "refusals": ("counter", "Requests answered with a status of 400 or more, by code."),

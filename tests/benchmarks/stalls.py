@@ -1,4 +1,4 @@
-"""How long one app's moves wait beside another's requests on a very long game. docs/benchmarks.md has the method."""
+"""How long one app's moves wait beside another's requests on a very long game. docs/measurements.md has the method."""
 
 import argparse
 import gc

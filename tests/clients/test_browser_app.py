@@ -1,4 +1,4 @@
-"""docs/browser-app.md, built as it stands and played in two browsers, from an origin of its own."""
+"""docs/guides/browser-app.md, built as it stands and played in two browsers, from an origin of its own."""
 
 import re
 import shutil
@@ -17,7 +17,7 @@ from tests.support.server import ROOT, ok
 from tests.web.conftest import chromium  # noqa: F401
 from tests.web.console import PHONE, Visitor
 
-PAGE = (ROOT / "docs" / "browser-app.md").read_text()
+PAGE = (ROOT / "docs/guides/browser-app.md").read_text()
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Clients generated from the server's document, with no patch and no cast, run the examples of docs/clients.md."""
+"""Clients generated from the server's document, with no patch or cast, run the examples of docs/guides/clients.md."""
 
 import os
 import re
@@ -12,7 +12,7 @@ from tests.support.server import ROOT, environment
 
 HERE = Path(__file__).parent
 TOOLS = ROOT / ".tools" / "clients"
-PAGE = (ROOT / "docs" / "clients.md").read_text()
+PAGE = (ROOT / "docs/guides/clients.md").read_text()
 
 
 def block(language):

@@ -15,7 +15,9 @@ GAMES = 8
 @pytest.mark.skipif(not shutil.which("curl"), reason="the page uses curl")
 def test_the_example_runs_with_fewer_games_and_charts_what_the_statistics_count(start_server, tmp_path):
     server = start_server()
-    blocks = re.findall(r"^```sh\n(.*?)^```", (ROOT / "docs/analysis-example.md").read_text(), re.DOTALL | re.MULTILINE)
+    blocks = re.findall(
+        r"^```sh\n(.*?)^```", (ROOT / "docs/guides/analysis-example.md").read_text(), re.DOTALL | re.MULTILINE
+    )
     programs = f'tablelog() {{ {shlex.join(TABLELOG)} "$@"; }}\npython() {{ {shlex.quote(sys.executable)} "$@"; }}\n'
     given = {"URL": server.url, "KEY": server.admin.credential, "NO_PROXY": "*"}
     ran = subprocess.run(

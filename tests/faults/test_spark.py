@@ -4,9 +4,9 @@ import pytest
 
 from tests.support.server import ok
 
-pyspark = pytest.importorskip("pyspark.sql", reason="Spark is opt-in: see docs/scale.md.")
+pyspark = pytest.importorskip("pyspark.sql", reason="Spark is opt-in: see docs/guides/scale.md.")
 
-# The same query stands in docs/scale.md.
+# The same query stands in docs/guides/scale.md.
 RATE = """
 SELECT count(*) AS seat_turns,
        count_if(array_contains(from_json(data, 'immune ARRAY<INT>').immune, seats.seat)) AS immune_seat_turns,

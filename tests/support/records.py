@@ -1,4 +1,4 @@
-"""Records read and forged from docs/record-format.md alone, with none of the product's code."""
+"""Records read and forged from docs/reference/record-format.md alone, with none of the product's code."""
 
 import json
 from hashlib import sha256

@@ -21,7 +21,7 @@ class Features(NamedTuple):
 
 
 class Evaluator(ABC, Generic[S]):
-    """One instance serves one game. docs/review.md explains the model and the search that read it."""
+    """One instance serves one game. docs/reference/review.md explains the model and the search that read it."""
 
     feature_names: ClassVar[tuple[str, ...]]
     weights: ClassVar[Mapping[str, Mapping[str, float]]]  # by stage and feature

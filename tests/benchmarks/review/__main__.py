@@ -1,4 +1,4 @@
-"""Fit and measure the review: `python -m tests.benchmarks.review --help`. docs/review.md has the figures."""
+"""Fit and measure the review: `python -m tests.benchmarks.review --help`. docs/reference/review.md has the figures."""
 
 from importlib import import_module
 from pathlib import Path

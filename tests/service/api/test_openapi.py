@@ -38,7 +38,7 @@ def test_every_code_that_a_test_or_the_manual_names_is_listed(document):
     named = set()
     for path in (ROOT / "tests").rglob("test_*.py"):
         named.update(re.findall(r'refused\(.*== \([45]\d\d, "(\w+)"\)', path.read_text()))
-    for row in re.findall(r"(?m)^\| [45]\d\d.*", (ROOT / "docs" / "api.md").read_text()):
+    for row in re.findall(r"(?m)^\| [45]\d\d.*", (ROOT / "docs/reference/api.md").read_text()):
         named.update(re.findall(r"`([a-z_]+)`", row))
     assert len(named) > 50
     assert named - set(document["components"]["schemas"]["ErrorCode"]["enum"]) == set()

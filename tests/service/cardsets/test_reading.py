@@ -284,7 +284,7 @@ def test_a_mangled_file_is_explained_or_else_reads_as_a_set_that_can_be_written_
 
 
 def test_the_manuals_three_examples_are_one_set_and_its_error_is_the_real_one():
-    page = (Path(__file__).parents[3] / "docs/card-sets.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs/guides/card-sets.md").read_text(encoding="utf-8")
     examples = dict(re.findall(r"```(toml|json|csv)\n(.*?)```", page, re.DOTALL))
     assert len({read_card_set(examples[form].encode()) for form in FORMATS[:3]}) == 1
     assert problem_of(examples["csv"].replace("draw 2", "draw 11")).detail in page

@@ -22,7 +22,9 @@ from tests.support.watching import eventually, is_running, log_lines, needs_proc
 
 
 def test_the_manual_lists_every_setting_with_its_default():
-    rows = dict(re.findall(r"(?m)^\| `TABLELOG_(\w+)` \| ([^|]*)\|", (ROOT / "docs/operations.md").read_text()))
+    rows = dict(
+        re.findall(r"(?m)^\| `TABLELOG_(\w+)` \| ([^|]*)\|", (ROOT / "docs/reference/operations.md").read_text())
+    )
     fields = msgspec.structs.fields(Settings)
     assert rows.keys() == {field.name.upper() for field in fields}
     for field in fields:

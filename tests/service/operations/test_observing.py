@@ -95,7 +95,7 @@ def test_open_streams_and_the_lakes_lag_are_gauged(server, app):
 
 
 def test_the_manual_lists_every_metric():
-    manual = (ROOT / "docs/operations.md").read_text()
+    manual = (ROOT / "docs/reference/operations.md").read_text()
     names = [f"`tablelog_{name}{'_total' * (kind == 'counter')}`" for name, (kind, _) in METRICS.items()]
     assert [name for name in names if name not in manual] == []
 
