@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from domain.match import commands, facts
 from domain.match.chance import Dealer
 from domain.match.commands import ControlCommand, Motion
-from domain.match.endings import call_time, referee_decision
+from domain.match.endings import adjust_score, call_time, leave_game, referee_decision
 from domain.match.events import Event, is_play
 from domain.match.match import Match, replay, void_versions
 from domain.match.play import advance
-from domain.match.results import adjust_result, check_result_stays, enter_result
+from domain.match.results import check_result_stays, enter_result
 from domain.match.step import Step
 from domain.refusal import Refusal
 
@@ -162,12 +162,7 @@ class ControlHandler:
         check_seat(self.match, target)
         if points == 0:
             raise Refusal("nothing_to_adjust", "An adjustment of 0 points changes nothing.")
-        if self.match.state.ended == "result_only":
-            adjust_result(self.match.rules, target, points, self.step)
-            return
-        self.step.emit(facts.ScoreAdjusted(target, points))
-        if self.match.status == "finished" and self.match.rules.won_on_points:
-            self.step.finish_on_points()
+        adjust_score(self.match.rules, target, points, self.step)
 
     def _check_can_leave(self, seat: int) -> None:
         check_not_over(self.match)
@@ -193,11 +188,7 @@ class ControlHandler:
         self._open(None, commands.ProposeForfeit(tuple(sorted(absent))), present)
 
     def _leave(self, seat: int, how: facts.Leaving) -> None:
-        self.step.emit(facts.SeatLeft(seat, how))
-        if self.match.rules.hidden_cards:
-            self.step.reach_hidden()  # its hidden cards may now be turned up
-        self.match.rules.leave(self.match.state, seat, self.step)
-        advance(self.step)
+        leave_game(self.match.rules, seat, how, self.step)
 
     def _propose(self, seat: int | None, motion: Motion) -> None:
         match = self.match

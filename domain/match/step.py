@@ -85,10 +85,10 @@ class Step:
             self.emit(TurnBegan(seat, self.state.turn + 1))
 
     def finish_on_points(self) -> None:
-        totals = self.state.totals(self.rules.seats)
-        seats = self.rules.seated(self.state)
-        best = max(totals[seat] for seat in seats)
-        self.emit(Finished(tuple(seat for seat in seats if totals[seat] == best)))
+        """The best total wins, among the sides that nobody has left."""
+        rule, state = self.rules.win_rule, self.state
+        seated = set(self.rules.seated(state)).intersection(rule.contenders(state.left))
+        self.emit(Finished(rule.leaders(state.totals(rule.seats), seated)))
 
 
 def find_in_pile(state: State, key: str, card: str) -> str:

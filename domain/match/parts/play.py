@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
 from msgspec import Struct
@@ -14,6 +15,7 @@ from domain.match.moves import Move
 from domain.match.state import State
 from domain.match.step import Step
 from domain.match.viewer import Viewer
+from domain.match.winning import Sides, WinRule, Wins
 from domain.refusal import Refusal
 
 S = TypeVar("S", bound=State)
@@ -37,6 +39,12 @@ class PlayPart(ABC, Generic[S]):
     out_of_turn: ClassVar[bool] = False  # seats outside `to_act` can have legal moves
     cooperative: ClassVar[bool] = False
     won_on_points: ClassVar[bool] = True  # so an adjusted score can change the winners
+    lowest_score_wins: ClassVar[bool] = False
+    # The seats that win and lose together, such as `((0, 2), (1, 3))`. Give each partner the side's score.
+    # Where they depend on the table or its options, set this in `__init__`.
+    partnerships: Sides = ()
+    ends_when_seat_leaves: ClassVar[bool] = False  # its side loses, and the rest are judged as when time is called
+    shared_deals: ClassVar[bool] = False  # one deal may be played at several tables, as in duplicate bridge
     removal_needs_consent: ClassVar[bool] = False  # so the seats that are present vote on a forfeit
     # By the code of its refusal, each rule that a real table can break and play on. It completes "The referee allowed".
     waivable: ClassVar[Mapping[str, str]] = {}
@@ -53,6 +61,12 @@ class PlayPart(ABC, Generic[S]):
         self.setup = setup
         self.seats = setup.seats
         self.card_set = card_set
+
+    @cached_property
+    def win_rule(self) -> WinRule:
+        """The declarations above, as what turns scores into winners."""
+        wins: Wins = "together" if self.cooperative else "low" if self.lowest_score_wins else "high"
+        return WinRule(self.seats, wins, self.partnerships, self.won_on_points)
 
     @classmethod
     def fill_options(cls, options: Any, seats: int, card_set: CardSet | None) -> Options:
@@ -89,12 +103,15 @@ class PlayPart(ABC, Generic[S]):
         Called after the start, a move, an outcome, a seat's leaving and a change of house rules.
         """
 
-    @abstractmethod
     def leave(self, state: S, seat: int, step: Step) -> None:
-        """`SeatLeft` has just been folded in, at any point of play. Go on without the seat, or finish."""
+        """`SeatLeft` has just been folded in, at any point of play. Go on without the seat, or finish.
+
+        Not called when the kernel ends the game: with `ends_when_seat_leaves`, or when one partnership is left whole.
+        """
+        raise NotImplementedError(f"{self.title} must implement `leave`, or set `ends_when_seat_leaves`.")
 
     def score_round_in_play(self, state: S, step: Step) -> None:
-        """Time has been called, at any point of play. Emit the round's scores as it lies; the kernel then finishes."""
+        """The game ends early, at any point of play: by called time or a seat leaving. Score the round as it lies."""
 
     @abstractmethod
     def to_act(self, state: S) -> list[int]:

@@ -42,4 +42,4 @@ class StatisticsPart(PlayPart[S]):
 
     def standing(self, state: S) -> list[int]:
         """How each seat is doing right now, higher being better: for charts and comebacks."""
-        return state.totals(self.seats)
+        return [round(merit) for merit in self.win_rule.merits(state.totals(self.seats))]

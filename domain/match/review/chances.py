@@ -11,6 +11,7 @@ import msgspec
 from domain.match.parts.review import Evaluator
 from domain.match.rules import Rules
 from domain.match.state import State
+from domain.match.winning import WinRule
 
 METHOD = 1  # raise it when a change of code would give another review with the same weights
 _MAX_STRENGTH = 30.0  # so that no position in play is called certain, and `exp` cannot overflow
@@ -26,9 +27,8 @@ def model_version(game: type[Rules[Any]]) -> str:
 
 
 def win_shares(rules: Rules[Any], state: State) -> list[float]:
-    """The statistics' `win` in a finished game: winners share 1, but each has all of it in a cooperative game."""
-    share = 1.0 if rules.cooperative else 1 / max(1, len(state.winners))
-    return [share if seat in state.winners else 0.0 for seat in range(rules.seats)]
+    """The statistics' `win` in a finished game: winning sides share 1, and each partner has all of a share."""
+    return rules.win_rule.shares(state.winners)
 
 
 def win_chances(rules: Rules[Any], state: State) -> list[float]:
@@ -37,6 +37,8 @@ def win_chances(rules: Rules[Any], state: State) -> list[float]:
         return win_shares(rules, state)
     evaluator = rules.review_evaluator
     strengths = _by_model(evaluator, state) if evaluator else _by_standing(rules, state)
+    if rules.partnerships:
+        return _side_chances(rules.win_rule, strengths, state.left)
     chances = [0.0] * rules.seats
     if strengths and rules.cooperative:
         together = 1 / (1 + exp(-max(-_MAX_STRENGTH, min(_MAX_STRENGTH, *strengths.values()))))
@@ -49,6 +51,19 @@ def win_chances(rules: Rules[Any], state: State) -> list[float]:
         total = sum(chances)
         chances = [each / total for each in chances]
     return chances
+
+
+def _side_chances(rule: WinRule, strengths: dict[int, float], left: list[int]) -> list[float]:
+    """A side's strength is the mean of its seats' rows, and each partner has the side's chance."""
+    rows = {
+        rule.side_of(seat): [strengths[each] for each in rule.side_of(seat) if each in strengths]
+        for seat in rule.contenders(left)
+    }
+    by_side = {side: sum(own) / len(own) for side, own in rows.items() if own}
+    best = max(by_side.values(), default=0.0)
+    odds = {side: exp(max(strength - best, -_MAX_STRENGTH)) for side, strength in by_side.items()}
+    total = sum(odds.values()) or 1.0
+    return [odds.get(rule.side_of(seat), 0.0) / total for seat in range(rule.seats)]
 
 
 def _by_model(evaluator: Evaluator[Any], state: State) -> dict[int, float]:
