@@ -1,30 +1,54 @@
-"""The games that tablelog plays. This is their only list: every layer finds a game's files by its name."""
+"""The games that this process can play. Finding them is I/O, so `projections/packages.py` hands them in."""
 
-from typing import Any
+from collections import UserDict
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from domain.domination.game import Domination
-from domain.domination.version1 import DominationVersion1
-from domain.immunity.game import Immunity
-from domain.immunomon.game import Immunomon
-from domain.immunomon.version1 import ImmunomonVersion1
-from domain.immunowars.game import ImmunoWars
-from domain.immunowars.version1 import ImmunoWarsVersion1
-from domain.match.rules import Rules
-
-_GAMES: list[type[Rules[Any]]] = [
-    Immunity,
-    Domination,
-    ImmunoWars,
-    Immunomon,
-]
-
-# Stored games go on under the rules that they began with, so a version is never taken out.
-_EARLIER_VERSIONS: tuple[type[Rules[Any]], ...] = (DominationVersion1, ImmunoWarsVersion1, ImmunomonVersion1)
-
-GAMES = {game.name: game for game in _GAMES}  # each at its newest version
+if TYPE_CHECKING:
+    from domain.match.rules import Rules
 
 
-def versions_of(game: type[Rules[Any]]) -> list[type[Rules[Any]]]:
+class InstalledGame(NamedTuple):
+    """One entry point of the group `tablelog.games`."""
+
+    name: str
+    package: str  # the distribution, as `pip` names it
+    package_version: str
+    versions: Sequence["type[Rules[Any]]"] = ()  # oldest first: stored games go on under the rules that they began with
+    failure: str | None = None  # why it cannot be played, in which case it has no versions
+
+
+class Registry(UserDict[str, "type[Rules[Any]]"]):
+    """Each playable game at its newest version, by name.
+
+    It is filled at its first use, so a game's package can import tablelog before tablelog imports the package.
+    """
+
+    find: Callable[[], Sequence[InstalledGame]] | None = None
+
+    def __init__(self) -> None:
+        pass
+
+    @cached_property
+    def installed(self) -> Sequence[InstalledGame]:
+        if self.find is None:
+            raise RuntimeError("No games have been looked for: `import tablelog` first.")
+        return self.find()
+
+    @cached_property
+    def playable(self) -> dict[str, InstalledGame]:
+        return {game.name: game for game in self.installed if game.versions}
+
+    @cached_property
+    def data(self) -> dict[str, "type[Rules[Any]]"]:  # type: ignore[override]
+        return {name: game.versions[-1] for name, game in self.playable.items()}
+
+
+GAMES = Registry()
+
+
+def versions_of(game: "type[Rules[Any]]") -> list["type[Rules[Any]]"]:
     """The classes of a game's rules, from its oldest version up to this one."""
-    earlier = [each for each in _EARLIER_VERSIONS if each.name == game.name and each.version < game.version]
-    return [*sorted(earlier, key=lambda each: each.version), game]
+    known = GAMES.playable[game.name].versions if game.name in GAMES.playable else ()
+    return [*(each for each in known if each.version < game.version), game]

@@ -14,6 +14,7 @@ COMMANDS = {
     "backup": "backup",
     "restore": "backup",
     "cards": "cards",
+    "games": "games",
     "rebuild": "rebuild",
     "export": "export",
     "sql": "query",

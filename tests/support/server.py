@@ -19,13 +19,20 @@ ROOT = Path(__file__).parents[2]
 TABLELOG = [sys.executable, "-m", "service.cli"]
 
 
-def environment(**settings):
-    """Ours, less any tablelog settings of the person who runs the tests, plus these (`port=0`)."""
+def environment(site=None, **settings):
+    """Ours, less any tablelog settings of the person who runs the tests, plus these (`port=0`).
+
+    `site` is a further folder of installed packages: see `packages.py`.
+    """
     kept = {k: v for k, v in os.environ.items() if not k.startswith("TABLELOG_") or k.startswith("TABLELOG_POSTGRES_")}
     given = {f"TABLELOG_{name.upper()}": str(value) for name, value in settings.items() if value is not None}
     if kept.pop("PYTHONDONTWRITEBYTECODE", None):  # compiling every module again would double the time of each start
         kept.setdefault("PYTHONPYCACHEPREFIX", str(ROOT / ".pytest_cache" / "bytecode"))
-    return kept | given | {"PYTHONPATH": str(ROOT)}
+    return kept | given | {"PYTHONPATH": _path(ROOT, site)}
+
+
+def _path(*folders):
+    return os.pathsep.join(str(folder) for folder in folders if folder)
 
 
 def tablelog(*arguments, **settings):
@@ -130,14 +137,14 @@ class Game:
 class Server:
     """With no `database_url` it runs its own Postgres. `output` is what it printed before its address."""
 
-    def __init__(self, database_url, data_dir, *arguments, command="serve", checkout=ROOT, **settings):
-        self.database_url, self.data_dir = database_url, data_dir
+    def __init__(self, database_url, data_dir, *arguments, command="serve", checkout=ROOT, site=None, **settings):
+        self.database_url, self.data_dir, self.site = database_url, data_dir, site
         settings = {"database_url": database_url, "data_dir": data_dir, "admin_key": ADMIN_KEY, "port": 0} | settings
         settings.setdefault("review_share", 0)  # or every game that a test finishes would be reviewed
         self._log = tempfile.TemporaryFile("w+")  # noqa: SIM115 (it lives as long as the server)
         self.process = subprocess.Popen(
             [*TABLELOG, command, *map(str, arguments)],
-            env=environment(**settings) | {"PYTHONPATH": str(checkout)},
+            env=environment(**settings) | {"PYTHONPATH": _path(checkout, site)},
             cwd=checkout,
             stdout=subprocess.PIPE,
             stderr=self._log,
@@ -165,7 +172,7 @@ class Server:
 
     def run(self, *arguments):
         """Run a command on this server's database and data folder."""
-        return tablelog(*arguments, database_url=self.database_url, data_dir=self.data_dir)
+        return tablelog(*arguments, database_url=self.database_url, data_dir=self.data_dir, site=self.site)
 
     def stop(self, how=signal.SIGTERM):
         self.http.close()

@@ -1,0 +1,90 @@
+"""Finds the installed games by their entry points. tablelog's own four are found like any other."""
+
+import inspect
+import re
+import sys
+from importlib import import_module
+from importlib.metadata import EntryPoint, entry_points
+from pkgutil import iter_modules
+from typing import TYPE_CHECKING, Any
+
+from domain.registry import InstalledGame
+
+if TYPE_CHECKING:
+    from domain.match.rules import Rules
+
+GROUP = "tablelog.games"
+OWN_PACKAGE = "tablelog"
+# Entry points have no order, but released lists and menus begin with these. The other games follow by name.
+_FIRST = ("immunity", "domination", "immunowars", "immunomon")
+_NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}")
+_REQUIRED = (
+    *("name", "title", "version", "min_seats", "max_seats", "max_turns", "gaining_draws"),
+    *("options_type", "state_type", "table_type", "move_types", "fact_types"),
+)
+
+
+class _Unusable(Exception):
+    """The message says why a game cannot be played."""
+
+
+def find_games() -> list[InstalledGame]:
+    entries = sorted(entry_points(group=GROUP), key=_order)
+    return [_load(entry, entries) for entry in entries]
+
+
+def _package(entry: EntryPoint) -> str:
+    assert entry.dist is not None
+    return entry.dist.name
+
+
+def _order(entry: EntryPoint) -> tuple[int, str, str]:
+    return _FIRST.index(entry.name) if entry.name in _FIRST else len(_FIRST), entry.name, _package(entry)
+
+
+def _load(entry: EntryPoint, entries: list[EntryPoint]) -> InstalledGame:
+    assert entry.dist is not None
+    found = InstalledGame(entry.name, entry.dist.name, entry.dist.version)
+    try:
+        _check_name(entry, entries)
+        game = _checked(entry.load(), entry)
+        return found._replace(versions=(*_earlier_versions(game), game))
+    except _Unusable as error:
+        return found._replace(failure=str(error))
+    except (Exception, SystemExit) as error:
+        return found._replace(failure=f"Loading {entry.value} raised {type(error).__name__}: {error}")
+
+
+def _check_name(entry: EntryPoint, entries: list[EntryPoint]) -> None:
+    """Of two outside packages with one name neither is used, as either could misjudge the other's stored games."""
+    if not _NAME.fullmatch(entry.name):
+        raise _Unusable("A game's name is a small letter and up to 31 more small letters, digits, `-` or `_`.")
+    rivals = [_package(other) for other in entries if other.name == entry.name and other is not entry]
+    if rivals and _package(entry) != OWN_PACKAGE:
+        raise _Unusable(f"The name {entry.name} is also taken by the package {rivals[0]}.")
+
+
+def _checked(game: Any, entry: EntryPoint) -> "type[Rules[Any]]":
+    from domain.match.rules import Rules
+
+    if not (inspect.isclass(game) and issubclass(game, Rules)):
+        raise _Unusable(f"{entry.value} is not a subclass of tablelog.game.Rules.")
+    if missing := [*(name for name in _REQUIRED if not hasattr(game, name)), *sorted(game.__abstractmethods__)]:
+        raise _Unusable(f"{entry.value} lacks {', '.join(missing)}.")
+    if game.name != entry.name:
+        raise _Unusable(f"The entry point is named {entry.name}, but the `name` of {entry.value} is {game.name}.")
+    return game
+
+
+def _earlier_versions(game: "type[Rules[Any]]") -> list["type[Rules[Any]]"]:
+    """The subclasses with a lower `version`, in the modules `version1`, `version2`… of the game's package."""
+    package = sys.modules[game.__module__].__package__
+    modules = iter_modules(sys.modules[package].__path__) if package else ()
+    earlier = {
+        each.version: each
+        for module in modules
+        if re.fullmatch(r"version\d+", module.name)
+        for each in vars(import_module(f"{package}.{module.name}")).values()
+        if inspect.isclass(each) and issubclass(each, game) and each.version < game.version
+    }
+    return [earlier[version] for version in sorted(earlier)]

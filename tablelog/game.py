@@ -1,0 +1,101 @@
+"""All that a game's package needs from tablelog. Later releases keep these names working."""
+
+from domain import standard_cards
+from domain.cardsets.base import Card, CardSet, Data, Slug, Title, card_problem, plain_name
+from domain.cardsets.description import CardDescription, CardRule, sentence, unslugged
+from domain.cardsets.effects import Amount, Count, Damage, Discard, Draw, Effect, Heal
+from domain.match.chance import CardRequest, ChanceRequest, DieRequest, pile_owner
+from domain.match.commands import Setup
+from domain.match.facts import (
+    Drawn,
+    Fact,
+    Finished,
+    Named,
+    Rolled,
+    RoundScored,
+    SeatLeft,
+    Shuffled,
+    Taken,
+    TurnBegan,
+    Waived,
+)
+from domain.match.moves import UNNAMED, CardMove, CardName, Move, SeatNumber
+from domain.match.narration import counted, listed
+from domain.match.option_words import options_in_words
+from domain.match.parts.bots import BotPart, RandomSource, best_move
+from domain.match.parts.play import Options, PlayPart
+from domain.match.parts.review import Evaluator, Features, ReviewPart
+from domain.match.parts.statistics import StatisticsPart
+from domain.match.parts.wording import ScorePart, WordingPart
+from domain.match.rules import Rules
+from domain.match.state import Pile, State, card_of, instance_of, instances
+from domain.match.step import Step, find_in_pile
+from domain.match.viewer import Viewer
+from domain.refusal import Refusal
+
+__all__ = [
+    "UNNAMED",
+    "Amount",
+    "BotPart",
+    "Card",
+    "CardDescription",
+    "CardMove",
+    "CardName",
+    "CardRequest",
+    "CardRule",
+    "CardSet",
+    "ChanceRequest",
+    "Count",
+    "Damage",
+    "Data",
+    "DieRequest",
+    "Discard",
+    "Draw",
+    "Drawn",
+    "Effect",
+    "Evaluator",
+    "Fact",
+    "Features",
+    "Finished",
+    "Heal",
+    "Move",
+    "Named",
+    "Options",
+    "Pile",
+    "PlayPart",
+    "RandomSource",
+    "Refusal",
+    "ReviewPart",
+    "Rolled",
+    "RoundScored",
+    "Rules",
+    "ScorePart",
+    "SeatLeft",
+    "SeatNumber",
+    "Setup",
+    "Shuffled",
+    "Slug",
+    "State",
+    "StatisticsPart",
+    "Step",
+    "Taken",
+    "Title",
+    "TurnBegan",
+    "Viewer",
+    "Waived",
+    "WordingPart",
+    "best_move",
+    "card_of",
+    "card_problem",
+    "counted",
+    "find_in_pile",
+    "instance_of",
+    "instances",
+    "listed",
+    "options_in_words",
+    "pile_owner",
+    "plain_name",
+    "sentence",
+    "standard_cards",
+    "unslugged",
+]
