@@ -5,7 +5,7 @@ import msgspec
 
 from domain.match.chain import event_salt, inner_digest
 from domain.match.chance import SeededDealer
-from domain.match.events import canonical, codec_for, is_play
+from domain.match.events import codec_for, is_play
 from domain.match.facts import Reseeded
 from domain.match.match import replay
 from domain.match.rules import Rules
@@ -24,7 +24,8 @@ def record_lines(
     signed_receipt: str | None = None,
 ) -> Iterator[bytes]:
     """The record as that seat, or with None a spectator, may see it. A game that is over is given whole."""
-    events = [codec_for(type(rules)).event.decode(entry.body) for entry in entries]
+    codec = codec_for(type(rules))
+    events = [codec.event.decode(entry.body) for entry in entries]
     match = replay(rules, events)
     viewer = Viewer(seat, match.over)
     epoch = 0
@@ -34,7 +35,7 @@ def record_lines(
         envelope = Envelope(entry.hash.hex(), undone=event.version in match.proceedings.void, texts=entry.texts)
         # Seal every event of play. Sealing only those with a secret would show which ones have a hidden card.
         if rules.hidden_cards and not match.over and (event.type == "move" or is_play(event.facts)):
-            body, envelope.digest = canonical(seen_event(rules, event, viewer)), inner_digest(salt, entry.body).hex()
+            body, envelope.digest = codec.encode(seen_event(rules, event, viewer)), inner_digest(salt, entry.body).hex()
         else:
             body, envelope.salt = entry.body, salt.hex()
         if event.version == 1:

@@ -22,6 +22,7 @@ from domain.match.facts import (
     Taken,
     TurnBegan,
     Voided,
+    Waived,
 )
 from domain.match.match import Match, rewinds, void_versions
 from domain.match.results import standing
@@ -105,7 +106,8 @@ class GameRows:
             apart = KEPT_APART[sort]
             return {apart["games"]: [self._game_row()], apart["seats"]: self._seat_rows()}
         game, traits = self._stored.number, self._draws.traits
-        exits = {"seat_left", *self.match.rules.eliminating_facts}
+        eliminating = self.match.rules.eliminating_facts
+        exits = [row for row in self._fact_rows if type(row.data) is SeatLeft or row.type in eliminating]
         return {
             "games": [self._game_row()],
             "seats": self._seat_rows(),
@@ -115,7 +117,7 @@ class GameRows:
             "draws": self._draws.rows,
             "undrawn": self._draws.undrawn,
             "plays": [PlayRow(game, seat, *traits[card]) for seat, card in self._played],
-            "exits": [ExitRow(game, row.seat, row.version, row.step) for row in self._fact_rows if row.type in exits],
+            "exits": [ExitRow(game, row.seat, row.version, row.step) for row in exits],
         }
 
     def _fold(self) -> None:
@@ -243,7 +245,7 @@ class GameRows:
             ended=state.ended,
             lineup="+".join(sorted({bot or "people" for bot in setup.bots or (None,)})),
             refereed_at=refereed_at(self._events),
-            waivers=len({row.version for row in self._fact_rows if row.type == "waived"}),
+            waivers=len({row.version for row in self._fact_rows if type(row.data) is Waived}),
         )
 
     def _seat_rows(self) -> list[SeatRow]:

@@ -13,7 +13,6 @@ from service.files.times import DateOrder
 from service.files.workbook import Workbook
 from service.games.commands.creation import NewGame
 from service.games.commands.moves import MoveBody
-from service.sheets.endings import REFEREES_TYPES
 from service.sheets.heading import Heading, Labelled, game_fields, read_labels, skip_row
 from service.sheets.sheet import Report, Result, Sheet, at_row
 from service.sheets.times import SheetTimes
@@ -113,7 +112,7 @@ class _RowReader:
         if self._seat in cells:
             body["seat"] = cells.pop(self._seat)
         tag = cells.pop(self._type, "")
-        if heading(tag) not in REFEREES_TYPES and cells.pop("reason", ""):
+        if heading(tag) not in self._typist.referees_types and cells.pop("reason", ""):
             self.skipped_reasons = True
         return self._typist.body(body | {"move": cells | {"type": tag}})
 

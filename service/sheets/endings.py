@@ -4,7 +4,9 @@ from typing import Any
 
 from domain import strict_json
 from domain.match import commands
+from domain.match.events import tag_of
 from domain.match.moves import Command
+from domain.match.rules import Rules
 from service.games.commands.draft import Draft
 from service.games.commands.moves import MoveBody, written_time
 from service.problems import bad_field
@@ -24,11 +26,18 @@ class VoidRow(Command, tag="void", frozen=True):
 
 
 REFEREES_ROWS = (ForfeitRow, FinishRow, VoidRow)
-REFEREES_TYPES = tuple(row.__struct_config__.tag for row in REFEREES_ROWS)
 
 
-def add_referees_row(draft: Draft, actor: str, body: MoveBody[Any]) -> None:
-    kind, given = body.move["type"], body.move.get("reason") or body.waiver
+def kernel_rows(game: type[Rules[Any]]) -> dict[str, type[Command]]:
+    """The rows that are no moves, by their `type`. One whose tag is a move of this game takes a prefix."""
+    moves = set(map(tag_of, game.move_types))
+    return {
+        ("tablelog_" if tag_of(row) in moves else "") + tag_of(row): row for row in (commands.Resign, *REFEREES_ROWS)
+    }
+
+
+def add_referees_row(draft: Draft, actor: str, row: type[Command], body: MoveBody[Any]) -> None:
+    kind, given = tag_of(row), body.move.get("reason") or body.waiver
     if given is None:
         raise bad_field("reason", f"a row of type {kind} must say why, in a column `reason`")
     texts = {"reason": strict_json.convert(given, Reason, within="reason")}

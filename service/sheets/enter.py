@@ -13,7 +13,7 @@ from service.games.commands.draft import Draft
 from service.games.commands.handler import check_version
 from service.games.commands.moves import add_move, typed_move
 from service.problems import bad_field
-from service.sheets.endings import REFEREES_TYPES, add_referees_row, consent_to_forfeits
+from service.sheets.endings import REFEREES_ROWS, ForfeitRow, add_referees_row, consent_to_forfeits, kernel_rows
 from service.sheets.sheet import Result, Sheet, at_row
 
 
@@ -23,18 +23,19 @@ def enter_sheet(sheet: Sheet, card_set: CardSet | None, game_id: str, app: str, 
     draft = open_game(sheet.game, card_set, game_id=game_id, app=app, actor=actor, secret=os.urandom(32))
     assert draft.side_writes.game is not None
     draft.side_writes.game.imported = True
-    kinds = [body.move["type"] for _, body in sheet.moves]
+    rows = kernel_rows(type(draft.match.rules))
+    kinds = [rows.get(body.move["type"]) for _, body in sheet.moves]
     for (row, body), kind, following in zip_longest(sheet.moves, kinds, kinds[1:]):
         with at_row(row):
             if row == sheet.moves[-1][0]:  # a game is dated by the move that ends it
                 body = replace(body, played_at=sheet.ended_at())
             check_version(draft.match.version, body.expected_version)
-            if kind in REFEREES_TYPES:
-                add_referees_row(draft, actor, body)
-                if following != "forfeit":  # absent seats do not vote on each other
+            if kind in REFEREES_ROWS:
+                add_referees_row(draft, actor, kind, body)
+                if following is not ForfeitRow:  # absent seats do not vote on each other
                     consent_to_forfeits(draft, actor, body)
                 continue
-            resigns = kind == "resign"
+            resigns = kind is Resign
             if resigns and body.seat is None:
                 raise bad_field("seat", "say who resigns")
             add_move(draft, actor, body.seat, Resign() if resigns else typed_move(draft.game, body), body)

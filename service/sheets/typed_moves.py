@@ -7,8 +7,8 @@ import msgspec
 from msgspec import inspect
 
 from domain import strict_json
-from domain.match.commands import Resign
-from domain.match.moves import Reveal, Roll
+from domain.match.events import tag_of
+from domain.match.moves import Command, Reveal, Roll
 from domain.opening import game_named
 from domain.strict_json import Malformed
 from service.files.names import clean_name
@@ -16,7 +16,7 @@ from service.files.spreadsheet import folded, heading, read_truth, read_whole_nu
 from service.games.commands.creation import NewGame
 from service.games.commands.moves import MoveBody
 from service.games.queries.known_players import without_id
-from service.sheets.endings import REFEREES_ROWS
+from service.sheets.endings import REFEREES_ROWS, kernel_rows
 from service.sheets.times import SheetTimes
 
 Numbers = Literal["seats", "players"]
@@ -31,10 +31,14 @@ class MoveReader:
         self._short_names = [folded(clean_name(without_id(name))) for name in names]
         self._numbers, self._times = numbers, times
         self._moves: dict[str, dict[str, inspect.Type]] = {}
-        for move in (*game_named(wanted.game).move_types, Reveal, Roll, Resign, *REFEREES_ROWS):
+        game = game_named(wanted.game)
+        moves: tuple[type[Command], ...] = (*game.move_types, Reveal, Roll)
+        kinds = {tag_of(move): move for move in moves} | kernel_rows(game)
+        self.referees_types = {tag for tag, kind in kinds.items() if kind in REFEREES_ROWS}
+        for tag, move in kinds.items():
             shape = inspect.type_info(move)
             assert isinstance(shape, inspect.StructType)
-            self._moves[str(shape.tag)] = {field.encode_name: field.type for field in shape.fields}
+            self._moves[tag] = {field.encode_name: field.type for field in shape.fields}
         self.field_names = {name for fields in self._moves.values() for name in fields}
 
     def body(self, typed: dict[str, Any]) -> MoveBody[Any]:

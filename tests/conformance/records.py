@@ -5,7 +5,7 @@ from hashlib import sha256
 from msgspec.structs import replace
 
 from domain.match.chain import GENESIS, event_salt, inner_digest, link, text_digest
-from domain.match.events import canonical
+from domain.match.events import codec_for
 from domain.match.facts import Reseeded
 from domain.match.waivers import waived_codes
 from domain.record.export import record_lines
@@ -25,7 +25,7 @@ def record_of(game, seat=None):
             texts["reason"] = Text("The table played on.", "0" * 32)
         digests = {field: text_digest(bytes.fromhex(text.salt), text.text) for field, text in texts.items()}
         epoch += any(isinstance(fact, Reseeded) for fact in event.facts)
-        body = canonical(replace(event, text_digests=digests or None))
+        body = codec_for(type(game.rules)).encode(replace(event, text_digests=digests or None))
         previous = link(previous, inner_digest(event_salt(game.dealer.seed(epoch), event.version), body))
         entries.append(Entry(event.version, body, previous, texts))
     return list(record_lines(game.rules, entries, game.dealer, seat))

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from domain.match.chance import SeededDealer
 from domain.match.commands import Undo
-from domain.match.events import canonical, codec_for
+from domain.match.events import codec_for
 from domain.match.match import Match, replay
 from tests.conformance.playthroughs import (
     Playthrough,
@@ -22,10 +22,10 @@ def test_replay_of_the_stored_bytes_equals_the_live_state(game, way):
     for whole in both_bots(game, way):
         again = Match(game(whole.rules.setup, whole.rules.card_set))
         for event in whole.events:
-            body = canonical(event)
+            body = codec_for(game).encode(event)
             stored = codec_for(game).event.decode(body)
             assert stored == event
-            assert canonical(stored) == body
+            assert codec_for(game).encode(stored) == body
             again.apply(stored)
             assert again.state == whole.at(event.version).state, f"version {event.version}: {event.move}"
         assert replay(whole.rules, whole.events).state == whole.state

@@ -10,7 +10,7 @@ import msgspec
 from domain.match.awaited import Awaited, awaited
 from domain.match.chain import event_salt, inner_digest, link, text_digest
 from domain.match.decide import decide
-from domain.match.events import Event, EventOf, canonical, event_type
+from domain.match.events import Event, EventOf, codec_for, event_type
 from domain.match.match import rewinds
 from domain.match.moves import Command
 from domain.refusal import Refusal
@@ -111,7 +111,7 @@ class Draft:
             replays,
             digests,
         )
-        body = canonical(event)
+        body = codec_for(type(match.rules)).encode(event)
         previous = self.hashes[-1] if self.hashes else self.game.head
         event_hash = link(previous, inner_digest(event_salt(dealer.seed(match.epoch), version), body))
         self.take(event, body, event_hash, awaited(match))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from domain.match.events import Event, canonical
+from domain.match.events import Event, codec_for
 from domain.match.match import Match, replay
 from domain.match.rules import Rules
 from domain.match.views import view
@@ -205,7 +205,7 @@ def _as_first_answered(
     """The match after a command whose `count` events end the history, those events, and its report."""
     before, events = history[:-count], history[-count:]
     report = handler.report(rules, before, events) if handler else None
-    return replay(rules, history), PackedEvents(type(rules), list(map(canonical, events))), report
+    return replay(rules, history), PackedEvents(type(rules), list(map(codec_for(type(rules)).encode, events))), report
 
 
 def _result(

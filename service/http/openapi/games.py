@@ -1,10 +1,11 @@
 """The schemas that depend on the game: its moves, facts, table and options."""
 
 import copy
-from functools import partial
+import re
+from functools import cache, partial
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, defstruct
 
 from domain.match.events import codec_for
 from domain.match.rules import Rules
@@ -17,17 +18,28 @@ class AnyMove(Struct):
     """A move of any game, such as one of a view's `legal_moves`."""
 
 
+@cache
+def _stand_in(game: type[Rules[Any]], part: str) -> type[Struct]:
+    """For a union in which the game and the kernel share a tag, which msgspec cannot describe."""
+    return defstruct(re.sub(r"\W", "", game.title) + part, [], module=game.__module__)
+
+
 def parts_of(game: type[Rules[Any]]) -> dict[str, Any]:
     """The types that a `PerGame` can name."""
     codec = codec_for(game)
     view: Any = ViewOf
     return {
         "move": codec.move_type,
-        "command": codec.command_type,
-        "fact": codec.fact_type,
+        "command": _stand_in(game, "Command") if codec.shadowed_commands else codec.command_type,
+        "fact": _stand_in(game, "Fact") if codec.shadowed_facts else codec.fact_type,
         "table": game.table_type,
         "view": view[codec.move_type, game.table_type],
     }
+
+
+def _fill_union(members: list[Schema], schema: Schema) -> None:
+    del schema["type"], schema["properties"], schema["required"]
+    schema |= any_of(members)
 
 
 class GameSchemas:
@@ -36,13 +48,17 @@ class GameSchemas:
     def __init__(self, schemas: Schemas) -> None:
         self._options = {game: schemas.of(game.options_type, sent=True) for game in GAMES.values()}
         self._moves = [schemas.of(parts_of(game)["move"], sent=True) for game in GAMES.values()]
-        schemas.edit(AnyMove, self._fill_any_move)
+        schemas.edit(AnyMove, partial(_fill_union, self._moves))
         for game in GAMES.values():
             schemas.edit(parts_of(game)["view"], partial(self._narrow_view, game))
-
-    def _fill_any_move(self, schema: Schema) -> None:
-        del schema["type"], schema["properties"], schema["required"]
-        schema |= any_of(self._moves)
+            codec = codec_for(game)
+            for part, union, shadowed in (
+                ("Command", codec.command_type, codec.shadowed_commands),
+                ("Fact", codec.fact_type, codec.shadowed_facts),
+            ):
+                if shadowed:
+                    members = [schemas.of(each) for each in (union, *shadowed)]
+                    schemas.edit(_stand_in(game, part), partial(_fill_union, members))
 
     def _narrow_view(self, game: type[Rules[Any]], schema: Schema) -> None:
         """A constant `game` lets a client tell the views apart, and so know the type of `table`."""
