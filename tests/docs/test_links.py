@@ -24,5 +24,7 @@ def test_every_link_leads_somewhere(page):
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
 
 
-def test_the_readme_lists_every_page():
-    assert set(PAGES[1:]) <= {ROOT / path for path, _ in links(PAGES[0])}
+def test_the_index_lists_every_page():
+    index = ROOT / "docs/README.md"
+    pages = {page for page in PAGES[1:] if page != index and "examples" not in page.parts}
+    assert pages <= {(index.parent / path).resolve() for path, _ in links(index)}

@@ -13,7 +13,13 @@ from tests.support.server import ROOT, TABLELOG, environment
 @pytest.mark.skipif(not shutil.which("curl"), reason="the pages use curl")
 @pytest.mark.parametrize(
     "page",
-    ["README.md#A first game", "docs/guides/disputes.md", "docs/guides/score-sheets.md", "docs/guides/club-night.md"],
+    [
+        "README.md#A first game",
+        "docs/tutorial.md",
+        "docs/guides/disputes.md",
+        "docs/guides/score-sheets.md",
+        "docs/guides/club-night.md",
+    ],
 )
 def test_the_commands_print_what_the_page_shows(server, app, tmp_path, page):
     path, _, section = page.partition("#")
