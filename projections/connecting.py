@@ -7,7 +7,7 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
 
-import sql
+from projections import sql
 
 PIN_SETTINGS = "operations/pin_settings"
 

@@ -14,9 +14,9 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-import sql
 from domain.match.events import Event
 from domain.match.match import Match, rewinds
+from projections import sql
 from projections.lake import manifest as manifests
 from projections.lake import projector
 from projections.lake.folder import Folder
@@ -72,7 +72,7 @@ def rebuild(
             building.enter_context(storage.building(manifest.lake))
         home = building.enter_context(storage.home(manifest.lake))
         connection.execute(sql.read("lake/rebuild_clear"))
-        connection.execute("DELETE FROM snapshots s WHERE NOT EXISTS (SELECT FROM games WHERE id = s.game)")
+        connection.execute(sql.read("lake/drop_orphan_snapshots"))
         # Whatever changes from here on is past this checkpoint, so the new lake catches up with it afterwards.
         manifest = replace(manifest, checkpoint=projector.log_head(connection)[1])
         work = batches(_every_game(connection), projector.FULL_SEGMENT_EVENTS)
@@ -159,7 +159,7 @@ def _store(connection: Connection, made: list[_RebuiltGame]) -> dict[str, int]:
     whole = {"made": msgspec.json.encode(made).decode()}
     brief = {"made": msgspec.json.encode([replace(each, snapshot=None) for each in made]).decode()}
     with connection.transaction():
-        connection.execute("SELECT take_append_lock()")
+        connection.execute(sql.read("log/take_append_lock"))
         connection.execute(sql.read("lake/rebuild_summaries"), brief)
         connection.execute(sql.read("lake/rebuild_snapshots"), whole)
         return dict(connection.execute(sql.read("lake/rebuild_unchanged"), brief).fetchall())

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-import sql
 from domain.match.review.chances import model_version
 from domain.match.review.game import review_game
 from domain.registry import GAMES, versions_of
+from projections import sql
 from projections.history import decode_events, stored_rules
 from projections.lake.source import Connection
 
@@ -19,7 +19,7 @@ GAMES_IN_FLIGHT = 32
 
 
 class MadeReview(NamedTuple):
-    """The parameters of `sql/reviews/store.sql`, but for the game."""
+    """The parameters of the statement `reviews/store`, but for the game."""
 
     version: int
     hash: bytes
@@ -32,7 +32,7 @@ class MadeReview(NamedTuple):
 
 
 def make_review(bodies: bytes, card_set_document: str | None, version: int, last_hash: bytes) -> MadeReview | None:
-    """A task for any executor: it reads no database. Its arguments are a row of `sql/reviews/source.sql`.
+    """A task for any executor: it reads no database. Its arguments are a row of `reviews/source`.
 
     None if the events cannot be read.
     """
@@ -64,7 +64,7 @@ def stored_model(game: str) -> str:
 
 
 def current_models() -> dict[str, Any]:
-    """The parameters of `sql/reviews/next.sql`."""
+    """The parameters of the statement `reviews/next`."""
     return {"kinds": list(GAMES), "models": list(map(stored_model, GAMES))}
 
 
@@ -73,7 +73,7 @@ def queue_again(connection: Connection) -> int:
     after, waiting = 0, 0
     while after is not None:
         with connection.transaction():
-            connection.execute("SELECT take_append_lock()")
+            connection.execute(sql.read("log/take_append_lock"))
             page = {"after": after, "limit": _GAMES_PER_COMMIT}
             [(after, queued)] = connection.execute(sql.read("reviews/rebuild"), page).fetchall()
         waiting += queued
@@ -98,6 +98,6 @@ def review_waiting(
 
 
 def _waiting(connection: Connection, count: int) -> Iterator[list[dict[str, Any]]]:
-    found = connection.execute("SELECT game::text, version FROM reviews WHERE model = '' ORDER BY queued").fetchall()
+    found = connection.execute(sql.read("reviews/queued")).fetchall()
     for start in range(0, len(found), count):
         yield [{"game": game, "version": version} for game, version in found[start : start + count]]

@@ -31,6 +31,7 @@ def test_it_works_beside_a_foreign_sql_package(start_server, tmp_path, monkeypat
         "domain",
         "projections",
         "service",
+        "tablelog",
     }
     subprocess.run([UV, "pip", "install", "-q", "-p", sys.executable, "--no-deps", "--target", site, wheel], check=True)
     (site / "sql").mkdir()

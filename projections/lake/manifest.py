@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-import sql
+from projections import sql
 from projections.lake.folder import Folder, LakeUnavailable
 from projections.lake.source import Connection
 from projections.lake.tables import lake_format
@@ -52,11 +52,8 @@ def create(connection: Connection) -> Manifest:
     """A new, empty lake. The caller holds the folder's write lock."""
     lake = str(uuid.uuid4())
     # Drop the manifests of servers that are gone. If one was only idle, it builds its lake again.
-    connection.execute(
-        "DELETE FROM lakes WHERE written_at < now() - interval '30 days'"
-        " AND checkpoint < (SELECT max(changed) FROM summaries)"
-    )
-    connection.execute("INSERT INTO lakes (id, format) VALUES (%s, %s)", (lake, lake_format()))
+    connection.execute(sql.read("lake/forget_stale"))
+    connection.execute(sql.read("lake/add"), (lake, lake_format()))
     return Manifest(lake)
 
 
@@ -104,13 +101,11 @@ def commit(
         if connection.execute(sql.read("lake/commit"), given).rowcount != 1:
             raise LakeUnavailable("Another process has changed the lake's manifest.")
         if dropped:
-            connection.execute("DELETE FROM lake_games WHERE lake = %s AND game = ANY(%s::uuid[])", (lake, [*dropped]))
+            connection.execute(sql.read("lake/drop_games"), (lake, [*dropped]))
         if locations:
             given = {"lake": lake, "locations": msgspec.json.encode(locations).decode()}
             connection.execute(sql.read("lake/place_games"), given)
         if merged:
             old, new = merged
-            connection.execute(
-                "UPDATE lake_games SET segment = %s WHERE lake = %s AND segment = ANY(%s)", (new, lake, [*old])
-            )
+            connection.execute(sql.read("lake/move_games"), (new, lake, [*old]))
     return replace(manifest, revision=manifest.revision + 1)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-import sql
+from projections import sql
 from projections.lake import manifest as manifests
 from projections.lake.folder import Folder, LakeDamaged
 from projections.lake.homes import Home
@@ -49,7 +49,7 @@ def catch_up(connection: Connection, folder: Folder, *, purge: bool = False) -> 
             with storage.home(manifest.lake) as home:
                 manifest = advance(connection, home, manifest, purge=purge)
         except LakeDamaged:
-            connection.execute("DELETE FROM lakes WHERE id = %s", (manifest.lake,))
+            connection.execute(sql.read("lake/forget"), (manifest.lake,))
             raise
         return storage.sweep(manifest)[1] and not any(segment.tombstones for segment in manifest.segments)
 
@@ -76,9 +76,7 @@ def advance(connection: Connection, home: Home, manifest: Manifest, *, purge: bo
 
 def log_head(connection: Connection) -> tuple[datetime, int]:
     """Positions commit in order, so nothing at or below this one is still to come."""
-    [(now, position)] = connection.execute(
-        "SELECT now(), coalesce(max(changed), 0) FROM summaries WHERE changed <= (SELECT last_value FROM positions)"
-    ).fetchall()
+    [(now, position)] = connection.execute(sql.read("lake/last_change")).fetchall()
     return now, position
 
 

@@ -10,7 +10,7 @@ from typing import Self
 
 import duckdb
 
-import sql
+from projections import sql
 from projections.lake import tables
 from projections.lake.caps import Caps, PastCap
 from projections.lake.duck import Duck, live_rows, no_rows, open_duck

@@ -5,10 +5,9 @@ from typing import Any, NamedTuple
 
 import psycopg
 
-import sql
 from domain.match.events import Event, codec_for
 from domain.match.rules import Rules
-from projections import connecting
+from projections import connecting, sql
 from projections.history import stored_rules
 
 Connection = psycopg.Connection[tuple[Any, ...]]

@@ -7,7 +7,7 @@ from hashlib import sha256
 
 import psycopg
 
-import sql
+from projections import sql
 from projections.lake import manifest as manifests
 from projections.lake.bucket import Bucket
 from projections.lake.copies import Cache
@@ -71,7 +71,7 @@ class Storage:
         for lake in self._folder.lakes():
             if lake != keep:
                 if self._folder.remove_lake(lake):
-                    self._connection.execute("DELETE FROM lakes WHERE id = %s", (lake,))
+                    self._connection.execute(sql.read("lake/forget"), (lake,))
                 else:
                     clean = False
         self._folder.sweep_scratch()
@@ -107,8 +107,8 @@ class SharedStorage(Storage):
 
     def make_current(self, lake: str) -> None:
         with self._connection.transaction():
-            self._connection.execute("DELETE FROM lakes WHERE url = %s", (self._shared.url,))
-            named = self._connection.execute("UPDATE lakes SET url = %s WHERE id = %s", (self._shared.url, lake))
+            self._connection.execute(sql.read("lake/forget_by_url"), (self._shared.url,))
+            named = self._connection.execute(sql.read("lake/set_url"), (self._shared.url, lake))
             if not named.rowcount:
                 raise LakeUnavailable("The new lake was swept away, since its builder lost its hold on the database.")
 
@@ -133,8 +133,8 @@ class SharedStorage(Storage):
         """True if it has no manifest any more, so that nobody can commit to it."""
         with self._locked(lake) as held:
             if held:
-                self._connection.execute("DELETE FROM lakes WHERE id = %s AND url IS NULL", (lake,))
-        return not self._connection.execute("SELECT FROM lakes WHERE id = %s", (lake,)).rowcount
+                self._connection.execute(sql.read("lake/forget_local"), (lake,))
+        return not self._connection.execute(sql.read("lake/find"), (lake,)).rowcount
 
     @contextmanager
     def _locked(self, name: str, wait_s: float = 0.0) -> Iterator[bool]:
@@ -144,7 +144,7 @@ class SharedStorage(Storage):
         with closing(connect(self._shared.database_url)) as holder:
             while True:
                 holder.execute("BEGIN ISOLATION LEVEL READ COMMITTED")
-                [(held,)] = holder.execute("SELECT pg_try_advisory_xact_lock(%s)", (key,)).fetchall()
+                [(held,)] = holder.execute(sql.read("lake/try_lock"), (key,)).fetchall()
                 if held or time.monotonic() >= deadline:
                     break
                 holder.execute("ROLLBACK")

@@ -2,13 +2,12 @@
 
 from functools import cache
 from hashlib import sha256
-from importlib.resources import files
 from typing import Annotated, Any, get_args, get_type_hints
 
 from msgspec import Struct
 
-import sql
 from domain.registry import GAMES
+from projections import sql
 
 # Raise it when the same games would give other rows. Every lake then rebuilds itself.
 FORMAT = 1
@@ -224,7 +223,7 @@ def derived(kind: str | None = None) -> dict[str, str]:
 
     Each is a file in sql/lake/derived with a `game` column. One whose name begins with a game's is for that game alone.
     """
-    names = sorted(entry.name.removesuffix(".sql") for entry in files(sql).joinpath("lake", "derived").iterdir())
+    names = sorted(file.stem for file in sql.FOLDER.glob("lake/derived/*.sql"))
     others = tuple(f"{other}_" for other in GAMES if kind not in (None, other))
     return {name: sql.read(f"lake/derived/{name}") for name in names if not name.startswith(others)}
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import sql
+from projections import sql
 from projections.lake.caps import Caps
 from projections.lake.duck import open_duck
 from projections.lake.folder import Folder

@@ -9,6 +9,7 @@ import polars as pl
 from msgspec.structs import replace
 
 from domain.match.state import Ended
+from projections import sql
 from projections.lake import tables
 from projections.lake.cards import RULESETS, Ruleset
 from projections.lake.parts import Frames, Part, Runner, split
@@ -94,9 +95,7 @@ def _later_copies(games: pl.DataFrame) -> pl.DataFrame:
 
 def _unreadable(connection: Connection, lake: str, question: Question) -> int:
     [(count,)] = connection.execute(
-        "SELECT count(*) FROM lake_games l JOIN summaries s USING (game)"
-        " WHERE lake = %(lake)s AND segment IS NULL AND kind = %(kind)s"
-        " AND (%(app)s::uuid IS NULL OR app = %(app)s::uuid)",
+        sql.read("lake/count_unreadable"),
         {"lake": lake, "kind": question.game, "app": question.app},
     ).fetchall()
     return int(count)

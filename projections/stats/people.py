@@ -6,6 +6,7 @@ from typing import TypeVar
 import polars as pl
 from msgspec.structs import replace
 
+from projections import sql
 from projections.lake.source import Connection
 from projections.stats.question import Question, Selection
 
@@ -18,9 +19,7 @@ def keys_of(connection: Connection, app: str | None, given: Sequence[str]) -> li
     A merged player stands for the one whom they were merged into.
     """
     found = connection.execute(
-        "SELECT DISTINCT surviving_player(id)::text FROM players"
-        " WHERE (external_id = ANY(%(given)s) OR id::text = ANY(%(given)s))"
-        " AND (%(app)s::uuid IS NULL OR app = %(app)s::uuid)",
+        sql.read("players/survivors"),
         {"given": list(given), "app": app},
     )
     return [key for (key,) in found]
@@ -41,9 +40,7 @@ def with_names(connection: Connection, rows: pl.DataFrame, columns: Sequence[str
         return rows
     rows = rows.with_columns(pl.col(present).cast(pl.String))
     keys = list({key for column in present for key in rows[column].drop_nulls().unique()})
-    found = connection.execute(
-        "SELECT id::text, external_id, name FROM players WHERE id = ANY(%s::uuid[])", (keys,)
-    ).fetchall()
+    found = connection.execute(sql.read("players/by_ids"), (keys,)).fetchall()
     order = [
         each for name in rows.columns for each in ([name, f"{name}_name", f"{name}_key"] if name in present else [name])
     ]

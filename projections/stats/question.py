@@ -9,10 +9,10 @@ from typing import get_args
 
 from msgspec import Struct
 
-import sql
 from domain.match.bots import BOTS
 from domain.match.state import Ended
 from domain.registry import GAMES
+from projections import sql
 from projections.local_time import period_bound, zone_named
 from projections.stats.catalogue import FILTERS, groupings, own_filters, statistics_of
 from projections.stats.statistic import Parameter, Statistic

@@ -1,6 +1,6 @@
 """Reviews for a statistic. They are made long after their games reach the lake, so they come from Postgres."""
 
-import sql
+from projections import sql
 from projections.lake.duck import Duck
 from projections.lake.source import Connection
 from projections.reviews import stored_model

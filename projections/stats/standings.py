@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-import sql
+from projections import sql
 from projections.lake.caps import Caps, PastCap
 from projections.lake.folder import Folder
 from projections.lake.parts import Runner
@@ -36,6 +36,6 @@ def standings(connection: Connection, folder: Folder, league: League, caps: Caps
     keys = list({each.player for each in finishes})
     if len(keys) > MAX_PLAYERS:
         raise PastCap("too_many_rows", f"The standings have over {MAX_PLAYERS} players. Choose a tag or a period.")
-    found = connection.execute("SELECT id::text, external_id, name FROM players WHERE id = ANY(%s::uuid[])", (keys,))
+    found = connection.execute(sql.read("players/by_ids"), (keys,))
     rows = ranked(finishes, league.points, {key: (player_id, name) for key, player_id, name in found})
     return Standings(rows, games, [*map(float, league.points)], dict(excluded), reader.as_of)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 import polars as pl
 
-import sql
+from projections import sql
 from projections.lake.caps import too_many_rows
 from projections.lake.duck import Duck
 from projections.lake.parts import Frames

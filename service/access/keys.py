@@ -7,7 +7,7 @@ from uuid import UUID, uuid4
 import psycopg
 from msgspec import Struct
 
-import sql
+from projections import sql
 from projections.connecting import connect
 from service.access.authenticator import Authenticator
 from service.access.callers import ADMIN_APP, KEY_PREFIX, Caller, KeyRole, derive, digest_of
@@ -82,10 +82,10 @@ async def revoke_key(database: Database, authenticator: Authenticator, caller: C
 def ensure_admin_key(database_url: str, configured: str) -> str | None:
     """Store the configured key. With none, and no admin key that works, make one and return it."""
     with connect(database_url) as connection, connection.transaction():
-        connection.execute("LOCK TABLE keys IN SHARE ROW EXCLUSIVE MODE")  # servers may start together
+        connection.execute(sql.read("keys/lock"))  # servers may start together
         if configured:
             _add_admin_key(connection, configured, "TABLELOG_ADMIN_KEY")
-        elif not connection.execute("SELECT FROM keys WHERE role = 'admin' AND revoked_at IS NULL").fetchall():
+        elif not connection.execute(sql.read("keys/any_admin")).fetchall():
             return _add_admin_key(connection, KEY_PREFIX + secrets.token_urlsafe(32), "first admin key")
         return None
 
@@ -94,7 +94,7 @@ def new_demo_key(database_url: str) -> str:
     """A key is shown only once, so each run of the demo makes its own and revokes the last one's."""
     name = "made by tablelog demo"
     with connect(database_url) as connection, connection.transaction():
-        connection.execute("UPDATE keys SET revoked_at = now() WHERE name = %s AND revoked_at IS NULL", (name,))
+        connection.execute(sql.read("keys/revoke_by_name"), (name,))
         return _add_admin_key(connection, KEY_PREFIX + secrets.token_urlsafe(32), name)
 
 

@@ -2,6 +2,7 @@
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from projections import sql
 from service.access.callers import Caller
 from service.access.signatures import PublicKey, PublicKeys, public_key
 from service.problems import Problem
@@ -27,7 +28,7 @@ async def rotate_key(database: Database, caller: Caller, retry_key: IdempotencyK
     caller.require_key(to="rotate the signing key")
 
     async def replace(connection: Connection) -> str:
-        await connection.execute("LOCK TABLE signing_keys IN SHARE ROW EXCLUSIVE MODE")
+        await connection.execute(sql.read("receipts/lock_keys"))
         await rows(connection, "receipts/retire_key")
         return (await _add_key(connection)).hex()
 

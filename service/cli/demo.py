@@ -3,6 +3,7 @@ from typing import Any
 import click
 
 from domain.registry import GAMES
+from projections import sql
 from projections.connecting import connect
 from service.access.keys import ensure_admin_key, new_demo_key
 from service.cli.playing import default_players
@@ -33,7 +34,7 @@ def demo(games: int, **flags: Any) -> None:
 
 def _missing_games(settings: Settings, games: int) -> list[tuple[Simulation, int]]:
     with connect(settings.database_url) as connection:
-        counted = "SELECT kind, count(*) FROM summaries JOIN games ON id = game WHERE %s = ANY (tags) GROUP BY kind"
+        counted = sql.read("games/count_tagged")
         loaded: dict[str, int] = dict(connection.execute(counted, (TAG,)).fetchall())
     return [
         (Simulation(game, default_players(GAMES[game]) + extra, _bots(game), 1, tags=[TAG]), share)

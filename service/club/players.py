@@ -8,6 +8,7 @@ from uuid import UUID
 import msgspec
 from msgspec import Meta, Struct
 
+from projections import sql
 from service.access.callers import Caller, KeyRole
 from service.access.player_callers import PlayerCallers
 from service.club.doubles import likely_doubles
@@ -101,7 +102,7 @@ class Players:
         """Gives the player who remains. Merging the same two again changes nothing."""
         app = chosen_app(caller, of.app, "app", to="merge players")
         async with self._database.connection() as connection, connection.transaction(force_rollback=dry_run):
-            await connection.execute("SELECT take_append_lock()")  # no game can seat the two meanwhile
+            await connection.execute(sql.read("log/take_append_lock"))  # no game can seat the two meanwhile
             player, into = await _find(connection, app, player_id), await _find(connection, app, into_id)
             if player.key in (into.key, into.survivor_key):
                 raise Problem(422, "same_player", "These two are already one player.")
@@ -116,7 +117,7 @@ class Players:
         """Gives the player, with the games that were entered under their id."""
         app = chosen_app(caller, of.app, "app", to="take a merge back")
         async with self._database.connection() as connection, connection.transaction():
-            await connection.execute("SELECT take_append_lock()")
+            await connection.execute(sql.read("log/take_append_lock"))
             player = await _find(connection, app, player_id)
             if not player.is_merged:
                 raise Problem(422, "not_merged", "This player is not merged into another.")

@@ -12,6 +12,7 @@ from domain.cardsets.base import CardSet
 from domain.opening import game_named
 from domain.record.format import MAX_NAME_LENGTH
 from domain.refusal import Refusal
+from projections import sql
 from service.access.callers import PLAYER_TOKEN_PREFIX, TOKEN_PREFIX, Caller, derive, digest_of, unauthorized
 from service.cardsets.store import CardSets
 from service.cardsets.visibility import visible_sets
@@ -116,7 +117,7 @@ class Invitations:
             invitation.check_open()
             if player or len(invitation.free_seats) == 1:
                 # No player is erased or merged under this lock, so the game names none who is gone.
-                await connection.execute("SELECT take_append_lock()")
+                await connection.execute(sql.read("log/take_append_lock"))
             if player and not await rows(connection, "invitations/player_stands", {"player": player.key}):
                 raise unauthorized()
             seat, key = invitation.free_seats[0], player.key if player else None
@@ -139,7 +140,7 @@ class Invitations:
                 invitation.check_open()
                 if all(each.bot for each in invitation.taken):
                     raise Refusal("nobody_joined", "Nobody has joined yet, so only bots would play.")
-                await connection.execute("SELECT take_append_lock()")
+                await connection.execute(sql.read("log/take_append_lock"))
                 for seat in (await stored.current(connection, code)).free_seats:
                     await stored.add_seat(connection, invitation.id, seat, bot=bot)
                 await stored.start_if_full(connection, code, card_set)

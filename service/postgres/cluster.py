@@ -21,6 +21,7 @@ from urllib.parse import quote
 import psycopg
 from psycopg import pq
 
+from projections import sql
 from service.postgres.account import Account, account_for
 from service.postgres.binaries import find_server
 from service.postgres.errors import PostgresUnavailable, last_lines
@@ -104,7 +105,7 @@ class Cluster:
     def ensure_database(self) -> None:
         try:
             with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-                if not connection.execute("SELECT 1 FROM pg_database WHERE datname = %s", [DATABASE]).rowcount:
+                if not connection.execute(sql.read("operations/find_database"), [DATABASE]).rowcount:
                     connection.execute(f"CREATE DATABASE {DATABASE}")
         except psycopg.Error as error:
             raise self._failure(f"Postgres is running but cannot be used: {error}") from None

@@ -7,10 +7,11 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from domain.match.match import Status
+from projections import sql
 from projections.snapshots import Snapshot
 from projections.summary import Summary
 
-APPEND = "SELECT append(%s::json, %s::jsonb)::text[]"
+APPEND = sql.read("log/append")
 
 
 class StoredPlayer(Struct):

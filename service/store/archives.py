@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from projections import sql
 from projections.connecting import Connection
 
 _MAGIC = b"PGDMP"
@@ -31,7 +32,7 @@ def oldest_reader(file: Path) -> int | None:
 
 def run_script(connection: Connection, lines: Iterator[bytes]) -> None:
     """Run what `pg_restore --file=-` writes, in the connection's open transaction."""
-    known = {name.lower().encode() for (name,) in connection.execute("SELECT name FROM pg_settings")}
+    known = {name.lower().encode() for (name,) in connection.execute(sql.read("operations/setting_names"))}
     statements: list[bytes] = []
     for line in lines:
         if _COPY.fullmatch(line):

@@ -11,6 +11,7 @@ from typing import IO
 import psycopg
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
+from projections import sql
 from projections.connecting import Connection, connect, host_choice
 from projections.lake.folder import sync
 from service.postgres.binaries import find_program
@@ -19,10 +20,7 @@ from service.store.archives import oldest_reader, run_script
 from service.store.migrate import TAKE_SCHEMA_LOCK, WrongDatabase, migrate, refuse_newer
 
 _PORTABLE = ("--no-owner", "--no-privileges", "--no-comments", "--no-tablespaces")
-_ANY_TABLE = (
-    "SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace"
-    " WHERE relkind IN ('r', 'p') AND nspname = current_schema() LIMIT 1"
-)
+_ANY_TABLE = sql.read("schema/any_table")
 
 
 class BackupFailed(WrongDatabase):
@@ -32,7 +30,7 @@ class BackupFailed(WrongDatabase):
 def back_up(database_url: str, file: Path) -> None:
     """From one snapshot, while play goes on. `file` appears whole or not at all, and only its owner can read it."""
     with _connect(database_url) as connection:
-        if connection.execute("SELECT to_regclass('events'), to_regclass('migrations')").fetchone() == (None, None):
+        if connection.execute(sql.read("schema/own_tables")).fetchone() == (None, None):
             raise BackupFailed("There is nothing to back up: tablelog has never used this database.")
         program = find_program("pg_dump", at_least=connection.info.server_version // 10_000)
     options = ["--format=custom", "--exclude-table-data=lakes", "--exclude-table-data=lake_games"]
@@ -78,7 +76,7 @@ def restore_into(database_url: str, file: Path) -> tuple[int, int]:
     migrate(database_url)
     with _connect(database_url) as connection:
         connection.execute("ANALYZE")
-        [counts] = connection.execute("SELECT (SELECT count(*) FROM games), (SELECT count(*) FROM events)").fetchall()
+        [counts] = connection.execute(sql.read("log/count")).fetchall()
     return counts[0], counts[1]
 
 
@@ -108,7 +106,7 @@ def _load(connection: Connection, program: Path, archive: str) -> None:
 def _connect(database_url: str) -> Connection:
     connection = connect(database_url, autocommit=False)
     # A pooler makes up the process id. pg_dump's session settings would stay behind in it, and break other clients.
-    if connection.execute("SELECT pg_backend_pid()").fetchone() != (connection.info.backend_pid,):
+    if connection.execute(sql.read("operations/backend_pid")).fetchone() != (connection.info.backend_pid,):
         connection.close()
         raise BackupFailed("This URL is of a pooler, such as PgBouncer. Give --database-url of Postgres itself.")
     return connection

@@ -10,7 +10,7 @@ from typing import Any, Self
 import psycopg
 from psycopg.pq import TransactionStatus
 
-import sql
+from projections import sql
 from projections.connecting import PIN_SETTINGS, connection_options
 
 Row = tuple[Any, ...]

@@ -15,7 +15,7 @@ from typing import Any
 import psycopg
 from psycopg_pool import AsyncConnectionPool, PoolClosed, PoolTimeout, TooManyRequests
 
-import sql
+from projections import sql
 from service.problems import Problem, overloaded, unavailable
 from service.store.connections import Connection as Connection
 from service.store.connections import Deadline
@@ -85,7 +85,7 @@ class Database:
             await pool.putconn(connection)
 
     async def rows(self, query: str, parameters: Mapping[str, Any] | None = None) -> list[Row]:
-        """Run the file `sql/<query>.sql`."""
+        """Run a statement of `sql/` by its name, such as `keys/add_key`."""
         async with self.connection() as connection:
             return await rows(connection, query, parameters)
 

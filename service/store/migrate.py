@@ -1,9 +1,9 @@
 import logging
 
-import sql
+from projections import sql
 from projections.connecting import Connection, connect, is_read_only
 
-TAKE_SCHEMA_LOCK = "SELECT pg_advisory_xact_lock(7461626, 0)"
+TAKE_SCHEMA_LOCK = sql.read("schema/lock")
 
 log = logging.getLogger(__name__)
 
@@ -21,21 +21,18 @@ def migrate(database_url: str) -> None:
         if is_read_only(connection):
             return _check_up_to_date(connection)
         connection.execute(TAKE_SCHEMA_LOCK)
-        connection.execute(
-            "CREATE TABLE IF NOT EXISTS migrations"
-            " (number integer PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now())"
-        )
-        applied = {number for (number,) in connection.execute("SELECT number FROM migrations")}
+        connection.execute(sql.read("schema/create_migrations"))
+        applied = {number for (number,) in connection.execute(sql.read("schema/applied"))}
         refuse_newer("database", applied)
         for number in sorted(known.keys() - applied):
             connection.execute(sql.read(known[number]))
-            connection.execute("INSERT INTO migrations (number) VALUES (%s)", (number,))
+            connection.execute(sql.read("schema/add_migration"), (number,))
 
 
 def _check_up_to_date(connection: Connection) -> None:
     applied: set[int] = set()
-    if connection.execute("SELECT to_regclass('migrations')").fetchone() != (None,):
-        applied = {number for (number,) in connection.execute("SELECT number FROM migrations")}
+    if connection.execute(sql.read("schema/migrations_table")).fetchone() != (None,):
+        applied = {number for (number,) in connection.execute(sql.read("schema/applied"))}
     refuse_newer("database", applied)
     if sql.migrations().keys() - applied:
         raise WrongDatabase(
@@ -55,7 +52,5 @@ def refuse_newer(what: str, applied: set[int]) -> None:
 
 def warn_unless_durable(database_url: str) -> None:
     with connect(database_url) as connection:
-        for (name,) in connection.execute(
-            "SELECT name FROM pg_settings WHERE name IN ('fsync', 'synchronous_commit') AND setting = 'off'"
-        ):
+        for (name,) in connection.execute(sql.read("operations/durability_off")):
             log.warning("Postgres has %s off, so a crash can lose moves that were acknowledged.", name)

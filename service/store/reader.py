@@ -37,7 +37,7 @@ class Reader(Struct, frozen=True):
         return cls(database.url, database.timeout_s)
 
     def read(self, parameters: Mapping[str, Any], *queries: str) -> list[list[Row]]:
-        """The rows of each file `sql/<query>.sql`."""
+        """The rows of each named statement of `sql/`."""
 
         async def read_all(source: RowSource) -> list[list[Row]]:
             return [await source.rows(query, parameters) for query in queries]

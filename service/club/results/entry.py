@@ -6,6 +6,7 @@ from functools import partial
 import msgspec
 
 from domain import strict_json
+from projections import sql
 from service.access.callers import Caller
 from service.club.results import cells
 from service.club.results.drafts import Drafted, draft_results
@@ -109,7 +110,7 @@ async def _append_new(
     repeats: list[Repeat | None] = [None] * len(drafts)
     if skips_repeats:
         # Two copies of a file that arrive together take turns. The append lock would hold up every app's moves.
-        await connection.execute("SELECT pg_advisory_xact_lock(7461627, hashtext(%s))", (app,))
+        await connection.execute(sql.read("results/lock_app"), (app,))
         repeats = await find_repeats(connection, app, drafts, tz)
     stored: _Stored = [
         (repeat.game, False, None)

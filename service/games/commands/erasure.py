@@ -5,6 +5,7 @@ import asyncio
 from msgspec import Struct
 
 from domain.match.commands import Erase
+from projections import sql
 from service.access.callers import Caller
 from service.files.names import clean_name
 from service.games.commands.draft import Draft
@@ -152,6 +153,6 @@ async def erase_player(
             )
             games += len(seats)
         async with database.connection() as connection, connection.transaction():
-            await connection.execute("SELECT take_append_lock()")
+            await connection.execute(sql.read("log/take_append_lock"))
             await rows(connection, "games/delete_player", {"player": player})
     return games

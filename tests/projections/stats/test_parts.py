@@ -8,8 +8,8 @@ from types import SimpleNamespace
 import pytest
 from polars.testing import assert_frame_equal
 
-import sql
 from domain.match import commands
+from projections import sql
 from projections.lake import parts
 from projections.lake.manifest import Segment
 from projections.stats import census, sums

@@ -6,9 +6,8 @@ from statistics import mean, stdev
 
 import pytest
 
-import sql
 from domain.match import commands
-from projections import reviews
+from projections import reviews, sql
 
 PATH = "immunity/luck-and-play"
 T_10 = 2.228  # Student's t at 97.5%, with 10 degrees of freedom

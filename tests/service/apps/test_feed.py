@@ -6,8 +6,8 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-import sql
 from domain.registry import GAMES
+from projections import sql
 from service.games.commands.creation import NewGame, open_game
 from tests.compatibility.test_releases import RELEASES, expected_of
 from tests.support.apps import feed_stream, player_token, whole_feed

@@ -11,7 +11,7 @@ import msgspec
 import psycopg
 import pytest
 
-import sql
+from projections import sql
 from service.settings import BadSetting, Settings, load_settings
 from service.store.migrate import TAKE_SCHEMA_LOCK, migrate, warn_unless_durable
 from tests.support.holding import Sent, commits_held, waiting_commits

@@ -1,1 +1,0 @@
-UPDATE card_sets SET private = %(private)s WHERE hash = %(hash)s

@@ -1,1 +1,0 @@
-SELECT position FROM events WHERE position > %(after)s::bigint ORDER BY position LIMIT %(limit)s

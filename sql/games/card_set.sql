@@ -1,1 +1,0 @@
-SELECT game, document FROM card_sets WHERE hash = %(hash)s

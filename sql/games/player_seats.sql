@@ -1,1 +1,0 @@
-SELECT game::text, seat FROM seats WHERE player = ANY (player_family(%(player)s::uuid)) LIMIT %(limit)s

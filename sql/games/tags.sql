@@ -1,1 +1,0 @@
-SELECT tags FROM games WHERE id = %(game)s::uuid

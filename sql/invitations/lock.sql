@@ -1,1 +1,0 @@
-SELECT FROM invitations WHERE digest = %(digest)s FOR UPDATE

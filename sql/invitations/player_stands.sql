@@ -1,1 +1,0 @@
-SELECT id FROM players WHERE id = %(player)s::uuid AND merged_into IS NULL

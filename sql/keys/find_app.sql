@@ -1,1 +1,0 @@
-SELECT 1 FROM keys WHERE app = %(app)s::uuid LIMIT 1

@@ -1,1 +1,0 @@
-SELECT role || ':' || id, name FROM keys WHERE role || ':' || id = ANY (%(actors)s::text[])

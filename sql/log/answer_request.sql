@@ -1,1 +1,0 @@
-UPDATE requests SET reply = %(reply)s WHERE request = %(request)s

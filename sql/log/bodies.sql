@@ -1,3 +1,0 @@
-SELECT hash, body FROM events
-WHERE game = %(game)s::uuid AND version > %(after)s AND version <= coalesce(%(to)s::integer, 2147483647)
-ORDER BY version

@@ -1,1 +1,0 @@
-SELECT game::text, max(position) FROM events WHERE position > %(after)s GROUP BY game

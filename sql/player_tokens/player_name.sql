@@ -1,1 +1,0 @@
-SELECT coalesce((SELECT name FROM players WHERE id = %(player)s::uuid), '')

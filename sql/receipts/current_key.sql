@@ -1,1 +1,0 @@
-SELECT id, private FROM signing_keys WHERE private IS NOT NULL

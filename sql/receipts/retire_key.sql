@@ -1,1 +1,0 @@
-UPDATE signing_keys SET private = NULL WHERE private IS NOT NULL

@@ -1,1 +1,0 @@
-DELETE FROM shares WHERE id = ANY (%(ids)s::uuid[])
