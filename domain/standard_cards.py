@@ -6,8 +6,10 @@ JOKER = "JOKER"
 RANKS = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
 SUITS = {"S": "spades", "H": "hearts", "D": "diamonds", "C": "clubs"}
 SIGNS = {"S": "♠", "H": "♥", "D": "♦", "C": "♣"}
-PACK = (*(rank + suit for suit in SUITS for rank in RANKS), JOKER, JOKER)
+PACK_WITHOUT_JOKERS = tuple(rank + suit for suit in SUITS for rank in RANKS)
+PACK = (*PACK_WITHOUT_JOKERS, JOKER, JOKER)
 
+_ACE_HIGH = {rank: number for number, rank in enumerate((*RANKS[1:], "A", JOKER), 2)}
 _CARDS = {card: card for card in PACK}
 # Phones add a variation selector after a suit sign.
 _SPELLING = str.maketrans("♠♥♦♣♤♡♢♧", "SHDCSHDC", "\ufe0e\ufe0f")
@@ -33,3 +35,13 @@ def suit_of(card: str) -> str | None:
 
 def card_title(card: str) -> str:
     return "a joker" if card == JOKER else f"the {card[:-1]}{SIGNS[card[-1]]}"
+
+
+def ace_high(card: str) -> int:
+    """The card's rank as a number, from 2 up to 14 for an ace. A joker is 15."""
+    return _ACE_HIGH[rank_of(card)]
+
+
+def card_traits(card: str) -> dict[str, str]:
+    kind = "joker" if card == JOKER else "plain"
+    return {"type": kind, "rank": rank_of(card), "suit": SUITS.get(suit_of(card) or "", "none")}

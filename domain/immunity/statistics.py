@@ -9,13 +9,7 @@ from domain.match.parts.statistics import StatisticsPart
 class ImmunityStatistics(ImmunityPlay, StatisticsPart[ImmunityState]):
     gaining_draws = frozenset({"camp", "water"})
     plain_cards = tuple(dict.fromkeys(standard_cards.PACK))
-
-    def card_traits(self, card: str) -> dict[str, str]:
-        return {
-            "type": "joker" if card == standard_cards.JOKER else "plain",
-            "rank": standard_cards.rank_of(card),
-            "suit": standard_cards.SUITS.get(standard_cards.suit_of(card) or "", "none"),
-        }
+    card_traits = staticmethod(standard_cards.card_traits)
 
     def standing(self, state: ImmunityState) -> list[int]:
         totals = state.totals(self.seats)

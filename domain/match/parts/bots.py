@@ -1,6 +1,5 @@
 """How a game's bots choose their moves."""
 
-from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Protocol, TypeVar
 
@@ -32,5 +31,10 @@ class BotPart(PlayPart[S]):
     def random_move(self, state: S, seat: int, moves: list[Move], rng: RandomSource) -> Move | None:
         return rng.choice(moves)
 
-    @abstractmethod
-    def greedy_move(self, state: S, seat: int, moves: list[Move], rng: RandomSource) -> Move | None: ...
+    def greedy_move(self, state: S, seat: int, moves: list[Move], rng: RandomSource) -> Move | None:
+        """By default, one of the moves that `move_worth` rates highest."""
+        return best_move(moves, [self.move_worth(state, seat, move) for move in moves], rng)
+
+    def move_worth(self, state: S, seat: int, move: Move) -> float:
+        """A rule of thumb for the greedy bot. With none, it plays at random."""
+        return 0.0

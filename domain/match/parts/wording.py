@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from domain.cardsets.description import CardDescription, plain_description
-from domain.match.facts import Fact
+from domain.match.facts import Fact, RoundScored
 from domain.match.parts.play import PlayPart, S
 
 
@@ -18,12 +18,12 @@ class ScorePart(Struct, frozen=True):
 
 
 class WordingPart(PlayPart[S]):
-    @abstractmethod
     def phrase(self, fact: Fact, names: Sequence[str]) -> str | None:
         """A sentence without its full stop, "" for silence, or None for the shared wording.
 
         A phrase that begins with a comma or a colon continues the one before it.
         """
+        return None
 
     @abstractmethod
     def card_title(self, card: str) -> str:
@@ -34,6 +34,8 @@ class WordingPart(PlayPart[S]):
         """A card of a set, in words made from its data. `cards` is the whole set, by id."""
         return plain_description(card)
 
-    @abstractmethod
     def score_parts(self, state: S, fact: Fact) -> Iterable[ScorePart]:
-        """The points that a fact, not yet folded in, adds to the round's score."""
+        """The points that a fact, not yet folded in, adds to the round's score. By default, all at its end."""
+        if not isinstance(fact, RoundScored):
+            return ()
+        return [ScorePart(seat, points, f"round {fact.round}") for seat, points in enumerate(fact.scores) if points]
