@@ -19,6 +19,19 @@ from domain.match.facts import (
     TurnBegan,
     Waived,
 )
+from domain.match.hands import (
+    CardPlayed,
+    DealBegan,
+    FaceDownMove,
+    HandShown,
+    HandsState,
+    HandsTable,
+    HandView,
+    LaidFaceDown,
+    PickedUp,
+    PlayCard,
+)
+from domain.match.hidden_hands import HiddenHands
 from domain.match.moves import UNNAMED, CardMove, CardName, Move, SeatNumber
 from domain.match.narration import counted, listed
 from domain.match.option_words import options_in_words
@@ -28,6 +41,7 @@ from domain.match.parts.review import Evaluator, Features, ReviewPart
 from domain.match.parts.statistics import StatisticsPart
 from domain.match.parts.wording import ScorePart, WordingPart
 from domain.match.rules import Rules
+from domain.match.standard_pack import StandardPack
 from domain.match.state import Pile, State, card_of, instance_of, instances
 from domain.match.step import Step, find_in_pile
 from domain.match.viewer import Viewer
@@ -41,6 +55,7 @@ __all__ = [
     "CardDescription",
     "CardMove",
     "CardName",
+    "CardPlayed",
     "CardRequest",
     "CardRule",
     "CardSet",
@@ -48,20 +63,30 @@ __all__ = [
     "Count",
     "Damage",
     "Data",
+    "DealBegan",
     "DieRequest",
     "Discard",
     "Draw",
     "Drawn",
     "Effect",
     "Evaluator",
+    "FaceDownMove",
     "Fact",
     "Features",
     "Finished",
+    "HandShown",
+    "HandView",
+    "HandsState",
+    "HandsTable",
     "Heal",
+    "HiddenHands",
+    "LaidFaceDown",
     "Move",
     "Named",
     "Options",
+    "PickedUp",
     "Pile",
+    "PlayCard",
     "PlayPart",
     "RandomSource",
     "Refusal",
@@ -75,6 +100,7 @@ __all__ = [
     "Setup",
     "Shuffled",
     "Slug",
+    "StandardPack",
     "State",
     "StatisticsPart",
     "Step",

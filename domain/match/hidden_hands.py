@@ -30,6 +30,7 @@ class HiddenHands(Rules[H]):
 
     hand_size: ClassVar[int]
 
+    max_turns = 1_000
     hidden_cards = True
     gaining_draws = frozenset({"hand"})
     options_type = Options
