@@ -17,12 +17,13 @@ def ruleset(rules: Rules[Any], at_first_turn: dict[str, Any], at_end: dict[str, 
     """Options are named only where they differ from the game's defaults."""
     game, pin = type(rules), rules.setup.card_set
     defaults = read_options(game, {}, rules.seats, rules.card_set)
+    pooled = (*game.options_type.length_only, *game.options_type.per_deal)
 
     def unusual(options: dict[str, Any]) -> list[str]:
         return [
             f"{name}={_plain(value)}"
             for name, value in sorted(options.items())
-            if name not in game.options_type.length_only and _plain(value) != _plain(defaults.get(name))
+            if name not in pooled and _plain(value) != _plain(defaults.get(name))
         ]
 
     parts = [f"v{rules.setup.rules_version}"]

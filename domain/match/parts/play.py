@@ -24,6 +24,8 @@ S = TypeVar("S", bound=State)
 class Options(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     # Options that change only how long a game lasts. Statistics pool games that differ in these alone.
     length_only: ClassVar[tuple[str, ...]] = ()
+    # Options that go round from deal to deal and are no variant of the rules, such as the dealer. Pooled likewise.
+    per_deal: ClassVar[tuple[str, ...]] = ()
 
 
 class PlayPart(ABC, Generic[S]):

@@ -11,6 +11,7 @@ Vulnerability = Literal["none", "ns", "ew", "both"]
 
 
 class BridgeOptions(Options, frozen=True, kw_only=True):
+    per_deal = ("dealer", "vulnerable")
     dealer: Annotated[int, Meta(ge=0, le=3, description="The seat that calls first: 0 is North, 1 is East.")] = 0
     vulnerable: Vulnerability = "none"
 

@@ -133,9 +133,8 @@ class BridgePlay(StandardPack[BridgeState], HiddenHands[BridgeState]):
         cards = self.sort_hand(self.playable_cards(state, state.on_turn))
         if UNNAMED in hand:
             cards = [card for card in cards if card in hand or card not in state.hands[state.player]]
-            cards = [
-                card for card in cards if card in hand or (state.on_turn, card[-1]) not in state.shown_out
-            ] or cards
+            voids = [suit for seat, suit in state.shown_out if seat == state.on_turn]
+            cards = [card for card in cards if card in hand or card[-1] not in voids] or cards
         must_follow = any(card[-1] == state.suit_led for card in hand)
         return [card for card in cards if card[-1] == state.suit_led] if must_follow else cards
 
