@@ -1,14 +1,23 @@
-"""Finds the installed games by their entry points. tablelog's own four are found like any other."""
+"""Finds the installed games by their entry points, and their extras in their own packages.
+
+tablelog's own four are found like any other.
+"""
 
 import inspect
 import re
 import sys
+from functools import cache
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from importlib.util import find_spec
 from pkgutil import iter_modules
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from domain.registry import InstalledGame
+from projections import sql
 
 if TYPE_CHECKING:
     from domain.match.rules import Rules
@@ -31,6 +40,29 @@ class _Unusable(Exception):
 def find_games() -> list[InstalledGame]:
     entries = sorted(entry_points(group=GROUP), key=_order)
     return [_load(entry, entries) for entry in entries]
+
+
+def _python_package(game: "type[Rules[Any]]") -> str | None:
+    """The one that holds the module of the game's class. A game that is a single module has none, and so no extras."""
+    return sys.modules[game.__module__].__package__
+
+
+def game_file(game: "type[Rules[Any]]", name: str) -> Traversable | None:
+    package = _python_package(game)
+    return file if package and (file := files(package) / name).is_file() else None
+
+
+@cache
+def game_module(game: "type[Rules[Any]]", name: str) -> ModuleType | None:
+    package = _python_package(game)
+    return import_module(f"{package}.{name}") if package and find_spec(f"{package}.{name}") else None
+
+
+@cache
+def game_statements(game: "type[Rules[Any]]", name: str) -> dict[str, str]:
+    """The named statements in one of the game's SQL files."""
+    file = game_file(game, name)
+    return sql.statements(file) if file else {}
 
 
 def _package(entry: EntryPoint) -> str:
@@ -78,7 +110,7 @@ def _checked(game: Any, entry: EntryPoint) -> "type[Rules[Any]]":
 
 def _earlier_versions(game: "type[Rules[Any]]") -> list["type[Rules[Any]]"]:
     """The subclasses with a lower `version`, in the modules `version1`, `version2`… of the game's package."""
-    package = sys.modules[game.__module__].__package__
+    package = _python_package(game)
     modules = iter_modules(sys.modules[package].__path__) if package else ()
     earlier = {
         each.version: each

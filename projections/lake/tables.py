@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from domain.registry import GAMES
 from projections import sql
+from projections.packages import game_statements
 
 # Raise it when the same games would give other rows. Every lake then rebuilds itself.
 FORMAT = 1
@@ -221,11 +222,13 @@ def columns(table: str) -> dict[str, str]:
 def derived(kind: str | None = None) -> dict[str, str]:
     """The SQL of each table that is worked out as games come in, to spare statistics the work.
 
-    Each is a file in sql/lake/derived with a `game` column. One whose name begins with a game's is for that game alone.
+    Each has a `game` column. Those of all games are in sql/lake/derived, and a game's own in its `lake.sql`.
     """
-    names = sorted(file.stem for file in sql.FOLDER.glob("lake/derived/*.sql"))
-    others = tuple(f"{other}_" for other in GAMES if kind not in (None, other))
-    return {name: sql.read(f"lake/derived/{name}") for name in names if not name.startswith(others)}
+    found = {file.stem: sql.read(f"lake/derived/{file.stem}") for file in sorted(sql.FOLDER.glob("lake/derived/*.sql"))}
+    for name, game in GAMES.items():
+        if kind in (None, name):
+            found |= game_statements(game, "lake.sql")
+    return found
 
 
 @cache

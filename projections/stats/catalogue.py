@@ -1,16 +1,13 @@
 """Every statistic, and its description for people and for charts."""
 
-from functools import cache
-from importlib import import_module
-from pkgutil import iter_modules
-from types import ModuleType
-
 from msgspec import Struct
 from msgspec.structs import fields
 
+from domain.extras.statistic import Measure, Statistic
 from domain.registry import GAMES
-from projections.stats import fairness, games, general, players
-from projections.stats.statistic import Measure, Statistic
+from projections import sql
+from projections.packages import game_module, game_statements
+from projections.stats import fairness, general, players
 
 # What `by=` takes on every statistic. `groupings` says which do not apply to one.
 GROUPS = {
@@ -107,15 +104,21 @@ class Catalogue(Struct):
     filters: dict[str, str]
 
 
-@cache
-def _own_modules() -> dict[str, ModuleType]:
-    names = (module.name for module in iter_modules(games.__path__) if module.name in GAMES)
-    return {name: import_module(f"{games.__name__}.{name}") for name in names}
+def _own_statistics(game: str) -> tuple[Statistic, ...]:
+    return getattr(game_module(GAMES[game], "analysis"), "STATISTICS", ())
+
+
+def query_of(game: str, statistic: Statistic, name: str) -> str:
+    """The SQL that a statistic, or one of its splits, names."""
+    if any(own.name == statistic.name for own in _own_statistics(game)):
+        return game_statements(GAMES[game], "analysis.sql")[name]
+    return sql.read(f"stats/{name}")
 
 
 def statistics_of(game: str) -> dict[str, Statistic]:
-    own = getattr(_own_modules().get(game), "STATISTICS", ())
-    found = (*general.STATISTICS, *own, *players.STATISTICS, *fairness.STATISTICS)
+    """A game's own statistic replaces a shared one of the same name."""
+    own = _own_statistics(game)
+    found = (*general.STATISTICS, *own, *players.STATISTICS, *fairness.STATISTICS, *own)
     return {each.name: each for each in found if each.games is None or game in each.games}
 
 
@@ -174,5 +177,5 @@ def _entry(game: str, statistic: Statistic) -> StatisticEntry:
         ],
         filters=[name for name, taken in own_filters(game, statistic).items() if taken],
         lead=statistic.lead,
-        opens_by=getattr(_own_modules().get(game), "OPENS_BY", {}).get(statistic.name, []),
+        opens_by=getattr(game_module(GAMES[game], "analysis"), "OPENS_BY", {}).get(statistic.name, []),
     )

@@ -9,8 +9,8 @@ from __future__ import annotations
 from math import exp
 from typing import TYPE_CHECKING
 
+from domain.extras.statistic import Measure, Split, Statistic, in_parts
 from domain.registry import GAMES
-from projections.stats.statistic import Measure, Split, Statistic, in_parts
 
 if TYPE_CHECKING:
     import polars as pl

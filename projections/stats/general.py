@@ -4,14 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from projections.stats.statistic import WIN_CHANCE, Measure, Quantile, Split, Statistic, in_parts
+from domain.extras.statistic import IMPACT, Measure, Quantile, Split, Statistic, in_parts
 
 if TYPE_CHECKING:
     import polars as pl
-
-IMPACT = Measure(
-    "impact", "Change in win chance", "lift", "variance", WIN_CHANCE, "draws", signed=True, less_baseline="surplus"
-)
 
 
 def _win_rate(when: str, title: str) -> Measure:

@@ -9,7 +9,7 @@ from statistics import NormalDist
 
 import polars as pl
 
-from projections.stats.statistic import SHARE, Measure
+from domain.extras.statistic import SHARE, Measure
 
 MIN_GAMES = 10
 FALSE_DISCOVERY_RATE = 0.05

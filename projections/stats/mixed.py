@@ -5,9 +5,9 @@ from statistics import NormalDist
 
 import polars as pl
 
+from domain.extras.statistic import Measure
 from projections.stats.catalogue import STRATA
 from projections.stats.intervals import MOMENTS
-from projections.stats.statistic import Measure
 from projections.stats.sums import SUMS
 
 MIN_GAMES = 5  # in a group

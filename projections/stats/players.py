@@ -1,7 +1,7 @@
 """Statistics about players. Each belongs to one app, and an erased one has no rows."""
 
+from domain.extras.statistic import LOSS, WIN_CHANCE, Measure, Parameter, Statistic, in_parts
 from domain.registry import GAMES
-from projections.stats.statistic import LOSS, WIN_CHANCE, Measure, Parameter, Statistic, in_parts
 
 _COOPERATIVE = tuple(name for name, game in GAMES.items() if game.cooperative)
 _COMPETITIVE = tuple(name for name in GAMES if name not in _COOPERATIVE)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from domain.extras.statistic import Quantile
 from projections.stats.intervals import MIN_GAMES, Z
-from projections.stats.statistic import Quantile
 
 
 def quantiles_of(counted: pl.DataFrame, row: Sequence[str], quantiles: Sequence[Quantile]) -> pl.DataFrame:

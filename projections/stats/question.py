@@ -9,13 +9,12 @@ from typing import get_args
 
 from msgspec import Struct
 
+from domain.extras.statistic import Parameter, Statistic
 from domain.match.bots import BOTS
 from domain.match.state import Ended
 from domain.registry import GAMES
-from projections import sql
 from projections.local_time import period_bound, zone_named
-from projections.stats.catalogue import FILTERS, groupings, own_filters, statistics_of
-from projections.stats.statistic import Parameter, Statistic
+from projections.stats.catalogue import FILTERS, groupings, own_filters, query_of, statistics_of
 from projections.workbook import XLSX
 
 FORMATS = {
@@ -79,7 +78,7 @@ class Question(Struct, frozen=True):
     @property
     def sql(self) -> str:
         variants = [split.sql for split in self.statistic.splits if split.sql and split.name in self.by]
-        return sql.read(f"stats/{variants[0] if variants else self.statistic.sql}")
+        return query_of(self.game, self.statistic, variants[0] if variants else self.statistic.sql)
 
     @property
     def statistic(self) -> Statistic:

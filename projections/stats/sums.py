@@ -7,17 +7,16 @@ from collections.abc import Iterable, Sequence
 
 import polars as pl
 
-from projections import sql
+from domain.extras.statistic import Measure
 from projections.lake.caps import too_many_rows
 from projections.lake.duck import Duck
 from projections.lake.parts import Frames
 from projections.lake.reading import Reader
 from projections.stats import formats, reviewed
-from projections.stats.catalogue import STRATA
+from projections.stats.catalogue import STRATA, query_of
 from projections.stats.formats import frame_of
 from projections.stats.question import Question
 from projections.stats.scope import Scope
-from projections.stats.statistic import Measure
 
 SUMS = pl.selectors.starts_with("Σ")
 _BASELINE_KEYS = ("simulated", "ruleset", "stratum player_count")
@@ -27,7 +26,7 @@ _ROUNDING = 1e-12  # a sum of squares below this share of its terms is rounding 
 
 
 def split_values(reader: Reader, question: Question, name: str) -> Frames:
-    query = sql.read(f"stats/{name}")
+    query = query_of(question.game, question.statistic, name)
     Scope(reader, question).open_tables(query)
     return {"values": frame_of(reader.duck.sql(query))}
 

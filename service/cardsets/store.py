@@ -2,8 +2,6 @@
 
 import tomllib
 from functools import cache
-from importlib.resources import files
-from importlib.resources.abc import Traversable
 from typing import Any
 
 import msgspec
@@ -13,6 +11,7 @@ from domain.match.rules import Rules
 from domain.refusal import Refusal
 from domain.registry import GAMES
 from projections.history import read_card_set
+from projections.packages import game_file
 from service.cardsets.visibility import PUBLIC_SETS, VisibleSets
 from service.store.database import Connection, Database, rows
 
@@ -30,21 +29,20 @@ def starter_set(game: type[Rules[Any]]) -> CardSet | None:
 
 @cache
 def shipped_sets(game: type[Rules[Any]]) -> tuple[CardSet, ...]:
-    """The sets that come with tablelog, in the order in which they are offered."""
+    """The sets that come with the game, in the order in which they are offered."""
     starter = starter_set(game)
-    if starter is None or not _file(game, BALANCED_SET).is_file():
+    if starter is None or not game_file(game, BALANCED_SET):
         return (starter,) if starter else ()
     document, changes = msgspec.to_builtins(starter), _read(game, BALANCED_SET)
     cards = [card | changes["cards"].get(card["id"], {}) for card in document["cards"]]
     return msgspec.convert(document | changes | {"cards": cards}, type(starter)), starter
 
 
-def _file(game: type[Rules[Any]], name: str) -> Traversable:
-    return files(game.__module__.rpartition(".")[0]).joinpath(name)
-
-
 def _read(game: type[Rules[Any]], name: str) -> dict[str, Any]:
-    return tomllib.loads(_file(game, name).read_text(encoding="utf-8"))
+    file = game_file(game, name)
+    if file is None:
+        raise FileNotFoundError(f"The package has no file {name}.")
+    return tomllib.loads(file.read_text(encoding="utf-8-sig"))
 
 
 async def put_card_set(connection: Connection, card_set: CardSet, *, listed: bool) -> bool:

@@ -5,10 +5,10 @@ from typing import Any
 
 from msgspec import Struct
 
+from domain.extras.statistic import LOSS, SHARE, WIN_CHANCE
 from domain.match.narration import counted
 from projections.stats.catalogue import StatisticEntry, ValueColumn
 from projections.stats.question import Question
-from projections.stats.statistic import LOSS, SHARE, WIN_CHANCE
 from service.web.wording import heading, moment, value, words
 
 Row = dict[str, Any]

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from statistics import NormalDist
 
+from domain.extras.statistic import LOSS, WIN_CHANCE
 from domain.match.narration import counted, listed
 from projections.stats.catalogue import STRATA, StatisticEntry, ValueColumn
 from projections.stats.question import Question
-from projections.stats.statistic import LOSS, WIN_CHANCE
 from service.web.figures import Row, dimensions_of, figure, label_of, panels_of
 from service.web.wording import capital, words
 

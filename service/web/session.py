@@ -26,11 +26,11 @@ from service.http.requests import GameId, StrictRequest
 from service.problems import Problem
 from service.store.database import Database
 from service.web import browser
+from service.web.choices import cards_of
 from service.web.news import LOOK_BACK, news, since_own_move
 from service.web.own_players import own_seats
 from service.web.requests import read_page_query
 from service.web.responses import link, render
-from service.web.taps.choices import cards_of
 
 ShownSeat = int | Literal["next"] | None  # `next` is whichever seat a scorekeeper has to enter a move for
 

@@ -2,14 +2,21 @@
 
 import secrets
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, DictLoader, Environment, PackageLoader, StrictUndefined
 from litestar.plugins.jinja import JinjaTemplateEngine
 from litestar.template.config import TemplateConfig
 
 from domain.registry import GAMES
 from domain.standard_cards import PACK
+from projections.packages import game_file
 from service.web import browser, chance_words, clocks, messages, navigation, static_files, wording
 from service.web.responses import link
+
+_GAMES_TABLES = {
+    f"tables/{name}.html": file.read_text(encoding="utf-8-sig")
+    for name, game in GAMES.items()
+    if (file := game_file(game, "table.html"))
+}
 
 
 def _has_key(request: browser.Connection) -> bool:
@@ -17,7 +24,7 @@ def _has_key(request: browser.Connection) -> bool:
 
 
 ENVIRONMENT = Environment(
-    loader=PackageLoader("service.web"),
+    loader=ChoiceLoader([PackageLoader("service.web"), DictLoader(_GAMES_TABLES)]),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,

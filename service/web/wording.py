@@ -1,6 +1,5 @@
 """The API's names and codes, as people read them. These are the templates' filters."""
 
-import re
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,27 +10,18 @@ from unicodedata import combining, normalize
 import msgspec
 from markupsafe import Markup
 
+from domain.extras.words import capital as capital
+from domain.extras.words import heading as heading
+from domain.extras.words import value as value
+from domain.extras.words import words as words
 from domain.match.moves import UNNAMED
 from domain.match.narration import counted, motion_in_words
 from domain.match.rules import Rules
 from domain.refusal import Refusal
 from domain.standard_cards import JOKER, PACK, SIGNS, SUITS
 
-_ABBREVIATIONS = {"hp": "HP", "atp": "ATP"}
 _SUIT_LETTERS = str.maketrans({sign: letter for letter, sign in SIGNS.items()})
 _RANKS = {"A": "ace", "J": "jack", "Q": "queen", "K": "king"}
-
-
-def words(name: object) -> str:
-    return " ".join(_ABBREVIATIONS.get(word, word) for word in re.split("[_ ]", str(name)))
-
-
-def heading(name: object) -> str:
-    return capital(words(name))
-
-
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def searchable(text: str) -> str:
@@ -66,14 +56,6 @@ def typed_card(card: str, rules: Rules[Any]) -> str:
 def suit_sign(suit: str) -> str:
     """From a card's last letter or a suit's name."""
     return SIGNS[suit[0].upper()]
-
-
-def value(given: object) -> str:
-    if isinstance(given, bool):
-        return "yes" if given else "no"
-    if isinstance(given, list | tuple):
-        return ", ".join(map(value, given))
-    return "" if given is None else str(given)
 
 
 def moment(given: datetime | str) -> str:

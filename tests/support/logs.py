@@ -7,11 +7,11 @@ from urllib.parse import parse_qsl
 
 from msgspec import convert
 
-import sql
 from domain.match import commands
 from domain.match.bots import next_bot_move
 from domain.match.events import codec_for
 from domain.opening import game_named
+from projections import sql
 from projections.lake import projector
 from projections.lake.caps import Caps
 from projections.lake.folder import Folder

@@ -13,8 +13,8 @@ from domain.match.views import to_act, view
 from domain.registry import GAMES
 from service.cardsets.store import starter_set
 from service.games.commands.simulation import Simulation, simulate_game
+from service.web.choices import cards_of, choices
 from service.web.score_chart import score_chart_of
-from service.web.taps.choices import cards_of, choices
 from service.web.templating import ENVIRONMENT
 
 OFF_THE_TABLE = ("effect:", "find:", "use:")  # these taps are buttons

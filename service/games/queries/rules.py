@@ -2,7 +2,6 @@
 
 import re
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -12,6 +11,7 @@ from domain.cardsets.base import CardSetPin
 from domain.match.bots import BOTS
 from domain.match.rules import Rules
 from domain.registry import GAMES
+from projections.packages import game_file
 from service.access.callers import Caller
 from service.cardsets.library import list_card_sets
 from service.cardsets.store import starter_set
@@ -20,9 +20,8 @@ from service.problems import Problem
 from service.store.database import Database
 
 MAX_CARD_SETS = 200
-# The text is the manual's. A wheel has a copy of those pages, and a checkout the pages themselves.
-_PAGES = (Path(__file__).parents[2] / "_rules", Path(__file__).parents[3] / "docs" / "games")
-_FOR_PLAYERS = ("Options", "Rules", "Hidden cards")
+# A `rules.md` that is also a page of a manual names, in such a comment, the sections that are served.
+_FOR_PLAYERS = re.compile(r"<!-- For players: (.*) -->")
 
 
 class GameRules(Struct):
@@ -94,12 +93,13 @@ def _options_schema(game: type[Rules[Any]]) -> dict[str, Any]:
 
 @cache
 def rules_text(name: str) -> str:
-    """The parts of the game's page that a player needs, without the examples, tests and links of a manual."""
-    page = next((each for folder in _PAGES if (each := folder / f"{name}.md").exists()), None)
-    if page is None:
-        return ""
-    opening, *sections = re.split(r"(?m)^(?=## )", page.read_text(encoding="utf-8"))
-    text = opening + "".join(each for each in sections if each.partition("\n")[0][3:] in _FOR_PLAYERS)
+    """The game's `rules.md`. Of a manual's page, what a player needs: no examples, tests or links."""
+    file = game_file(GAMES[name], "rules.md")
+    page = file.read_text(encoding="utf-8-sig") if file else ""
+    if not (wanted := _FOR_PLAYERS.search(page)):
+        return page
+    opening, *sections = re.split(r"(?m)^(?=## )", page.replace(wanted[0], ""))
+    text = opening + "".join(each for each in sections if each.partition("\n")[0][3:] in wanted[1].split(", "))
     text = re.sub(r"(?ms)^```.*?^```\n+", "", text)
     text = re.sub(r"\sThe tests are in .*?`test_`\.", "", text, flags=re.DOTALL)
     text = re.sub(r"(?m)^\| \w+ \| Tests? \|\n\|[-|]+\n((?:\|.*\n)+)", _as_list, text)

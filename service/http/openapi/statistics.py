@@ -5,11 +5,11 @@ from typing import get_args
 
 from msgspec import Struct
 
+from domain.extras.statistic import Parameter
 from domain.match.bots import BOTS
 from domain.match.state import Ended
 from domain.registry import GAMES
 from projections.stats.catalogue import FILTERS, catalogue, statistics_of
-from projections.stats.statistic import Parameter
 from service.http.openapi.schemas import Schema, Schemas, any_of
 from service.http.stats_shapes import StatsAnswer
 

@@ -3,10 +3,10 @@
 from litestar import Router, get
 from litestar.response import Template
 
+from service.web.choices import choices
 from service.web.outline import events_at, outline
 from service.web.review import ready_review
 from service.web.session import Session
-from service.web.taps.choices import choices
 
 LOG_AROUND = 30  # events on each side of the disputed one
 

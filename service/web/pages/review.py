@@ -14,11 +14,11 @@ from domain.match.viewer import Viewer
 from domain.match.views import View
 from domain.match.views import view as view_of
 from service.games.reviews.reviews import Reviews
+from service.web.choices import choices
 from service.web.outline import events_at
 from service.web.review import Mistake, ready_review
 from service.web.review_summary import summary
 from service.web.session import GameSession, Session
-from service.web.taps.choices import choices
 from service.web.wording import value, words
 
 MAX_MISTAKES = 12  # listed; the log marks them all

@@ -10,11 +10,11 @@ from service.games.queries.records import export_record
 from service.games.queries.streams import EventStreams
 from service.http.responses import attachment, event_stream, sse_message
 from service.http.routes.records import JSON_LINES
+from service.web.choices import choices
 from service.web.outline import events_at, outline
 from service.web.picker import pickable_cards
 from service.web.review import ready_review
 from service.web.session import Session
-from service.web.taps.choices import choices
 from service.workers import WorkerPool
 
 LOG_BEFORE, LOG_AFTER = 60, 20  # how much of the log stands beside the table

@@ -17,8 +17,8 @@ from domain.refusal import Refusal
 from service.games.cache.history import DECISION_WORK
 from service.http.requests import Query
 from service.problems import bad_field
+from service.web.choices import choices
 from service.web.session import Session
-from service.web.taps.choices import choices
 
 USUAL_CANDIDATES = 100  # each is decided on a copy of the table
 

@@ -1,4 +1,4 @@
-// Making moves by tapping. The server lists every legal move with its taps (service/web/taps); this narrows them down.
+// Making moves by tapping. The server lists every legal move with its taps (service/web/choices.py); this narrows them down.
 
 import { all, byId, isSending, openDialog, post, searchable, send } from "./forms.js";
 

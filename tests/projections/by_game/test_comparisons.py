@@ -4,10 +4,10 @@ import pytest
 from msgspec.structs import replace
 
 from domain.domination.cards import KIND_OF
+from domain.immunomon.analysis import without_difficulty
 from domain.immunowars.facts import SetAside, Sprung, TopDrawn
 from domain.match import commands
 from domain.match.facts import Drawn
-from projections.stats.games.immunomon import without_difficulty
 from tests.support.cards import starter_set
 
 

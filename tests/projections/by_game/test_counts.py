@@ -10,11 +10,11 @@ import pytest
 from msgspec.structs import replace
 from openskill.models import PlackettLuce
 
+from domain.immunity import analysis as immunity
 from domain.match import commands
 from domain.match.facts import Drawn, Finished
 from projections.stats import general
 from projections.stats.catalogue import statistics_of
-from projections.stats.games import immunity
 from tests.projections.by_game import plain_counts as plain
 from tests.projections.stats.plain_counts import added_up, story, win
 from tests.support.cards import starter_set

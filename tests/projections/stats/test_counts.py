@@ -4,12 +4,12 @@ from statistics import mean
 
 import pytest
 
+from domain.immunity import analysis as immunity
 from domain.match import commands
 from domain.match.facts import Drawn
 from domain.registry import GAMES
 from projections.rebuild import rebuild
 from projections.stats import general
-from projections.stats.games import immunity
 from tests.projections.stats import plain_counts as plain
 
 GENERAL = {

@@ -7,11 +7,11 @@ from statistics import median, quantiles
 import polars as pl
 import pytest
 
+from domain.extras.statistic import Measure, Quantile
 from domain.match import commands
 from domain.registry import GAMES
 from projections.stats.mixed import mixed
 from projections.stats.quantiles import quantiles_of
-from projections.stats.statistic import Measure, Quantile
 from tests.support.cards import starter_set
 from tests.support.logs import Log
 
