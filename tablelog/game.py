@@ -4,6 +4,9 @@ from domain import standard_cards
 from domain.cardsets.base import Card, CardSet, Data, Slug, Title, card_problem, plain_name
 from domain.cardsets.description import CardDescription, CardRule, sentence, unslugged
 from domain.cardsets.effects import Amount, Count, Damage, Discard, Draw, Effect, Heal
+from domain.extras.statistic import IMPACT, SHARE, WIN_CHANCE, Measure, Parameter, Quantile, Split, Statistic, in_parts
+from domain.extras.taps import TableContext, Tap, TapSequence, default_sequence, use
+from domain.extras.words import capital, heading, words
 from domain.match.chance import CardRequest, ChanceRequest, DieRequest, pile_owner
 from domain.match.commands import Setup
 from domain.match.facts import (
@@ -48,7 +51,10 @@ from domain.match.viewer import Viewer
 from domain.refusal import Refusal
 
 __all__ = [
+    "IMPACT",
+    "SHARE",
     "UNNAMED",
+    "WIN_CHANCE",
     "Amount",
     "BotPart",
     "Card",
@@ -81,13 +87,16 @@ __all__ = [
     "Heal",
     "HiddenHands",
     "LaidFaceDown",
+    "Measure",
     "Move",
     "Named",
     "Options",
+    "Parameter",
     "PickedUp",
     "Pile",
     "PlayCard",
     "PlayPart",
+    "Quantile",
     "RandomSource",
     "Refusal",
     "ReviewPart",
@@ -100,21 +109,30 @@ __all__ = [
     "Setup",
     "Shuffled",
     "Slug",
+    "Split",
     "StandardPack",
     "State",
+    "Statistic",
     "StatisticsPart",
     "Step",
+    "TableContext",
     "Taken",
+    "Tap",
+    "TapSequence",
     "Title",
     "TurnBegan",
     "Viewer",
     "Waived",
     "WordingPart",
     "best_move",
+    "capital",
     "card_of",
     "card_problem",
     "counted",
+    "default_sequence",
     "find_in_pile",
+    "heading",
+    "in_parts",
     "instance_of",
     "instances",
     "listed",
@@ -124,4 +142,6 @@ __all__ = [
     "sentence",
     "standard_cards",
     "unslugged",
+    "use",
+    "words",
 ]
