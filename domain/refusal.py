@@ -1,11 +1,10 @@
-class Refusal(Exception):
-    """A command that is against the rules. `code` is stable; `detail` is for a player to read.
+from domain.message import Explained
 
-    A detail calls players by seat, never by name, because refusals are stored and names can be erased.
+
+class Refusal(Explained):
+    """A command that is against the rules: `Refusal("target_immune", "{Seat} is immune.", seat=1)`.
+
+    With no values, the detail is a finished sentence, which the console shows as it is.
     """
 
-    def __init__(self, code: str, detail: str) -> None:
-        super().__init__(detail)
-        self.code = code
-        self.detail = detail
-        self.waivable = False  # whether the referee could let the move stand
+    waivable = False  # whether the referee could let the move stand

@@ -8,23 +8,20 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from domain.field_errors import field_error
+from domain.message import Explained
+
 MAX_DEPTH = 16
 T = TypeVar("T")
 
 _STRINGS = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 _SUSPECT_ESCAPE = re.compile(rb"\\u(?:0000|[dD][89a-fA-F])")
-_AT_FIELD = re.compile(r"(.*) - at `\$([^`]*)`", re.DOTALL)
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
-class Malformed(Exception):
+class Malformed(Explained):
     """Input of the wrong form. Its message names the field and the cause."""
-
-    def __init__(self, code: str, detail: str) -> None:
-        super().__init__(detail)
-        self.code = code
-        self.detail = detail
 
 
 def decode(data: bytes, decoder: msgspec.json.Decoder[T]) -> T:
@@ -35,7 +32,7 @@ def decode(data: bytes, decoder: msgspec.json.Decoder[T]) -> T:
     try:
         return decoder.decode(data.removeprefix(b"\xef\xbb\xbf"))
     except msgspec.ValidationError as error:
-        raise invalid_field(error) from None
+        raise invalid_field(error, decoder.type) from None
     except msgspec.DecodeError as error:
         raise Malformed("malformed_json", f"{error}.") from None
     except UnicodeError:
@@ -46,17 +43,11 @@ def convert(value: Any, into: Any, *, strict: bool = True, within: str = "") -> 
     try:
         return msgspec.convert(value, into, strict=strict)
     except msgspec.ValidationError as error:
-        raise invalid_field(error, within) from None
+        raise invalid_field(error, into, within) from None
 
 
-def invalid_field(error: msgspec.ValidationError, within: str = "") -> Malformed:
-    """`within` is the field that held the value, where it was read apart from its document."""
-    found = _AT_FIELD.fullmatch(str(error))
-    cause, path = (found[1], found[2]) if found else (str(error), "")
-    field = (within + path).lstrip(".")
-    if len(cause) > 300:
-        cause = cause[:300] + "…"
-    return Malformed("invalid_field", f"`{field}`: {cause}." if field else f"{cause}.")
+def invalid_field(error: msgspec.ValidationError, shape: Any = Any, within: str = "") -> Malformed:
+    return Malformed("invalid_field", field_error(error, shape, within))
 
 
 def _check_depth(data: bytes) -> None:

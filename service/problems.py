@@ -4,16 +4,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from domain.message import Explained, Message, field_message
 from domain.refusal import Refusal
 from domain.strict_json import Malformed
 
 
-class Problem(Exception):
-    def __init__(self, status: int, code: str, detail: str, **extra: Any) -> None:
-        super().__init__(detail)
+class Problem(Explained):
+    """`extra` are further fields of the answer. For a detail with values, pass a `Message`."""
+
+    def __init__(self, status: int, code: str, detail: str | Message, **extra: Any) -> None:
+        super().__init__(code, detail)
+        self.args = status, code, detail
         self.status = status
-        self.code = code
-        self.detail = detail
         self.extra = extra
 
 
@@ -22,18 +24,18 @@ EXPLAINED = (Problem, Refusal, Malformed)
 
 def as_problem(error: Problem | Refusal | Malformed, **extra: Any) -> Problem:
     if isinstance(error, Problem):
-        return Problem(error.status, error.code, error.detail, **error.extra, **extra)
+        return Problem(error.status, error.code, error.message, **error.extra, **extra)
     if isinstance(error, Refusal) and error.waivable:
         extra["waivable"] = True
-    return Problem(422 if isinstance(error, Refusal) else 400, error.code, error.detail, **extra)
+    return Problem(422 if isinstance(error, Refusal) else 400, error.code, error.message, **extra)
 
 
 def forbidden(detail: str) -> Problem:
     return Problem(403, "forbidden", detail)
 
 
-def bad_field(field: str, cause: str) -> Problem:
-    return Problem(400, "invalid_field", f"`{field}`: {cause}.")
+def bad_field(field: str, cause: str | Message, **values: Any) -> Problem:
+    return Problem(400, "invalid_field", field_message(field, cause, **values))
 
 
 def no_such_game() -> Problem:

@@ -24,6 +24,7 @@ class ProblemDetails(Struct, omit_defaults=True):
 
     `waivable` says that the referee could let the move stand, by sending it with a `waiver`.
     With `ambiguous_player`, `players` are those whom `name` could mean.
+    `values` are what `detail` speaks of, such as `seat`, `card` and `field`, for a client that words it itself.
     """
 
     title: str
@@ -36,6 +37,7 @@ class ProblemDetails(Struct, omit_defaults=True):
     waivable: bool = False
     name: str | None = None
     players: list[dict[str, str]] = []
+    values: dict[str, Any] = {}
 
 
 def explain(error: Exception) -> Problem:
@@ -62,6 +64,7 @@ def problem_response(problem: Problem) -> Response[bytes]:
     elif status == 401:
         headers["www-authenticate"] = "Bearer"
     details = ProblemDetails(HTTPStatus(status).phrase, status, problem.code, problem.detail, **problem.extra)
+    details.values = problem.values
     return Response(msgspec.json.encode(details), status_code=status, media_type=PROBLEM_JSON, headers=headers)
 
 

@@ -30,7 +30,7 @@ def handle_error(request: Request[Any, Any, Any], error: Exception) -> Response[
         detail += _LATER_MOVE_STOOD if "version" in problem.extra else _PLAY_STOOD
     if browser.sent_by_script(request):
         response = problem_response(Problem(problem.status, problem.code, detail, **problem.extra))
-        if field := field_of(problem.detail):
+        if field := field_of(problem):
             response.headers["x-console-field"] = field
         return response
     if problem.status == 401:

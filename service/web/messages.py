@@ -1,10 +1,12 @@
-"""The API's refusals in people's words: no field path, library message, seat number, card code or id."""
+"""Failures in people's words: no field path, seat number, card code or id."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from datetime import UTC, datetime
 from typing import Any
 
 from domain.match.rules import Rules
+from domain.message import Message, Renderer, message
 from domain.standard_cards import PACK, card_title
 from service.problems import Problem
 from service.web.wording import capital, words
@@ -22,56 +24,65 @@ _BY_CODE = {
     "proposal_open": "Your earlier proposal is still open. Withdraw it first.",
 }
 _LABELS = {"to_version": "version", "v": "version", "seat": "player", "q": "search"}
-_CAUSES: list[tuple[str, Callable[[re.Match[str]], str]]] = [
-    (r"Expected `?(?:int|float)`? <= (-?\d+).*", lambda found: f"can be at most {_figure(found[1])}"),
-    (r"Expected `?(?:int|float)`? >= (-?\d+).*", lambda found: f"must be at least {_figure(found[1])}"),
-    (r"Expected `?str`? of length <= (\d+).*", lambda found: f"can have at most {_figure(found[1])} characters"),
-    (r"Expected `?(?:str|array|object)`? of length >= 1", lambda _: "must be filled in"),
-    (r"Expected `?\w+`? of length <= (\d+).*", lambda found: f"can have at most {_figure(found[1])} entries"),
-    (r"Expected `?\w+`? of length >= (\d+).*", lambda found: f"must have at least {_figure(found[1])} entries"),
-    (r"Expected `?int\b.*", lambda _: "must be a whole number"),
-    (r"Expected `?bool\b.*", lambda _: "must be yes or no"),
-    (r"Invalid (?:enum )?value .*", lambda _: "is not one of the choices"),
-    (r"Invalid RFC3339 .*", lambda _: "must be a date, such as 2026-01-31"),
-    (r"Expected .*", lambda _: "is not written as it should be"),
-    (r"it (.*)", lambda found: found[1]),
-]
-_MISSING = re.compile(r"(?:`[^`]*`: )?Object missing required field `(?P<path>[^`]+)`\.?")
-_FIELD_FIRST = re.compile(r"`(?P<path>[^` ]+)`: (?P<cause>.*?)\.?", re.DOTALL)
-_FIELD_LAST = re.compile(r"(?P<cause>.*?) - at `(?P<path>[^` ]+)`.*", re.DOTALL)
-_MOVE_TYPES = re.compile(r": (?:its move is )?`\w+`(?:, `\w+`)*\.$")  # a closing list of what a program could send
-_TOKEN = re.compile(
-    r"""(?P<quoted>(?<!\w)'[^']*'(?!\w))|`(?P<code>[^`]*)`|\b[Ss]eats? (?P<seats>\d{1,2}(?:, \d{1,2})*)\b|[\w#-]+"""
-)
 
 
-def in_words(detail: str, names: Sequence[str] = (), rules: Rules[Any] | None = None) -> str:
+class _ForPeople(Renderer):
+    def __init__(self, names: Sequence[str], rules: Rules[Any] | None) -> None:
+        self._names, self._rules = names, rules
+
+    def text(self, text: str) -> str:
+        """Outside a game, a name in backticks may be a file's column, which is shown as it is typed."""
+        parts = text.split("`")
+        return "".join(words(part) if at % 2 and self._rules else part for at, part in enumerate(parts))
+
+    def value(self, kind: str, value: Any) -> str:
+        match kind, value:
+            case "hint", _:
+                return ""
+            case "seat" | "Seat", int() if 0 <= value < len(self._names):
+                return self._names[value]
+            case "card", str():
+                return self._title(value)
+            case "own_card", str():
+                return self._title(value).removeprefix("the ")
+            case "field", str():
+                return words(_last_name(value))
+            case "label", str():
+                return _label(value)
+            case "time", str():
+                at = datetime.fromisoformat(value).astimezone(UTC)
+                return f"{at:%H:%M:%S} UTC on {at.day} {at:%B}"
+        return super().value(kind, value)
+
+    def seats(self, seats: list[int]) -> str:
+        return ", ".join(self.value("seat", seat) for seat in seats)
+
+    def _title(self, instance: str) -> str:
+        card, mark, copy = instance.partition("#")
+        if self._rules and card in self._rules.stock():
+            return f"{self._rules.card_title(card)} {mark}{copy}".rstrip()
+        return card_title(card) if card in PACK else instance
+
+
+def in_words(said: str | Message, names: Sequence[str] = (), rules: Rules[Any] | None = None) -> str:
     """`names` and `rules` are those of the game that it is about, if any."""
-    if found := _MISSING.fullmatch(detail):
-        return f"{_label(found['path'])} must be filled in."
-    if found := _FIELD_FIRST.fullmatch(detail) or _FIELD_LAST.fullmatch(detail):
-        for pattern, reword in _CAUSES:
-            if cause := re.fullmatch(pattern, found["cause"], re.DOTALL):
-                return f"{_label(found['path'])} {reword(cause).replace('`', '')}."
-        return f"{_label(found['path'])}: {found['cause'].replace('`', '')}."
-    return capital(_TOKEN.sub(_rewording(names, rules), _MOVE_TYPES.sub(".", detail) if rules else detail))
+    return capital(_ForPeople(names, rules).render(message(said)))
 
 
 def explain(problem: Problem, names: Sequence[str] = (), rules: Rules[Any] | None = None) -> str:
     if problem.code not in _BY_CODE:
-        return in_words(problem.detail, names, rules)
+        return in_words(problem.message, names, rules)
     return (f"Row {row}: " if (row := problem.extra.get("row")) else "") + _BY_CODE[problem.code]
 
 
-def field_of(detail: str) -> str | None:
-    """The name of the input that a refusal is about."""
-    found = _MISSING.fullmatch(detail) or _FIELD_FIRST.fullmatch(detail) or _FIELD_LAST.fullmatch(detail)
-    return _last_name(found["path"]) if found else None
+def field_of(problem: Problem) -> str | None:
+    """The name of the input that it is about."""
+    return _last_name(path) if isinstance(path := problem.values.get("field"), str) else None
 
 
 def _last_name(path: str) -> str:
     names = re.findall(r"[A-Za-z_][A-Za-z0-9_-]*", path)
-    return names[-1] if names else "value"
+    return names[-1] if names else path
 
 
 def _label(path: str) -> str:
@@ -80,32 +91,3 @@ def _label(path: str) -> str:
     name = _last_name(path)
     label = words(_LABELS.get(name, name))
     return f"Each of the {label}" if path.endswith("]") else capital(label)
-
-
-def _figure(digits: str) -> str:
-    return f"{int(digits):,}".replace("-", "\N{MINUS SIGN}")
-
-
-def _rewording(names: Sequence[str], rules: Rules[Any] | None) -> Callable[[re.Match[str]], str]:
-    """One pass over the text, so that a player's name is never itself reworded."""
-    cards = set(rules.stock()) if rules else set()
-    with_pack = rules is None  # the game is unknown, as in a score sheet
-
-    def reword(found: re.Match[str]) -> str:
-        if found["quoted"]:  # what the person typed
-            return found[0]
-        if found["code"] is not None:
-            in_a_file = rules is None and not found["code"].startswith("options.")  # a column is named as it is typed
-            return found["code"] if in_a_file else words(found["code"].removeprefix("options."))
-        if found["seats"]:
-            seats = [int(each) for each in found["seats"].split(", ")]
-            return ", ".join(names[seat] for seat in seats) if max(seats) < len(names) else found[0]
-        if "Write cards like" in found.string:
-            return found[0]
-        card, mark, copy = found[0].partition("#")
-        if rules and card in cards:
-            title, owned = rules.card_title(card), found.string.endswith("'s ", 0, found.start())
-            return f"{title.removeprefix('the ') if owned else title} {mark}{copy}".rstrip()
-        return card_title(card) if with_pack and card in PACK else found[0]
-
-    return reword

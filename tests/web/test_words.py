@@ -24,7 +24,7 @@ def refusals(game):
                     decide(then.match.copy(), seat, move, then.dealer)
                 except Refusal as refusal:
                     if refusal.code != "unknown_card":  # that one quotes what was typed
-                        yield refusal.detail
+                        yield refusal.message
 
 
 @pytest.mark.parametrize("kind", GAMES)
