@@ -7,13 +7,15 @@ A placeholder's kind is its format spec, or else its name: `{seat}` and `{target
 | `seat`, or `Seat` to begin a sentence | seat 1 | Ben |
 | `card`, or `own_card` after a possessive | 8H | the card's title |
 | `field` | `options.target_points` | target points |
+| `label`, a field as the subject | `options.target_points` | Target points |
 | `time` | 2026-01-31T20:15:00Z | 20:15:00 UTC on 31 January |
 | `hint`, which tells a program what to send | the hint | nothing |
 
-A list is joined with commas. A value may be another `Message`. Backticks in a template mark a name of the API.
+A list is joined with commas, and `{cards:card and}` or `{cards:card or}` puts that word before its last item.
+A value may be another `Message`. Backticks in a template mark a name of the API.
 """
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from string import Formatter
 from typing import Any
 
@@ -21,7 +23,7 @@ from msgspec import Struct
 
 
 class Message(Struct, frozen=True):
-    """Its values are JSON. A player is a seat here, never a name, because messages are stored and names can be erased."""
+    """Its values are JSON. A player is a seat, never a name, because messages are stored and names can be erased."""
 
     template: str
     values: dict[str, Any]
@@ -33,7 +35,10 @@ class Message(Struct, frozen=True):
         """Its own values, and those of the messages inside it."""
         flat: dict[str, Any] = {}
         for name, value in self.values.items():
-            flat |= value.flat_values() if isinstance(value, Message) else {name: value}
+            if isinstance(value, Message):
+                flat = value.flat_values() | flat
+            elif not (isinstance(value, list) and any(isinstance(each, Message) for each in value)):
+                flat[name] = value
         return flat
 
     def replace(self, **values: Any) -> "Message":
@@ -58,33 +63,32 @@ class Renderer:
     """Words a message for the API. The console overrides the wording of some kinds."""
 
     def render(self, said: Message) -> str:
-        return "".join(self._pieces(said))
-
-    def _pieces(self, said: Message) -> Iterator[str]:
+        pieces = []
         for text, name, spec, conversion in Formatter().parse(said.template):
-            yield self.text(text)
+            pieces.append(self.text(text))
             if name:
-                value = said.values[name.lower()]
-                yield repr(value) if conversion else self.value(spec or name, value)
+                value, (kind, _, word) = said.values[name.lower()], (spec or name).partition(" ")
+                if isinstance(value, list | tuple):
+                    pieces.append(self.several(kind, value, word))
+                else:
+                    pieces.append(repr(value) if conversion else self.value(kind, value))
+        return "".join(pieces)
 
     def text(self, text: str) -> str:
         return text
 
+    def several(self, kind: str, values: Sequence[Any], word: str) -> str:
+        *first, last = [self.value(kind, each) for each in values] or [""]
+        return f"{', '.join(first)} {word} {last}" if first and word else ", ".join([*first, last])
+
     def value(self, kind: str, value: Any) -> str:
         if isinstance(value, Message):
             return self.render(value)
-        if isinstance(value, list | tuple):
-            if kind == "seat" and len(value) > 1:
-                return self.seats(list(value))
-            return ", ".join(self.value(kind, each) for each in value)
         if kind in ("seat", "Seat"):
             return f"{kind} {value}"
         if kind in ("field", "label"):
             return f"`{value}`"
         return f"{value:,}".replace("-", "\N{MINUS SIGN}") if kind == "," else str(value)
-
-    def seats(self, seats: list[int]) -> str:
-        return f"seats {', '.join(map(str, seats))}"
 
 
 class Explained(Exception):

@@ -32,7 +32,7 @@ def decode(data: bytes, decoder: msgspec.json.Decoder[T]) -> T:
     try:
         return decoder.decode(data.removeprefix(b"\xef\xbb\xbf"))
     except msgspec.ValidationError as error:
-        raise invalid_field(error, decoder.type) from None
+        raise Malformed("invalid_field", field_error(error, decoder.type)) from None
     except msgspec.DecodeError as error:
         raise Malformed("malformed_json", f"{error}.") from None
     except UnicodeError:
@@ -43,11 +43,7 @@ def convert(value: Any, into: Any, *, strict: bool = True, within: str = "") -> 
     try:
         return msgspec.convert(value, into, strict=strict)
     except msgspec.ValidationError as error:
-        raise invalid_field(error, into, within) from None
-
-
-def invalid_field(error: msgspec.ValidationError, shape: Any = Any, within: str = "") -> Malformed:
-    return Malformed("invalid_field", field_error(error, shape, within))
+        raise Malformed("invalid_field", field_error(error, into, within)) from None
 
 
 def _check_depth(data: bytes) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from domain.message import Explained, Message, field_message
+from domain.message import Explained, Message, field_message, message
 from domain.refusal import Refusal
 from domain.strict_json import Malformed
 
@@ -36,6 +36,10 @@ def forbidden(detail: str) -> Problem:
 
 def bad_field(field: str, cause: str | Message, **values: Any) -> Problem:
     return Problem(400, "invalid_field", field_message(field, cause, **values))
+
+
+def in_row(row: int, cause: str | Message) -> Message:
+    return message("Row {row}: {cause}", row=row, cause=message(cause))
 
 
 def no_such_game() -> Problem:

@@ -7,6 +7,7 @@ from unicodedata import normalize
 import msgspec
 from msgspec import Meta, Struct
 
+from domain.message import message
 from domain.refusal import Refusal
 
 Slug = Annotated[str, Meta(pattern=r"^[a-z0-9][a-z0-9_-]{0,47}$(?!\n)")]
@@ -38,8 +39,9 @@ def plain_name(text: str) -> str:
 
 
 def card_problem(card: Card, field: str, cause: str) -> Refusal:
-    """For `CardSet.check`. A reader of files finds the card's row from this wording."""
-    return Refusal("invalid_card_set", f"Card `{card.id}`, field `{field}`: {cause}.")
+    """For `CardSet.check`. A reader of files finds the card's row from the value `card`."""
+    said = "Card `{card:id}`, field `{card_field}`: {cause}."
+    return Refusal("invalid_card_set", said, card=card.id, card_field=field, cause=message(cause))
 
 
 class CardSet(Data, frozen=True, kw_only=True):

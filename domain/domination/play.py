@@ -76,7 +76,11 @@ class DominationPlay(PlayPart[DominationState]):
     @classmethod
     def fill_options(cls, options: DominationOptions, seats: int, card_set: CardSet | None) -> Options:
         if options.rounds and options.target_points:
-            raise Refusal("invalid_options", "Give `options.rounds` or `options.target_points`, not both.")
+            raise Refusal(
+                "invalid_options",
+                "Give {fields:field or}, not both.",
+                fields=["options.rounds", "options.target_points"],
+            )
         return options if options.target_points else replace(options, rounds=options.rounds or rounds.DEFAULT_ROUNDS)
 
     def blank(self) -> DominationState:

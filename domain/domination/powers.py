@@ -9,8 +9,8 @@ from domain.domination.moves import DeclinePower, DrawTwo, Steal, StealPile
 from domain.domination.state import THE_PACK, DominationState, Power
 from domain.match.facts import Drawn
 from domain.match.moves import Move
-from domain.match.narration import listed
 from domain.match.step import Step
+from domain.message import Message, message
 from domain.refusal import Refusal
 
 STEALS = 2
@@ -39,7 +39,7 @@ def play(state: DominationState, seat: int, move: Move, step: Step) -> None:
         power = _due(state, "steal")
         _check_target(state, seat, move.target)
         if move.card not in state.areas[move.target].cards():
-            raise Refusal("card_not_held", f"{move.card} is in no pile of seat {move.target}.")
+            raise Refusal("card_not_held", "{card} is in no pile of {seat}.", card=move.card, seat=move.target)
         _steal(state, power, move.target, SUIT_OF[move.card], [move.card], step)
         if power.gained == STEALS:
             _end(power, "used", power.gained, step)
@@ -48,7 +48,7 @@ def play(state: DominationState, seat: int, move: Move, step: Step) -> None:
         _check_target(state, seat, move.target)
         area = state.areas[move.target]
         if move.suit not in area.piles:
-            raise Refusal("no_such_pile", f"Seat {move.target} has no pile of {move.suit}.")
+            raise Refusal("no_such_pile", "{Seat} has no pile of {suit}.", seat=move.target, suit=move.suit)
         _steal(state, power, move.target, move.suit, area.exposed(move.suit) or area.piles[move.suit], step)
         _end(power, "used", power.gained, step)
     elif isinstance(move, DrawTwo):
@@ -65,33 +65,35 @@ def _due(state: DominationState, ability: Ability) -> Power:
     for power in state.powers_due():
         if ABILITY_OF[power.card] == ability:
             return power
-    raise _no_power(state, f"That takes {_CARDS_WITH[ability]} fresh from the pack")
+    raise _no_power(state, message(f"That takes {_CARDS_WITH[ability]} fresh from the pack"))
 
 
-def _no_power(state: DominationState, why: str) -> Refusal:
-    due = listed([power.card for power in state.powers_due()])
-    return Refusal("no_such_power", f"{why}, and you can use {f'only {due}' if due else 'no power'} now.")
+def _no_power(state: DominationState, why: Message) -> Refusal:
+    due = [power.card for power in state.powers_due()]
+    usable = message("only {cards:card and}", cards=due) if due else message("no power")
+    return Refusal("no_such_power", "{why}, and you can use {usable} now.", why=why, usable=usable)
 
 
 def _decline(state: DominationState, card: str, step: Step) -> None:
     power = next((power for power in state.powers_due() if power.card == card), None)
     if power is None:
-        raise _no_power(state, f"{card} has no power to decline")
+        raise _no_power(state, message("{card} has no power to decline", card=card))
     if power.dealt:
-        step.refuse_unless_waived(Refusal("power_compulsory", f"{card} was dealt to you, so its power must be used."))
+        why = "{card} was dealt to you, so its power must be used."
+        step.refuse_unless_waived(Refusal("power_compulsory", why, card=card))
     _end(power, "declined", power.gained, step)
 
 
 def _check_target(state: DominationState, seat: int, target: int) -> None:
     if target == seat or target >= len(state.areas) or target in state.left:
-        raise Refusal("no_such_target", f"Seat {target} is not an opponent in this game.")
+        raise Refusal("no_such_target", "{Seat} is not an opponent in this game.", seat=target)
 
 
 def _steal(state: DominationState, power: Power, target: int, suit: Suit, cards: list[str], step: Step) -> None:
     area = state.areas[target]
     if cards[0] not in area.exposed(suit):
-        why = f"Seat {target}'s {JACK_OF[suit]} protects {listed(cards)}."
-        step.refuse_unless_waived(Refusal("card_protected", why))
+        why = "{Seat}'s {jack:own_card} protects {cards:card and}."
+        step.refuse_unless_waived(Refusal("card_protected", why, seat=target, jack=JACK_OF[suit], cards=tuple(cards)))
     step.emit(facts.Stolen(power.seat, target, suit, tuple(cards), power.card, area.protected(suit)))
 
 

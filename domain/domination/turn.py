@@ -8,8 +8,8 @@ from domain.domination.cards import JACK_OF, SUIT_OF, Suit
 from domain.domination.moves import DiscardCard, DrawFromPack, GiveUp, KeepCard, TakeDiscard
 from domain.domination.state import THE_DISCARD, THE_PACK, Area, DominationState, Gain
 from domain.match.moves import Move
-from domain.match.narration import listed
 from domain.match.step import Step
+from domain.message import message
 from domain.refusal import Refusal
 from domain.standard_cards import JOKER
 
@@ -25,8 +25,8 @@ WAIVABLE = {
 
 def play(state: DominationState, seat: int, move: Move, step: Step) -> None:
     if seat != state.actor:
-        opening = f"Seat {state.actor} is using the powers that it was dealt."
-        raise Refusal("not_your_turn", opening if state.phase == "opening" else f"It is seat {state.actor}'s turn.")
+        why = "{Seat} is using the powers that it was dealt." if state.phase == "opening" else "It is {seat}'s turn."
+        raise Refusal("not_your_turn", why, seat=state.actor)
     if isinstance(move, GiveUp):
         if not _starts_with_four(state):
             why = (
@@ -56,15 +56,16 @@ def _starts_with_four(state: DominationState) -> bool:
 
 def _start_turn(state: DominationState, seat: int, move: DrawFromPack | TakeDiscard, step: Step) -> None:
     if state.phase != "choose":
-        todo = [f"use or decline {power.card}" for power in state.powers_due() if not power.dealt]
-        todo += [f"use {power.card}" for power in state.powers_due() if power.dealt]
-        todo += [f"keep or discard {gain.cards[-1]}" for gain in state.gains]
-        raise Refusal("decision_pending", f"You cannot take another card now: {listed(todo)}.")
+        todo = [message("use or decline {card}", card=power.card) for power in state.powers_due() if not power.dealt]
+        todo += [message("use {card}", card=power.card) for power in state.powers_due() if power.dealt]
+        todo += [message("keep or discard {card}", card=gain.cards[-1]) for gain in state.gains]
+        raise Refusal("decision_pending", "You cannot take another card now: {todo: and}.", todo=todo)
     if isinstance(move, DrawFromPack):
         step.emit(facts.DrawBegan(seat, 1, THE_PACK))
     elif move.card != state.discard:
-        there = f"that is {state.discard}" if state.discard else "there is none"
-        raise Refusal("discard_not_available", f"Only the previous seat's last discard can be taken, and {there}.")
+        there = message("that is {card}", card=state.discard) if state.discard else message("there is none")
+        why = "Only the previous seat's last discard can be taken, and {there}."
+        raise Refusal("discard_not_available", why, there=there)
     else:
         _keep(state, Gain(seat, (move.card,), THE_DISCARD), move.give_up, step)
 
@@ -74,9 +75,10 @@ def _gain(state: DominationState, card: str) -> Gain:
         if card == gain.cards[-1]:
             return gain
         if card in gain.cards:
-            raise Refusal("card_not_held", f"{card} came in a pile, which goes whole: name {gain.cards[-1]}, its top.")
-    held = listed([gain.cards[-1] for gain in state.gains]) or "nothing"
-    raise Refusal("card_not_held", f"You have {held} to keep or discard, not {card}.")
+            why = "{card} came in a pile, which goes whole: name {top:card}, its top."
+            raise Refusal("card_not_held", why, card=card, top=gain.cards[-1])
+    held = [gain.cards[-1] for gain in state.gains] or message("nothing")
+    raise Refusal("card_not_held", "You have {cards:card and} to keep or discard, not {card}.", cards=held, card=card)
 
 
 def _needs_room(state: DominationState, area: Area, suit: Suit) -> bool:
@@ -89,11 +91,11 @@ def _keep(state: DominationState, gain: Gain, give_up: Suit | None, step: Step) 
     if not _needs_room(state, area, suit):
         if give_up is not None:
             step.refuse_unless_waived(
-                Refusal("give_up_not_allowed", f"You have room for {suit}, so no pile is given up.")
+                Refusal("give_up_not_allowed", "You have room for {suit}, so no pile is given up.", suit=suit)
             )
     elif give_up in (None, suit):
-        why = f"That would be a fourth pile, beside {listed(area.suits())}: name one of those in `give_up`."
-        step.refuse_unless_waived(Refusal("too_many_piles", why))
+        why = "That would be a fourth pile, beside {suits: and}: name one of those in `give_up`."
+        step.refuse_unless_waived(Refusal("too_many_piles", why, suits=area.suits()))
     if give_up is not None:
         _give_up(state, gain.seat, give_up, step)
     step.emit(facts.Kept(gain.seat, suit, gain.cards, gain.via))
@@ -103,7 +105,7 @@ def _keep(state: DominationState, gain: Gain, give_up: Suit | None, step: Step) 
 
 def _give_up(state: DominationState, seat: int, suit: Suit, step: Step) -> None:
     if suit not in state.areas[seat].piles:
-        raise Refusal("no_such_pile", f"Seat {seat} has no pile of {suit}.")
+        raise Refusal("no_such_pile", "{Seat} has no pile of {suit}.", seat=seat, suit=suit)
     step.emit(facts.PileGivenUp(seat, suit, tuple(state.areas[seat].piles[suit])))
 
 

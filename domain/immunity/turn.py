@@ -5,6 +5,7 @@ from domain.immunity.moves import EndTurn, ImmunityOptions, Play, Source, Waste
 from domain.immunity.state import WATER, Area, ImmunityState
 from domain.match.moves import Move
 from domain.match.step import Step
+from domain.message import message
 from domain.refusal import Refusal
 from domain.standard_cards import JOKER, PACK, RANKS, rank_of
 
@@ -27,7 +28,7 @@ GOES_ON = {card: frozenset(top for top in PACK if _touches(card, top)) for card 
 
 def play(state: ImmunityState, options: ImmunityOptions, seat: int, move: Move, step: Step) -> None:
     if seat != state.active:
-        raise Refusal("not_your_turn", f"It is seat {state.active}'s turn.")
+        raise Refusal("not_your_turn", "It is {seat}'s turn.", seat=state.active)
     area = state.areas[seat]
     if isinstance(move, Play):
         if move.source == "water":
@@ -41,15 +42,15 @@ def play(state: ImmunityState, options: ImmunityOptions, seat: int, move: Move, 
         step.emit(Wasted(seat, move.card))
     else:
         if area.water:
-            left = ", ".join(area.water)
-            step.refuse_unless_waived(Refusal("water_remaining", f"Play or waste {left} before you end the turn."))
+            why = "Play or waste {cards:card} before you end the turn."
+            step.refuse_unless_waived(Refusal("water_remaining", why, cards=tuple(area.water)))
         step.emit(TurnEnded(seat, tuple(number for number, each in enumerate(state.areas) if each.immune)))
 
 
 def _check_in_water(area: Area, card: str) -> None:
     if card not in area.water:
-        held = f"which holds {', '.join(area.water)}" if area.water else "which is empty"
-        raise Refusal("card_not_held", f"{card} is not in your water, {held}.")
+        held = message("holds {cards:card}", cards=tuple(area.water)) if area.water else message("is empty")
+        raise Refusal("card_not_held", "{card} is not in your water, which {held}.", card=card, held=held)
 
 
 def _waste_is_open(state: ImmunityState, options: ImmunityOptions, area: Area) -> bool:
@@ -63,13 +64,13 @@ def _check_on_waste(state: ImmunityState, options: ImmunityOptions, area: Area, 
             until = "all four water cards of this turn have gone on camps"
         step.refuse_unless_waived(Refusal("waste_locked", f"Your waste can be played only once {until}."))
     if area.waste[-1:] != [card]:
-        top = f"{area.waste[-1]} is" if area.waste else "it is empty"
-        raise Refusal("card_not_held", f"{card} is not on top of your waste: {top}.")
+        why = message("{top:card} is", top=area.waste[-1]) if area.waste else message("it is empty")
+        raise Refusal("card_not_held", "{card} is not on top of your waste: {why}.", card=card, why=why)
 
 
 def _check_placement(state: ImmunityState, seat: int, move: Play, step: Step) -> None:
     if move.target >= len(state.areas) or move.target in state.left:
-        raise Refusal("no_such_target", f"Seat {move.target} is not in this game.")
+        raise Refusal("no_such_target", "{Seat} is not in this game.", seat=move.target)
     if move.card == JOKER:
         if move.sideways is None:
             raise Refusal("sideways_required", "Say how the joker lies: `sideways` true or false.")
@@ -78,10 +79,12 @@ def _check_placement(state: ImmunityState, seat: int, move: Play, step: Step) ->
         raise Refusal("sideways_not_allowed", "Only a joker takes `sideways`; other cards lie as the rules say.")
     owner = state.areas[move.target]
     if move.target != seat and owner.immune:
-        step.refuse_unless_waived(Refusal("target_immune", f"Seat {move.target} is immune; only a joker can go there."))
+        why = "{Seat} is immune; only a joker can go there."
+        step.refuse_unless_waived(Refusal("target_immune", why, seat=move.target))
     top = owner.camps[move.camp].top
     if top not in GOES_ON[move.card]:
-        step.refuse_unless_waived(Refusal("rank_not_adjacent", f"{move.card} is not one rank from {top}."))
+        why = "{card} is not one rank from {top:card}."
+        step.refuse_unless_waived(Refusal("rank_not_adjacent", why, card=move.card, top=top))
 
 
 def _place(state: ImmunityState, seat: int, move: Play, step: Step) -> None:

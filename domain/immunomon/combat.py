@@ -50,16 +50,16 @@ def _fight(cards: Cards, attacker: Unit, target: Unit, step: Step) -> None:
 def ready_unit(state: ImmunomonState, seat: int, name: str, step: Step) -> Unit:
     unit = state.units.get(name)
     if unit is None or unit.enemy or unit.owner != seat:
-        raise Refusal("not_in_army", f"Seat {seat}'s army holds no {name}.")
+        raise Refusal("not_in_army", "{Seat}'s army holds no {card:own_card}.", seat=seat, card=name)
     if unit.tapped:
-        step.refuse_unless_waived(Refusal("card_tapped", f"{name} is tapped until the next turn begins."))
+        step.refuse_unless_waived(Refusal("card_tapped", "{card} is tapped until the next turn begins.", card=name))
     return unit
 
 
 def _enemy(state: ImmunomonState, name: str) -> Unit:
     unit = state.units.get(name)
     if unit is None or not unit.enemy:
-        raise Refusal("invalid_target", f"No enemy on the battlefield is called {name}.")
+        raise Refusal("invalid_target", "No enemy on the battlefield is called {card}.", card=name)
     return unit
 
 
@@ -84,18 +84,20 @@ def attacks(cards: Cards, state: ImmunomonState, army: list[Unit]) -> list[Attac
 def attack(cards: Cards, state: ImmunomonState, seat: int, move: Attack, step: Step) -> None:
     unit = ready_unit(state, seat, move.card, step)
     if not unit.power:
-        raise Refusal("cannot_attack", f"{unit.name} has no attack.")
+        raise Refusal("cannot_attack", "{card} has no attack.", card=unit.name)
     if unit.attacked:
         step.refuse_unless_waived(
-            Refusal("already_attacked", f"{unit.name} attacks without tapping, but only once a turn.")
+            Refusal("already_attacked", "{card} attacks without tapping, but only once a turn.", card=unit.name)
         )
     target, card = _enemy(state, move.target), cards[unit.card]
     if not can_harm(cards, card, target):
-        step.refuse_unless_waived(Refusal("invalid_target", f"{unit.name} can harm only: {', '.join(card.only)}."))
+        step.refuse_unless_waived(
+            Refusal("invalid_target", "{card} can harm only: {kinds:card}.", card=unit.name, kinds=card.only)
+        )
     guards = _guards(cards, state.enemies())
     if guards and target not in guards:
         step.refuse_unless_waived(
-            Refusal("target_defended", f"{guards[0].name} defends the pathogens while it is untapped.")
+            Refusal("target_defended", "{card} defends the pathogens while it is untapped.", card=guards[0].name)
         )
     step.emit(facts.Attacked(seat, unit.card, unit.name, target.name))
     _fight(cards, unit, target, step)
@@ -114,9 +116,9 @@ def defences(cards: Cards, state: ImmunomonState) -> list[Defend]:
 def defend(cards: Cards, state: ImmunomonState, seat: int, move: Defend, step: Step) -> None:
     unit = ready_unit(state, seat, move.card, step)
     if not cards[unit.card].defends:
-        step.refuse_unless_waived(Refusal("cannot_defend", f"{unit.name} is not a defender."))
+        step.refuse_unless_waived(Refusal("cannot_defend", "{card} is not a defender.", card=unit.name))
     if not _is_threat(_enemy(state, move.target)):
-        raise Refusal("invalid_target", f"{move.target} is not about to attack, or already faces a defender.")
+        raise Refusal("invalid_target", "{card} is not about to attack, or already faces a defender.", card=move.target)
     step.emit(facts.Defended(seat, unit.card, unit.name, move.target))
 
 

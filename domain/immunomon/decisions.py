@@ -5,6 +5,7 @@ from domain.immunomon.hand import Hand
 from domain.immunomon.state import Cards, ImmunomonState, deck_of
 from domain.match.moves import Move
 from domain.match.step import Step
+from domain.message import message
 from domain.refusal import Refusal
 
 Decks = dict[str, list[str]]
@@ -65,14 +66,13 @@ def _holder(state: ImmunomonState, number: int) -> int | None:
 
 def _check_awaited(state: ImmunomonState, seat: int, move: Move) -> None:
     if not state.areas[seat].hp:
-        raise Refusal("seat_defeated", f"Seat {seat} is defeated: its army can neither attack nor defend.")
+        raise Refusal("seat_defeated", "{Seat} is defeated: its army can neither attack nor defend.", seat=seat)
     if seat not in (seats := to_act(state)):
-        whom = f"seat {seats[0]}" if len(seats) == 1 else f"seats {', '.join(map(str, seats))}"
-        raise Refusal("not_your_turn", f"The game waits for {whom}.")
+        raise Refusal("not_your_turn", "The game waits for {seats:seat and}.", seats=seats)
     kinds, wanted = _ANSWERS[awaited(state)]
     if not isinstance(move, kinds):
-        names = ", ".join(f"`{kind.__struct_config__.tag}`" for kind in kinds)
-        raise Refusal("wrong_phase", f"The game waits for {wanted}: {names}.")
+        hint = message(": {moves:field}", moves=[kind.__struct_config__.tag for kind in kinds])
+        raise Refusal("wrong_phase", "The game waits for {wanted}{hint}.", wanted=message(wanted), hint=hint)
 
 
 def play(cards: Cards, decks: Decks, state: ImmunomonState, seat: int, move: Move, step: Step) -> None:
@@ -104,10 +104,12 @@ def play(cards: Cards, decks: Decks, state: ImmunomonState, seat: int, move: Mov
         case moves.ChooseDeck():
             deck = move.deck.strip().lower()
             if deck not in decks:
-                raise Refusal("unknown_deck", f"The decks of this card set are: {', '.join(decks)}.")
+                raise Refusal("unknown_deck", "The decks of this card set are: {decks}.", decks=list(decks))
             step.emit(facts.DeckChosen(seat, deck))
             step.shuffle(deck_of(seat), decks[deck])
         case moves.PickNumber(number):
             if (holder := _holder(state, number)) is not None:
-                step.refuse_unless_waived(Refusal("number_taken", f"Seat {holder} has already picked {number}."))
+                step.refuse_unless_waived(
+                    Refusal("number_taken", "{Seat} has already picked {number}.", seat=holder, number=number)
+                )
             step.emit(facts.NumberPicked(seat, number))

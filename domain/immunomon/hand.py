@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from domain.immunomon.state import ImmunomonState, deck_of
 from domain.match.moves import UNNAMED
-from domain.match.step import Step
+from domain.match.step import Step, came_out
+from domain.message import message
 from domain.refusal import Refusal
 
 
@@ -47,18 +48,19 @@ class Hand:
     def check(self, card: str) -> None:
         if card == UNNAMED or card not in self.held:
             if not self.unnamed:
-                raise Refusal("card_not_held", f"Seat {self.seat} does not hold {card}.")
+                raise Refusal("card_not_held", "{Seat} does not hold {card}.", seat=self.seat, card=card)
             if self.pile.find(card) is None:
                 version = self.pile.drawn_at.get(card)
-                why = f"the last was shown at version {version}" if version else "no copy of it is left there"
-                raise Refusal("card_not_in_pile", f"{card} cannot have come from seat {self.seat}'s deck: {why}.")
+                why = came_out(version) if version else message("no copy of it is left there")
+                said = "{card} cannot have come from {seat}'s deck: {why}."
+                raise Refusal("card_not_in_pile", said, card=card, seat=self.seat, why=why)
 
     def payment(self, card: str, cost: tuple[str, ...], step: Step) -> tuple[str, ...]:
         """The cost, or under a waiver as much of it as the hand is known to hold."""
         if self.could_show((card, *cost)):
             return cost
-        why = f"{card} costs {', '.join(cost)}, and the hand cannot pay that."
-        step.refuse_unless_waived(Refusal("cost_not_held", why))
+        why = "{card} costs {cost:card}, and the hand cannot pay that."
+        step.refuse_unless_waived(Refusal("cost_not_held", why, card=card, cost=cost))
         return tuple((Counter(cost) & (Counter(self.held) - Counter([card]))).elements())
 
     def show(self, shown: Sequence[str], step: Step) -> None:

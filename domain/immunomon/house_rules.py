@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict
 
+from domain.field_errors import field_error
 from domain.immunomon.options import ImmunomonOptions
 from domain.immunomon.state import ImmunomonState
 from domain.refusal import Refusal
@@ -21,8 +22,8 @@ def amended(state: ImmunomonState, changes: dict[str, Any]) -> ImmunomonOptions:
     try:
         new = msgspec.convert({**asdict(now), **preset, **changes}, ImmunomonOptions).filled()
     except msgspec.ValidationError as error:
-        where, known = str(error).replace("`$.", "`changes."), ", ".join(now.__struct_fields__)
-        raise Refusal("invalid_options", f"{where}. The house rules are: {known}.") from None
+        why, known = field_error(error, ImmunomonOptions, "changes"), now.__struct_fields__
+        raise Refusal("invalid_options", "{why} The house rules are: {options}.", why=why, options=known) from None
     if new == now:
         raise Refusal("nothing_to_change", "These are the rules already.")
     if new.opening_hand != now.opening_hand and state.phase != "decks":

@@ -9,6 +9,7 @@ from domain.immunomon.state import PATHOGENS, Cards, ImmunomonState, Unit
 from domain.immunomon.targets import check_target, targets
 from domain.match.moves import Move
 from domain.match.step import Step
+from domain.message import message
 from domain.refusal import Refusal
 
 _OFFENSIVE, _END_TURN = Offensive(), EndTurn()
@@ -53,18 +54,20 @@ def _precursors(cards: Cards, card: ImmunomonCard, army: list[Unit]) -> list[str
 def play(cards: Cards, state: ImmunomonState, seat: int, move: Play, step: Step) -> None:
     card, hand, army = cards.get(move.card), Hand(state, seat), state.army(seat)
     if card is None:
-        raise Refusal("card_not_held", f"A card in a hand has no number: leave it off {move.card}.")
+        raise Refusal("card_not_held", "A card in a hand has no number: leave it off {card}.", card=move.card)
     hand.check(card.id)
     paid = hand.payment(card.id, card.cost, step)
     if not card.does_something:
-        raise Refusal("only_a_cost", f"{card.id} does nothing by itself; it pays for other cards.")
+        raise Refusal("only_a_cost", "{card} does nothing by itself; it pays for other cards.", card=card.id)
     if lacking := _lacking(cards, card, army):
-        why = f"{card.id} needs this in the army first: {', '.join(lacking)}."
+        why = message("{card} needs this in the army first: {needs:card}.", card=card.id, needs=lacking)
         step.refuse_unless_waived(Refusal("needs_not_met", why))
     if move.precursor not in _precursors(cards, card, army):
         if not card.precursors:
-            raise Refusal("invalid_precursor", f"{card.id} has no precursor, so leave out `from`.")
-        why = f"{card.id} develops `from` a card of your army: {' or '.join(card.precursors)}."
+            raise Refusal("invalid_precursor", "{card} has no precursor, so leave out `from`.", card=card.id)
+        why = message(
+            "{card} develops `from` a card of your army: {cards:card or}.", card=card.id, cards=card.precursors
+        )
         if move.precursor is not None:
             raise Refusal("invalid_precursor", why)
         step.refuse_unless_waived(Refusal("precursor_needed", why))
@@ -82,8 +85,9 @@ def use(cards: Cards, state: ImmunomonState, seat: int, move: Use, step: Step) -
     card = cards[unit.card]
     effects = card.uses.get(move.ability)
     if effects is None:
-        names = ", ".join(ability.name for ability in card.abilities)
-        raise Refusal("unknown_ability", f"{card.id} has " + (f"these abilities: {names}." if names else "no ability."))
+        names = [ability.name for ability in card.abilities]
+        why = "{card} has these abilities: {abilities}." if names else "{card} has no ability."
+        raise Refusal("unknown_ability", why, card=card.id, abilities=names)
     check_target(card, move.target, targets(cards, state, card, effects))
     step.emit(facts.Used(seat, card.id, unit.name, move.ability or "", move.target or ""))
     Resolver(cards, state, step, card, unit.name).resolve(effects, move.target, manual=move.ability is None)

@@ -3,6 +3,7 @@
 import msgspec
 
 from domain.cardsets.effects import Effect
+from domain.field_errors import field_error
 from domain.immunomon import facts
 from domain.immunomon.cards import ImmunomonCard
 from domain.immunomon.effects import PATHOGENS_EFFECTS, PLAYERS_EFFECTS, Grow, figure_of, name_of
@@ -36,7 +37,9 @@ def _effect(card: ImmunomonCard, move: EnterEffect) -> Effect:
     vocabulary = _vocabulary(card)
     kind = vocabulary.get(move.effect)
     if kind is None:
-        raise Refusal("invalid_effect", f"The `effect` of a {card.type} is one of: {', '.join(vocabulary)}.")
+        raise Refusal(
+            "invalid_effect", "The `effect` of a {type} is one of: {choices}.", type=card.type, choices=list(vocabulary)
+        )
     figure = figure_of(kind)
     if (figure is None) != (move.amount is None):
         raise Refusal("invalid_effect", f"`{move.effect}` {'needs an' if figure else 'takes no'} `amount`.")
@@ -46,8 +49,7 @@ def _effect(card: ImmunomonCard, move: EnterEffect) -> Effect:
     try:
         return msgspec.convert({field: value for field, value in given.items() if value is not None}, kind)
     except msgspec.ValidationError as error:
-        cause = str(error).partition(" - at ")[0]
-        raise Refusal("invalid_effect", f"The `amount` of `{move.effect}` is out of range. {cause}.") from None
+        raise Refusal("invalid_effect", field_error(error, kind).replace(field="amount")) from None
 
 
 def enter(cards: Cards, state: ImmunomonState, seat: int, move: EnterEffect, step: Step) -> None:
@@ -55,7 +57,7 @@ def enter(cards: Cards, state: ImmunomonState, seat: int, move: EnterEffect, ste
     card = cards[debt.card]
     effect = _effect(card, move)
     if move.trait is not None and not any(each.is_a(move.trait) for each in cards.values()):
-        raise Refusal("invalid_effect", f"The `trait` {move.trait} is no card's id, type or trait.")
+        raise Refusal("invalid_effect", "The `trait` {trait} is no card's id, type or trait.", trait=move.trait)
     check_target(card, move.target, targets(cards, state, card, [effect]))
     step.emit(facts.EffectEntered(seat, card.id, move.effect, move.amount or 0, move.trait or "", move.target or ""))
     Resolver(cards, state, step, card, debt.unit).resolve([effect], move.target)

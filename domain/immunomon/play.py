@@ -103,7 +103,9 @@ class ImmunomonPlay(PlayPart[ImmunomonState]):
             return typed
         named = [card.id for card in self.cards.values() if plain_name(card.name) == typed]
         if len(named) != 1:
-            raise Refusal("unknown_card", f"{text[:64]!r} is not the id or the name of one card in this card set.")
+            raise Refusal(
+                "unknown_card", "{text!r} is not the id or the name of one card in this card set.", text=text[:64]
+            )
         return named[0]
 
     def stock(self) -> Iterable[str]:

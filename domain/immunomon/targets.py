@@ -8,6 +8,7 @@ from domain.immunomon.combat import can_harm
 from domain.immunomon.effects import AIMS, Search
 from domain.immunomon.hand import Hand
 from domain.immunomon.state import Cards, ImmunomonState
+from domain.message import message
 from domain.refusal import Refusal
 
 _MAX_LISTED = 8
@@ -39,11 +40,12 @@ def check_target(card: ImmunomonCard, target: str | None, allowed: list[str | No
     if target in allowed:
         return
     if not allowed:
-        raise Refusal("no_target", f"There is nothing for {card.id} to act on.")
+        raise Refusal("no_target", "There is nothing for {card} to act on.", card=card.id)
     names = [name for name in allowed if name is not None]
     if not names:
-        raise Refusal("invalid_target", f"{card.id} can take no `target` here.")
-    choices = ", ".join(names[:_MAX_LISTED]) + (" and others" if len(names) > _MAX_LISTED else "")
+        raise Refusal("invalid_target", "{card} can take no `target` here.", card=card.id)
+    choices = message("{cards:card}" + " and others" * (len(names) > _MAX_LISTED), cards=names[:_MAX_LISTED])
     if target is None:
-        raise Refusal("target_needed", f"{card.id} needs a `target`: {choices}.")
-    raise Refusal("invalid_target", f"{card.id} cannot be aimed at {target}, only at: {choices}.")
+        raise Refusal("target_needed", "{card} needs a `target`: {choices}.", card=card.id, choices=choices)
+    why = "{card} cannot be aimed at {target:card}, only at: {choices}."
+    raise Refusal("invalid_target", why, card=card.id, target=target, choices=choices)

@@ -14,6 +14,7 @@ from domain.immunowars.state import HAND_LIMIT, PILE, ImmunoWarsState, Worn, las
 from domain.immunowars.tasks import Task
 from domain.match.moves import UNNAMED, Move
 from domain.match.step import find_in_pile
+from domain.message import message
 from domain.refusal import Refusal
 
 WAIVABLE = {
@@ -44,6 +45,10 @@ def _refuse(refusal: Refusal) -> None:
     raise refusal
 
 
+def _named(card: ImmunoWarsCard) -> dict[str, str]:
+    return {"card": card.id, "title": card.name}
+
+
 class MoveChecker:
     """Checks one seat's moves against one state."""
 
@@ -69,18 +74,22 @@ class MoveChecker:
 
     def check(self, move: Move) -> None:
         if self.board.condition != "alive":
-            raise Refusal("seat_dead", f"Seat {self.seat} is dead.")
+            raise Refusal("seat_dead", "{Seat} is dead.", seat=self.seat)
         if self.state.phase != "opening" and isinstance(move, moves.PlayCard) and self._kind(move.card) == "action":
             self._ability(self._held(move.card, PLAYED), move.ability, move.target)
         elif self.task is not None:
             if self.awaited != self.seat or not isinstance(move, ANSWERS[decision(self.state, self.task)]):
                 code = "decision_pending" if self.seat in (self.awaited, self.state.active) else "not_your_turn"
-                raise Refusal(code, f"First seat {self.awaited} must {wanted(self.state, self.task)}.")
+                raise Refusal(
+                    code, "First {seat} must {what}.", seat=self.awaited, what=message(wanted(self.state, self.task))
+                )
             self._answer(self.task, move)
         elif not isinstance(move, _TURN_MOVES):
             raise Refusal("nothing_to_decide", "The game is not waiting for that decision.")
         elif self.awaited != self.seat:
-            raise Refusal("not_your_turn", f"It is seat {self.awaited}'s turn; other seats can only play Action Cards.")
+            raise Refusal(
+                "not_your_turn", "It is {seat}'s turn; other seats can only play Action Cards.", seat=self.awaited
+            )
         else:
             self._turn(move)
 
@@ -105,8 +114,8 @@ class MoveChecker:
             case moves.PlayCard():
                 card = self._held(move.card, PLAYED)
                 if card.type == "consumable" and consumables_blocked(self.state, self.cards, self.seat):
-                    why = f"You cannot consume {card.name} in your condition."
-                    self._refuse_unless_waived(Refusal("consumables_blocked", why))
+                    why = "You cannot consume {title} in your condition."
+                    self._refuse_unless_waived(Refusal("consumables_blocked", why, **_named(card)))
                 self._ability(card, move.ability, move.target)
             case moves.Equip():
                 self._equip(move.card)
@@ -124,11 +133,13 @@ class MoveChecker:
             case moves.AssignDamage():
                 self._division(task, move)
             case moves.Choose() if move not in choices(self.state, self.cards, task):
-                options = ", ".join(each.card for each in choices(self.state, self.cards, task))
-                raise Refusal("invalid_choice", f"The choice is between these cards of seat {task.seat}: {options}.")
+                options = [each.card for each in choices(self.state, self.cards, task)]
+                why = "The choice is between these cards of {seat}: {cards:card}."
+                raise Refusal("invalid_choice", why, seat=task.seat, cards=options)
             case moves.ShowVaccine():
                 if move.card == UNNAMED or not self.cards[move.card].stops(task.card):
-                    refusal = Refusal("vaccine_does_not_match", f"{move.card} is no vaccine against {task.card}.")
+                    why = "{card} is no vaccine against {infection:card}."
+                    refusal = Refusal("vaccine_does_not_match", why, card=move.card, infection=task.card)
                     if self._kind(move.card) != "vaccine":
                         raise refusal
                     self._refuse_unless_waived(refusal)
@@ -145,21 +156,22 @@ class MoveChecker:
         card = self.cards[name]
         if name not in self.board.hand:
             if UNNAMED not in self.board.hand or card.type in SPRUNG:
-                raise Refusal("card_not_held", f"{card.name} is not in your hand.")
+                raise Refusal("card_not_held", "{title} is not in your hand.", **_named(card))
             self._could_be(name)
         if kinds is not None and card.type not in kinds:
             verb = "infect" if card.type in INFECTIONS else "equip" if card.type in EQUIPPED else "play"
-            raise Refusal("wrong_card_type", f"{card.name} is of type {card.type}: its move is `{verb}`.")
+            hint = message(": its move is `{move}`", move=verb)
+            raise Refusal(
+                "wrong_card_type", "{title} is of type {type}{hint}.", **_named(card), type=card.type, hint=hint
+            )
         return card
 
     def _could_be(self, card: str) -> None:
         if card in self.unseen:
             return
         if self.board.could_hold is not None and card not in self.board.could_hold:
-            raise Refusal(
-                "card_not_in_pile",
-                f"Your unnamed cards were drawn before a reshuffle, at which every copy of {card} was elsewhere.",
-            )
+            why = "Your unnamed cards were drawn before a reshuffle, at which every copy of {card} was elsewhere."
+            raise Refusal("card_not_in_pile", why, card=card)
         find_in_pile(self.state, PILE, card)
 
     def _holds_unnamed(self) -> None:
@@ -174,14 +186,16 @@ class MoveChecker:
 
     def _equipped(self, card: str) -> ImmunoWarsCard:
         if self.board.worn(card) is None:
-            raise Refusal("card_not_equipped", f"{card} is not among your equipped Immunocards and Equipment.")
+            raise Refusal(
+                "card_not_equipped", "{card} is not among your equipped Immunocards and Equipment.", card=card
+            )
         return self.cards[card]
 
     def _piece(self, card: str, copy: int) -> Worn:
         worn = self.board.worn(card, copy)
         if worn is None or not worn.armour:
-            which = card if copy == 1 else f"Copy {copy} of {card}"
-            raise Refusal("card_not_equipped", f"{which} is not among your Equipment.")
+            which = "{card}" if copy == 1 else "Copy {copy} of {card}"
+            raise Refusal("card_not_equipped", which + " is not among your Equipment.", card=card, copy=copy)
         return worn
 
     def _deck(self, deck: int) -> None:
@@ -190,7 +204,7 @@ class MoveChecker:
 
     def _draw(self, move: moves.DrawCard, most: int) -> None:
         if move.count > most:
-            raise Refusal("too_many_cards", f"You can draw {most} now, not {move.count}.")
+            raise Refusal("too_many_cards", "You can draw {max} now, not {count}.", max=most, count=move.count)
         if len(self.board.hand) >= HAND_LIMIT:
             self._refuse_unless_waived(Refusal("hand_full", f"You hold {HAND_LIMIT} cards; discard or sell one first."))
         self._deck(move.deck)
@@ -205,8 +219,8 @@ class MoveChecker:
         for worn in self.board.armoured() if card.type == "equipment" else ():
             other = self.cards[worn.card]
             if self.clash(card, other):
-                why = f"You already wear {other.name} there ({card.body_part})."
-                self._refuse_unless_waived(Refusal("body_part_taken", why))
+                why = "You already wear {title} there ({body_part})."
+                self._refuse_unless_waived(Refusal("body_part_taken", why, **_named(other), body_part=card.body_part))
 
     @staticmethod
     def clash(piece: ImmunoWarsCard, other: ImmunoWarsCard) -> bool:
@@ -215,32 +229,55 @@ class MoveChecker:
 
     def _living(self, target: int) -> None:
         if target >= len(self.state.boards):
-            raise Refusal("no_such_seat", f"There is no seat {target}.")
+            raise Refusal("no_such_seat", "There is no {seat}.", seat=target)
         if not self.state.alive(target):
-            raise Refusal("target_out", f"Seat {target} is out of the game.")
+            raise Refusal("target_out", "{Seat} is out of the game.", seat=target)
 
     def _ability(self, card: ImmunoWarsCard, number: int, target: int | None) -> None:
         if number >= len(card.abilities):
-            raise Refusal("no_such_ability", f"{card.name} has no ability {number}; abilities count from 0.")
+            raise Refusal(
+                "no_such_ability",
+                "{title} has no ability {number}; abilities count from 0.",
+                **_named(card),
+                number=number,
+            )
         ability, (_, _, aim, need) = card.abilities[number], card.uses[number]
         if aim not in ("opponent", "anyone"):
             if target is not None:
                 whom = "its own player" if aim == "self" else aim
-                raise Refusal("wrong_target", f"{ability.name} acts on {whom}, so it takes no `target`.")
+                raise Refusal(
+                    "wrong_target",
+                    "{ability} acts on {whom}, so it takes no `target`.",
+                    ability=ability.name,
+                    whom=message(whom),
+                )
         elif target is None:
-            raise Refusal("target_needed", f"{ability.name} needs a `target`.")
+            raise Refusal("target_needed", "{ability} needs a `target`.", ability=ability.name)
         elif aim == "opponent" and target == self.seat:
-            raise Refusal("wrong_target", f"{ability.name} must be aimed at an opponent.")
+            raise Refusal("wrong_target", "{ability} must be aimed at an opponent.", ability=ability.name)
         else:
             self._living(target)
         if ability.atp > self.board.atp:
-            why = f"{ability.name} costs {ability.atp} ATP, and you have {self.board.atp}."
+            why = message(
+                "{ability} costs {cost} ATP, and you have {atp}.",
+                ability=ability.name,
+                cost=ability.atp,
+                atp=self.board.atp,
+            )
             self._refuse_unless_waived(Refusal("not_enough_atp", why))
         if need == "a_card_to_answer" and not self.can_answer():
-            raise Refusal("nothing_to_answer", f"{ability.name} answers a card, and none is waiting for your answer.")
+            raise Refusal(
+                "nothing_to_answer",
+                "{ability} answers a card, and none is waiting for your answer.",
+                ability=ability.name,
+            )
         patient = self.seat if target is None else target
         if need == "an_infection" and not self.can_cure(card, number, patient):
-            why = f"Seat {patient} has no infection of a kind and severity that {ability.name} treats."
+            why = message(
+                "{Seat} has no infection of a kind and severity that {ability} treats.",
+                seat=patient,
+                ability=ability.name,
+            )
             self._refuse_unless_waived(Refusal("nothing_to_cure", why))
 
     def can_answer(self) -> bool:
@@ -255,7 +292,7 @@ class MoveChecker:
     def _for_sale(self, name: str) -> None:
         card = self._held(name)
         if not card.sale_atp:
-            raise Refusal("no_sale_value", f"{card.name} has no sale value.")
+            raise Refusal("no_sale_value", "{title} has no sale value.", **_named(card))
 
     def _offer(self, move: moves.Offer) -> None:
         self._for_sale(move.card)
@@ -264,11 +301,14 @@ class MoveChecker:
         if move.target == self.seat:
             raise Refusal("wrong_target", "An offer goes to another seat.")
         if move.card in self.state.offered:
-            raise Refusal("already_offered", f"You have already offered {self.cards[move.card].name} this turn.")
+            raise Refusal(
+                "already_offered", "You have already offered {title} this turn.", **_named(self.cards[move.card])
+            )
         if len(buyer.hand) >= HAND_LIMIT:
-            raise Refusal("hand_full", f"Seat {move.target} holds {HAND_LIMIT} cards.")
+            raise Refusal("hand_full", "{Seat} holds {max} cards.", seat=move.target, max=HAND_LIMIT)
         if move.price > buyer.atp:
-            raise Refusal("not_enough_atp", f"Seat {move.target} has {buyer.atp} ATP, so cannot pay {move.price}.")
+            why = "{Seat} has {atp} ATP, so cannot pay {price}."
+            raise Refusal("not_enough_atp", why, seat=move.target, atp=buyer.atp, price=move.price)
 
     def _division(self, task: Task, move: moves.AssignDamage) -> None:
         if move == moves.AssignDamage():
@@ -277,10 +317,9 @@ class MoveChecker:
             raise Refusal("invalid_division", "Give both `card` and `amount`, or neither to take the rest on health.")
         worn = self._piece(move.card, move.copy)
         if move.amount > min(worn.armour, task.amount):
+            why = "{damage} damage is left and {card} has {armour} armour, so it cannot take {amount}."
             raise Refusal(
-                "invalid_division",
-                f"{task.amount} damage is left and {move.card} has {worn.armour} armour, "
-                f"so it cannot take {move.amount}.",
+                "invalid_division", why, damage=task.amount, card=move.card, armour=worn.armour, amount=move.amount
             )
 
 

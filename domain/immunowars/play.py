@@ -113,7 +113,7 @@ class ImmunoWarsPlay(PlayPart[ImmunoWarsState]):
     def read_card(self, text: str) -> str:
         card = text if text in self.cards else self._spellings.get(plain_name(text))
         if card is None:
-            raise Refusal("unknown_card", f"This game's card set has no card with the id or name {text!r}.")
+            raise Refusal("unknown_card", "This game's card set has no card with the id or name {text!r}.", text=text)
         return card
 
     def stock(self) -> Iterable[str]:

@@ -8,6 +8,7 @@ from domain.match.moves import UNNAMED, Move, Reveal, Roll
 from domain.match.parts.play import PlayPart
 from domain.match.state import State, card_of
 from domain.match.step import Step, find_in_pile
+from domain.message import Message, message
 from domain.refusal import Refusal
 
 MAX_OUTCOMES_PER_EVENT = 5_000
@@ -33,16 +34,18 @@ def play_move(step: Step, seat: int, move: Move) -> None:
         rules.play(state, seat, move, step)
         advance(step)
     elif not isinstance(move, Reveal if isinstance(request, CardRequest) else Roll):
-        raise Refusal("chance_pending", f"First {_wanted(request)}.")
+        raise Refusal("chance_pending", _report_first(request))
     elif seat != request.seat:
-        raise Refusal("not_your_turn", f"First {_wanted(request)}.")
+        raise Refusal("not_your_turn", _report_first(request))
     elif isinstance(request, CardRequest):
         assert isinstance(move, Reveal)
         _reveal(step, request, move.cards)
     else:
         assert isinstance(move, Roll)
         if not 1 <= move.value <= request.sides:
-            raise Refusal("invalid_roll", f"This die shows 1 to {request.sides}, not {move.value}.")
+            raise Refusal(
+                "invalid_roll", "This die shows 1 to {sides}, not {value}.", sides=request.sides, value=move.value
+            )
         _resolve(step, Rolled(seat, request.sides, move.value, request.why))
 
 
@@ -82,20 +85,17 @@ def _reveal(step: Step, first: CardRequest, cards: tuple[str, ...]) -> None:
     for index, card in enumerate(cards):
         request = pending_chance(rules, state)
         if not isinstance(request, CardRequest) or _source(request) != _source(first):
+            why = "{Seat} needed {needed} of these {given} cards from the {pile}; {card} is one too many."
             raise Refusal(
-                "too_many_cards",
-                f"Seat {first.seat} needed {index} of these {len(cards)} cards from the {_label(first)}; "
-                f"{card} is one too many.",
+                "too_many_cards", why, seat=first.seat, needed=index, given=len(cards), pile=_label(first), card=card
             )
         if card != UNNAMED:
             if rules.pile_has_secrets(state, request.pile):
                 step.reach_hidden()
             if card in cards[:index] and state.piles[request.pile].find(card) is None:
-                copies = cards[:index].count(card)
-                raise Refusal(
-                    "card_not_in_pile",
-                    f"{card} is listed {cards.count(card)} times, and the {_label(first)} has only {copies}.",
-                )
+                given, copies = cards.count(card), cards[:index].count(card)
+                why = "{card} is listed {given} times, and the {pile} has only {copies}."
+                raise Refusal("card_not_in_pile", why, card=card, given=given, pile=_label(first), copies=copies)
             card = find_in_pile(state, request.pile, card)
         elif not request.secret:
             raise Refusal("card_must_be_named", "This card is turned face up, so it cannot be reported as ?.")
@@ -121,10 +121,12 @@ def _label(request: CardRequest) -> str:
     return request.label or pile_name(request.pile)
 
 
-def _wanted(request: ChanceRequest) -> str:
+def _report_first(request: ChanceRequest) -> Message:
     if isinstance(request, DieRequest):
-        return f"seat {request.seat} must report a roll of a {request.sides}-sided die"
-    return f"seat {request.seat} must report the next card from the {_label(request)}"
+        return message(
+            "First {seat} must report a roll of a {sides}-sided die.", seat=request.seat, sides=request.sides
+        )
+    return message("First {seat} must report the next card from the {pile}.", seat=request.seat, pile=_label(request))
 
 
 def _nothing_to_report(rules: PlayPart[Any]) -> str:

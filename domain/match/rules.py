@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 
 from domain.cardsets.base import CardSet
+from domain.field_errors import field_error
 from domain.match.parts.bots import BotPart, RandomSource
 from domain.match.parts.play import Options, S
 from domain.match.parts.review import ReviewPart
@@ -26,8 +27,8 @@ def read_options(game: type[Rules[Any]], given: dict[str, Any], seats: int, card
     try:
         options = msgspec.convert(given, game.options_type)
     except msgspec.ValidationError as error:
-        known = ", ".join(game.options_type.__struct_fields__)
-        where = str(error).replace("`$.", "`options.")
-        raise Refusal("invalid_options", f"{where}. The options of {game.title} are: {known}.") from None
+        why, known = field_error(error, game.options_type, "options"), game.options_type.__struct_fields__
+        said = "{why} The options of {game} are: {options}."
+        raise Refusal("invalid_options", said, why=why, game=game.title, options=known) from None
     filled = game.fill_options(options, seats, card_set)
     return msgspec.json.decode(msgspec.json.encode(filled), type=dict[str, Any])

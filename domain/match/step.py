@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from domain.match.chance import pile_name
 from domain.match.facts import Abandoned, Fact, Finished, Named, Shuffled, TurnBegan, Waived
 from domain.match.state import SHARED_FOLDS, State
+from domain.message import Message, message
 from domain.refusal import Refusal
 
 if TYPE_CHECKING:
@@ -96,6 +97,14 @@ def find_in_pile(state: State, key: str, card: str) -> str:
     instance = pile.find(card)
     if instance is None:
         version = pile.drawn_at.get(card)
-        why = f"it came out at version {version}" if version else "no copy of it is left there"
-        raise Refusal("card_not_in_pile", f"{card} cannot come from the {pile_name(key)}: {why}.")
+        why = came_out(version) if version else message("no copy of it is left there")
+        said = "{card} cannot come from the {pile}: {why}."
+        raise Refusal("card_not_in_pile", said, card=card, pile=pile_name(key), why=why)
     return instance
+
+
+def came_out(version: int | None) -> Message:
+    """Why a card is not in its pile. None is for an event of the refused command itself, which has no version."""
+    if version is None:
+        return message("it came out in an earlier one of these moves")
+    return message("it came out at version {drawn_at}", drawn_at=version)

@@ -7,11 +7,12 @@ import msgspec
 from msgspec import inspect
 
 from domain.cardsets.base import CardSet
+from domain.message import Message
 from domain.refusal import Refusal
 from service.cardsets.documents import HEAD_FIELDS, Document, read_document
 from service.cardsets.shape import SET_TYPES, card_shape, fields_of, part_column, part_of, set_shape, singular
 from service.cardsets.values import BadValue, one_of, quoted, read_struct, read_value
-from service.problems import Problem
+from service.problems import Problem, in_row
 from service.shapes import Body
 
 MAX_FILE_BYTES = 1024 * 1024
@@ -58,15 +59,15 @@ def read_with_notes(data: bytes, naming: Naming, fallback: Naming | None = None)
         card_set.check()
     except Refusal as refusal:
         # The last, since of two cards with one id it is the second that is refused.
-        named = (index for index, card in enumerate(cards) if refusal.detail.startswith(f"Card `{card['id']}`"))
-        raise _problem(422, refusal.code, refusal.detail, document, max(named, default=None)) from None
+        named = (index for index, card in enumerate(cards) if card["id"] == refusal.values.get("card"))
+        raise _problem(422, refusal.code, refusal.message, document, max(named, default=None)) from None
     return card_set, document.notes
 
 
-def _problem(status: int, code: str, detail: str, document: Document, index: int | None) -> Problem:
+def _problem(status: int, code: str, detail: str | Message, document: Document, index: int | None) -> Problem:
     if document.rows is None or index is None:
         return Problem(status, code, detail)
-    return Problem(status, code, f"Row {document.rows[index]}: {detail}", row=document.rows[index])
+    return Problem(status, code, in_row(document.rows[index], detail), row=document.rows[index])
 
 
 def _head(document: Document) -> dict[str, Any]:

@@ -5,9 +5,10 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from domain.message import message
 from service.games.commands.creation import NewGame
 from service.games.commands.moves import MoveBody
-from service.problems import EXPLAINED, as_problem
+from service.problems import EXPLAINED, as_problem, in_row
 
 
 class Result(Struct):
@@ -51,7 +52,8 @@ def at_row(row: int | None) -> Iterator[None]:
         if row is None:
             raise
         problem = as_problem(error, row=row)
-        problem.detail = f"Row {row}: {problem.detail}"
+        problem.message = in_row(row, problem.message)
         if problem.extra.get("waivable"):
-            problem.detail += " If the play stood at the table, give the reason as its `waiver`."
+            said = "{cause} If the play stood at the table, give the reason as its `waiver`."
+            problem.message = message(said, cause=problem.message)
         raise problem from None

@@ -54,9 +54,6 @@ class _ForPeople(Renderer):
                 return f"{at:%H:%M:%S} UTC on {at.day} {at:%B}"
         return super().value(kind, value)
 
-    def seats(self, seats: list[int]) -> str:
-        return ", ".join(self.value("seat", seat) for seat in seats)
-
     def _title(self, instance: str) -> str:
         card, mark, copy = instance.partition("#")
         if self._rules and card in self._rules.stock():

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from domain.match.decide import decide
+from domain.match.rules import read_options
 from domain.refusal import Refusal
 from domain.registry import GAMES
 from service.web.messages import in_words
@@ -38,5 +39,7 @@ def test_refusals_and_sentences_are_in_peoples_words(kind):
 
 
 def test_a_games_options_are_named_in_words_before_there_is_a_game():
-    detail = "Give `options.rounds` or `options.target_points`, not both."
-    assert in_words(detail) == "Give rounds or target points, not both."
+    with pytest.raises(Refusal) as refused:
+        read_options(GAMES["domination"], {"rounds": 1, "target_points": 50}, 2, None)
+    assert refused.value.detail == "Give `options.rounds` or `options.target_points`, not both."
+    assert in_words(refused.value.message) == "Give rounds or target points, not both."

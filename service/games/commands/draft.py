@@ -1,7 +1,6 @@
 """The events of one command, decided and hashed but not yet stored."""
 
 import os
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -13,6 +12,7 @@ from domain.match.decide import decide
 from domain.match.events import Event, EventOf, codec_for, event_type
 from domain.match.match import rewinds
 from domain.match.moves import Command
+from domain.match.step import came_out
 from domain.refusal import Refusal
 from projections.snapshots import SNAPSHOT_EVERY, take_snapshot
 from projections.summary import changes_summary, summarise
@@ -21,8 +21,6 @@ from service.games.cache.history import PackedEvents
 from service.games.game import Game
 from service.store.appends import Append, SideWrites, StoredText
 from service.store.idempotency import IdempotencyKey
-
-_CAME_OUT = re.compile(r"came out at version (\d+)")
 
 
 class Draft:
@@ -95,7 +93,7 @@ class Draft:
                 replayed=bool(replays),
             )
         except Refusal as refusal:
-            refusal.detail = _CAME_OUT.sub(self._where_it_came_out, refusal.detail)
+            self._renumber(refusal)
             raise
         version = match.version
         digests = {field: self._store_text(field, seat, text) for field, text in texts.items()} if texts else None
@@ -117,12 +115,12 @@ class Draft:
         self.take(event, body, event_hash, awaited(match))
         return event
 
-    def _where_it_came_out(self, found: re.Match[str]) -> str:
+    def _renumber(self, refusal: Refusal) -> None:
         """A refusal stores none of this draft, so the versions in it are ones that the game will not have."""
-        event = next((each for each in self._added if each.version == int(found[1])), None)
-        if event is None:
-            return found[0]
-        return f"came out at version {event.replays}" if event.replays else "came out in an earlier one of these moves"
+        for event in self._added:
+            if event.version == refusal.values.get("drawn_at"):
+                refusal.message = refusal.message.replace(why=came_out(event.replays))
+                return
 
     def take(self, event: Event, body: bytes, event_hash: bytes, then: Awaited) -> None:
         self._added.append(event)

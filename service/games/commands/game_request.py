@@ -33,7 +33,7 @@ class NewGame(creation.NewGame):
     def __post_init__(self) -> None:
         for name in ("game", "players"):
             if self.rematch_of is None and getattr(self, name) is UNSET:
-                raise ValueError(f"Object missing required field `{name}`")
+                raise ValueError(f"Object missing required field `{name}`")  # as msgspec would
 
 
 async def start_game(

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, Generic, NewType, TypeVar
 
-import msgspec
 from msgspec import Meta
 
 from domain import strict_json
@@ -53,15 +52,7 @@ class BatchBody(Body, Generic[M], omit_defaults=True):
 
 
 def typed_move(game: Game, body: MoveBody[Any]) -> Move:
-    rules = type(game.match.rules)
-    try:
-        move: Move = msgspec.convert({"move": body.move}, codec_for(rules).posted).move
-    except msgspec.ValidationError as error:
-        malformed = strict_json.invalid_field(error)
-        if malformed.detail.startswith("`move.type`"):
-            tags = (*(each.__struct_config__.tag for each in rules.move_types), "reveal", "roll")
-            malformed.detail += f" The moves of {rules.title} are: {', '.join(map(str, tags))}."
-        raise malformed from None
+    move: Move = strict_json.convert({"move": body.move}, codec_for(type(game.match.rules)).posted).move
     return move
 
 
