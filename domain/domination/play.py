@@ -29,6 +29,7 @@ class DominationPlay(PlayPart[DominationState]):
     max_turns = 20_000  # a round has at most 90, so only a target that nobody nears can reach it
 
     waivable = turn.WAIVABLE
+    refusal_codes = ("discard_not_available", "no_such_pile", "no_such_power")
 
     options_type = DominationOptions
     state_type = DominationState

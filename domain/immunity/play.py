@@ -29,6 +29,7 @@ class ImmunityPlay(PlayPart[ImmunityState]):
     max_turns = 12 * 12 * 50  # turns a round × seats × rounds, so no game passes it
 
     waivable = turn.WAIVABLE
+    refusal_codes = ("sideways_not_allowed", "sideways_required")
 
     options_type = ImmunityOptions
     state_type = ImmunityState

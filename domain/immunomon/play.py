@@ -34,6 +34,10 @@ class ImmunomonPlay(PlayPart[ImmunomonState]):
     cooperative = True
     won_on_points = False
     waivable = decisions.WAIVABLE
+    refusal_codes = (
+        *("cannot_attack", "house_rules_fixed", "invalid_effect", "invalid_precursor", "no_target", "not_in_army"),
+        *("only_a_cost", "pathogen_deck_empty", "seat_defeated", "target_needed", "unknown_ability", "unknown_deck"),
+    )
     removal_needs_consent = True
 
     options_type = ImmunomonOptions

@@ -38,6 +38,11 @@ class ImmunoWarsPlay(PlayPart[ImmunoWarsState]):
     out_of_turn = True
     won_on_points = False
     waivable = WAIVABLE
+    refusal_codes = (
+        *("already_offered", "card_not_equipped", "deck_empty", "invalid_choice", "invalid_division"),
+        *("no_sale_value", "no_such_ability", "nothing_to_answer", "nothing_to_decide", "seat_dead"),
+        *("target_needed", "target_out", "wrong_card_type", "wrong_target"),
+    )
 
     options_type: ClassVar[type[Options]] = ImmunoWarsOptions
     state_type = ImmunoWarsState

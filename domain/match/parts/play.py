@@ -50,6 +50,7 @@ class PlayPart(ABC, Generic[S]):
     removal_needs_consent: ClassVar[bool] = False  # so the seats that are present vote on a forfeit
     # By the code of its refusal, each rule that a real table can break and play on. It completes "The referee allowed".
     waivable: ClassVar[Mapping[str, str]] = {}
+    refusal_codes: ClassVar[tuple[str, ...]] = ()  # its other codes of its own, for the OpenAPI document
 
     options_type: ClassVar[type[Options]]
     state_type: ClassVar[type[State]]

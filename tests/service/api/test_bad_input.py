@@ -19,7 +19,7 @@ def game(server):
         (b"", 400, "invalid_field", "`move`"),
         (b"[]", 400, "invalid_field", "object"),
         (b'{"move": %s, "expected": 1}' % END, 400, "invalid_field", "`expected`"),
-        (b'{"move": {"type": "end_turn", "extra": 1}}', 400, "invalid_field", "`extra`"),
+        (b'{"move": {"type": "end_turn", "extra": 1}}', 400, "invalid_field", "`move.extra`"),
         (b'{"move": {"type": "fly"}}', 400, "invalid_field", "play, waste, end_turn"),
         (b'{"move": {"type": "undo", "to_version": 1}}', 400, "invalid_field", "`move.type`"),
         (b'{"move": {"type": "waste", "card": 8}}', 400, "invalid_field", "`move.card`"),

@@ -1,11 +1,9 @@
-import ast
 import json
 import re
 
 import pytest
 
 from domain.registry import GAMES
-from service.http.openapi.error_codes import RAISERS, codes_in
 from tests.support.server import ROOT, ok
 
 
@@ -44,26 +42,6 @@ def test_every_code_that_a_test_or_the_manual_names_is_listed(document):
     assert named - set(document["components"]["schemas"]["ErrorCode"]["enum"]) == set()
 
 
-def test_every_code_is_raised_in_a_way_that_the_list_can_read():
-    """A code is a literal, a variable named `code`, or another error's `code`. A new kind of error joins RAISERS."""
-    unread = []
-    for path in (path for package in ("domain", "projections", "service") for path in (ROOT / package).rglob("*.py")):
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.ClassDef) and node.name not in RAISERS:
-                source = ast.unparse(node)
-                if {ast.unparse(base) for base in node.bases} & RAISERS.keys() or "self.code = " in source:
-                    unread.append(f"{path.name}: class {node.name}")
-            elif isinstance(node, ast.Call) and ast.unparse(node.func) in RAISERS:
-                code = ast.unparse(node.args[RAISERS[node.func.id]])
-                if not (
-                    set(codes_in(ast.unparse(node))) or re.fullmatch(r"(.+\.)?code|HTTPStatus.*\.name\.lower\(\)", code)
-                ):
-                    unread.append(f"{path.name}: {code}")
-    assert unread == []
-
-
-def test_a_new_code_is_found_and_breaks_no_generated_client(document):
-    source = 'code, why = ("a", "x") if y else ("b", "z")\nRefusal("c", "d")\nProblem(409, code="e", detail="f")'
-    assert set(codes_in(source)) == {"a", "b", "c", "e"}
+def test_a_new_code_breaks_no_generated_client(document):
     assert "/ErrorCode" not in json.dumps(document)
     assert "enum" not in document["components"]["schemas"]["ProblemDetails"]["properties"]["code"]
