@@ -42,26 +42,6 @@ FROM players p
 CROSS JOIN LATERAL (SELECT surviving_player(p.id) AS id, player_family(surviving_player(p.id)) AS family) person
 WHERE p.app = %(app)s::uuid AND p.external_id = %(player)s;
 
--- name: likely_copies
--- The app's finished table games that have these round scores, and these draws among their first events (or among all,
--- if `within` is null). The caller compares the few that are left, fact by fact.
-WITH scored AS MATERIALIZED (
-    SELECT s.game, s.created, g.imported
-    FROM summaries s JOIN games g ON g.id = s.game
-    WHERE s.app = %(app)s::uuid AND s.kind = %(kind)s AND s.dealing = 'table' AND s.status = 'finished' AND NOT s.voided
-      AND s.round_scores = %(round_scores)s::jsonb AND s.game <> %(game)s::uuid
-      AND g.card_set IS NOT DISTINCT FROM %(card_set)s::text
-), likely AS (
-    SELECT * FROM scored
-    WHERE (
-        SELECT string_agg(body, '') FROM events
-        WHERE game = scored.game AND version <= coalesce(%(within)s::integer, 2147483647)
-    ) LIKE ALL (%(draws)s::text[])
-    ORDER BY imported, created LIMIT 20
-)
-SELECT game::text, (SELECT string_agg(body, E'\n' ORDER BY version) FROM events WHERE game = likely.game)
-FROM likely ORDER BY imported, created;
-
 -- name: list
 -- A filter that is null lets every game through.
 SELECT s.created,
@@ -154,15 +134,6 @@ UPDATE summaries SET changed = nextval('positions') FROM tagged WHERE game = tag
 
 -- name: stored_ids
 SELECT external_id FROM players WHERE app = %(app)s::uuid AND external_id = ANY (%(ids)s::text[]);
-
--- name: stored_sheet
--- A game that a sheet made: its tags, when it was imported, whether it is void, and the `played_at` of the sheet's own moves.
-SELECT g.tags, s.created_at, s.voided, ARRAY(
-    SELECT body::json ->> 'played_at' FROM events
-    WHERE game = g.id AND version BETWEEN 2 AND %(version)s ORDER BY version
-)
-FROM games g JOIN summaries s ON s.game = g.id
-WHERE g.id = %(game)s::uuid AND g.app = %(app)s::uuid;
 
 -- name: tagged_tables
 -- For the games with this tag: whether the player sat there, and the names of the others.

@@ -13,6 +13,3 @@ ORDER BY s.created;
 
 -- name: people
 SELECT external_id, surviving_player(id)::text FROM players WHERE app = %(app)s::uuid AND external_id = ANY (%(ids)s::text[]);
-
--- name: lock_app
-SELECT pg_advisory_xact_lock(7461627, hashtext(%s));

@@ -16,7 +16,7 @@ UPDATE reviews SET (model, hash, body, luck, loss, decisions, mistakes, attempts
 WHERE game = %(game)s::uuid AND version = %(version)s AND model <> %(model)s;
 
 -- name: next
--- The game to review next: the latest that has no review, or else one whose review is another model's.
+-- The game to review next: the first in the queue that has no review, or else one whose review is another model's.
 -- `<` and `>` stand for `<>`, which the index could not answer.
 SELECT due.game::text, due.version, current.model
 FROM unnest(%(kinds)s::text[], %(models)s::text[]) current (kind, model), LATERAL (
@@ -45,17 +45,17 @@ FROM (
 -- Run under the append lock. Empties the reviews of the next games, queues those that are reviewed ahead of time,
 -- and gives the last game's place.
 WITH page AS MATERIALIZED (
-    SELECT game, kind, version, created, changed, is_reviewed_ahead(s) AS ahead
+    SELECT game, kind, version, created, review_place(s) AS place
     FROM summaries s WHERE created > %(after)s ORDER BY created LIMIT %(limit)s
 ), dropped AS (
-    DELETE FROM reviews WHERE game = ANY(ARRAY(SELECT game FROM page WHERE NOT ahead))
+    DELETE FROM reviews WHERE game = ANY(ARRAY(SELECT game FROM page WHERE place IS NULL))
 ), queued AS (
-    INSERT INTO reviews (game, kind, version, queued) SELECT game, kind, version, changed FROM page WHERE ahead
+    INSERT INTO reviews (game, kind, version, queued) SELECT game, kind, version, place FROM page WHERE place IS NOT NULL
     ON CONFLICT (game) DO UPDATE SET
         (kind, version, queued, model, attempts, retry_at, hash, body, luck, loss, decisions, mistakes) =
         (excluded.kind, excluded.version, excluded.queued, DEFAULT, DEFAULT, DEFAULT, NULL, NULL, NULL, NULL, NULL, NULL)
 )
-SELECT max(created), count(*) FILTER (WHERE ahead) FROM page;
+SELECT max(created), count(place) FROM page;
 
 -- name: source
 -- What a review is made from: a game's events up to a version, a line each, its card set, and the last one's hash.
@@ -68,7 +68,7 @@ WHERE g.id = %(game)s::uuid AND last.version = %(version)s;
 -- name: store
 -- It is kept only if the game is over, and has had no further event meanwhile.
 INSERT INTO reviews AS old (game, kind, version, queued, model, hash, body, luck, loss, decisions, mistakes)
-SELECT game, kind, version, CASE WHEN is_reviewed_ahead(s) THEN changed END, %(model)s, %(hash)s, %(body)s,
+SELECT game, kind, version, review_place(s), %(model)s, %(hash)s, %(body)s,
        %(luck)s::float8[], %(loss)s::float8[], %(decisions)s::integer[], %(mistakes)s::integer[]
 FROM summaries s
 WHERE game = %(game)s::uuid AND version = %(version)s AND status IN ('finished', 'abandoned')

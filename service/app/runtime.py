@@ -21,6 +21,7 @@ from service.games.queries.streams import EventStreams
 from service.games.reviews.ahead import ReviewsAhead
 from service.games.reviews.reviews import Reviews
 from service.http.uploads import Uploads
+from service.importing.bulk import BulkImporter
 from service.invitations.invitations import Invitations
 from service.observe.counters import Counters
 from service.observe.metrics import Metrics
@@ -68,6 +69,7 @@ class Runtime:
         )
         self.players = Players(self.database, self.workers, self.authenticator.players)
         self.results = ResultEntry(self.database, self.workers)
+        self.importer = BulkImporter(self.database, self.card_sets, self.workers)
         self.analytics = Analytics(settings, self.database)
         self.charts = Child("charts", max_waiting=32)
 

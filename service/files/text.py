@@ -48,11 +48,21 @@ def is_json(text: str) -> bool:
     return _JSON_START.match(text) is not None
 
 
+def is_json_array(text: str) -> bool:
+    return _ARRAY_START.match(text.lstrip("\ufeff")) is not None
+
+
 def json_lines(text: str) -> Iterator[tuple[int, bytes]]:
     """Each line that is not blank or a comment, with its number. One JSON array of the lines reads the same."""
-    if _ARRAY_START.match(text):
+    if is_json_array(text):
         yield from enumerate(map(bytes, strict_json.decode(text.encode(), _items)), 1)
         return
     for number, line in enumerate(text.split("\n"), 1):
-        if line and (content := line.strip().lstrip("\ufeff")) and not content.startswith(("//", "#", "```")):
+        if line and (content := json_line(line)):
             yield number, content.encode()
+
+
+def json_line(line: str) -> str:
+    """The line without what surrounds it. It is empty for a blank line or a comment."""
+    content = line.strip().lstrip("\ufeff").removesuffix("\x1a")
+    return "" if content.startswith(("//", "#", "```")) else content

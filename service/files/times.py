@@ -61,6 +61,12 @@ class TimeReader:
             cause = "is not a date or time that can be read. Write it as 2026-03-04 or 2026-03-04 19:30"
         raise Malformed("invalid_field", f"`{field}`: {cell[:40]!r} {cause}.")
 
+    def read_past(self, cell: str, field: str) -> datetime:
+        moment = self.read(cell, field)
+        if moment > datetime.now(UTC) + timedelta(days=1):  # a date alone is read as noon, which may be still to come
+            raise Malformed("invalid_field", f"`{field}`: {cell[:40]!r} is in the future.")
+        return moment
+
     def _date(self, text: str) -> date:
         if found := _YEAR_FIRST.fullmatch(text):
             return date(*map(int, found.groups()))

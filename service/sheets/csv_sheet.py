@@ -36,11 +36,11 @@ def read_table(file: TextFile | Workbook, given: Heading) -> Spreadsheet:
     return table
 
 
-def read_csv_sheet(table: Spreadsheet, given: Heading, *, as_first: bool) -> Sheet:
+def read_csv_sheet(table: Spreadsheet, given: Heading) -> Sheet:
     report = Report()
-    labels = read_labels(table.above, report, as_first=as_first)
+    labels = read_labels(table.above, report)
     wanted: NewGame = strict_json.convert(game_fields(labels, given, report), NewGame)
-    numbers = _choice(labels, "numbers", Numbers) or given.numbers or ("seats" if as_first else None)
+    numbers = _choice(labels, "numbers", Numbers) or given.numbers
     times = _times(table, labels, given)
     typist = MoveReader(wanted, numbers, times)
     reader = _RowReader(typist, table.columns)

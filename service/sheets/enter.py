@@ -1,6 +1,8 @@
 """Plays a sheet's moves by the rules."""
 
 import os
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from itertools import zip_longest
 
 from msgspec.structs import replace
@@ -17,16 +19,24 @@ from service.sheets.endings import REFEREES_ROWS, ForfeitRow, add_referees_row, 
 from service.sheets.sheet import Result, Sheet, at_row
 
 
-def enter_sheet(sheet: Sheet, card_set: CardSet | None, game_id: str, app: str, actor: str) -> Draft:
+def enter_sheet(
+    sheet: Sheet,
+    card_set: CardSet | None,
+    game_id: str,
+    app: str,
+    actor: str,
+    at: Callable[[int], AbstractContextManager[None]] = at_row,
+) -> Draft:
+    """`at` adds a move's place in its file to a refusal."""
     if sheet.game.dealing != "table":
         raise bad_field("dealing", "a score sheet is of a game at a real table, so it must be `table`")
     draft = open_game(sheet.game, card_set, game_id=game_id, app=app, actor=actor, secret=os.urandom(32))
     assert draft.side_writes.game is not None
     draft.side_writes.game.imported = True
     rows = kernel_rows(type(draft.match.rules))
-    kinds = [rows.get(body.move["type"]) for _, body in sheet.moves]
+    kinds = [rows.get(str(body.move.get("type"))) for _, body in sheet.moves]
     for (row, body), kind, following in zip_longest(sheet.moves, kinds, kinds[1:]):
-        with at_row(row):
+        with at(row):
             if row == sheet.moves[-1][0]:  # a game is dated by the move that ends it
                 body = replace(body, played_at=sheet.ended_at())
             check_version(draft.match.version, body.expected_version)
@@ -41,11 +51,11 @@ def enter_sheet(sheet: Sheet, card_set: CardSet | None, game_id: str, app: str, 
             add_move(draft, actor, body.seat, Resign() if resigns else typed_move(draft.game, body), body)
     if sheet.result is not None:
         with at_row(sheet.result[0]):
-            _check_result(draft, sheet.result[1])
+            check_result(draft, sheet.result[1])
     return draft
 
 
-def _check_result(draft: Draft, written: Result) -> None:
+def check_result(draft: Draft, written: Result) -> None:
     state = draft.match.state
     for what, given, due in (
         ("scores", written.scores, state.totals(draft.match.rules.seats)),

@@ -19,8 +19,6 @@ _LISTS = ("players", "options", "tags", "scores", "winners")
 _LABELS = {name: name for name in (*_OF_GAME, *_LISTS, "date", "tz", "date_order", "numbers")}
 _LABELS |= {name.removesuffix("s"): name for name in (*_LISTS, "numbers")}
 _LABELS |= dict.fromkeys(("played_at", "played_on", "played"), "date") | dict.fromkeys(("time_zone", "timezone"), "tz")
-# Only these were read by 0.1.0, and the last of each counted. `numbers` lets a sheet say that 0.1.0 misread it.
-_FIRST_LABELS = (*_OF_GAME, "scores", "numbers")
 _MAX_ROWS_NOTED = 10
 _anything = msgspec.json.Decoder()
 
@@ -47,15 +45,18 @@ class Labelled(Struct):
     cells: list[str]
 
 
-def read_labels(above: Iterable[tuple[int, list[str]]], report: Report, *, as_first: bool) -> dict[str, Labelled]:
+def label_of(cell: str) -> str:
+    return heading(cell.rstrip(":： "))
+
+
+def read_labels(above: Iterable[tuple[int, list[str]]], report: Report) -> dict[str, Labelled]:
     """A list may take several rows. A row with no known label is a title, and is reported."""
     labels: dict[str, Labelled] = {}
     for row, (label, *cells) in above:
-        written = heading(label.rstrip(":： "))
-        name = _LABELS.get(written)
-        if name is None or not cells or (as_first and written not in _FIRST_LABELS):
+        name = _LABELS.get(label_of(label))
+        if name is None or not cells:
             skip_row(report, row, [label, *cells], "a title")
-        elif as_first or name not in labels:
+        elif name not in labels:
             labels[name] = Labelled(row, cells)
         elif cells != labels[name].cells:
             if name not in _LISTS:

@@ -5,20 +5,21 @@ from collections.abc import Collection
 from msgspec.structs import replace
 
 from service.files.names import clean_name
-from service.games.commands.creation import NewPlayer, keeping_ids, untidy_names
+from service.games.commands.creation import NewGame, NewPlayer, keeping_ids, untidy_names
 from service.games.queries.known_players import KnownPlayers, known_players, only_one
-from service.sheets.sheet import Report, Sheet
+from service.sheets.sheet import Report
 from service.store.reader import RowSource
 
 
-async def with_known_players(database: RowSource, app: str, sheet: Sheet, which: Collection[str]) -> Sheet:
-    game = sheet.game
+async def with_known_players(
+    database: RowSource, app: str, game: NewGame, which: Collection[str], report: Report
+) -> NewGame:
     if untidy := untidy_names(game):
         stored = await database.rows("games/stored_ids", {"app": app, "ids": untidy})
         game = keeping_ids(game, [each for (each,) in stored])
     known = await known_players(database, app, [each for each in game.players if isinstance(each, str)], which=which)
-    players = [_meant_by(each, known, sheet.report) if isinstance(each, str) else each for each in game.players]
-    return replace(sheet, game=replace(game, players=players))
+    players = [_meant_by(each, known, report) if isinstance(each, str) else each for each in game.players]
+    return replace(game, players=players)
 
 
 def _meant_by(typed: str, known: KnownPlayers, report: Report) -> str | NewPlayer:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
 
 from domain.opening import game_named
 from domain.registry import GAMES
@@ -10,7 +9,6 @@ from service import clock
 from service.files.names import clean_name
 from service.files.spreadsheet import folded, read_truth
 from service.files.times import TimeReader
-from service.problems import bad_field
 
 _WON = dict.fromkeys(("won", "win", "winner", "w", "victory", "all", "draw", "tie", "tied", "✓", "✔", "★", "*"), True)
 _LOST = dict.fromkeys(("lost", "loss", "lose", "loser", "l", "defeat", "none", "nobody", "-", "–", "—"), False)
@@ -28,10 +26,7 @@ def read_game(text: str) -> str:
 
 
 def read_played_at(times: TimeReader, text: str, field: str) -> str:
-    moment = times.read(text, field)
-    if moment > datetime.now(UTC) + timedelta(days=1):  # a date alone is read as noon, which may be still to come
-        raise bad_field(field, f"{text[:40]!r} is in the future")
-    return clock.written(moment)
+    return clock.written(times.read_past(text, field))
 
 
 def read_tags(text: str | None) -> list[str]:

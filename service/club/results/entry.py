@@ -6,7 +6,6 @@ from functools import partial
 import msgspec
 
 from domain import strict_json
-from projections import sql
 from service.access.callers import Caller
 from service.club.results import cells
 from service.club.results.drafts import Drafted, draft_results
@@ -16,7 +15,7 @@ from service.club.results.table import read_results
 from service.files.times import TimeReader
 from service.games.queries.known_players import KnownPlayers, known_players
 from service.store.appends import APPEND, payload
-from service.store.database import Connection, Database
+from service.store.database import Connection, Database, rows
 from service.store.idempotency import IdempotencyKey, once
 from service.workers import WorkerPool
 
@@ -109,8 +108,7 @@ async def _append_new(
 ) -> str:
     repeats: list[Repeat | None] = [None] * len(drafts)
     if skips_repeats:
-        # Two copies of a file that arrive together take turns. The append lock would hold up every app's moves.
-        await connection.execute(sql.read("results/lock_app"), (app,))
+        await rows(connection, "imports/lock_app", {"app": app})
         repeats = await find_repeats(connection, app, drafts, tz)
     stored: _Stored = [
         (repeat.game, False, None)

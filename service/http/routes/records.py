@@ -19,9 +19,11 @@ from service.http.requests import GameId, Query, StrictRequest
 from service.http.responses import attachment
 from service.http.routes.games import SeatQuery
 from service.http.uploads import Uploads
-from service.importing import Imported, import_file
+from service.importing.bulk import BulkImporter, ImportedLines
+from service.importing.lines import LinesQuery
+from service.importing.one_game import Imported, import_file
 from service.shapes import Body
-from service.sheets.read import Heading
+from service.sheets.heading import Heading
 from service.store.database import Database
 from service.workers import WorkerPool
 
@@ -99,4 +101,29 @@ async def import_record(
         return await import_file(database, games, card_sets, workers, request.user, file, params, key)
 
 
-ROUTER = Router("/v1", route_handlers=[audit, get_record, import_record], guards=API_GUARDS, tags=["Records"])
+@post(
+    "/imports",
+    status_code=200,
+    guards=[key_with_role("app", "referee", to="import games")],
+    request_max_body_size=MAX_RECORD_BYTES,
+    opt={"consumes": (JSON_LINES,)},
+)
+async def import_games(
+    request: StrictRequest,
+    params: Query[LinesQuery],
+    importer: NamedDependency[BulkImporter],
+    uploads: NamedDependency[Uploads],
+) -> ImportedLines:
+    """Import many games
+
+    JSON Lines, with a finished game on each: {game, players, moves: [{move, seat?, waiver?}], options?, card_set?,
+    tags?, played_at?, scores?}. Every move is checked. Good lines are stored, and each other line gets its reason.
+    A file that is sent again adds nothing, so one that was cut off can be sent again whole.
+    """
+    async with uploads.read(request) as file:
+        return await importer.import_all(request.user, file, params)
+
+
+ROUTER = Router(
+    "/v1", route_handlers=[audit, get_record, import_record, import_games], guards=API_GUARDS, tags=["Records"]
+)

@@ -20,9 +20,10 @@ from service.games.cache.games import GameCache
 from service.http.guards import key_with_role
 from service.http.requests import StrictRequest
 from service.http.responses import attachment
-from service.importing import CheckedFile, check_file, import_file
+from service.importing.one_game import check_file, import_file
+from service.importing.sheets import CheckedFile
 from service.problems import Problem
-from service.sheets.read import Heading
+from service.sheets.heading import Heading
 from service.store.database import Database
 from service.store.idempotency import idempotency_key
 from service.web import namesakes

@@ -6,31 +6,29 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from domain.cardsets.base import CardSet
 from domain.match.awaited import awaited_after_each
 from domain.match.chain import GENESIS
 from domain.match.chance import SeededDealer
 from domain.match.match import Status
-from domain.opening import game_named
 from domain.record.format import MAX_NAME_LENGTH, Fault
 from domain.record.verify import verify_record
 from domain.refusal import Refusal
 from service.access.callers import Caller, digest_of
-from service.cardsets.store import CardSets, put_card_set, starter_set
-from service.cardsets.visibility import visible_sets
+from service.cardsets.store import CardSets, put_card_set
 from service.files.text import json_lines
 from service.games.cache.games import GameCache
 from service.games.commands.creation import check_distinct, first_tokens, issue_tokens, new_game_row
 from service.games.commands.draft import Draft, text_owner
 from service.games.game import Game, players_of
-from service.problems import Problem, after_commit
-from service.sheets.identity import SheetImport
-from service.sheets.read import Heading, read_sheet, record_text
+from service.importing.sheets import CheckedFile, SheetChecker, is_outage
+from service.problems import EXPLAINED, Problem, after_commit, as_problem
+from service.sheets.heading import Heading
+from service.sheets.identity import PackedSheet
+from service.sheets.read import read_sheet, record_text
 from service.sheets.sheet import Report
 from service.store.appends import APPEND, StoredText, payload
 from service.store.database import Connection, Database, rows
 from service.store.idempotency import IdempotencyKey, once
-from service.store.reader import Reader
 from service.workers import WorkerPool
 
 
@@ -58,32 +56,21 @@ class Imported(Struct):
     notes: list[str] = []
 
 
-class CheckedFile(Struct):
-    """What comes back from the worker process: a game that is ready to store, in few objects."""
-
-    draft: Draft
-    by_hash: bool
-    report: Report
-    duplicate_of: str | None = None
-
-
-class _CardSetWanted(Struct):
-    game: str
-    reference: str
-
-
 async def check_file(
     database: Database, card_sets: CardSets, workers: WorkerPool, caller: Caller, data: bytes, heading: Heading
 ) -> CheckedFile:
     """Read the file and play its moves. Nothing is stored."""
     app = caller.require_key("app", "referee", to="import a game")
-    reader = Reader.of(database)
-    checked = await workers.run(app, _read_and_play, reader, data, heading, None, caller, app)
-    if isinstance(checked, _CardSetWanted):
-        card_set = await card_sets.for_game(game_named(checked.game), checked.reference, visible_sets(caller))
-        checked = await workers.run(app, _read_and_play, reader, data, heading, card_set, caller, app)
-    assert isinstance(checked, CheckedFile)
-    return checked
+    sheets = SheetChecker(database, card_sets, workers, caller, app, heading)
+    try:
+        read = await workers.run(app, _read, data, heading, caller, app)
+    except EXPLAINED as error:
+        if is_outage(error) or not (found := await sheets.stored_by_first_release(data, as_problem(error))):
+            raise
+        return found
+    if isinstance(read, CheckedFile):
+        return read
+    return await sheets.stored_by_first_release(data, read) or await sheets.check(read)
 
 
 async def import_file(
@@ -106,7 +93,7 @@ async def import_file(
         cursor = await connection.execute(APPEND, payload([draft.to_append()]))
         created = not (await cursor.fetchall())[0][0]
         if not created:
-            await _check_same_game(connection, draft, by_hash=checked.by_hash)
+            await _check_same_game(connection, draft, by_hash=checked.is_record)
         state = match.state
         scores = state.totals(match.rules.seats)
         answer = Imported(draft.game.id, created, match.version, match.status, scores, state.winners)
@@ -133,22 +120,14 @@ async def import_file(
     return imported
 
 
-def _read_and_play(
-    reader: Reader, data: bytes, heading: Heading, card_set: CardSet | None, caller: Caller, app: str
-) -> CheckedFile | _CardSetWanted:
-    """Runs in a worker process. A sheet that names a card set is checked once the server has looked that up."""
-    if (record := record_text(data)) is not None:
-        checked = CheckedFile(_from_record(record, app), True, Report())
-    else:
-        readings = read_sheet(data, heading)
-        if card_set is None and readings.game.card_set is not None:
-            return _CardSetWanted(readings.game.game, readings.game.card_set)
-        card_set = card_set or starter_set(game_named(readings.game.game))
-        entered = SheetImport(reader, card_set, caller, app, heading.which).enter(readings)
-        checked = CheckedFile(entered.draft, False, entered.report, entered.duplicate_of)
-    issue_tokens(caller, checked.draft)
-    checked.draft.pack(to_store=True)
-    return checked
+def _read(data: bytes, heading: Heading, caller: Caller, app: str) -> CheckedFile | PackedSheet:
+    """A task. A record is checked at once, since it needs nothing from the database."""
+    if (record := record_text(data)) is None:
+        return PackedSheet.of(read_sheet(data, heading))
+    draft = _from_record(record, app)
+    issue_tokens(caller, draft)
+    draft.pack(to_store=True)
+    return CheckedFile(draft, Report(), is_record=True)
 
 
 async def _check_same_game(connection: Connection, draft: Draft, *, by_hash: bool) -> None:

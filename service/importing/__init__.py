@@ -1,0 +1,1 @@
+"""Bringing games in: one from a record or a score sheet, or many from a file of lines."""
