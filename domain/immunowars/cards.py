@@ -58,12 +58,6 @@ class ImmunoWarsAbility(Data, frozen=True, kw_only=True, dict=True):
         lists = (self.effects, self.per_turn, self.heavy_effects, self.heavy_per_turn)
         return tuple(sum(effect.amount for effect in each if isinstance(effect, Damage)) for each in lists)
 
-    def cures(self, infection: "ImmunoWarsCard") -> bool:
-        for effect in self.effects:
-            if type(effect) is Cure and infection.severity <= getattr(effect, infection.type):
-                return True
-        return False
-
     def once(self, heavy: bool) -> Effects:
         return self.heavy_effects if heavy else self.effects
 
@@ -75,8 +69,8 @@ class Use(NamedTuple):
     """What decides whether an ability can be used."""
 
     number: int
-    atp: int
     aim: Aim
+    takes_target: bool
     need: Need | None  # of one that does nothing but answer or cure
 
 
@@ -96,12 +90,17 @@ class ImmunoWarsCard(Card, frozen=True, kw_only=True, dict=True):
     def aim(self, ability: int) -> Aim:
         return FIXED_AIMS.get(self.type) or self.abilities[ability].aim or "self"
 
+    def is_cured_by(self, bacteria: int, virus: int) -> bool:
+        """Of an infection. A cure gives the highest severity that it treats of each kind."""
+        return self.severity <= (virus if self.type == "virus" else bacteria)
+
     def stops(self, infection: str) -> bool:
         return any(isinstance(effect, Immunity) and infection in effect.infections for effect in self.passive)
 
     @cached_property
     def uses(self) -> tuple[Use, ...]:
-        return tuple(Use(n, each.atp, self.aim(n), self._need(n)) for n, each in enumerate(self.abilities))
+        aims = map(self.aim, range(len(self.abilities)))
+        return tuple(Use(n, aim, aim in ("opponent", "anyone"), self._need(n)) for n, aim in enumerate(aims))
 
     def _need(self, number: int) -> Need | None:
         ability = self.abilities[number]

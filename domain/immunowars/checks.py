@@ -1,14 +1,16 @@
 """Whether a move is allowed. Every answer rests on what the mover can see, so no refusal gives a card away."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
+from typing import Any
 
-from domain.immunowars import moves
+from domain.immunowars import moves, objections
 from domain.immunowars.agenda import DECK_NAMES, decider
 from domain.immunowars.awaited import ANSWERS, choices, decision, wanted
-from domain.immunowars.cards import EQUIPPED, INFECTIONS, PLAYED, SPRUNG, Cards, ImmunoWarsCard
-from domain.immunowars.effects import BlockConsumables
+from domain.immunowars.cards import EQUIPPED, INFECTIONS, PLAYED, SPRUNG, Cards, ImmunoWarsAbility, ImmunoWarsCard, Use
+from domain.immunowars.effects import BlockConsumables, Cure
 from domain.immunowars.naming import unseen_cards
+from domain.immunowars.objections import Objection
 from domain.immunowars.responses import can_be_answered
 from domain.immunowars.state import HAND_LIMIT, PILE, ImmunoWarsState, Worn, lasting_effects
 from domain.immunowars.tasks import Task
@@ -76,20 +78,18 @@ class MoveChecker:
         if self.board.condition != "alive":
             raise Refusal("seat_dead", "{Seat} is dead.", seat=self.seat)
         if self.state.phase != "opening" and isinstance(move, moves.PlayCard) and self._kind(move.card) == "action":
-            self._ability(self._held(move.card, PLAYED), move.ability, move.target)
+            self._use(self._held(move.card, PLAYED), move.ability, move.target)
         elif self.task is not None:
             if self.awaited != self.seat or not isinstance(move, ANSWERS[decision(self.state, self.task)]):
                 code = "decision_pending" if self.seat in (self.awaited, self.state.active) else "not_your_turn"
-                raise Refusal(
-                    code, "First {seat} must {what}.", seat=self.awaited, what=message(wanted(self.state, self.task))
-                )
+                what = message(wanted(self.state, self.task))
+                raise Refusal(code, "First {seat} must {what}.", seat=self.awaited, what=what)
             self._answer(self.task, move)
         elif not isinstance(move, _TURN_MOVES):
             raise Refusal("nothing_to_decide", "The game is not waiting for that decision.")
         elif self.awaited != self.seat:
-            raise Refusal(
-                "not_your_turn", "It is {seat}'s turn; other seats can only play Action Cards.", seat=self.awaited
-            )
+            why = "It is {seat}'s turn; other seats can only play Action Cards."
+            raise Refusal("not_your_turn", why, seat=self.awaited)
         else:
             self._turn(move)
 
@@ -110,24 +110,24 @@ class MoveChecker:
             case moves.DrawCard():
                 self._draw(move, most=1)
             case moves.Infect():
-                self._ability(self._held(move.card, INFECTIONS), move.ability, move.target)
+                self._use(self._held(move.card, INFECTIONS), move.ability, move.target)
             case moves.PlayCard():
                 card = self._held(move.card, PLAYED)
-                if card.type == "consumable" and consumables_blocked(self.state, self.cards, self.seat):
+                if self.is_blocked(card):
                     why = "You cannot consume {title} in your condition."
                     self._refuse_unless_waived(Refusal("consumables_blocked", why, **_named(card)))
-                self._ability(card, move.ability, move.target)
+                self._use(card, move.ability, move.target)
             case moves.Equip():
                 self._equip(move.card)
             case moves.Activate():
-                self._ability(self._equipped(move.card), move.ability, move.target)
+                self._use(self._equipped(move.card), move.ability, move.target)
 
     def _answer(self, task: Task, move: Move) -> None:
         match move:
             case moves.DrawCard():
                 self._draw(move, most=task.amount if task.do == "opening_draw" else 1)
             case moves.PeekAt():
-                self._deck(move.deck)
+                self._peek(move.deck)
             case moves.DiscardCard():
                 self._discard(move.card)
             case moves.AssignDamage():
@@ -146,6 +146,9 @@ class MoveChecker:
                 self._could_be(move.card)
             case moves.EnterEffect():
                 self._living(move.target)
+
+    def is_blocked(self, card: ImmunoWarsCard) -> bool:
+        return card.type == "consumable" and consumables_blocked(self.state, self.cards, self.seat)
 
     def _kind(self, card: str) -> str | None:
         return None if card == UNNAMED else self.cards[card].type
@@ -198,16 +201,22 @@ class MoveChecker:
             raise Refusal("card_not_equipped", which + " is not among your Equipment.", card=card, copy=copy)
         return worn
 
-    def _deck(self, deck: int) -> None:
+    def _refuse_any(self, found: Iterable[Objection], **values: Any) -> None:
+        for objection in found:
+            (self._refuse_unless_waived if objection.waivable else _refuse)(objection.refusal(values))
+
+    def _peek(self, deck: int) -> None:
         if not self.state.decks[deck].size:
-            raise Refusal("deck_empty", f"The {DECK_NAMES[deck]} is empty.")
+            raise objections.DECK_EMPTY.refusal({"deck": DECK_NAMES[deck]})
 
     def _draw(self, move: moves.DrawCard, most: int) -> None:
         if move.count > most:
             raise Refusal("too_many_cards", "You can draw {max} now, not {count}.", max=most, count=move.count)
-        if len(self.board.hand) >= HAND_LIMIT:
-            self._refuse_unless_waived(Refusal("hand_full", f"You hold {HAND_LIMIT} cards; discard or sell one first."))
-        self._deck(move.deck)
+        self._refuse_any(self.against_draw(move.deck), deck=DECK_NAMES[move.deck])
+
+    def against_draw(self, deck: int) -> list[Objection]:
+        found = [objections.HAND_FULL] if len(self.board.hand) >= HAND_LIMIT else []
+        return found if self.state.decks[deck].size else [*found, objections.DECK_EMPTY]
 
     def _equip(self, name: str) -> None:
         if name == UNNAMED:
@@ -216,11 +225,15 @@ class MoveChecker:
                 raise Refusal("card_not_in_pile", "Only a vaccine is equipped as ?, and none is unaccounted for.")
             return
         card = self._held(name, EQUIPPED)
+        if other := self.worn_in_place_of(card):
+            why = "You already wear {title} there ({body_part})."
+            self._refuse_unless_waived(Refusal("body_part_taken", why, **_named(other), body_part=card.body_part))
+
+    def worn_in_place_of(self, card: ImmunoWarsCard) -> ImmunoWarsCard | None:
         for worn in self.board.armoured() if card.type == "equipment" else ():
-            other = self.cards[worn.card]
-            if self.clash(card, other):
-                why = "You already wear {title} there ({body_part})."
-                self._refuse_unless_waived(Refusal("body_part_taken", why, **_named(other), body_part=card.body_part))
+            if self.clash(card, self.cards[worn.card]):
+                return self.cards[worn.card]
+        return None
 
     @staticmethod
     def clash(piece: ImmunoWarsCard, other: ImmunoWarsCard) -> bool:
@@ -233,60 +246,34 @@ class MoveChecker:
         if not self.state.alive(target):
             raise Refusal("target_out", "{Seat} is out of the game.", seat=target)
 
-    def _ability(self, card: ImmunoWarsCard, number: int, target: int | None) -> None:
+    def _use(self, card: ImmunoWarsCard, number: int, target: int | None) -> None:
         if number >= len(card.abilities):
-            raise Refusal(
-                "no_such_ability",
-                "{title} has no ability {number}; abilities count from 0.",
-                **_named(card),
-                number=number,
-            )
-        ability, (_, _, aim, need) = card.abilities[number], card.uses[number]
-        if aim not in ("opponent", "anyone"):
-            if target is not None:
-                whom = "its own player" if aim == "self" else aim
-                raise Refusal(
-                    "wrong_target",
-                    "{ability} acts on {whom}, so it takes no `target`.",
-                    ability=ability.name,
-                    whom=message(whom),
-                )
-        elif target is None:
-            raise Refusal("target_needed", "{ability} needs a `target`.", ability=ability.name)
-        elif aim == "opponent" and target == self.seat:
-            raise Refusal("wrong_target", "{ability} must be aimed at an opponent.", ability=ability.name)
-        else:
+            why = "{title} has no ability {number}; abilities count from 0."
+            raise Refusal("no_such_ability", why, **_named(card), number=number)
+        ability, use = card.abilities[number], card.uses[number]
+        if use.takes_target and target is not None:
             self._living(target)
-        if ability.atp > self.board.atp:
-            why = message(
-                "{ability} costs {cost} ATP, and you have {atp}.",
-                ability=ability.name,
-                cost=ability.atp,
-                atp=self.board.atp,
-            )
-            self._refuse_unless_waived(Refusal("not_enough_atp", why))
-        if need == "a_card_to_answer" and not self.can_answer():
-            raise Refusal(
-                "nothing_to_answer",
-                "{ability} answers a card, and none is waiting for your answer.",
-                ability=ability.name,
-            )
-        patient = self.seat if target is None else target
-        if need == "an_infection" and not self.can_cure(card, number, patient):
-            why = message(
-                "{Seat} has no infection of a kind and severity that {ability} treats.",
-                seat=patient,
-                ability=ability.name,
-            )
-            self._refuse_unless_waived(Refusal("nothing_to_cure", why))
+        if found := self.against_use(ability, use, target):
+            whom, seat = "its own player" if use.aim == "self" else use.aim, self.seat if target is None else target
+            self._refuse_any(found, ability=ability.name, whom=whom, seat=seat, cost=ability.atp, atp=self.board.atp)
 
-    def can_answer(self) -> bool:
-        return self.task is not None and can_be_answered(self.task, self.seat)
+    def against_use(self, ability: ImmunoWarsAbility, use: Use, target: int | None) -> list[Objection]:
+        if use.takes_target == (target is None):
+            return [objections.TARGET_NEEDED if use.takes_target else objections.TAKES_NO_TARGET]
+        if target == self.seat and use.aim == "opponent":
+            return [objections.NOT_AN_OPPONENT]
+        found = [objections.TOO_DEAR] if ability.atp > self.board.atp else []
+        if use.need == "a_card_to_answer" and not (self.task and can_be_answered(self.task, self.seat)):
+            found.append(objections.NOTHING_TO_ANSWER)
+        if use.need == "an_infection" and not self._can_cure(ability, self.seat if target is None else target):
+            found.append(objections.NOTHING_TO_CURE)
+        return found
 
-    def can_cure(self, card: ImmunoWarsCard, number: int, patient: int) -> bool:
+    def _can_cure(self, ability: ImmunoWarsAbility, patient: int) -> bool:
         for infection in self.state.infections:
-            if patient in infection.cases and card.abilities[number].cures(self.cards[infection.card]):
-                return True
+            for effect in ability.effects if patient in infection.cases else ():
+                if isinstance(effect, Cure) and self.cards[infection.card].is_cured_by(effect.bacteria, effect.virus):
+                    return True
         return False
 
     def _for_sale(self, name: str) -> None:
@@ -297,18 +284,18 @@ class MoveChecker:
     def _offer(self, move: moves.Offer) -> None:
         self._for_sale(move.card)
         self._living(move.target)
+        title, atp = self.cards[move.card].name, self.state.boards[move.target].atp
+        self._refuse_any(self.against_offer(move), title=title, seat=move.target, atp=atp, price=move.price)
+
+    def against_offer(self, move: moves.Offer) -> list[Objection]:
         buyer = self.state.boards[move.target]
         if move.target == self.seat:
-            raise Refusal("wrong_target", "An offer goes to another seat.")
+            return [objections.OFFER_TO_SELF]
         if move.card in self.state.offered:
-            raise Refusal(
-                "already_offered", "You have already offered {title} this turn.", **_named(self.cards[move.card])
-            )
+            return [objections.ALREADY_OFFERED]
         if len(buyer.hand) >= HAND_LIMIT:
-            raise Refusal("hand_full", "{Seat} holds {max} cards.", seat=move.target, max=HAND_LIMIT)
-        if move.price > buyer.atp:
-            why = "{Seat} has {atp} ATP, so cannot pay {price}."
-            raise Refusal("not_enough_atp", why, seat=move.target, atp=buyer.atp, price=move.price)
+            return [objections.BUYERS_HAND_FULL]
+        return [objections.BUYER_CANNOT_PAY] if move.price > buyer.atp else []
 
     def _division(self, task: Task, move: moves.AssignDamage) -> None:
         if move == moves.AssignDamage():

@@ -108,8 +108,7 @@ def treatable(state: ImmunoWarsState, cards: Cards, task: Task) -> list[Infectio
     suffered = state.infections_on(task.seat)
     if task.do != "cure":
         return [each for each in suffered if each.cases[task.seat].timers]
-    stars = {"bacteria": task.bacteria, "virus": task.virus}
-    return [each for each in suffered if cards[each.card].severity <= stars[cards[each.card].type]]
+    return [each for each in suffered if cards[each.card].is_cured_by(task.bacteria, task.virus)]
 
 
 def treat_unless_choice(run: AgendaRun, task: Task) -> bool:

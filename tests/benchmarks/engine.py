@@ -19,6 +19,7 @@ from statistics import median
 
 import msgspec
 
+import projections  # noqa: F401 (it finds the installed games)
 from domain.match.bots import next_bot_move
 from domain.match.chance import SeededDealer
 from domain.match.decide import decide

@@ -1,5 +1,6 @@
 import random
 from collections import Counter
+from itertools import islice
 
 import pytest
 from msgspec.structs import replace
@@ -93,20 +94,26 @@ def swap_hidden_cards(table, seat, rng):
         rng.shuffle(pile)
 
 
-@pytest.mark.parametrize("name", ["immunowars", "immunomon"])
-def test_swapping_hidden_cards_changes_the_chances_but_no_judgement_and_no_move_of_the_expert(name):
-    whole, rng, weighed, changed = played(GAMES[name], "server", "greedy"), random.Random(0), 0, 0
-    for version in rng.sample(range(10, len(whole.events) - 5), 10):
+def telling_swaps(whole, rng):
+    """Positions whose swap matters to one who sees every card. Against an empty hand, no swap does."""
+    versions = range(10, len(whole.events) - 5)
+    for version in rng.sample(versions, len(versions)):
         real, twin = whole.at(version), whole.at(version)
         seat = to_act(real.match)[0]
         swap_hidden_cards(twin, seat, rng)
+        if win_chances(real.rules, real.state) != win_chances(twin.rules, twin.state):
+            yield version, seat, real, twin
+
+
+@pytest.mark.parametrize("name", ["immunowars", "immunomon"])
+def test_swapping_hidden_cards_changes_the_chances_but_no_judgement_and_no_move_of_the_expert(name):
+    whole, rng, weighed = played(GAMES[name], "server", "greedy"), random.Random(0), 0
+    for version, seat, real, twin in islice(telling_swaps(whole, rng), 12):
         assert twin.view_of(Viewer(seat)) == real.view_of(Viewer(seat))
         one, other = (weigh_moves(each.rules, each.state, seat, version) for each in (real, twin))
         assert one == other
         weighed += len(one.worth) > 1
-        changed += win_chances(real.rules, real.state) != win_chances(twin.rules, twin.state)
-    assert weighed >= 4
-    assert changed, "the swaps must matter to one who sees every card"
+    assert weighed >= 8, "each of these changed the chances, and had moves to choose between"
 
 
 def test_made_up_deals_fit_the_view_and_forget_a_rivals_peek():
