@@ -59,6 +59,10 @@ def field_message(field: str, cause: str | Message, /, **values: Any) -> Message
     return Message(f"{{field:label}}{rest}.", {"field": field, **clause.values})
 
 
+def listed(items: Sequence[str]) -> str:
+    return " and ".join(items) if len(items) < 3 else f"{', '.join(items[:-1])} and {items[-1]}"
+
+
 class Renderer:
     """Words a message for the API. The console overrides the wording of some kinds."""
 

@@ -1,13 +1,27 @@
-"""The control commands, which every game takes beside its moves. Their reasons are texts, kept outside the log."""
+"""The control commands. Each says how the other layers treat it (see `ControlCommand`), and decides itself."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from msgspec import Meta
+from msgspec import Meta, Struct
 
 from domain.cardsets.base import CardSetPin
-from domain.match.moves import Command, SeatNumber
+from domain.match import facts
+from domain.match.control import ControlCommand
+from domain.match.control import Version as Version
+from domain.match.motions import Motion as Motion
+from domain.match.motions import ProposeForfeit as ProposeForfeit
+from domain.match.motions import ProposeHouseRules as ProposeHouseRules
+from domain.match.motions import ProposeRemoval as ProposeRemoval
+from domain.match.motions import ProposeUndo as ProposeUndo
+from domain.match.moves import SeatNumber
+from domain.match.results import Result, entered_result
+from domain.message import Message, listed, message
+from domain.refusal import Refusal
 
-Version = Annotated[int, Meta(ge=1, le=1_000_000)]
+if TYPE_CHECKING:
+    from domain.match.procedure import ControlStep
+
 Points = Annotated[int, Meta(ge=-100_000, le=100_000)]
 Place = Annotated[int, Meta(ge=1, le=100)]
 TurnSeconds = Annotated[int, Meta(ge=1, le=30 * 86_400)]
@@ -15,13 +29,15 @@ Dealing = Literal["server", "table"]
 Holder = Annotated[str, Meta(pattern=r"^(referee|spectator|seat:(0|[1-9][0-9]?))$(?!\n)")]
 
 
-class ControlCommand(Command, frozen=True):
-    pass
+class PackagePin(Struct, frozen=True, forbid_unknown_fields=True):
+    name: Annotated[str, Meta(max_length=100)]
+    version: Annotated[str, Meta(max_length=100)]
 
 
 class Setup(ControlCommand, tag="create", frozen=True):
     """All that is fixed when a game is created. Options are stored with every default filled in."""
 
+    record_format = 1
     id: str
     game: str
     rules_version: int
@@ -32,43 +48,71 @@ class Setup(ControlCommand, tag="create", frozen=True):
     card_set: CardSetPin | None = None
     bots: tuple[str | None, ...] = ()  # per seat, the bot that plays it; empty when none does
     turn_s: TurnSeconds | None = None  # the time for each move, if the game has a clock
+    package: PackagePin | None = None  # whose rules these are, unless tablelog's own
 
+    def decide(self, control: "ControlStep") -> None:
+        if control.match.version:
+            raise Refusal("already_created", "A game is created once.")
+        control.rules.start(control.state, control.step)
+        control.advance()
 
-class Resign(ControlCommand, tag="resign", frozen=True):
-    pass
+    def sentence(self, seat: int | None, names: Sequence[str], title: str) -> str:
+        return f"A game of {title} began for {listed(names)}"
 
 
 class Undo(ControlCommand, tag="undo", frozen=True):
+    record_format = 1
+    needs_history = settles_dispute = True
     to_version: Version
+
+    def decide(self, control: "ControlStep") -> None:
+        control.rewind(self.to_version)
 
 
 class Correct(ControlCommand, tag="correction", frozen=True):
     """Takes play back to before the first mended entry. The moves played again follow as events."""
 
+    record_format = 1
+    needs_history = settles_dispute = True
     to_version: Version
 
-
-class ProposeUndo(ControlCommand, tag="propose_undo", frozen=True):
-    to_version: Version
-
-
-class ProposeRemoval(ControlCommand, tag="propose_removal", frozen=True):
-    target: SeatNumber
-
-
-class ProposeForfeit(ControlCommand, tag="propose_forfeit", frozen=True):
-    """What a `Forfeit` moves in a game that wants the players' consent. It is never given as a command."""
-
-    targets: tuple[SeatNumber, ...]
-
-
-class ProposeHouseRules(ControlCommand, tag="propose_house_rules", frozen=True):
-    changes: dict[str, Any]
+    def decide(self, control: "ControlStep") -> None:
+        if control.rules.setup.dealing != "table":
+            raise Refusal("not_a_table_game", "The server dealt this game, so use an undo instead.")
+        control.rewind(self.to_version)
 
 
 class Vote(ControlCommand, tag="vote", frozen=True):
+    record_format = 1
+    by_seat = needs_history = True
     proposal: Version
     accept: bool
+
+    def decide(self, control: "ControlStep") -> None:
+        seat, number = control.seat, self.proposal
+        assert seat is not None
+        proposal = control.match.proceedings.proposals.get(number)
+        if proposal is None:
+            raise Refusal("proposal_not_open", self._why_not_open(control))
+        # A proposer withdraws by voting against.
+        if seat not in proposal.waiting and (self.accept or seat != proposal.seat):
+            if seat in proposal.accepted:
+                raise Refusal("already_voted", "{Seat} has voted on proposal {proposal}.", seat=seat, proposal=number)
+            raise Refusal("not_a_voter", "{Seat} has no vote on proposal {proposal}.", seat=seat, proposal=number)
+        control.emit(facts.Voted(number, seat, self.accept))
+        if not self.accept:
+            control.emit(facts.ProposalClosed(number, "rejected"))
+        elif not proposal.waiting:
+            control.accept(number)
+
+    def _why_not_open(self, control: "ControlStep") -> Message:
+        for event in control.history[self.proposal - 1 :]:
+            for fact in event.facts:
+                if isinstance(fact, facts.ProposalClosed) and fact.proposal == self.proposal:
+                    was = "" if fact.outcome == "lapsed" else "was "
+                    said = "Proposal {proposal} " + was + "{outcome} at version {version}."
+                    return message(said, proposal=self.proposal, outcome=fact.outcome, version=event.version)
+        return message("Proposal {proposal} does not exist.", proposal=self.proposal)
 
 
 class Withdraw(ControlCommand, tag="withdrawal", frozen=True):
@@ -76,82 +120,206 @@ class Withdraw(ControlCommand, tag="withdrawal", frozen=True):
 
     proposal: Version
 
+    def decide(self, control: "ControlStep") -> None:
+        proposal = control.match.proceedings.proposals.get(self.proposal)
+        if proposal is None:
+            raise Refusal("proposal_not_open", "Proposal {proposal} is not open.", proposal=self.proposal)
+        if proposal.seat is not None:
+            said = "The referee has no vote, and only {seat} can withdraw this."
+            raise Refusal("not_a_voter", said, seat=proposal.seat)
+        control.emit(facts.ProposalClosed(self.proposal, "rejected"))
+
 
 class Pause(ControlCommand, tag="pause", frozen=True):
-    pass
+    record_format = 1
+
+    def decide(self, control: "ControlStep") -> None:
+        control.match.check_not_over()
+        if control.match.proceedings.paused:
+            raise Refusal("game_paused", "The game is already paused.")
+        control.emit(facts.Paused())
 
 
 class Resume(ControlCommand, tag="resume", frozen=True):
-    pass
+    record_format = 1
+
+    def decide(self, control: "ControlStep") -> None:
+        if not control.match.proceedings.paused:
+            raise Refusal("game_not_paused", "The game is not paused.")
+        control.emit(facts.Resumed())
 
 
 class Rule(ControlCommand, tag="ruling", frozen=True):
+    record_format = 1
+    settles_dispute = True
     about_version: Version
+
+    def decide(self, control: "ControlStep") -> None:
+        control.check_version(self.about_version)
+        control.emit(facts.Ruled(self.about_version))
 
 
 class Adjust(ControlCommand, tag="adjustment", frozen=True):
+    record_format = 1
+    referee_undoes = settles_dispute = True
     target: SeatNumber
     points: Points
 
+    def decide(self, control: "ControlStep") -> None:
+        """Partners share their score, so each gets the points. If points decided the game, they decide it again."""
+        control.match.check_seat(self.target)
+        if self.points == 0:
+            raise Refusal("nothing_to_adjust", "An adjustment of 0 points changes nothing.")
+        state, rule = control.state, control.rules.win_rule
+        result = entered_result(rule, state)
+        for seat in rule.side_of(self.target):
+            control.emit(facts.ScoreAdjusted(seat, self.points))
+        if state.status == "finished":
+            if result is None and rule.on_points:
+                control.step.finish_on_points()
+            elif result and (winners := result.new_winners(state.totals(rule.seats))):
+                control.emit(facts.Finished(winners))
 
-class Abandon(ControlCommand, tag="abandon", frozen=True):
-    pass
 
+class Resign(ControlCommand, tag="resign", frozen=True):
+    record_format = 1
+    by_seat = correctable = True
 
-class Finish(ControlCommand, tag="finish", frozen=True):
-    """Time is called: the round in play is scored as it lies, and the standing decides."""
+    def decide(self, control: "ControlStep") -> None:
+        assert control.seat is not None
+        control.check_can_leave(control.seat)
+        control.leave(control.seat, "resigned")
 
 
 class Forfeit(ControlCommand, tag="forfeit", frozen=True):
+    correctable = referee_undoes = ends_game = True
     target: SeatNumber
+
+    def decide(self, control: "ControlStep") -> None:
+        control.check_can_leave(self.target)
+        if not control.rules.removal_needs_consent:
+            control.leave(self.target, "forfeited")
+            return
+        # Absent seats cannot vote on each other, so a further one joins the motion, and those present vote afresh.
+        absent = {self.target}
+        for number, proposal in list(control.match.proceedings.proposals.items()):
+            if isinstance(proposal.motion, ProposeForfeit):
+                if self.target in proposal.motion.targets:
+                    said = "Proposal {proposal}, that {seat} forfeits, is still open."
+                    raise Refusal("proposal_open", said, proposal=number, seat=self.target)
+                absent.update(proposal.motion.targets)
+            if proposal.seat is None:
+                control.emit(facts.ProposalClosed(number, "lapsed"))
+        control.open_vote(ProposeForfeit(tuple(sorted(absent))), excused=absent)
 
 
 class Claim(ControlCommand, tag="claim", frozen=True):
     """A seat says that `target` has run out of time, and so forfeits."""
 
+    by_seat = correctable = True
     target: SeatNumber
+
+    def decide(self, control: "ControlStep") -> None:
+        """It needs no consent, as the clock was agreed at the start. One that a correction replays stands as it did."""
+        assert control.seat is not None
+        if not control.replayed:
+            control.match.check_seat(self.target)
+            control.check_can_leave(control.seat)
+            if why := self._why_not_overdue(control):
+                raise Refusal("not_overdue", why)
+        control.check_can_leave(self.target)
+        control.leave(self.target, "forfeited")
+
+    def _why_not_overdue(self, control: "ControlStep") -> Message | None:
+        setup, deadline, awaited = control.rules.setup, control.match.deadline, control.to_act()
+        if setup.turn_s is None:
+            return message("This game has no clock. The referee can make an absent seat forfeit.")
+        if deadline is None:
+            return message("The game is paused, so its clock stands still.")
+        if self.target not in awaited:
+            return message("The game is not waiting for {seat}.", seat=self.target)
+        if setup.bots and setup.bots[self.target]:
+            return message("{Seat} is a bot, and a bot is never late.", seat=self.target)
+        if control.seat in awaited:
+            return message("The game is waiting for {seat} too, so that seat cannot claim.", seat=control.seat)
+        if control.at <= deadline:
+            return message("{Seat} has until {deadline:time}.", seat=self.target, deadline=deadline)
+        return None
+
+    def sentence(self, seat: int | None, names: Sequence[str], title: str) -> str | None:
+        return None if seat is None else f"{names[seat]} claimed that {names[self.target]} had run out of time"
+
+
+class Finish(ControlCommand, tag="finish", frozen=True):
+    """Time is called: the round in play is scored as it lies, and the standing decides."""
+
+    correctable = referee_undoes = ends_game = True
+
+    def decide(self, control: "ControlStep") -> None:
+        control.match.check_not_over()
+        control.emit(facts.TimeCalled())
+        control.finish_as_it_lies()
+
+
+class Abandon(ControlCommand, tag="abandon", frozen=True):
+    record_format = 1
+    referee_undoes = ends_game = allowed_when_full = True
+
+    def decide(self, control: "ControlStep") -> None:
+        control.match.check_not_over()
+        control.emit(facts.Abandoned("referee"))
 
 
 class Void(ControlCommand, tag="void", frozen=True):
-    pass
+    referee_undoes = ends_game = True
+
+    def decide(self, control: "ControlStep") -> None:
+        if control.state.voided:
+            raise Refusal("game_voided", "The game is already void.")
+        control.emit(facts.Voided())
 
 
 class EnterResult(ControlCommand, tag="result", frozen=True):
     """For a game of which nothing else is known. What the table did not write down is empty, or None."""
 
+    permanent = True
     scores: tuple[Points, ...]
     places: tuple[Place, ...]
     winners: tuple[SeatNumber, ...] | None
 
+    def decide(self, control: "ControlStep") -> None:
+        rules = control.rules
+        if control.match.version != 1 or rules.setup.dealing != "table":
+            said = "A result stands alone: it is for a table game in which nothing else is entered."
+            raise Refusal("not_a_result", said)
+        result = Result.checked(rules.win_rule, rules.title, self.scores, self.places, self.winners)
+        control.emit(facts.ResultEntered(self.scores, self.places))
+        control.emit(facts.Finished(result.winners))
+
 
 class ReplaceToken(ControlCommand, tag="replace_token", frozen=True):
+    record_format = 1
     holder: Holder
+
+    def decide(self, control: "ControlStep") -> None:
+        if self.holder.startswith("seat:"):
+            control.match.check_seat(int(self.holder[5:]))
+        control.emit(facts.TokenReplaced(self.holder))
 
 
 class Erase(ControlCommand, tag="erasure", frozen=True):
     """Tells readers of the log why the texts of this seat's player are gone."""
 
+    record_format = 1
+    allowed_when_full = True
     target: SeatNumber
 
+    def decide(self, control: "ControlStep") -> None:
+        control.match.check_seat(self.target)
+        control.emit(facts.PlayerErased(self.target))
 
-Motion = ProposeUndo | ProposeRemoval | ProposeForfeit | ProposeHouseRules
-SEAT_COMMANDS = (Resign, Claim, ProposeUndo, ProposeHouseRules, Vote)
+
 COMMANDS: tuple[type[ControlCommand], ...] = (
-    *SEAT_COMMANDS,
-    Setup,
-    Undo,
-    Correct,
-    ProposeRemoval,
-    Withdraw,
-    Pause,
-    Resume,
-    Rule,
-    Adjust,
-    Abandon,
-    Finish,
-    Forfeit,
-    Void,
-    EnterResult,
-    ReplaceToken,
-    Erase,
+    *(kind for kind in ControlCommand.__subclasses__() if kind.__module__ == __name__),
+    *(ProposeUndo, ProposeRemoval, ProposeHouseRules),
 )

@@ -2,25 +2,23 @@
 
 from collections.abc import Sequence
 
-from domain.match import commands
 from domain.match.chance import Dealer
-from domain.match.claims import check_overdue
-from domain.match.commands import ControlCommand
+from domain.match.commands import Setup
+from domain.match.control import ControlCommand
 from domain.match.events import Event
 from domain.match.facts import Fact
 from domain.match.match import Match
 from domain.match.moves import Command, Move
-from domain.match.play import advance, deal, play_move, respell_cards
-from domain.match.procedure import ControlHandler, check_not_over, check_seat, check_seated, lapse_stale_proposals
+from domain.match.play import deal, play_move, respell_cards
+from domain.match.procedure import ControlStep, lapse_stale_proposals
 from domain.match.step import DryRunStopped, Step
 from domain.refusal import Refusal
 
 MAX_EVENTS = 100_000
-_ALWAYS_ALLOWED = (commands.Abandon, commands.Erase)
 
 
 def needs_history(command: Command) -> bool:
-    return isinstance(command, commands.Undo | commands.Correct | commands.ProposeUndo | commands.Vote)
+    return isinstance(command, ControlCommand) and command.needs_history
 
 
 def decide(
@@ -42,10 +40,12 @@ def decide(
     With `waiver`, a move at a real table gets past the rules that its game lists as `waivable`.
     `at` is the time that the event records, for a clock. A claim that a correction has `replayed` stands as it did.
     """
-    if match.version >= MAX_EVENTS and not isinstance(command, _ALWAYS_ALLOWED):
-        raise Refusal("game_too_long", f"A game holds at most {MAX_EVENTS} events; it can only be abandoned.")
+    if match.version >= MAX_EVENTS and not (isinstance(command, ControlCommand) and command.allowed_when_full):
+        raise Refusal(
+            "game_too_long", "A game holds at most {limit} events; it can only be abandoned.", limit=MAX_EVENTS
+        )
     if seat is not None:
-        check_seat(match, seat)
+        match.check_seat(seat)
     trial, rules, state = match, match.rules, match.state
     if isinstance(command, Move):
         if waiver:
@@ -57,14 +57,12 @@ def decide(
             trial = match.copy_table()
     elif needs_history(command):
         trial = match.copy()
-    elif isinstance(command, commands.Claim) and seat is not None and not replayed:
-        check_overdue(match, seat, command.target, at)
     step = Step(rules, trial.state, match.version + 1, dry_run, waiver)
     try:
         if isinstance(command, Move) and seat is not None and match.version:
             play_move(step, seat, command)
         else:
-            _control(trial, step, seat, command, dealer, history)
+            _decide_control(command, ControlStep(trial, step, seat, dealer, history, at, replayed))
         if not dry_run and rules.setup.dealing == "server":
             deal(step, dealer, trial.epoch)
         if trial.proceedings.proposals:
@@ -100,22 +98,20 @@ def _stands_if_waived(match: Match, seat: int | None, command: Command, dealer: 
 
 
 def _check_may_move(match: Match, seat: int | None) -> None:
-    check_not_over(match)
+    match.check_not_over()
     if match.proceedings.paused:
         raise Refusal("game_paused", "The referee has paused the game.")
     if seat is None:
         raise Refusal("wrong_actor", "A move is made by a seat.")
-    check_seated(match, seat)
+    match.check_seated(seat)
 
 
-def _control(
-    match: Match, step: Step, seat: int | None, command: Command, dealer: Dealer, history: Sequence[Event]
-) -> None:
-    if match.version == 0:
-        if not isinstance(command, commands.Setup) or seat is not None:
-            raise Refusal("not_created", "A game begins with its creation.")
-        match.rules.start(match.state, step)
-        advance(step)
-    else:
-        assert isinstance(command, ControlCommand)
-        ControlHandler(match, step, dealer, history).carry_out(seat, command)
+def _decide_control(command: Command, control: ControlStep) -> None:
+    by_seat = control.seat is not None
+    if control.match.version == 0 and (by_seat or not isinstance(command, Setup)):
+        raise Refusal("not_created", "A game begins with its creation.")
+    assert isinstance(command, ControlCommand)
+    if by_seat != command.by_seat:
+        whose = "a seat's" if command.by_seat else "the referee's"
+        raise Refusal("wrong_actor", f"This command is {whose} to give.")
+    command.decide(control)

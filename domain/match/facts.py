@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from domain.match.commands import Motion
+from domain.match.motions import Motion
 from domain.match.moves import UNNAMED
 from domain.match.viewer import Viewer
 
@@ -180,30 +180,7 @@ class PlayerErased(Procedure, tag="player_erased", frozen=True):
     seat: int
 
 
-SHARED_FACTS: tuple[type[Fact], ...] = (
-    Shuffled,
-    Drawn,
-    Taken,
-    Named,
-    Rolled,
-    TurnBegan,
-    RoundScored,
-    ScoreAdjusted,
-    SeatLeft,
-    Finished,
-    Abandoned,
-    Waived,
-    TimeCalled,
-    ResultEntered,
-    Voided,
-    Undone,
-    Reseeded,
-    Proposed,
-    Voted,
-    ProposalClosed,
-    Paused,
-    Resumed,
-    Ruled,
-    TokenReplaced,
-    PlayerErased,
+# Every fact above. No game's is among them, as a game imports this module first.
+SHARED_FACTS: tuple[type[Fact], ...] = tuple(
+    kind for kind in (*Fact.__subclasses__(), *Procedure.__subclasses__()) if kind is not Procedure
 )

@@ -9,12 +9,13 @@ import msgspec
 from msgspec import Struct
 
 from domain.match import facts
-from domain.match.commands import Motion
 from domain.match.events import Event, codec_for
 from domain.match.facts import Fact, Procedure, Undone
+from domain.match.motions import Motion
 from domain.match.rules import Rules
 from domain.match.state import SHARED_FOLDS, State
 from domain.match.turn_clock import TurnClock
+from domain.refusal import Refusal
 
 Status = Literal["playing", "paused", "finished", "abandoned"]
 
@@ -100,6 +101,19 @@ class Match:
     @property
     def epoch(self) -> int:
         return len(self.proceedings.commitments)
+
+    def check_seat(self, seat: int) -> None:
+        if not 0 <= seat < self.rules.seats:
+            said = "There is no seat {number}: seats run from 0 to {last}."
+            raise Refusal("no_such_seat", said, number=seat, last=self.rules.seats - 1)
+
+    def check_seated(self, seat: int) -> None:
+        if seat in self.state.left:
+            raise Refusal("seat_left", "{Seat} has left the game.", seat=seat)
+
+    def check_not_over(self) -> None:
+        if self.over:
+            raise Refusal("game_over", "The game is {status}.", status=self.status)
 
     def apply(self, event: Event) -> None:
         """Fold in the next event. One that undoes others needs `replay` instead."""

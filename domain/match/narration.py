@@ -5,17 +5,15 @@ from itertools import groupby
 from typing import Any
 
 from domain.match import commands, facts
+from domain.match.control import ControlCommand
 from domain.match.events import Event
 from domain.match.facts import Drawn, Fact
 from domain.match.moves import UNNAMED
 from domain.match.option_words import options_in_words
 from domain.match.parts.wording import WordingPart
+from domain.message import listed as listed
 
 _LEAVING = {"resigned": "resigned", "removed": "was removed from the game", "forfeited": "forfeited the game"}
-
-
-def listed(items: Sequence[str]) -> str:
-    return " and ".join(items) if len(items) < 3 else f"{', '.join(items[:-1])} and {items[-1]}"
 
 
 def counted(number: int, noun: str) -> str:
@@ -24,11 +22,8 @@ def counted(number: int, noun: str) -> str:
 
 def narrate(rules: WordingPart[Any], event: Event, names: Sequence[str]) -> str:
     """`event` is what the reader may see of it."""
-    sentences: list[str] = []
-    if isinstance(event.move, commands.Setup):
-        sentences.append(f"A game of {rules.title} began for {listed(names)}")
-    elif isinstance(event.move, commands.Claim) and event.seat is not None:
-        sentences.append(f"{names[event.seat]} claimed that {names[event.move.target]} had run out of time")
+    opening = event.move.sentence(event.seat, names, rules.title) if isinstance(event.move, ControlCommand) else None
+    sentences = [opening] if opening else []
     for phrase in _phrases(rules, event, names):
         if phrase[0] in ",:" and sentences:
             sentences[-1] += phrase
@@ -104,7 +99,7 @@ def _procedure_phrase(event: Event, fact: Fact, names: Sequence[str]) -> str | N
     match fact:
         case facts.Undone():
             who = "The referee" if event.seat is None else "The players"
-            why = " to correct an entry" if event.type == "correction" else ""
+            why = " to correct an entry" if isinstance(event.move, commands.Correct) else ""
             restored = f" and restoring {counted(len(fact.restores), 'event')}" if fact.restores else ""
             voided = counted(len(fact.voids), "event")
             return f"{who} took the game back to version {fact.to_version}{why}, undoing {voided}{restored}"

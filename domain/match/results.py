@@ -1,85 +1,100 @@
-"""A game known only by its result: its creation, and then one command that says how it came out."""
+"""A result as people wrote it down: scores, places and winners. It needs a `WinRule`, and no rules of play."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
-from domain.match import facts
-from domain.match.commands import EnterResult
-from domain.match.match import Match
-from domain.match.rules import Rules
+from msgspec import Struct
+
 from domain.match.state import State
-from domain.match.step import Step
 from domain.match.winning import WinRule
 from domain.refusal import Refusal
 
-RESULT_VERSION = 2
+if TYPE_CHECKING:
+    from domain.match.rules import Rules
 
 
-def enter_result(match: Match, result: EnterResult, step: Step) -> None:
-    rules = match.rules
-    if step.version != RESULT_VERSION or rules.setup.dealing != "table":
-        raise Refusal("not_a_result", "A result stands alone: it is for a table game in which nothing else is entered.")
-    winners = result_winners(rules.win_rule, rules.title, result)
-    step.emit(facts.ResultEntered(result.scores, result.places))
-    step.emit(facts.Finished(winners))
+class Result(Struct, frozen=True):
+    """`scores` or `places` is empty if it was not written down."""
+
+    rule: WinRule
+    scores: Sequence[int]
+    places: Sequence[int]
+    winners: tuple[int, ...]
+
+    @classmethod
+    def checked(
+        cls, rule: WinRule, title: str, scores: Sequence[int], places: Sequence[int], winners: Sequence[int] | None
+    ) -> "Result":
+        """Refuses parts that disagree, and works out the winners if none are named. A winner's partners win too."""
+        for name, given in (("scores", scores), ("places", places)):
+            if given and len(given) != rule.seats:
+                said = "{field} must have one number for each of the {players} players, not {given}."
+                raise Refusal("invalid_result", said, field=name, players=rule.seats, given=len(given))
+        named = None if winners is None else rule.with_partners(winners)
+        if named and named[-1] >= rule.seats:
+            said = "{field} are seats, which run from 0 to {last}."
+            raise Refusal("invalid_result", said, field="winners", last=rule.seats - 1)
+        if rule.wins == "together":
+            if named is None or len(named) not in (0, rule.seats) or len(set(places)) > 1:
+                said = "In {game} all win or all lose, so the winners must be every player or none."
+                raise Refusal("invalid_result", said, game=title)
+            return cls(rule, scores, places, named)
+        for side in rule.partnerships:
+            if places and len({places[seat] for seat in side}) > 1:
+                said = "In {game} {seats:seat and} are partners, so `places` must give them the same place."
+                raise Refusal("invalid_result", said, game=title, seats=side)
+        first = rule.best([-place for place in places])
+        result = cls(
+            rule, scores, places, named if named is not None else first or (rule.leaders(scores) if scores else ())
+        )
+        if not result.winners:
+            raise Refusal("invalid_result", "A result of {game} needs its scores, its places or a winner.", game=title)
+        if first and first != result.winners:
+            raise Refusal("result_differs", "The winners are not the players in first place.")
+        if rule.on_points and scores and not result._scores_agree():
+            said = "{game} goes by the {best} score, but the winners or places do not."
+            raise Refusal("result_differs", said, game=title, best="lowest" if rule.wins == "low" else "highest")
+        return result
+
+    def _scores_agree(self) -> bool:
+        """A table may break a tie in its own way, but a worse score never comes before a better one."""
+        placed = list(zip(self.places, self.rule.merits(self.scores), strict=False))
+        overtaken = any(place <= other and merit < theirs for place, merit in placed for other, theirs in placed)
+        return not overtaken and set(self.winners) <= set(self.rule.leaders(self.scores))
+
+    def new_winners(self, scores: Sequence[int]) -> tuple[int, ...] | None:
+        """Who wins once the scores are changed to these, if scores decided the result and the lead changes.
+
+        Winners who were only named stay, and so does a tie that the table broke in its own way.
+        """
+        rule = self.rule
+        if rule.wins == "together" or not self.scores:
+            return None
+        before, after = rule.leaders(self.scores), rule.leaders(scores)
+        by_scores = rule.on_points or (not self.places and self.winners == before)
+        return after if by_scores and after != before else None
+
+    def standing(self) -> list[int]:
+        """The number of seats that each seat beat."""
+        level = [0] * self.rule.seats
+        scores = self.scores if self.scores and (self.rule.on_points or not self.places) else level
+        merits = [(merit, -place) for merit, place in zip(self.rule.merits(scores), self.places or level, strict=True)]
+        return [sum(merit > other for other in merits) for merit in merits]
 
 
-def result_winners(rule: WinRule, title: str, result: EnterResult) -> tuple[int, ...]:
-    """Who won, if the scores, places and winners that are given agree. To name a winner is to name the side."""
-    for name, given in (("scores", result.scores), ("places", result.places)):
-        if given and len(given) != rule.seats:
-            raise _invalid(f"`{name}` must have one number for each of the {rule.seats} players, not {len(given)}.")
-    named = None if result.winners is None else rule.with_partners(result.winners)
-    if named and named[-1] >= rule.seats:
-        raise _invalid(f"`winners` are seats, which run from 0 to {rule.seats - 1}.")
-    if rule.wins == "together":
-        if named is None or len(named) not in (0, rule.seats) or len(set(result.places)) > 1:
-            raise _invalid(f"In {title} all win or all lose, so the winners must be every player or none.")
-        return named
-    for side in rule.partnerships:
-        if result.places and len({result.places[seat] for seat in side}) > 1:
-            seats = " and ".join(map(str, side))
-            raise _invalid(f"In {title} seats {seats} are partners, so `places` must give them the same place.")
-    first = rule.best([-place for place in result.places])
-    winners = named if named is not None else first or (result.scores and rule.leaders(result.scores))
-    if not winners:
-        raise _invalid(f"A result of {title} needs its scores, its places or a winner.")
-    if first and first != winners:
-        raise Refusal("result_differs", "The winners are not the players in first place.")
-    if rule.on_points and result.scores and not _scores_agree(rule, result, winners):
-        best = "lowest" if rule.wins == "low" else "highest"
-        raise Refusal("result_differs", f"{title} goes by the {best} score, but the winners or places do not.")
-    return winners
+def is_result_only(state: State) -> bool:
+    """Whether only the result is known, so that there is no table to read, show or review."""
+    return state.ended == "result_only"
 
 
-def _scores_agree(rule: WinRule, result: EnterResult, winners: tuple[int, ...]) -> bool:
-    """A table may break a tie in its own way, but a worse score never comes before a better one."""
-    placed = list(zip(result.places, rule.merits(result.scores), strict=False))
-    overtaken = any(place <= other and merit < theirs for place, merit in placed for other, theirs in placed)
-    return not overtaken and set(winners) <= set(rule.leaders(result.scores))
+def entered_result(rule: WinRule, state: State) -> Result | None:
+    """With the adjustments made since. None if the game's outcome comes from its play."""
+    if not is_result_only(state):
+        return None
+    return Result(rule, state.totals(rule.seats) if state.round_scores else (), state.places, state.winners)
 
 
-def _invalid(detail: str) -> Refusal:
-    return Refusal("invalid_result", detail)
-
-
-def goes_by_scores(rule: WinRule, state: State) -> bool:
-    """Whether the scores decided this result, and not places or winners who were only named."""
-    if rule.wins == "together" or not state.round_scores:
-        return False
-    return rule.on_points or (not state.places and state.winners == rule.leaders(state.totals(rule.seats)))
-
-
-def standing(rules: Rules[Any], state: State) -> list[int]:
-    """`rules.standing`, which reads the table; or, for a result, the number of seats that each seat beat."""
-    if state.ended != "result_only":
-        return rules.standing(state)
-    rule = rules.win_rule
-    counts_scores = state.round_scores and (rule.on_points or not state.places)
-    scores = rule.merits(state.totals(rule.seats) if counts_scores else [0] * rule.seats)
-    merits = [(score, -place) for score, place in zip(scores, state.places or [0] * rule.seats, strict=True)]
-    return [sum(merit > other for other in merits) for merit in merits]
-
-
-def check_result_stays(state: State, to_version: int) -> None:
-    if state.ended == "result_only" and to_version < RESULT_VERSION:
-        raise Refusal("result_only", "This game is only a result. Adjust a score, or void it and enter it again.")
+def standing(rules: "Rules[Any]", state: State) -> list[int]:
+    """How the seats rank, with higher better: by the entered result if there is one, and else by the table."""
+    result = entered_result(rules.win_rule, state)
+    return result.standing() if result else rules.standing(state)

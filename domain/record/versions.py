@@ -4,17 +4,15 @@ from collections.abc import Iterable
 
 import msgspec
 
-from domain.match.commands import ControlCommand, Setup
-from domain.match.events import Event
+from domain.match.commands import Setup
+from domain.match.control import ControlCommand
+from domain.match.events import Event, tag_of
 from domain.match.facts import SHARED_FACTS
 
 FORMAT_VERSIONS = (1, 2)
 
 # What format 1 has. These lists are closed: whatever is added to the kernel makes a record format 2.
-_COMMANDS_1 = {
-    *("create", "undo", "correction", "propose_undo", "propose_removal", "propose_house_rules", "vote", "resign"),
-    *("pause", "resume", "ruling", "adjustment", "abandon", "replace_token", "erasure"),
-}
+# A command names its own `record_format`.
 _SHARED_FACTS_1 = {
     *("shuffled", "drawn", "taken", "named", "rolled", "turn_began", "round_scored", "score_adjusted", "seat_left"),
     *("finished", "abandoned", "undone", "reseeded", "proposed", "voted", "proposal_closed", "paused", "resumed"),
@@ -32,13 +30,13 @@ _SETUP_FIELDS_1 = {
     "card_set",
     "bots",
 }
-_LATER_FACTS = frozenset(fact for fact in SHARED_FACTS if fact.__struct_config__.tag not in _SHARED_FACTS_1)
+_LATER_FACTS = frozenset(fact for fact in SHARED_FACTS if tag_of(fact) not in _SHARED_FACTS_1)
 
 
 def needs_format_2(event: Event) -> bool:
     if isinstance(event.move, Setup) and msgspec.to_builtins(event.move).keys() - _SETUP_FIELDS_1:
         return True
-    if isinstance(event.move, ControlCommand) and event.type not in _COMMANDS_1:
+    if isinstance(event.move, ControlCommand) and event.move.record_format > 1:
         return True
     return not _LATER_FACTS.isdisjoint(map(type, event.facts))
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from domain.match.match import Match
-from domain.match.procedure import check_seat
 from domain.match.viewer import Viewer
 from domain.match.views import to_act
 from service.access.callers import Caller
@@ -16,7 +15,7 @@ def visible_seat(caller: Caller, match: Match, asked: int | None) -> int | None:
         return caller.seat
     if not caller.is_referee:
         raise forbidden("Only the referee may look from another seat.")
-    check_seat(match, asked)
+    match.check_seat(asked)
     return asked
 
 

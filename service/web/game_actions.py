@@ -1,6 +1,6 @@
 """The forms that change a game, by the name in their address. Each becomes the same command as the API's.
 
-A new command needs a line in `ACTIONS`, and a form made with the macro `command` of `game_parts.html`.
+A control command has its action from its body, in `http/control_bodies.py`. Here are the forms that need more reading.
 """
 
 import re
@@ -11,16 +11,16 @@ from msgspec import Struct
 
 from domain import strict_json
 from domain.match.commands import Version
+from domain.match.events import tag_of
 from domain.match.rules import Rules
 from domain.match.waivers import waived_codes
 from domain.refusal import Refusal
 from service.access.callers import Caller
-from service.games.commands import control
-from service.games.commands.control import CommandBody, ControlHandler
 from service.games.commands.corrections import Correction, CorrectionBody
 from service.games.commands.draft import Draft
 from service.games.commands.handler import CommandHandler
 from service.games.commands.moves import MakeMove, MoveBody
+from service.http.control_bodies import CONTROL_BODIES, CommandBody, ControlBody, HouseRulesBody, VoteBody
 from service.problems import Problem, bad_field
 from service.web.actions import is_confirmed
 from service.web.fields import read_fields, read_json, whole_number
@@ -36,14 +36,14 @@ class Action(Struct, frozen=True):
     confirm: str | None = None  # for a grave action: the button of the preview that is shown first
 
 
-def control_form(shape: type[CommandBody], *, only_as_seen: bool = False) -> ReadForm:
-    """The inputs are named as the body's fields. With `only_as_seen` it is refused if the game has moved on."""
+def _control_action(shape: type[ControlBody]) -> Action:
+    """The inputs are named as the body's fields."""
 
     async def read(session: GameSession, form: Fields) -> CommandHandler:
-        body = _body(shape, form, expected_version=seen_version(form) if only_as_seen else None)
-        return ControlHandler(body.command(session.caller), body)
+        body = _body(shape, form, expected_version=seen_version(form) if shape.action.only_as_seen else None)
+        return body.handler(body.command(session.caller))
 
-    return read
+    return Action(read, shape.action.confirm)
 
 
 def seen_version(form: Fields) -> int:
@@ -104,9 +104,9 @@ async def _read_correction(session: GameSession, form: Fields) -> CommandHandler
 
 
 async def _read_vote(session: GameSession, form: Fields) -> CommandHandler:
-    body = _body(control.VoteBody, form)
+    body = _body(VoteBody, form)
     proposal = strict_json.convert(form.get("proposal"), Version, strict=False, within="proposal")
-    return ControlHandler(body.on(proposal, session.caller), body)
+    return body.handler(body.on(proposal, session.caller))
 
 
 async def _read_house_rules(session: GameSession, form: Fields) -> CommandHandler:
@@ -115,8 +115,8 @@ async def _read_house_rules(session: GameSession, form: Fields) -> CommandHandle
     changes = {name: value for name, value in given.items() if value != shown.get(name)}
     if not changes:
         raise Refusal("nothing_to_change", "These are the rules already.")
-    body = _body(control.HouseRulesBody, form, changes=changes)
-    return ControlHandler(body.command(session.caller), body)
+    body = _body(HouseRulesBody, form, changes=changes)
+    return body.handler(body.command(session.caller))
 
 
 def _numbers(form: Fields, *names: str) -> dict[str, int]:
@@ -141,27 +141,14 @@ def _move(rules: Rules[Any], form: Fields) -> dict[str, Any]:
     move = read_json("move", form["move"])
     if not isinstance(move, dict):
         raise bad_field("move", "it must be an object")
-    shape = next((each for each in rules.move_types if each.__struct_config__.tag == move.get("type")), None)
+    shape = next((each for each in rules.move_types if tag_of(each) == move.get("type")), None)
     return move | read_fields(shape, form, "free-") if shape else move
 
 
-ACTIONS = {
+ACTIONS = {shape.action.name: _control_action(shape) for shape in CONTROL_BODIES} | {
     "move": Action(_read_move),
     "waiver": Action(_read_waiver, confirm="Let the play stand"),
+    "correction": Action(_read_correction, confirm="Make the correction"),
     "vote": Action(_read_vote),
     "house-rules": Action(_read_house_rules),
-    "pause": Action(control_form(control.PauseBody)),
-    "resume": Action(control_form(control.ResumeBody)),
-    "ruling": Action(control_form(control.RulingBody)),
-    "removal": Action(control_form(control.RemovalBody)),
-    "token": Action(control_form(control.TokenBody)),
-    "correction": Action(_read_correction, confirm="Make the correction"),
-    "undo": Action(control_form(control.UndoBody, only_as_seen=True), confirm="Go back"),
-    "adjustment": Action(control_form(control.AdjustmentBody), confirm="Adjust the score"),
-    "abandon": Action(control_form(control.AbandonBody), confirm="Abandon the game"),
-    "finish": Action(control_form(control.FinishBody), confirm="Call time"),
-    "forfeit": Action(control_form(control.ForfeitBody), confirm="Declare the forfeit"),
-    "claim": Action(control_form(control.ClaimBody), confirm="Claim the forfeit"),
-    "void": Action(control_form(control.VoidBody), confirm="Void the game"),
-    "resign": Action(control_form(control.ResignBody), confirm="Leave the game"),
 }

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from domain.match.commands import Rule
+from domain.match.control import ControlCommand
 from domain.match.events import Event, is_play
 from domain.match.facts import Abandoned, Finished, RoundScored, ScoreAdjusted, Voided
 from domain.match.match import void_versions
@@ -17,7 +18,6 @@ from service.web.session import GameSession
 
 MAX_CACHED = 64
 MAX_RULINGS = 20  # shown on one move
-_REFEREES_ENDINGS = ("finish", "forfeit", "void", "abandon")
 
 
 class Outline(Struct):
@@ -56,14 +56,12 @@ def outline_of(rules: Rules[Any], events: Sequence[Event]) -> Outline:
                 found.rulings[event.version] = found.rulings[event.replays].copy()
         if event.version in void or not is_play(event.facts):
             continue
-        if event.type != "result":  # which no undo takes back
+        if not isinstance(event.move, ControlCommand):
+            found.last_entry = found.last_moves[event.seat] = event.version
+        elif not event.move.permanent:
             found.last_entry = event.version
-        if event.type in _REFEREES_ENDINGS and any(
-            isinstance(fact, Finished | Abandoned | Voided) for fact in event.facts
-        ):
-            found.ending = event.version
-        if event.type == "move":
-            found.last_moves[event.seat] = event.version
+            if event.move.ends_game and any(isinstance(fact, Finished | Abandoned | Voided) for fact in event.facts):
+                found.ending = event.version
         found.round_ends += [event.version for fact in event.facts if isinstance(fact, RoundScored)]
         found.adjustments += [event.version for fact in event.facts if isinstance(fact, ScoreAdjusted)]
     return found

@@ -10,6 +10,7 @@ from domain.match.events import Event, is_play
 from domain.match.facts import Proposed
 from domain.match.match import Match, replay, void_versions
 from domain.match.narration import listed, narrate
+from domain.match.results import is_result_only
 from domain.match.rules import Rules
 from domain.match.viewer import Viewer
 from domain.match.views import seen_event
@@ -104,7 +105,7 @@ def _preview(
 def _standing(match: Match) -> list[int]:
     """A result alone has scores, but no table to read."""
     rules, state = match.rules, match.state
-    return state.totals(rules.seats) if state.ended == "result_only" else rules.standing(state)
+    return state.totals(rules.seats) if is_result_only(state) else rules.standing(state)
 
 
 def _plays(events: Sequence[Event]) -> dict[int, Event]:

@@ -13,8 +13,6 @@ MUCH_LUCK = 0.1
 
 def summary(review: ShownReview, view: View, *, cooperative: bool) -> list[str]:
     names = [player.name for player in view.players]
-    if view.ended == "result_only":
-        return []
     return [
         *_course(review, view, names, cooperative),
         *_luck(review, view, names, cooperative),

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from domain import strict_json
 from domain.match.commands import Version
 from domain.match.moves import SeatNumber
+from domain.match.results import is_result_only
 from domain.match.rules import Rules
 from domain.match.views import View
 from service.access.authenticator import Authenticator
@@ -58,11 +59,16 @@ class GameSession:
     names: list[str]
     latest: int
     over: bool
+    has_table: bool  # False if only the result is known: there is then nothing to draw, chart or review
     scorekeeper: bool
 
     @property
     def hides_cards(self) -> bool:
         return self.rules.hidden_cards and not self.over
+
+    @property
+    def reviewable(self) -> bool:
+        return self.over and self.has_table
 
     @property
     def acts_for_any_seat(self) -> bool:
@@ -179,6 +185,7 @@ async def provide_session(
                     names=game.names,
                     latest=match.version,
                     over=match.over,
+                    has_table=not is_result_only(match.state),
                     scorekeeper=keeps_score(caller, match),
                 )
                 return session

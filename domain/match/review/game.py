@@ -9,6 +9,7 @@ from domain.match.match import void_versions
 from domain.match.moves import UNNAMED, Move, Reveal, Roll
 from domain.match.narration import counted
 from domain.match.play import pending_chance
+from domain.match.results import is_result_only
 from domain.match.review.chances import model_version, win_chances
 from domain.match.review.luck import luck_of
 from domain.match.review.report import GRADES, MISTAKES, Review, ReviewedEvent, ReviewedEventOf, ReviewedSeat, ReviewOf
@@ -136,7 +137,7 @@ def _sum_up(seat: int, events: Sequence[Event], reviewed: list[ReviewedEvent]) -
 
 def _notes(walk: _Walk, reviewed: list[ReviewedEvent]) -> list[str]:
     state, notes = walk.step.state, [source_note(walk.rules)]
-    if state.ended == "result_only":
+    if is_result_only(state):
         notes.append("Only the result of this game was recorded, so luck and play cannot be told apart.")
     if state.status != "finished":
         notes.append("The game has no result, so luck and play add up to the last chances.")

@@ -13,6 +13,7 @@ from domain.match.events import Event, EventOf, codec_for, event_type
 from domain.match.match import rewinds
 from domain.match.moves import Command
 from domain.match.step import came_out
+from domain.match.waivers import waived_codes
 from domain.refusal import Refusal
 from projections.snapshots import SNAPSHOT_EVERY, take_snapshot
 from projections.summary import changes_summary, summarise
@@ -37,6 +38,7 @@ class Draft:
         "game",
         "hashes",
         "history",
+        "is_dispute",
         "match",
         "moves",
         "report",
@@ -51,6 +53,7 @@ class Draft:
         self._awaited: list[Awaited] = []
         self.events: Sequence[Event] = self._added
         self.moves = 0
+        self.is_dispute = False  # the referee takes play back, or lets a play stand against the rules
         self.report: Any = None
         self._packed: Append | None = None
         self.bodies: list[bytes] = []
@@ -109,6 +112,8 @@ class Draft:
             replays,
             digests,
         )
+        if (seat is None and rewinds(event)) or (waiver and waived_codes(event)):
+            self.is_dispute = True
         body = codec_for(type(match.rules)).encode(event)
         previous = self.hashes[-1] if self.hashes else self.game.head
         event_hash = link(previous, inner_digest(event_salt(dealer.seed(match.epoch), version), body))

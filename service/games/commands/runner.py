@@ -1,7 +1,9 @@
 """How every command on a game runs: decide, append, answer; and on a conflict reload and decide again."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
+
+from msgspec import Struct
 
 from domain.match.events import Event, codec_for
 from domain.match.match import Match, replay
@@ -15,7 +17,7 @@ from service.games.cache.notifier import StreamNotifier
 from service.games.commands.draft import Draft
 from service.games.commands.handler import CommandHandler, CommandOptions, CommandResult, check_version
 from service.games.game import Game
-from service.games.queries.chances import is_dispute, weigh_dispute
+from service.games.queries.chances import weigh_dispute
 from service.games.visibility import is_look, log_table_look, table_viewer
 from service.observe.counters import Counters
 from service.problems import EXPLAINED, Problem, after_commit, as_problem
@@ -24,6 +26,13 @@ from service.store.database import Database
 from service.store.idempotency import IdempotencyKey
 
 MAX_ATTEMPTS = 12
+
+
+class _Call(Struct, gc=False):
+    caller: Caller
+    handler: CommandHandler
+    options: CommandOptions
+    seat: int | None = None  # that the answer is shown from, once the caller is authorized
 
 
 class CommandRunner:
@@ -36,58 +45,74 @@ class CommandRunner:
     async def run(
         self, caller: Caller, game_id: str, handler: CommandHandler, options: CommandOptions
     ) -> CommandResult:
+        call = _Call(caller, handler, options)
         async with self._games.slot(game_id) as slot:
-            # A commit proves that the cached game was up to date. A refusal or a dry run has to ask the database.
-            game = slot.game
-            if game is not None and (options.dry_run or _seems_stale(game, handler.expected_version)):
-                game = None
+            draft = await self._draft_on_cached_game(call, slot)
+            game = draft.game if draft else await self._games.refresh(slot)
             for _ in range(MAX_ATTEMPTS):
-                fresh = game is None
-                if game is None:
-                    game = await self._games.refresh(slot)
-                try:
-                    game.check_access(caller)
-                    seat = handler.authorize(caller, game)
-                except EXPLAINED:
-                    if fresh:
-                        raise
-                    game = None
-                    continue
-                if game.match.rules.setup.bots:
-                    self._games.wake_bots(game_id)
-                try:
-                    draft = await self._draft(caller, slot, game, handler, options.dry_run)
-                except EXPLAINED as error:
-                    if fresh:
-                        return await self._refuse(caller, game, handler, options, seat, as_problem(error))
-                    game = None
-                    continue
-                if not draft.hashes:  # all of it was stored before, so no commit will prove the game fresh
-                    if not fresh:
-                        game = None
-                        continue
-                    if earlier := await self.first_result(caller, game, options, seat, handler):
-                        return earlier
-                if options.dry_run or not draft.hashes or await self._store(slot, draft, options.key):
-                    reasons = draft.reasons() if options.dry_run else game.reasons
-                    # A dry run that stopped at a hidden card is in mid-move, so it shows the table as it was.
-                    shown = game.match if options.dry_run and draft.match.reached_hidden else draft.match
-                    result = _result(caller, game, shown, draft.events, draft.hashes, reasons, seat, options)
-                    result.report = draft.report
-                    if options.dry_run and caller.is_referee and is_dispute(draft.events, draft.bodies):
-                        after = None if draft.dry_run and draft.match.reached_hidden else draft.match
-                        result.win_chances = await weigh_dispute(self._database, caller, game.match, after)
-                    if is_look(caller, draft.match, result.viewer):
-                        with after_commit():
-                            await self._log_look(caller, draft.match, result)
-                    if options.dry_run:
-                        await self._log_trial(caller, game, handler)
-                    return result
-                game = await self._games.refresh(slot)
+                if draft is None:
+                    self._authorize(call, game)
+                    try:
+                        draft = await self._draft(call, slot, game)
+                    except EXPLAINED as error:
+                        return await self._earlier_result(call, game) or await self._refuse(
+                            call, game, as_problem(error)
+                        )
+                if options.dry_run:
+                    return await self._answer_dry_run(call, draft)
+                if not draft.hashes:  # all of it was stored before
+                    return await self._earlier_result(call, game) or await self._answer(call, draft)
+                if await self._store(slot, draft, options.key):
+                    return await self._answer(call, draft)
+                # Another server wrote first, perhaps this very command.
+                draft, game = None, await self._games.refresh(slot)
                 game.contested = CONTESTED
-                if earlier := await self.first_result(caller, game, options, seat, handler):
+                if earlier := await self._earlier_result(call, game):
                     return earlier
         raise Problem(429, "game_busy", "Other servers kept changing this game first. Nothing was stored.")
+
+    async def _draft_on_cached_game(self, call: _Call, slot: Slot) -> Draft | None:
+        """A commit proves that the cached game was up to date. Any other outcome has to ask the database first."""
+        game = slot.game
+        if game is None or call.options.dry_run or _seems_stale(game, call.handler.expected_version):
+            return None
+        try:
+            self._authorize(call, game)
+            draft = await self._draft(call, slot, game)
+        except EXPLAINED:
+            return None
+        return draft if draft.hashes else None
+
+    def _authorize(self, call: _Call, game: Game) -> None:
+        game.check_access(call.caller)
+        call.seat = call.handler.authorize(call.caller, game)
+        if game.match.rules.setup.bots:
+            self._games.wake_bots(game.id)
+
+    async def _answer(self, call: _Call, draft: Draft) -> CommandResult:
+        caller, game, match = call.caller, draft.game, draft.match
+        result = _result(caller, game, match, draft.events, draft.hashes, game.reasons, call.seat, call.options)
+        result.report = draft.report
+        if is_look(caller, match, result.viewer):
+            with after_commit():
+                await self._log_look(caller, match, result)
+        return result
+
+    async def _answer_dry_run(self, call: _Call, draft: Draft) -> CommandResult:
+        caller, game, match = call.caller, draft.game, draft.match
+        # A dry run that stopped at a hidden card is in mid-move, so it shows the table as it was.
+        shown = game.match if match.reached_hidden else match
+        result = _result(caller, game, shown, draft.events, draft.hashes, draft.reasons(), call.seat, call.options)
+        result.report = draft.report
+        if caller.is_referee and draft.is_dispute:
+            after = None if draft.dry_run and match.reached_hidden else match
+            result.win_chances = await weigh_dispute(self._database, caller, game.match, after)
+        await self._log_look(caller, match, result)
+        await self._log_trial(call, game)
+        return result
+
+    async def _earlier_result(self, call: _Call, game: Game) -> CommandResult | None:
+        return await self.first_result(call.caller, game, call.options, call.seat, call.handler)
 
     async def first_result(
         self,
@@ -107,7 +132,7 @@ class CommandRunner:
         options.key.check_same_body(fingerprint)
         reporter = handler if handler and handler.needs_history else None
         match, events, report = await self._games.histories.run(
-            history_of(game, version), _as_first_answered, len(hashes), reporter
+            history_of(game, version), _rebuild_answer, len(hashes), reporter
         )
         reasons = await self._games.reasons(game.id, match.proceedings.proposals)
         result = _result(caller, game, match, events, hashes, reasons, seat, options)
@@ -115,7 +140,8 @@ class CommandRunner:
         await self._log_look(caller, match, result)
         return result
 
-    async def _draft(self, caller: Caller, slot: Slot, game: Game, handler: CommandHandler, dry_run: bool) -> Draft:
+    async def _draft(self, call: _Call, slot: Slot, game: Game) -> Draft:
+        caller, handler, dry_run = call.caller, call.handler, call.options.dry_run
         version = game.match.version
         check_version(version, handler.expected_version)
         if handler.prepares:
@@ -154,28 +180,18 @@ class CommandRunner:
             self._counters.moves[draft.match.rules.name] += draft.moves
         return True
 
-    async def _refuse(
-        self,
-        caller: Caller,
-        game: Game,
-        handler: CommandHandler,
-        options: CommandOptions,
-        seat: int | None,
-        problem: Problem,
-    ) -> CommandResult:
-        """Raise the problem, unless this is the retry of a command that was accepted."""
-        if earlier := await self.first_result(caller, game, options, seat, handler):
-            return earlier
-        await self._log_trial(caller, game, handler)
-        if not options.dry_run and problem.status in (409, 422):
-            await handler.refused(self._database, caller, game, problem)
+    async def _refuse(self, call: _Call, game: Game, problem: Problem) -> NoReturn:
+        await self._log_trial(call, game)
+        if not call.options.dry_run and problem.status in (409, 422):
+            await call.handler.refused(self._database, call.caller, game, problem)
         raise problem
 
     async def _log_look(self, caller: Caller, match: Match, result: CommandResult) -> None:
         await log_table_look(self._database, caller, match, [result.viewer.seat], over=result.viewer.everything)
 
-    async def _log_trial(self, caller: Caller, game: Game, handler: CommandHandler) -> None:
-        await log_table_look(self._database, caller, game.match, handler.seats_tried(game), over=game.match.over)
+    async def _log_trial(self, call: _Call, game: Game) -> None:
+        seats = call.handler.seats_tried(game)
+        await log_table_look(self._database, call.caller, game.match, seats, over=game.match.over)
 
 
 def _seems_stale(game: Game, expected_version: int | None) -> bool:
@@ -199,7 +215,7 @@ def _write_in_worker(
     return draft
 
 
-def _as_first_answered(
+def _rebuild_answer(
     rules: Rules[Any], history: Sequence[Event], count: int, handler: CommandHandler | None
 ) -> tuple[Match, Sequence[Event], Any]:
     """The match after a command whose `count` events end the history, those events, and its report."""

@@ -1,10 +1,7 @@
 """How a disputed command would move each seat's chance of winning. It rests on every seat's hidden cards."""
 
-from collections.abc import Sequence
-
 from msgspec import Struct
 
-from domain.match.events import Event
 from domain.match.match import Match
 from domain.match.review.chances import win_chances
 from domain.match.review.game import source_note
@@ -23,13 +20,6 @@ class WinChances(Struct):
     after: list[float] | None
     note: str
     looked: bool  # asking was logged as a look at every seat's hidden cards
-
-
-def is_dispute(events: Sequence[Event], bodies: Sequence[bytes]) -> bool:
-    """An undo, a correction or a waived play. Bodies hold no free text, so they are searched and not decoded."""
-    return bool(bodies) and (
-        events[0].type in ("undo", "correction") or any(b'"type":"waived"' in body for body in bodies)
-    )
 
 
 async def log_look_at_chances(database: Database, caller: Caller, match: Match) -> bool:

@@ -1,21 +1,26 @@
 """Undo, votes, corrections and the referee's other commands."""
 
+from typing import Any, cast
+
 from litestar import Response, Router, get, post
 from litestar.di import NamedDependency
+from litestar.handlers import HTTPRouteHandler
 from litestar.params import FromPath, JSONBody
 from msgspec import Struct
 
-from domain.match.commands import ControlCommand, Motion, ReplaceToken
+from domain.match.commands import Motion, ReplaceToken
+from domain.match.control import ControlCommand
 from domain.match.facts import Proposed
 from domain.match.views import View
 from service.games.cache.games import GameCache
-from service.games.commands import control
+from service.games.commands.control import replaced_token
 from service.games.commands.correction_summary import CorrectionAnswer, summarise_correction
 from service.games.commands.corrections import Correction, CorrectionBody
 from service.games.commands.moves import PostedMove
 from service.games.queries.refusals import RefusedMove, list_refusals
 from service.games.queries.views import Look, read_looks
 from service.http.commands import CommandAnswer, CommandRequest
+from service.http.control_bodies import CONTROL_BODIES, CommandBody, ControlBody, VoteBody
 from service.http.guards import API_GUARDS
 from service.http.requests import GameId, StrictRequest
 from service.problems import Problem
@@ -30,10 +35,8 @@ class Looks(Struct):
     looks: list[Look]
 
 
-async def run_control(
-    request: CommandRequest, command: ControlCommand, body: control.CommandBody
-) -> Response[CommandAnswer]:
-    result = await request.run(control.ControlHandler(command, body), body)
+async def run_control(request: CommandRequest, command: ControlCommand, body: CommandBody) -> Response[CommandAnswer]:
+    result = await request.run(body.handler(command), body)
     answer = request.answer(result)
     if isinstance(command, Motion) or any(
         isinstance(fact, Proposed) and fact.voters for fact in result.events[0].facts
@@ -41,134 +44,23 @@ async def run_control(
         answer.proposal = answer.version
         return request.respond(answer, 202)
     if isinstance(command, ReplaceToken) and not request.dry_run:
-        answer.token = control.replaced_token(request.caller, result, command.holder)
+        answer.token = replaced_token(request.caller, result, command.holder)
     return request.respond(answer)
 
 
-@post("/undo", opt={"statuses": [202]})
-async def undo(data: JSONBody[control.UndoBody], command: NamedDependency[CommandRequest]) -> Response[CommandAnswer]:
-    """Undo to a version, or propose to"""
-    return await run_control(command, data.command(command.caller), data)
+def control_route(shape: type[ControlBody]) -> HTTPRouteHandler:
+    async def handle(data: ControlBody, command: NamedDependency[CommandRequest]) -> Response[CommandAnswer]:
+        return await run_control(command, data.command(command.caller), data)
 
-
-@post("/pause")
-async def pause(data: JSONBody[control.PauseBody], command: NamedDependency[CommandRequest]) -> Response[CommandAnswer]:
-    """Pause a game"""
-    return await run_control(command, data.command(command.caller), data)
-
-
-@post("/resume")
-async def resume(
-    data: JSONBody[control.ResumeBody], command: NamedDependency[CommandRequest]
-) -> Response[CommandAnswer]:
-    """Resume a paused game"""
-    return await run_control(command, data.command(command.caller), data)
-
-
-@post("/rulings")
-async def give_ruling(
-    data: JSONBody[control.RulingBody], command: NamedDependency[CommandRequest]
-) -> Response[CommandAnswer]:
-    """Attach a ruling to a version"""
-    return await run_control(command, data.command(command.caller), data)
-
-
-@post("/adjustments")
-async def adjust_score(
-    data: JSONBody[control.AdjustmentBody], command: NamedDependency[CommandRequest]
-) -> Response[CommandAnswer]:
-    """Adjust a seat's score"""
-    return await run_control(command, data.command(command.caller), data)
-
-
-@post("/abandon")
-async def abandon(
-    data: JSONBody[control.AbandonBody], command: NamedDependency[CommandRequest]
-) -> Response[CommandAnswer]:
-    """Abandon a game"""
-    return await run_control(command, data.command(command.caller), data)
-
-
-@post("/finish")
-async def call_time(
-    data: JSONBody[control.FinishBody], command: NamedDependency[CommandRequest]
-) -> Response[CommandAnswer]:
-    """Call time
-
-    The round in play is scored as it lies, and the standing decides.
-    """
-    return await run_control(command, data.command(command.caller), data)
-
-
-@post("/forfeits", opt={"statuses": [202]})
-async def forfeit(
-    data: JSONBody[control.ForfeitBody], command: NamedDependency[CommandRequest]
-) -> Response[CommandAnswer]:
-    """Put an absent seat out of the game
-
-    There is no vote, unless the game's rules want the players' consent. Then it is a proposal to the seats that are
-    present, and a further forfeit joins it.
-    """
-    return await run_control(command, data.command(command.caller), data)
-
-
-@post("/claims")
-async def claim_forfeit(
-    data: JSONBody[control.ClaimBody], command: NamedDependency[CommandRequest]
-) -> Response[CommandAnswer]:
-    """Claim that a seat has run out of time
-
-    Once the view's `deadline` has passed by the server's clock, that seat forfeits. Before then it is `not_overdue`.
-    """
-    return await run_control(command, data.command(command.caller), data)
-
-
-@post("/void")
-async def void_game(
-    data: JSONBody[control.VoidBody], command: NamedDependency[CommandRequest]
-) -> Response[CommandAnswer]:
-    """Declare a game void
-
-    In play or over, it then counts nowhere, and its `status` is `abandoned`. An undo takes that back.
-    """
-    return await run_control(command, data.command(command.caller), data)
-
-
-@post("/resign")
-async def resign(
-    data: JSONBody[control.ResignBody], command: NamedDependency[CommandRequest]
-) -> Response[CommandAnswer]:
-    """Leave a game"""
-    return await run_control(command, data.command(command.caller), data)
-
-
-@post("/removals", status_code=202)
-async def propose_removal(
-    data: JSONBody[control.RemovalBody], command: NamedDependency[CommandRequest]
-) -> Response[CommandAnswer]:
-    """Propose to remove a seat"""
-    return await run_control(command, data.command(command.caller), data)
-
-
-@post("/house-rules", status_code=202)
-async def propose_house_rules(
-    data: JSONBody[control.HouseRulesBody], command: NamedDependency[CommandRequest]
-) -> Response[CommandAnswer]:
-    """Propose house rules"""
-    return await run_control(command, data.command(command.caller), data)
-
-
-@post("/tokens")
-async def replace_token(
-    data: JSONBody[control.TokenBody], command: NamedDependency[CommandRequest]
-) -> Response[CommandAnswer]:
-    """Replace a leaked token"""
-    return await run_control(command, data.command(command.caller), data)
+    route, body = shape.route, cast(Any, JSONBody)
+    handle.__name__, handle.__doc__ = route.operation_id, f"{route.summary}\n\n{route.description}"
+    handle.__annotations__["data"] = body[shape]
+    return post(route.path, status_code=route.statuses[0], opt={"statuses": route.statuses[1:]})(handle)
 
 
 @post("/proposals/{proposal:str}/votes")
 async def vote(
-    proposal: FromPath[str], data: JSONBody[control.VoteBody], command: NamedDependency[CommandRequest]
+    proposal: FromPath[str], data: JSONBody[VoteBody], command: NamedDependency[CommandRequest]
 ) -> Response[CommandAnswer]:
     """Vote on a proposal
 
@@ -214,26 +106,7 @@ async def get_looks(
 
 ROUTER = Router(
     "/v1/games/{id:str}",
-    route_handlers=[
-        undo,
-        pause,
-        resume,
-        give_ruling,
-        adjust_score,
-        abandon,
-        call_time,
-        forfeit,
-        claim_forfeit,
-        void_game,
-        resign,
-        propose_removal,
-        propose_house_rules,
-        replace_token,
-        vote,
-        correct,
-        get_refusals,
-        get_looks,
-    ],
+    route_handlers=[*map(control_route, CONTROL_BODIES), vote, correct, get_refusals, get_looks],
     guards=API_GUARDS,
     tags=["Disputes"],
 )

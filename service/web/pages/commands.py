@@ -6,6 +6,7 @@ from litestar.di import NamedDependency
 from litestar.params import FromPath
 from litestar.response import Template
 
+from domain.match.commands import Correct, Pause, Resume
 from domain.refusal import Refusal
 from service.games.commands import control
 from service.games.commands.handler import CommandOptions, CommandResult
@@ -54,7 +55,7 @@ async def run_action(
 
 async def _preview_page(session: GameSession, form: Fields, button: str, dry_run: CommandResult) -> Template:
     shown = await preview(session, dry_run)
-    if dry_run.events[0].type == "correction" and not shown.changes:
+    if isinstance(dry_run.events[0].move, Correct) and not shown.changes:
         raise Refusal("nothing_to_change", "That is what was entered, so there is nothing to correct.")
     return ask_to_confirm(form, button, shown.lines, template="preview.html", preview=shown, names=session.names)
 
@@ -62,7 +63,7 @@ async def _preview_page(session: GameSession, form: Fields, button: str, dry_run
 def _show_correction(
     request: StrictRequest, session: GameSession, form: Fields, result: CommandResult
 ) -> Response[bytes]:
-    entered = [event for event in result.events[1:] if event.type not in ("pause", "resume")]
+    entered = [event for event in result.events[1:] if not isinstance(event.move, Pause | Resume)]
     if form.get("edit") == "drop" or not entered:
         notice, version = f"The entry at version {form['version']} was dropped.", result.events[0].version
     else:

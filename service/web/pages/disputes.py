@@ -3,6 +3,7 @@
 from litestar import Router, get
 from litestar.response import Template
 
+from domain.match.corrections import is_correctable
 from service.web.choices import choices
 from service.web.outline import events_at, outline
 from service.web.review import ready_review
@@ -18,6 +19,7 @@ async def disputes_page(session: Session) -> Template:
     last_move = whole.last_moves.get(session.caller.seat) or max(whole.last_moves.values(), default=session.latest)
     version = session.query.v or last_move
     events = await session.events(version - LOG_AROUND, version + LOG_AROUND)
+    event = next(each for each in events if each.version == version)
     before = await session.view(version - 1) if version > 1 else None
     return await session.render(
         "disputes.html",
@@ -26,7 +28,8 @@ async def disputes_page(session: Session) -> Template:
         outline=whole,
         review=await ready_review(session),
         events=events,
-        event=next(each for each in events if each.version == version),
+        event=event,
+        correctable=is_correctable(event.move),
         rulings=await events_at(session, whole.rulings.get(version, [])),
         before=before,
         after=await session.view(version),

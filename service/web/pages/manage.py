@@ -5,10 +5,12 @@ from litestar.response import Template
 from msgspec.structs import replace
 
 from domain.match.rules import Rules
+from domain.match.views import View
 from service.access.shares import Subject, list_shares
 from service.games.queries.refusals import list_refusals
 from service.games.queries.views import read_looks
-from service.web.fields import fields_of
+from service.http.control_bodies import CONTROL_BODIES, CommandBody, ConsoleAction
+from service.web.fields import Field, fields_of
 from service.web.outline import events_at, outline
 from service.web.session import Session
 
@@ -30,10 +32,20 @@ async def manage_page(session: Session) -> Template:
         adjustments=await events_at(session, whole.adjustments),
         ending=(await events_at(session, [whole.ending]))[0] if whole.ending else None,
         options=[replace(each, value=view.options.get(name)) for name, each in fields_of(rules.options_type).items()],
+        panels=_panels(view) if caller.is_referee else [],
         has_house_rules=type(rules).check_house_rules is not Rules.check_house_rules,
         refusals=await list_refusals(database, games, caller, session.id) if with_refusals else None,
         looks=(await read_looks(database, games, caller, session.id))[-MAX_LOOKS:] if rules.hidden_cards else None,
     )
+
+
+def _panels(view: View) -> list[tuple[ConsoleAction, list[Field]]]:
+    """The referee's forms that are made from a command's body, each with its inputs other than the reason."""
+    return [
+        (shape.action, [each for name, each in fields_of(shape).items() if name not in CommandBody.__struct_fields__])
+        for shape in CONTROL_BODIES
+        if shape.action.panel and shape.action.panel.offered(view)
+    ]
 
 
 ROUTER = Router("/games/{id:str}", route_handlers=[manage_page])

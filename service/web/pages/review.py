@@ -33,9 +33,10 @@ class ShownMove(Struct):
 @get("/review")
 async def review_page(session: Session, reviews: NamedDependency[Reviews]) -> Template:
     """Not even for the referee while the game is on: the page follows the game, so each move would log a look."""
-    view, review = await session.view(session.latest), await ready_review(session)
-    if session.over and review is None:
-        review = await ready_review(session, await reviews.read(session.caller, session.id, WAIT_S))
+    view, review = await session.view(session.latest), None
+    if session.reviewable:
+        review = await ready_review(session)
+        review = review or await ready_review(session, await reviews.read(session.caller, session.id, WAIT_S))
     if review is None:
         return await session.render("review.html", view, review=None)
     if mistake := review.mistakes.get(session.query.v or 0):
