@@ -1,14 +1,9 @@
 """Summaries, snapshots and the lake made again from the log, reading each game once, safely beside live play."""
 
-import gc
-import multiprocessing
-import os
-import threading
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from concurrent.futures import Executor
 from contextlib import ExitStack
-from itertools import chain, islice
+from itertools import starmap
 
 import msgspec
 from msgspec import Struct
@@ -27,8 +22,8 @@ from projections.lake.storage import storage_of
 from projections.lake.writer import SegmentWriter
 from projections.snapshots import SNAPSHOT_EVERY, Snapshot, take_snapshot
 from projections.summary import Summary, changes_summary, summarise
+from projections.tasks import ordered_map
 
-MAX_PROCESSES = 8
 _GAMES_PER_PAGE = 200_000
 _GAMES_PER_COMMIT = 100  # few enough that moves hardly wait for the append lock
 
@@ -59,11 +54,10 @@ def rebuild(
     database_url: str,
     folder: Folder,
     *,
-    processes: int | None = None,
     executor: Executor | None = None,
     progress: Callable[[int], None] = lambda _: None,
 ) -> Rebuilt:
-    """`progress` is told how many more games are done. On an `executor`, `processes` tasks are kept under way."""
+    """`progress` is told how many more games are done. With no `executor`, this thread does the work."""
     done = Rebuilt()
     with connect(database_url) as connection, ExitStack() as building:
         storage = storage_of(connection, folder)
@@ -76,7 +70,9 @@ def rebuild(
         # Whatever changes from here on is past this checkpoint, so the new lake catches up with it afterwards.
         manifest = replace(manifest, checkpoint=projector.log_head(connection)[1])
         work = batches(_every_game(connection), projector.FULL_SEGMENT_EVENTS)
-        for batch in _run(database_url, str(home), work, processes, executor):
+        calls = ((database_url, str(home), wanted) for wanted in work)
+        made = ordered_map(executor, _rebuild_batch, calls, ahead=2) if executor else starmap(_rebuild_batch, calls)
+        for batch in made:
             manifest = replace(manifest, segments=(*manifest.segments, *batch.segments))
             manifest = manifests.commit(connection, manifest, locations=batch.locations)
             done.games += batch.games
@@ -100,41 +96,8 @@ def _every_game(connection: Connection) -> Iterator[GameVersion]:
         after = page[-1][1]
 
 
-def _run(
-    database_url: str, home: str, work: Iterator[list[GameVersion]], processes: int | None, executor: Executor | None
-) -> Iterator[_Batch]:
-    """A task that runs twice leaves files that no manifest names, and they are swept."""
-    processes = processes or min(os.cpu_count() or 1, MAX_PROCESSES)
-    first = list(islice(work, 2))
-    if executor is None and (processes == 1 or len(first) < 2):
-        yield from (_rebuild_batch(database_url, home, wanted) for wanted in chain(first, work))
-        return
-    pool = executor or ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _start_worker)
-    try:
-        running: deque[Future[_Batch]] = deque()
-        for wanted in chain(first, work):
-            running.append(pool.submit(_rebuild_batch, database_url, home, wanted))
-            if len(running) > processes:
-                yield running.popleft().result()
-        yield from (each.result() for each in running)
-    finally:
-        if executor is None:
-            pool.shutdown(cancel_futures=True)
-
-
-def _start_worker() -> None:
-    def end_with_parent() -> None:
-        parent = multiprocessing.parent_process()
-        assert parent is not None
-        parent.join()
-        os._exit(1)
-
-    threading.Thread(target=end_with_parent, daemon=True).start()
-    gc.freeze()
-    gc.set_threshold(50_000)
-
-
 def _rebuild_batch(database_url: str, address: str, wanted: Sequence[GameVersion]) -> _Batch:
+    """A task that runs twice leaves files that no manifest names, and they are swept."""
     changed: dict[str, int] = {}
     with task_home(address) as home, connect(database_url) as connection:
         writer = SegmentWriter(home.path)

@@ -1,6 +1,6 @@
 """A game's review as it is stored, made from nothing but its events and its card set."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Executor
 from functools import cache
 from typing import Any, NamedTuple
@@ -13,9 +13,10 @@ from domain.registry import GAMES, versions_of
 from projections import sql
 from projections.history import decode_events, stored_rules
 from projections.lake.source import Connection
+from projections.tasks import ordered_map
 
 _GAMES_PER_COMMIT = 500  # few enough that moves hardly wait for the append lock
-GAMES_IN_FLIGHT = 32
+_GAMES_IN_FLIGHT = 32
 
 
 class MadeReview(NamedTuple):
@@ -80,24 +81,24 @@ def queue_again(connection: Connection) -> int:
     return waiting
 
 
-def review_waiting(
-    connection: Connection, executor: Executor, progress: Callable[[int], None], in_flight: int = GAMES_IN_FLIGHT
-) -> list[str]:
+def review_waiting(connection: Connection, executor: Executor, progress: Callable[[int], None]) -> list[str]:
     """Review every game that has been queued. Returns those that could not be reviewed."""
+    found = connection.execute("SELECT game::text, version FROM reviews WHERE model = '' ORDER BY queued").fetchall()
+    games = [{"game": game, "version": version} for game, version in found]
+    calls = ((connection.execute(sql.read("reviews/source"), game).fetchone(),) for game in games)
     failed = []
-    for games in _waiting(connection, in_flight):
-        sources = [connection.execute(sql.read("reviews/source"), game).fetchall() for game in games]
-        started = [executor.submit(make_review, *found[0]) if found else None for found in sources]
-        for game, task in zip(games, started, strict=True):
-            if task and not task.exception() and (made := task.result()):
-                connection.execute(sql.read("reviews/store"), game | made._asdict())
-            else:
-                failed.append(game["game"])
-            progress(1)
+    for game, made in zip(games, ordered_map(executor, _review_or_none, calls, ahead=_GAMES_IN_FLIGHT), strict=True):
+        if made:
+            connection.execute(sql.read("reviews/store"), game | made._asdict())
+        else:
+            failed.append(game["game"])
+        progress(1)
     return failed
 
 
-def _waiting(connection: Connection, count: int) -> Iterator[list[dict[str, Any]]]:
-    found = connection.execute(sql.read("reviews/queued")).fetchall()
-    for start in range(0, len(found), count):
-        yield [{"game": game, "version": version} for game, version in found[start : start + count]]
+def _review_or_none(source: tuple[Any, ...] | None) -> MadeReview | None:
+    """One game whose review fails must not stop the others'."""
+    try:
+        return make_review(*source) if source else None
+    except Exception:
+        return None

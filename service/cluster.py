@@ -3,7 +3,6 @@
 import gc
 import logging
 import pickle
-import re
 import time
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, InvalidStateError
@@ -13,14 +12,14 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar
 
-import sql
+from projections import sql
+from projections.tasks import SizedExecutor, pickle_outcome
 
 T = TypeVar("T")
 
 CONNECT_S = 10.0
 RETRY_AFTER_S = 30.0  # a server that could not use its cluster works alone for this long
 MAX_TASK_S = 120.0  # then a server does the task itself
-_SQL_IMPORT = re.compile(rb"(?m)^ *(import|from) .*sql\b.*")  # the wheel words these differently
 
 log = logging.getLogger(__name__)
 
@@ -29,18 +28,18 @@ class ClusterUnavailable(Exception):
     """The message says why."""
 
 
-class Cluster(Executor):
+class Cluster(SizedExecutor):
     """Dask's own executor, which runs a dead worker's tasks again on another.
 
     Calls and results cross as bytes, so Dask neither looks for tasks inside an argument nor logs one.
-    `through` is called on the worker, with each task and its arguments.
+    `wrapper` is called on the worker, with each task and its arguments.
     """
 
-    def __init__(self, address: str, through: Callable[..., Any] | None = None) -> None:
+    def __init__(self, address: str, wrapper: Callable[..., Any] | None = None) -> None:
         import dask
         import distributed
 
-        self._address, self._through = address, through
+        self._address, self._wrapper = address, wrapper
         timeout_s = min(CONNECT_S, dask.utils.parse_timedelta(dask.config.get("distributed.comm.timeouts.connect")))
         for name in ("distributed", "tornado.application"):  # what matters reaches the caller as an error
             logging.getLogger(name).setLevel(logging.CRITICAL)
@@ -51,8 +50,7 @@ class Cluster(Executor):
             raise ClusterUnavailable(f"No Dask scheduler answers at {address}: {error}") from None
         self._executor = self._client.get_executor(pure=False)
 
-    def places(self) -> int:
-        """How many tasks its workers can run at once just now."""
+    def capacity(self) -> int:
         if self._client.status != "running":
             raise self._lost()
         try:
@@ -62,7 +60,7 @@ class Cluster(Executor):
 
     def submit(self, task: Callable[..., T], /, *arguments: Any, **named: Any) -> Future[T]:
         call = partial(task, *arguments, **named)
-        pickled = pickle.dumps(partial(self._through, call) if self._through else call)
+        pickled = pickle.dumps(partial(self._wrapper, call) if self._wrapper else call)
         if self._client.status != "running":
             raise self._lost()
         sent = self._executor.submit(run_on_worker, code_digest(), pickled)
@@ -106,18 +104,18 @@ def run_on_worker(digest: str, call: bytes) -> bytes:
                 "A worker of the cluster runs another version of tablelog, which could give other results. "
                 "Install the same one there, and restart the worker."
             )
-        return pickle.dumps((False, pickle.loads(call)()))
+        return pickle_outcome(False, pickle.loads(call)())
     except Exception as error:
-        return pickle.dumps((True, error))
+        return pickle_outcome(True, error)
 
 
 @cache
 def code_digest() -> str:
     """The same for a checkout and for the wheel that is built from it. A version number would miss an edit."""
     packages = [Path(__file__).parents[1] / name for name in ("domain", "projections", "service")]
-    folders = [*packages, Path(sql.__file__).parent]
+    folders = [*packages, sql.FOLDER]
     files = {file for folder in folders for file in folder.rglob("*") if file.suffix in (".py", ".sql", ".toml")}
-    sources = (_SQL_IMPORT.sub(b"", file.read_bytes().replace(b"\r\n", b"\n")) for file in files)
+    sources = (file.read_bytes().replace(b"\r\n", b"\n") for file in files)
     return sha256(b"".join(sorted(sha256(source).digest() for source in sources))).hexdigest()
 
 
@@ -134,7 +132,7 @@ class OptionalCluster:
         if self._address and time.monotonic() >= self._retry_at:
             try:
                 self._cluster = self._cluster or Cluster(self._address)
-                if self._cluster.places():
+                if self._cluster.capacity():
                     return work(self._cluster)
                 log.warning("This server works alone, since the cluster has no worker.")
             except ClusterUnavailable as error:
@@ -157,7 +155,7 @@ def optional_cluster(address: str) -> OptionalCluster:
     return OptionalCluster(address)
 
 
-def run_on_cluster(address: str, task: Callable[..., T], *arguments: Any) -> T:
+def run_on_cluster(address: str, task: Callable[..., T], arguments: tuple[Any, ...]) -> T:
     """A task for a server's local pool, which hands `task` on to the cluster."""
 
     def work(executor: Executor | None) -> T:

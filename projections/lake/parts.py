@@ -5,15 +5,16 @@ A lake's file never changes, so the same work on the same part gives the same re
 
 import threading
 import time
-from collections import OrderedDict, deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor
+from contextlib import closing
 from hashlib import sha256
 from typing import Any, NamedTuple
 from zlib import crc32
 
 import msgspec
 import polars as pl
+from cachetools import LRUCache
 from msgspec import Struct
 
 from projections.lake.caps import Caps, PastCap
@@ -23,11 +24,12 @@ from projections.lake.homes import task_home
 from projections.lake.manifest import Segment
 from projections.lake.projector import FULL_SEGMENT_EVENTS
 from projections.lake.reading import Reader, capped
+from projections.tasks import ordered_map
 
 FILES_PER_PART = 8  # on average
 MAX_PART_EVENTS = 4_000_000
 NEWEST_EVENTS = FULL_SEGMENT_EVENTS // 8  # a smaller segment is soon merged away
-KEPT_BYTES = 128 * 2**20
+CACHE_BYTES = 128 * 2**20
 MAX_IN_FLIGHT = 256  # on an executor
 _ENTRY_BYTES = 16_000  # what even empty frames cost
 
@@ -72,44 +74,39 @@ def run_part(work: Work, part: Part, caps: Caps, *arguments: Any) -> Frames:
         return work(Reader(duck, home, part.segments, part.hidden), *arguments)
 
 
-class _Entry(NamedTuple):
-    frames: Frames
+class _Key(NamedTuple):
+    digest: bytes  # of the work, its arguments and the part
     files: frozenset[str]
-    size: int
 
 
-class Kept:
+def _size_bytes(frames: Frames) -> int:
+    return _ENTRY_BYTES + int(sum(frame.estimated_size() for frame in frames.values()))
+
+
+class PartialSumCache:
     """The results that this process has had, up to a number of bytes. Those used longest ago go first."""
 
     def __init__(self) -> None:
-        self._entries: OrderedDict[bytes, _Entry] = OrderedDict()
-        self._size = 0
+        self._entries: LRUCache[_Key, Frames] = LRUCache(CACHE_BYTES, getsizeof=_size_bytes)
         self._lock = threading.Lock()
 
-    def get(self, key: bytes) -> Frames | None:
+    def get(self, key: _Key) -> Frames | None:
         with self._lock:
-            if key not in self._entries:
-                return None
-            self._entries.move_to_end(key)
-            return self._entries[key].frames
+            return self._entries.get(key)
 
-    def add(self, key: bytes, part: Part, frames: Frames) -> None:
-        size = _ENTRY_BYTES + int(sum(frame.estimated_size() for frame in frames.values()))
-        with self._lock:
-            if key not in self._entries and size <= KEPT_BYTES // 4:
-                self._entries[key] = _Entry(frames, frozenset(each.name for each in part.segments), size)
-                self._size += size
-            while self._size > KEPT_BYTES:
-                self._size -= self._entries.popitem(last=False)[1].size
+    def add(self, key: _Key, frames: Frames) -> None:
+        if _size_bytes(frames) <= CACHE_BYTES // 4:
+            with self._lock:
+                self._entries[key] = frames
 
     def keep_only(self, files: Collection[str]) -> None:
         """Drop whatever came from another file. It may hold a tag or a player's key that has been erased."""
         with self._lock:
-            for key in [key for key, entry in self._entries.items() if not entry.files.issubset(files)]:
-                self._size -= self._entries.pop(key).size
+            for key in [key for key in self._entries if not key.files.issubset(files)]:
+                del self._entries[key]
 
 
-KEPT = Kept()
+PARTIAL_SUMS = PartialSumCache()
 
 
 class Runner:
@@ -119,40 +116,41 @@ class Runner:
         self._duck, self._caps, self._executor = reader.duck, caps, executor
         self._home = reader.home
         self._deadline = time.monotonic() + caps.timeout_s
-        KEPT.keep_only({segment.name for segment in reader.segments})
+        PARTIAL_SUMS.keep_only({segment.name for segment in reader.segments})
 
     def map(self, work: Work, parts: Sequence[Part], *arguments: Any) -> Iterator[Frames]:
         """A result for each part, in their order."""
         task = msgspec.msgpack.encode((work.__module__, work.__name__, arguments), order="sorted")
-        waiting: deque[tuple[bytes, Part, Frames | Future[Frames] | None]] = deque()
-        try:
-            for part in parts:
-                key = sha256(task + msgspec.msgpack.encode(part)).digest()
-                found: Frames | Future[Frames] | None = KEPT.get(key)
-                if found is None and self._executor is not None:
-                    found = self._executor.submit(run_part, work, part, self._caps, *arguments)
-                waiting.append((key, part, found))
-                if len(waiting) >= MAX_IN_FLIGHT:
-                    yield self._result(work, arguments, *waiting.popleft())
-            while waiting:
-                yield self._result(work, arguments, *waiting.popleft())
-        finally:
-            for key, part, left in waiting:  # what is done already counts towards the next try
-                if isinstance(left, Future) and not left.cancel() and left.done() and left.exception() is None:
-                    KEPT.add(key, part, left.result())
 
-    def _result(
-        self, work: Work, arguments: Sequence[Any], key: bytes, part: Part, found: Frames | Future[Frames] | None
-    ) -> Frames:
-        if found is None:
-            self._duck.execute("CREATE SCHEMA part; USE part")
-            with self._home.for_one_step() as home:
-                found = work(Reader(self._duck, home, part.segments, part.hidden), *arguments)
-            self._duck.execute("USE main; DROP SCHEMA part CASCADE")
-        elif isinstance(found, Future):
-            try:
-                found = found.result(min(max(self._deadline - time.monotonic(), 0), threading.TIMEOUT_MAX))
-            except TimeoutError:
-                raise PastCap.of_time(self._caps) from None
-        KEPT.add(key, part, found)
-        return found
+        def key(part: Part) -> _Key:
+            files = frozenset(each.name for each in part.segments)
+            return _Key(sha256(task + msgspec.msgpack.encode(part)).digest(), files)
+
+        cached = [PARTIAL_SUMS.get(key(part)) for part in parts]
+        missing = [part for part, frames in zip(parts, cached, strict=True) if frames is None]
+        if self._executor is None:
+            made = (self._run_here(work, part, arguments) for part in missing)
+        else:
+            made = ordered_map(
+                self._executor,
+                run_part,
+                ((work, part, self._caps, *arguments) for part in missing),
+                ahead=MAX_IN_FLIGHT,
+                deadline=self._deadline,
+                on_unread=lambda call, frames: PARTIAL_SUMS.add(key(call[1]), frames),  # for the next try
+            )
+        try:
+            with closing(made):
+                for part, frames in zip(parts, cached, strict=True):
+                    if frames is None:
+                        PARTIAL_SUMS.add(key(part), frames := next(made))
+                    yield frames
+        except TimeoutError:
+            raise PastCap.of_time(self._caps) from None
+
+    def _run_here(self, work: Work, part: Part, arguments: Sequence[Any]) -> Frames:
+        self._duck.execute("CREATE SCHEMA part; USE part")
+        with self._home.for_one_step() as home:
+            frames = work(Reader(self._duck, home, part.segments, part.hidden), *arguments)
+        self._duck.execute("USE main; DROP SCHEMA part CASCADE")
+        return frames

@@ -2,9 +2,10 @@
 
 import asyncio
 import os
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
 from datetime import datetime
+from functools import partial
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
@@ -18,21 +19,20 @@ from projections.standings import League, Standings
 from projections.stats.question import BadQuestion, NoSuchStatistic, Question, Selection, read_question
 from service.access.callers import Caller
 from service.analytics import jobs
-from service.analytics.child import Child, ChildDied
 from service.analytics.follower import Follower
 from service.problems import Problem, bad_field, overloaded
 from service.settings import Settings
 from service.store.database import Database
+from service.workers.fair_queue import FairQueue
+from service.workers.lane import Lane, TaskStopped
+from service.workers.pool import MAX_DOWNLOAD_S, WorkerPool
 
 T = TypeVar("T")
 
-MAX_WAITING_QUERIES = 32
-MAX_DOWNLOADS = 8
+MAX_DOWNLOADS = 8  # for one app. There is room for one more, of another app.
 MAX_SQL_BYTES = 64 * 1024
-KEEP_SUMS_S = 3600.0  # the statistics' process holds them, so it ends only after this long with no question
 CATCH_UP_WAIT_S = 30.0
-DOWNLOAD_CAPS = Caps(timeout_s=600.0, memory_mb=256, threads=1)
-_KILL_AFTER_S = 15.0  # past a query's own cap: for starting the process, and for a query that ignores its interrupt
+DOWNLOAD_CAPS = Caps(timeout_s=MAX_DOWNLOAD_S, memory_mb=256, threads=1)
 _CHUNK_BYTES = 256 * 1024
 
 
@@ -73,6 +73,10 @@ def question_of(
         raise bad_field(error.parameter, error.cause) from None
 
 
+def _past_cap(past: PastCap) -> Problem:
+    return Problem(503 if past.code == "query_timeout" else 422, past.code, past.detail)
+
+
 class Download:
     """`size` and `as_of` are known once the first chunk has come."""
 
@@ -82,16 +86,15 @@ class Download:
 
 
 class Analytics:
-    def __init__(self, settings: Settings, database: Database) -> None:
+    def __init__(self, settings: Settings, database: Database, workers: WorkerPool) -> None:
         self._url, self._folder = settings.database_url, lake_folder(settings)
         self._caps = Caps(settings.stats_timeout_s, settings.stats_memory_mb, settings.stats_threads)
         self._database, self._cluster, self._interval_s = database, settings.cluster, settings.lake_interval_s
-        self._queries = Child("statistics", MAX_WAITING_QUERIES, KEEP_SUMS_S)
-        self._exports = Child("downloads", MAX_DOWNLOADS)
-        self._downloads = 0
+        self._workers = workers
+        self._downloads = FairQueue("downloads", MAX_DOWNLOADS + 1, max_waiting=0)
         self._standings_turns: WeakValueDictionary[str | None, asyncio.Lock] = WeakValueDictionary()
-        self._next_standings: dict[bytes, asyncio.Task[Standings]] = {}
-        self.follower = Follower(database, self._folder, settings.lake_interval_s)
+        self._next_standings: dict[tuple[str | None, bytes], asyncio.Task[Standings]] = {}
+        self.follower = Follower(database, workers.lake, self._folder, settings.lake_interval_s)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -105,8 +108,6 @@ class Analytics:
                 task.cancel()
                 with suppress(asyncio.CancelledError):
                     await task
-            await self._queries.close()
-            await self._exports.close()
 
     async def purged(self) -> bool:
         """For an erasure: wait until superseded rows have left this server's files. False if that takes too long."""
@@ -125,49 +126,42 @@ class Analytics:
             await asyncio.sleep(self._interval_s)
 
     async def _drop_stale_sums(self) -> bool:
-        if self._queries.is_running:
-            try:
-                async with asyncio.timeout(CATCH_UP_WAIT_S):
-                    await self._queries.run(jobs.drop_stale_sums, self._url, self._folder)
-            except (Problem, LakeUnavailable, TimeoutError, ChildDied):
-                return False
+        try:
+            async with asyncio.timeout(CATCH_UP_WAIT_S):
+                for lane in (self._workers.statistics, self._workers.standings):
+                    await lane.broadcast(jobs.drop_stale_sums, self._url, self._folder)
+        except (TaskStopped, LakeUnavailable, TimeoutError):
+            return False
         return True
 
     async def answer(self, question: Question) -> jobs.Rendered:
-        arguments = (self._url, self._folder, question, self._caps, self._cluster)
-        kill_after_s = self._caps.timeout_s + _KILL_AFTER_S
-        return await self._read(
-            lambda: self._queries.run(jobs.answer, *arguments, timeout_s=kill_after_s), question.fresh, self._caps
-        )
+        job = partial(jobs.answer, self._url, self._folder, question, self._caps, self._cluster)
+        return await self._read(self._workers.statistics, question.app, job, question.fresh, self._caps)
 
     async def standings(self, league: League) -> Standings:
-        """Always fresh. A room full of players shares one query, and an app takes one place in the queue."""
-        key = msgspec.json.encode(league, enc_hook=str)
+        """Always fresh. A room full of players shares one query."""
+        key = league.app, msgspec.json.encode(league, enc_hook=str)
         if key not in self._next_standings:
-            if len(self._next_standings) >= MAX_WAITING_QUERIES:
-                raise overloaded("standings")
+            if sum(app == league.app for app, _ in self._next_standings) >= self._workers.standings.max_waiting:
+                raise overloaded("of this app's standings")
             self._next_standings[key] = asyncio.create_task(self._standings(key, league))
         return await asyncio.shield(self._next_standings[key])
 
-    async def _standings(self, key: bytes, league: League) -> Standings:
-        arguments = (self._url, self._folder, league, self._caps)
-        kill_after_s = self._caps.timeout_s + _KILL_AFTER_S
+    async def _standings(self, key: tuple[str | None, bytes], league: League) -> Standings:
+        job = partial(jobs.standings, self._url, self._folder, league, self._caps)
         turn = self._standings_turns.setdefault(league.app, asyncio.Lock())
         async with turn:
             del self._next_standings[key]  # whoever asks from now on may have made a change that this one misses
-            return await self._read(
-                lambda: self._queries.run(jobs.standings, *arguments, timeout_s=kill_after_s), True, self._caps
-            )
+            return await self._read(self._workers.standings, league.app, job, True, self._caps)
 
     async def own_query(self, caller: Caller, query: str, format_name: str, *, fresh: bool) -> tuple[bytes, datetime]:
         require_sql_role(caller)
         if "\0" in query or len(query.encode()) > MAX_SQL_BYTES:
             raise bad_field("sql", f"it must be text of at most {MAX_SQL_BYTES // 1024} KB, with no NUL")
-        arguments = (self._url, self._folder, query, format_name, sees_private_games(caller), self._caps)
-        kill_after_s = self._caps.timeout_s + _KILL_AFTER_S
-        return await self._read(
-            lambda: self._queries.run(jobs.own_query, *arguments, timeout_s=kill_after_s), fresh, self._caps
+        job = partial(
+            jobs.own_query, self._url, self._folder, query, format_name, sees_private_games(caller), self._caps
         )
+        return await self._read(self._workers.sql, caller.actor, job, fresh, self._caps)  # analysts' keys take turns
 
     def download(self, caller: Caller, table: str, format_name: str, selection: Selection, fresh: bool) -> Download:
         selection = replace(selection, app=visible_app(caller))
@@ -178,17 +172,14 @@ class Analytics:
     async def _chunks(
         self, download: Download, table: str, format_name: str, selection: Selection, with_private: bool, fresh: bool
     ) -> AsyncGenerator[bytes]:
-        if self._downloads >= MAX_DOWNLOADS:
-            raise overloaded("downloads")
-        self._downloads += 1
+        await self._downloads.enter(selection.app or "")
         try:
             with self._folder.scratch() as place:
                 path = place / f"{table}.{format_name}"
-                arguments = (self._url, self._folder, table, path, selection, with_private, DOWNLOAD_CAPS)
-                kill_after_s = DOWNLOAD_CAPS.timeout_s + _KILL_AFTER_S
-                download.as_of = await self._read(
-                    lambda: self._exports.run(jobs.download, *arguments, timeout_s=kill_after_s), fresh, DOWNLOAD_CAPS
+                job = partial(
+                    jobs.download, self._url, self._folder, table, path, selection, with_private, DOWNLOAD_CAPS
                 )
+                download.as_of = await self._read(self._workers.downloads, selection.app, job, fresh, DOWNLOAD_CAPS)
                 file = path.open("rb")
             with file:  # it has no name any more, so nothing is left behind however this ends
                 download.size = os.fstat(file.fileno()).st_size
@@ -197,28 +188,30 @@ class Analytics:
         except OSError as error:
             raise Problem(503, "lake_unavailable", f"The lake's folder cannot be used: {error.strerror}.") from None
         finally:
-            self._downloads -= 1
+            self._downloads.leave(selection.app or "")
 
-    async def _read(self, job: Callable[[], Awaitable[T]], fresh: bool, caps: Caps) -> T:
+    async def _read(self, lane: Lane, app: str | None, job: Callable[[], T], fresh: bool, caps: Caps) -> T:
+        """Those who ask about all apps take their turns as one more app."""
         try:
             lag = await self.follower.lag()
             if not lag.built or (fresh and lag.games):
                 await self._catch_up()
             try:
-                return await job()
+                return await lane.run(app or "", job)
             except LakeUnavailable:  # files are missing, so the next pass builds the lake again
                 await self._catch_up()
-                return await job()
+                return await lane.run(app or "", job)
         except BadQuestion as error:
             raise bad_field(error.parameter, error.cause) from None
         except BadSql as error:
             raise Problem(400, "invalid_sql", str(error)) from None
-        except (PastCap, TimeoutError) as error:
-            past = error if isinstance(error, PastCap) else PastCap.of_time(caps)
-            raise Problem(503 if past.code == "query_timeout" else 422, past.code, past.detail) from None
+        except PastCap as error:
+            raise _past_cap(error) from None
         except LakeUnavailable as error:
             raise Problem(503, "lake_unavailable", str(error)) from None
-        except ChildDied:
+        except TaskStopped as stopped:
+            if stopped.cause != "death":
+                raise _past_cap(PastCap.of_time(caps) if stopped.cause == "time" else PastCap.of_memory(caps)) from None
             raise Problem(503, "lake_unavailable", "The process that ran the query was stopped.") from None
 
     async def _catch_up(self) -> None:

@@ -9,11 +9,10 @@ from msgspec import Struct
 from projections.lake.folder import Folder, LakeUnavailable
 from projections.lake.tables import lake_format
 from service.analytics import jobs
-from service.analytics.child import Child, ChildDied
-from service.problems import Problem, overloaded
+from service.problems import Problem
 from service.store.database import Database
+from service.workers.lane import Lane
 
-MAX_WAITING = 256
 _PURGE_RETRY_S = 0.2
 
 log = logging.getLogger(__name__)
@@ -27,9 +26,8 @@ class Lag(Struct):
 
 
 class Follower:
-    def __init__(self, database: Database, folder: Folder, interval_s: float) -> None:
-        self._database, self._folder, self._interval_s = database, folder, interval_s
-        self._child = Child("passes over the log", 1)
+    def __init__(self, database: Database, lane: Lane, folder: Folder, interval_s: float) -> None:
+        self._database, self._lane, self._folder, self._interval_s = database, lane, folder, interval_s
         self._wake = asyncio.Event()
         # Callers wait for the next pass to begin, as one that is under way may have missed their commit.
         self._waiting: list[tuple[asyncio.Future[bool], bool]] = []
@@ -42,8 +40,6 @@ class Follower:
 
     async def caught_up(self, *, purge: bool = False) -> bool:
         """Wait until all that is committed now is in the lake. True if its files hold no superseded row."""
-        if len(self._waiting) >= MAX_WAITING:
-            raise overloaded("requests for fresh statistics")
         waiter = (asyncio.get_running_loop().create_future(), purge)
         self._waiting.append(waiter)
         self._wake.set()
@@ -66,14 +62,11 @@ class Follower:
         return False
 
     async def run(self) -> None:
-        try:
-            while True:
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(self._wake.wait(), self._interval_s)
-                self._wake.clear()
-                await self._pass()
-        finally:
-            await self._child.close()
+        while True:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._wake.wait(), self._interval_s)
+            self._wake.clear()
+            await self._pass()
 
     async def _pass(self) -> None:
         waiting, self._waiting = self._waiting, []
@@ -81,9 +74,9 @@ class Follower:
             if waiting or not self._clean or (lag := await self.lag()).games or lag.superseded_rows:
                 self._clean = False
                 purge = any(wanted for _, wanted in waiting)
-                self._clean = await self._child.run(jobs.catch_up, self._database.url, self._folder, purge)
+                self._clean = await self._lane.run("", jobs.catch_up, self._database.url, self._folder, purge)
         except Exception as error:
-            expected = isinstance(error, LakeUnavailable | Problem | ChildDied)
+            expected = isinstance(error, LakeUnavailable | Problem)
             log.warning("The lake could not catch up: %r", error, exc_info=not expected)
             cause = str(error) if isinstance(error, LakeUnavailable) else "The server's log has the cause."
             for future, _ in waiting:

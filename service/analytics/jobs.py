@@ -1,15 +1,19 @@
-"""What the child processes do. Each job imports what it needs, so the server itself never loads DuckDB or polars."""
+"""Tasks on the lake. Each imports what it needs, so the server itself never loads DuckDB or polars."""
 
+import sys
+from collections.abc import Iterator
 from concurrent.futures import Executor
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
+import psycopg
 from msgspec import Struct
 
 from projections.lake import projector
 from projections.lake.caps import Caps
 from projections.lake.folder import Folder, LakeUnavailable
-from projections.lake.source import connect
+from projections.lake.source import Connection, connect
 from projections.lake.storage import storage_of
 from projections.standings import League, Standings
 from projections.stats.question import Question, Selection
@@ -24,8 +28,25 @@ class Rendered(Struct):
     mixed: list[str]
 
 
+@contextmanager
+def _connected(database_url: str) -> Iterator[Connection]:
+    """A failure of the database or the disk becomes `LakeUnavailable`."""
+    try:
+        with connect(database_url) as connection:
+            yield connection
+    except psycopg.OperationalError:
+        raise LakeUnavailable("The database did not answer.") from None
+    except OSError as error:
+        raise LakeUnavailable(f"The lake's folder cannot be used: {error.strerror}.") from None
+    except Exception as error:
+        duckdb = sys.modules.get("duckdb")  # it is loaded only by the jobs that need it
+        if duckdb is not None and isinstance(error, duckdb.IOException):
+            raise LakeUnavailable("The lake's files could not be read or written. Its disk may be full.") from None
+        raise
+
+
 def catch_up(database_url: str, folder: Folder, purge: bool) -> bool:
-    with connect(database_url) as connection:
+    with _connected(database_url) as connection:
         return projector.catch_up(connection, folder, purge=purge)
 
 
@@ -33,7 +54,7 @@ def answer(database_url: str, folder: Folder, question: Question, caps: Caps, cl
     from projections.stats import engine
 
     def work(executor: Executor | None) -> engine.Answer:
-        with connect(database_url) as connection:
+        with _connected(database_url) as connection:
             return engine.answer(connection, folder, question, caps, executor)
 
     found = optional_cluster(cluster).run(work, LakeUnavailable)
@@ -43,7 +64,7 @@ def answer(database_url: str, folder: Folder, question: Question, caps: Caps, cl
 def standings(database_url: str, folder: Folder, league: League, caps: Caps) -> Standings:
     from projections.stats.standings import standings
 
-    with connect(database_url) as connection:
+    with _connected(database_url) as connection:
         return standings(connection, folder, league, caps)
 
 
@@ -52,7 +73,7 @@ def own_query(
 ) -> tuple[bytes, datetime]:
     from projections.stats.own_query import run_query
 
-    with connect(database_url) as connection:
+    with _connected(database_url) as connection:
         return run_query(connection, folder, query, format_name, caps, with_private=with_private)
 
 
@@ -62,14 +83,14 @@ def download(
     from projections.lake.reading import reading
     from projections.stats.download import write_table
 
-    with connect(database_url) as connection, reading(connection, folder, caps, with_private=with_private) as reader:
+    with _connected(database_url) as connection, reading(connection, folder, caps, with_private=with_private) as reader:
         write_table(connection, reader, table, selection, file)
     return reader.as_of
 
 
 def drop_stale_sums(database_url: str, folder: Folder) -> None:
-    from projections.lake.parts import KEPT
+    from projections.lake.parts import PARTIAL_SUMS
 
-    with connect(database_url) as connection:
+    with _connected(database_url) as connection:
         current = storage_of(connection, folder).current()
-    KEPT.keep_only(current.names() if current else ())
+    PARTIAL_SUMS.keep_only(current.names() if current else ())

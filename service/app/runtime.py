@@ -6,7 +6,6 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from service.access.authenticator import Authenticator
 from service.access.rates import RateLimits
 from service.analytics.analytics import Analytics
-from service.analytics.child import Child
 from service.cardsets.store import CardSets
 from service.club.players import Players
 from service.club.results.entry import ResultEntry
@@ -43,7 +42,7 @@ class Runtime:
         self.database = Database(settings.database_url, settings.pool_size, settings.database_timeout_s)
         self.appender = Appender(self.database, self.counters)
         self.readiness = Readiness(self.database, self.counters)
-        self.workers = WorkerPool(settings.task_processes, cluster=settings.cluster)
+        self.workers = WorkerPool(settings)
         self.uploads = Uploads()
         self.card_sets = CardSets(self.database)
         self.games = GameCache(
@@ -70,8 +69,7 @@ class Runtime:
         self.players = Players(self.database, self.workers, self.authenticator.players)
         self.results = ResultEntry(self.database, self.workers)
         self.importer = BulkImporter(self.database, self.card_sets, self.workers)
-        self.analytics = Analytics(settings, self.database)
-        self.charts = Child("charts", max_waiting=32)
+        self.analytics = Analytics(settings, self.database, self.workers)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -82,7 +80,6 @@ class Runtime:
             stack.push_async_callback(self.workers.close)
             stack.push_async_callback(self.reviews.close)
             stack.callback(self.notifier.close)
-            stack.push_async_callback(self.charts.close)
             with suppress(Problem):  # a worker may start during an outage; `serve` has then added them already
                 await self.card_sets.add_starters()
             yield

@@ -1,6 +1,4 @@
-import os
 import time
-from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
@@ -10,9 +8,11 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from domain.match.narration import counted
 from service.analytics.analytics import lake_folder
-from service.batches import open_executor, tasks_ahead
 from service.cli.session import chosen_cluster, cluster_option, database, database_options
-from service.workers import LocalProcesses
+from service.workers.executors import open_executor
+from service.workers.pool import usable_cores
+
+MAX_DEFAULT_PROCESSES = 8
 
 
 @click.command()
@@ -32,8 +32,8 @@ def rebuild(processes: int | None, with_reviews: bool, cluster: str | None, **fl
     from projections.lake.source import connect
 
     cluster = chosen_cluster(cluster, "--processes", processes)
-    with database(cluster=cluster, **flags) as settings, ExitStack() as stack:
-        executor = stack.enter_context(open_executor(cluster=cluster)) if cluster else None
+    processes = processes or min(usable_cores(), MAX_DEFAULT_PROCESSES)
+    with database(cluster=cluster, **flags) as settings, open_executor(processes, cluster) as executor:
         with connect(settings.database_url) as connection:
             [(games,)] = connection.execute("SELECT count(*) FROM games").fetchall()
         began_s = time.monotonic()
@@ -42,7 +42,6 @@ def rebuild(processes: int | None, with_reviews: bool, cluster: str | None, **fl
             done = projections.rebuild(
                 settings.database_url,
                 lake_folder(settings),
-                processes=tasks_ahead(executor) if executor else processes,
                 executor=executor,
                 progress=lambda count: progress.advance(bar, count),
             )
@@ -50,10 +49,7 @@ def rebuild(processes: int | None, with_reviews: bool, cluster: str | None, **fl
                 waiting, failed = reviews.queue_again(connection), []
                 if with_reviews:
                     bar = progress.add_task("Reviewing", total=waiting)
-                    processes = processes or min(os.cpu_count() or 1, projections.MAX_PROCESSES)
-                    pool = executor or stack.enter_context(LocalProcesses(processes))
-                    in_flight = tasks_ahead(pool, reviews.GAMES_IN_FLIGHT)
-                    failed = reviews.review_waiting(connection, pool, partial(progress.advance, bar), in_flight)
+                    failed = reviews.review_waiting(connection, executor, partial(progress.advance, bar))
     click.echo(f"Rebuilt {done.games} games ({done.events} events) in {time.monotonic() - began_s:.1f} s.")
     if waiting and with_reviews:
         click.echo(f"Reviewed {counted(waiting - len(failed), 'game')}.")

@@ -9,7 +9,6 @@ from domain.match.bots import BOTS
 from domain.record.format import Tags
 from domain.registry import GAMES
 from service.app.runtime import Runtime
-from service.batches import open_executor
 from service.cli.playing import cores_option, default_players, progress_bars, read_bots
 from service.cli.session import chosen_cluster, cluster_option, database, database_options
 from service.games.commands.simulation import Simulated, Simulation
@@ -17,6 +16,7 @@ from service.games.commands.simulation import simulate as simulate_games
 from service.own_bots import are_quick, sending_files
 from service.settings import Settings
 from service.sheets.heading import read_option
+from service.workers.executors import open_executor
 
 FEW_GAMES = 100  # played sooner than other processes would start
 
@@ -87,7 +87,7 @@ def run_simulations(
     total = sum(games for _, games in plan)
     if cores is None and total < FEW_GAMES and all(are_quick(simulation.bots) for simulation, _ in plan):
         cores = 1
-    through = sending_files(bot for simulation, _ in plan for bot in simulation.bots)
-    with open_executor(cores, settings.cluster, through) as executor, progress_bars() as progress:
+    wrapper = sending_files(bot for simulation, _ in plan for bot in simulation.bots)
+    with open_executor(cores, settings.cluster, wrapper) as executor, progress_bars() as progress:
         bar = progress.add_task("Simulating", total=total)
         return asyncio.run(play())

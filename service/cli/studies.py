@@ -18,7 +18,6 @@ from rich.table import Table
 from domain.cardsets.base import CardSet
 from domain.match.bots import BOTS
 from domain.match.rules import Rules
-from service.batches import open_executor
 from service.cardsets.read import MAX_FILE_BYTES, Naming, read_with_notes
 from service.cardsets.store import CardSets, shipped_sets, starter_set
 from service.cardsets.visibility import EVERY_SET
@@ -32,6 +31,7 @@ from service.experiments.worth import Ranking
 from service.own_bots import sending_files
 from service.problems import EXPLAINED
 from service.store.database import Database
+from service.workers.executors import open_executor
 
 F = TypeVar("F", bound=Callable[..., Any])
 Run = TypeVar("Run", Comparison, Ranking)
@@ -108,8 +108,8 @@ class Study:
             return asyncio.run(_stored(Database(settings.database_url, 1), game, reference.lower()))
 
     def run(self, play: Callable[[Executor, Plan, OnProgress], Run]) -> list[Run]:
-        through = sending_files(plan.bot for plan in self.plans)
-        with open_executor(self._flags["cores"], self._cluster, through) as executor, progress_bars() as progress:
+        wrapper = sending_files(plan.bot for plan in self.plans)
+        with open_executor(self._flags["cores"], self._cluster, wrapper) as executor, progress_bars() as progress:
 
             def show(bar: Any, played: int, total: int) -> None:
                 progress.update(bar, completed=played, total=total)

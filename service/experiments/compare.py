@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from domain.cardsets.base import Card
-from service.batches import in_chunks, run_in_order
+from projections.tasks import in_chunks, ordered_map
 from service.cardsets.write import cards_of
 from service.experiments.deals import Deal, Variant, gained
 from service.experiments.plan import OnProgress, Plan
@@ -67,7 +67,7 @@ def compare(
     needed = len(numbers)
     while numbers:
         calls = ((a, b, plan.bot, plan.seed, chunk) for chunk in in_chunks(numbers, plan.chunk(_PAIRS_PER_TASK)))
-        for part in run_in_order(executor, play_pairs, calls):
+        for part in ordered_map(executor, play_pairs, calls):
             tally.add(part)
             on_progress(tally.played, max(needed, numbers.stop))
         estimates = _estimates(tally, len(cards))

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from domain.cardsets.base import Card
 from domain.refusal import Refusal
-from service.batches import in_chunks, run_in_order
+from projections.tasks import in_chunks, ordered_map
 from service.cardsets.write import cards_of
 from service.experiments.deals import Deal, Draw, Variant
 from service.experiments.plan import OnProgress, Plan
@@ -68,7 +68,7 @@ def rank_cards(
     while numbers:
         playing = [card.id if at in unfinished else None for at, card in enumerate(cards)]
         chunks = in_chunks(numbers, plan.chunk(_DEALS_PER_TASK))
-        for part in run_in_order(executor, play_blanks, ((variant, playing, plan.bot, plan.seed, n) for n in chunks)):
+        for part in ordered_map(executor, play_blanks, ((variant, playing, plan.bot, plan.seed, n) for n in chunks)):
             tally.add(part)
             on_progress(tally.played, max(needed, numbers.stop))
         widths = {at: tally.estimate(at).stopping_width for at in unfinished}

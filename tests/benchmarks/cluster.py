@@ -13,14 +13,15 @@ from statistics import median
 import psutil
 
 from domain.registry import GAMES
-from service.batches import in_chunks, run_in_order
+from projections.tasks import in_chunks, ordered_map
 from service.cardsets.store import starter_set
 from service.cluster import Cluster
 from service.experiments.compare import _PAIRS_PER_TASK, play_pairs
 from service.experiments.deals import new_variant
 from service.games.commands.simulation import GAMES_PER_TASK, Simulation, play_games
-from service.workers import LocalProcesses
+from service.workers.executors import LocalProcesses
 from tests.support.dask_cluster import dask_cluster
+from tests.support.watching import children
 
 
 def workloads(tasks):
@@ -44,7 +45,7 @@ def measure(executor, task, calls, processes):
         return used | {"all": sum(used.values()), "wall": time.perf_counter()}
 
     before = clocks()
-    assert sum(1 for _ in run_in_order(executor, task, calls)) == len(calls)
+    assert sum(1 for _ in ordered_map(executor, task, calls)) == len(calls)
     return {name: 1000 * (now - before[name]) / len(calls) for name, now in clocks().items()}
 
 
@@ -57,9 +58,9 @@ def main():
     with dask_cluster(given.workers) as dask, Cluster(dask.address) as remote, LocalProcesses(given.workers) as local:
         for name, (task, calls) in workloads(given.tasks).items():
             for executor in (local, remote):
-                list(run_in_order(executor, task, calls[: 2 * given.workers]))
+                list(ordered_map(executor, task, calls[: 2 * given.workers]))
             own = {"command": [os.getpid()]}
-            here = own | {"workers": list(local._processes)}
+            here = own | {"workers": children(os.getpid(), b"lane=")}
             there = own | {"scheduler": [dask.scheduler.pid], "workers": [each.pid for each in dask.workers]}
             rounds = [
                 (measure(local, task, calls, here), measure(remote, task, calls, there)) for _ in range(given.rounds)

@@ -9,11 +9,11 @@ import argparse
 from collections import defaultdict
 from statistics import mean
 
-from service.batches import open_executor
 from service.experiments.compare import compare
 from service.experiments.deals import new_variant
 from service.experiments.plan import Plan
 from service.experiments.worth import rank_cards
+from service.workers.executors import open_executor
 from tests.benchmarks.race import STRONG, WEAK, Race, true_differences, true_worths
 
 A, B = (new_variant(Race, 2, cards, {}) for cards in (STRONG, WEAK))

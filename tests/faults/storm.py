@@ -87,7 +87,7 @@ class Storm:
 
         def action():
             for worker in workers(self.server):
-                killed.extend(children(worker, b"service.analytics.child"))
+                killed.extend(children(worker, b"lane=lake"))
             kill(*killed)
 
         def segments():

@@ -7,6 +7,7 @@ from domain.match.match import Match
 from projections import rebuild as rebuilding
 from projections.lake import projector, tables
 from projections.rebuild import rebuild
+from service.workers.executors import open_executor
 
 SUMMARIES = "SELECT to_jsonb(s) - 'changed' FROM summaries s ORDER BY created"
 
@@ -95,5 +96,6 @@ def test_several_processes_give_the_same(played, monkeypatch):
     before = everything(played)
     monkeypatch.setattr(projector, "FULL_SEGMENT_EVENTS", 200)
     monkeypatch.setattr(rebuilding, "_GAMES_PER_PAGE", 2)
-    rebuild(played.url, played.folder, processes=2)
+    with open_executor(2) as executor:
+        rebuild(played.url, played.folder, executor=executor)
     assert everything(played) == before

@@ -34,3 +34,12 @@ def refuse():
 
 def hang():
     signal.pause()
+
+
+def read_pipe(path):
+    """Runs until the test writes to this named pipe."""
+    return Path(path).read_text(), os.getpid()
+
+
+def note_process(folder):
+    Path(folder, str(os.getpid())).touch()

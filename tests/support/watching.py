@@ -45,6 +45,11 @@ def workers(server):
     return children(server.process.pid, b"spawn_main")
 
 
+def in_lane(server, lane=""):
+    """The worker processes of the lane whose name starts so."""
+    return children(server.process.pid, f"lane={lane}".encode())
+
+
 def postmaster(data_dir):
     return int((data_dir / "postgres/cluster/postmaster.pid").read_text().split()[0])
 

@@ -24,12 +24,11 @@ from service.games.commands.handler import CommandHandler, CommandOptions
 from service.games.commands.runner import CommandRunner
 from service.games.game import Game
 from service.problems import Problem
-from service.workers import WorkerPool
+from service.workers.pool import MAX_BOT_GAMES, WorkerPool
 
 log = logging.getLogger(__name__)
 
-MAX_GAMES = 10_000  # any more wait until somebody looks at them again
-MAX_AT_ONCE = 2  # so that bots leave the pool and the processor to people
+MAX_AT_ONCE = 2  # so that bots leave the database's connections and the processor to people
 MAX_FAILURES = 30
 RETRY_S = 1.0
 
@@ -92,7 +91,6 @@ class Bots:
         self._woken: dict[str, asyncio.Event] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._working = asyncio.Semaphore(MAX_AT_ONCE)
-        self._searching = asyncio.Semaphore(MAX_AT_ONCE)
         self._stopping = False
 
     @contextlib.asynccontextmanager
@@ -104,13 +102,14 @@ class Bots:
             self._stopping = True
             for woken in self._woken.values():
                 woken.set()
+            await self._workers.bots.close()
             await asyncio.gather(*self._tasks)
 
     def wake(self, game_id: str) -> None:
         """The bots take their turns once the caller has released the game."""
         if woken := self._woken.get(game_id):
             woken.set()
-        elif len(self._woken) < MAX_GAMES and not self._stopping:
+        elif len(self._woken) < MAX_BOT_GAMES and not self._stopping:
             woken = self._woken[game_id] = asyncio.Event()
             task = asyncio.create_task(self._play_with_retries(game_id, woken))
             self._tasks.add(task)
@@ -161,6 +160,5 @@ class Bots:
                     raise
 
     async def _search(self, search: Search) -> BotTurn | None:
-        async with self._searching:
-            chosen = None if self._stopping else await self._workers.run(search.app, _choose, search.match, search.key)
+        chosen = await self._workers.bots.run(search.app, _choose, search.match, search.key)
         return BotTurn(search.match, search.app, *chosen) if chosen else None

@@ -16,8 +16,8 @@ from domain.match.bots import BOTS
 from domain.match.commands import Abandon
 from domain.match.decide import MAX_EVENTS
 from domain.opening import game_named
+from projections.tasks import in_chunks, ordered_map
 from service.access.callers import ADMIN_APP
-from service.batches import in_chunks, run_in_order
 from service.cardsets.store import CardSets
 from service.cardsets.visibility import EVERY_SET
 from service.games.commands.creation import NewGame, NewPlayer, open_game
@@ -93,7 +93,7 @@ async def simulate(
     """Games are stored in the order of their numbers, wherever they were played."""
     card_set = await card_sets.for_game(game_named(simulation.game), simulation.card_set, EVERY_SET)
     chunks = in_chunks(range(games), GAMES_PER_TASK if are_quick(simulation.bots) else 1)
-    results = run_in_order(executor, play_games, ((simulation, card_set, numbers) for numbers in chunks))
+    results = ordered_map(executor, play_games, ((simulation, card_set, numbers) for numbers in chunks))
     done, events = Simulated(), 0
     batch: list[Append] = []
     while played := await asyncio.to_thread(next, results, None):

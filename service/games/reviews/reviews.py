@@ -88,7 +88,7 @@ class Reviews:
 
     async def _make(self, turn: str, game_id: str, version: int) -> Outcome:
         found = await self._database.rows("reviews/source", {"game": game_id, "version": version})
-        made = await self._workers.run_aside(turn, make_review, *found[0]) if found else None
+        made = await self._workers.run_review(turn, make_review, *found[0]) if found else None
         if made is None:
             raise damaged()
         stored = False

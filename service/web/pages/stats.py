@@ -1,13 +1,13 @@
 """A page for each statistic in the catalogue."""
 
 import asyncio
-from collections import OrderedDict
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from typing import Any, get_args
 
 import msgspec
+from cachetools import LRUCache
 from litestar import Response, Router, get
 from litestar.di import NamedDependency, Provide
 from litestar.params import FromPath, SkipValidation
@@ -20,7 +20,6 @@ from domain.registry import GAMES
 from projections.stats.catalogue import StatisticEntry, ValueColumn, catalogue
 from projections.stats.question import FORMATS, MAX_GROUPINGS, Question
 from service.analytics.analytics import Analytics, may_ask_in_sql, question_of, visible_app
-from service.analytics.child import Child, ChildDied
 from service.http.requests import Query, StrictRequest
 from service.http.responses import attachment
 from service.http.stats_shapes import StatsAnswer
@@ -31,16 +30,17 @@ from service.web.findings import findings
 from service.web.guards import signed_in
 from service.web.requests import page_query_pairs
 from service.web.responses import link, render
+from service.workers import WorkerPool
+from service.workers.lane import TaskStopped
 
 MAX_ROWS = 300  # on a page; a download has them all
 MAX_RECENT_CHARTS = 32
 KEEP_CHART_S = 10.0
-DRAW_TIMEOUT_S = 60.0
 _OWN_PARAMETERS = ("chart", "drawn", "narrow", "format", "sort", "pooled")
 _IMAGE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; sandbox"
 
 # A page's image shows the very rows of its table, with no second query. Another worker has to ask again.
-_recent_charts: OrderedDict[tuple[str | None, str], Chart] = OrderedDict()
+_recent_charts: LRUCache[tuple[str | None, str], Chart] = LRUCache(MAX_RECENT_CHARTS)
 
 
 Entry = NamedDependency[SkipValidation[StatisticEntry]]
@@ -130,8 +130,6 @@ async def statistic(request: StrictRequest, entry: Entry, analytics: NamedDepend
         _recent_charts[app, digest] = chart
         # It can hold a name, which an erasure must not leave behind.
         asyncio.get_running_loop().call_later(KEEP_CHART_S, _recent_charts.pop, (app, digest), None)
-        if len(_recent_charts) > MAX_RECENT_CHARTS:
-            _recent_charts.popitem(last=False)
         image = link(f"/stats/{entry.game}/{entry.name}/chart", answered | {"drawn": digest})
         context |= {"chart": chart, "image": image}
     return render("statistic.html", **context)
@@ -139,7 +137,7 @@ async def statistic(request: StrictRequest, entry: Entry, analytics: NamedDepend
 
 @get("/{game:str}/{name:str}/chart")
 async def chart_image(
-    request: StrictRequest, entry: Entry, analytics: NamedDependency[Analytics], charts: NamedDependency[Child]
+    request: StrictRequest, entry: Entry, analytics: NamedDependency[Analytics], workers: NamedDependency[WorkerPool]
 ) -> Response[bytes]:
     app, asked = visible_app(request.user), dict(page_query_pairs(request))
     chart = _recent_charts.get((app, asked.get("drawn", "")))
@@ -151,8 +149,8 @@ async def chart_image(
     if chart is None or not chart.panels:
         raise Problem(404, "nothing_to_chart", "Too few finished games pass these filters.")
     try:
-        image = await charts.run(draw, chart, "narrow" in asked, timeout_s=DRAW_TIMEOUT_S)
-    except (TimeoutError, ChildDied):
+        image = await workers.charts.run(app or "", draw, chart, "narrow" in asked)
+    except TaskStopped:
         raise Problem(503, "chart_unavailable", "The chart could not be drawn just now.") from None
     return Response(image, media_type="image/svg+xml", headers={"content-security-policy": _IMAGE_POLICY})
 

@@ -39,16 +39,16 @@ def league(empty_log_url, tmp_path_factory):
 @pytest.fixture
 def by_file(monkeypatch):
     """Makes each file a part. `read` lists the parts that are then added up, and `at_once` asks with no parts."""
-    read, kept, scope = [], parts.Kept(), sums.Scope
+    read, kept, scope = [], parts.PartialSumCache(), sums.Scope
 
     def in_files():
         monkeypatch.setattr(census, "split", lambda segments: [(segment,) for segment in segments])
-        monkeypatch.setattr(parts, "KEPT", kept)
+        monkeypatch.setattr(parts, "PARTIAL_SUMS", kept)
         monkeypatch.setattr(sums, "Scope", lambda reader, asked: read.append(reader.segments) or scope(reader, asked))
 
     def at_once(log, path):
         monkeypatch.undo()
-        monkeypatch.setattr(parts, "KEPT", parts.Kept())
+        monkeypatch.setattr(parts, "PARTIAL_SUMS", parts.PartialSumCache())
         found = log.ask(path)
         in_files()
         return found
@@ -109,9 +109,7 @@ def test_a_question_asked_again_reads_only_the_new_file(log, by_file):
 def test_no_kept_sum_outlives_the_file_that_held_an_erased_tag(log, by_file):
     def held():
         return any(
-            "kitchen" in str(entry.frames["totals"]["tag"])
-            for entry in by_file.kept._entries.values()
-            if "totals" in entry.frames
+            "kitchen" in str(frames["totals"]["tag"]) for frames in by_file.kept._entries.values() if "totals" in frames
         )
 
     game = log.short_game(tags=["kitchen"])

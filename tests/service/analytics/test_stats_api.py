@@ -1,22 +1,17 @@
 """Statistics and Parquet tables through a real server and the commands."""
 
-import asyncio
 import csv
 import io
 import json
-import os
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
-import pytest
 
 from domain.registry import GAMES
 from projections.lake.folder import Folder
-from service.analytics.child import Child, ChildDied
-from service.problems import Problem
 from tests.support.server import ok, refused, tablelog
 
 RATE = "/v1/stats/immunity/immunity-rate"
@@ -154,21 +149,3 @@ def test_the_server_itself_loads_neither_duckdb_nor_polars():
     modules = "service.app.factory, service.cli.serve, service.cli.export, service.cli.query, service.cli.rebuild"
     code = f"import sys, {modules}; print({{'duckdb', 'polars'}} & sys.modules.keys())"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
-
-
-def test_a_child_that_is_stuck_or_dies_is_replaced_and_its_queue_is_bounded():
-    async def scenario():
-        child = Child("jobs", max_waiting=1)
-        stuck = asyncio.create_task(child.run(time.sleep, 600, timeout_s=0.2))
-        waiting = asyncio.create_task(child.run(os._exit, 1))
-        await asyncio.sleep(0)  # both have joined the queue; the loop stays free while they wait
-        with pytest.raises(Problem, match="Too many jobs"):
-            await child.run(os.getpid)
-        with pytest.raises(TimeoutError):
-            await stuck
-        with pytest.raises(ChildDied):
-            await waiting
-        assert await child.run(os.getpid) != os.getpid()
-        await child.close()
-
-    asyncio.run(scenario())

@@ -16,7 +16,7 @@ from service.http import uploads
 from tests.support.long_games import OPTIONS, SEATS, abandoned_record, bodies, entries, stored_game
 from tests.support.server import ok, refused
 from tests.support.tables import Table
-from tests.support.watching import children, eventually, is_running, needs_proc, workers
+from tests.support.watching import children, eventually, in_lane, is_running, needs_proc
 
 MOVES = entries(2 * INLINE_WORK + 50)
 LAST = len(MOVES) + 1
@@ -126,7 +126,7 @@ def test_an_app_that_fills_its_share_of_memory_with_uploads_is_refused_alone(ser
 def test_workers_start_when_needed_are_replaced_in_mid_task_and_end_with_a_killed_server(start_server):
     server = start_server()
     game = stored_game(server.admin.new_key("app"), MOVES)
-    assert (game.view()["version"], workers(server)) == (LAST, [])
+    assert (game.view()["version"], in_lane(server, "audits")) == (LAST, [])
     with ThreadPoolExecutor(1) as threads, psycopg.connect(server.database_url) as holder:
         holder.execute("LOCK TABLE texts")
         audit = threads.submit(game.referee.get, f"{game.path}/audit")
@@ -134,11 +134,11 @@ def test_workers_start_when_needed_are_replaced_in_mid_task_and_end_with_a_kille
             lambda: holder.execute("SELECT FROM pg_locks WHERE NOT granted AND relation = 'texts'::regclass").rowcount,
             "the task",
         )
-        [first] = workers(server)
+        [first] = in_lane(server, "audits")
         os.kill(first, signal.SIGKILL)
         holder.rollback()
     assert ok(audit.result())["ok"]
-    assert first not in workers(server) != []
+    assert first not in in_lane(server, "audits") != []
     left = children(server.process.pid)
     server.process.kill()
     eventually(lambda: not any(map(is_running, left)), "its processes to end")

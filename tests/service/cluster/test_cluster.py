@@ -131,7 +131,7 @@ def test_a_rebuild_outlives_a_worker_that_dies_with_its_files_written(dask, log,
     before, old = everything(log), log.folder.current()
     monkeypatch.setattr(projector, "FULL_SEGMENT_EVENTS", 200)
     with Cluster(dask.address, partial(tasks.die_once_after, tmp_path / "died")) as fatal:
-        done = rebuilding.rebuild(log.url, log.folder, executor=fatal, processes=4)
+        done = rebuilding.rebuild(log.url, log.folder, executor=fatal)
     assert [worker.poll() for worker in dask.workers].count(-9) == 1
     assert (done.games, done.unreadable) == (4, [])
     assert everything(log) == before
@@ -145,9 +145,9 @@ def test_statistics_give_the_same(executor, dask, log, monkeypatch):
         log.short_game(seed=seed)
     log.catch_up()
     for path in ("immunity/card-impact?by=type", "immunity/game-length"):
-        monkeypatch.setattr(parts, "KEPT", parts.Kept())
+        monkeypatch.setattr(parts, "PARTIAL_SUMS", parts.PartialSumCache())
         local, before = log.ask(path), dask.tasks_done()
-        monkeypatch.setattr(parts, "KEPT", parts.Kept())
+        monkeypatch.setattr(parts, "PARTIAL_SUMS", parts.PartialSumCache())
         remote = log.ask(path, executor=executor)
         assert dask.tasks_done() >= before + 2
         assert (remote.games, remote.excluded) == (local.games, local.excluded)

@@ -195,12 +195,12 @@ def test_workers_rebuild_and_read_it_though_one_is_killed_and_keep_no_copy(s3, d
     for _ in range(3):
         log.short_game()
     log.catch_up()
-    monkeypatch.setattr(parts, "KEPT", parts.Kept())
+    monkeypatch.setattr(parts, "PARTIAL_SUMS", parts.PartialSumCache())
     before = log.ask("immunity/card-impact?by=type").rows
     monkeypatch.setattr(projector, "FULL_SEGMENT_EVENTS", 200)
     with Cluster(dask.address, partial(tasks.die_once_after, tmp_path / "died")) as executor:
         # Another server's pass comes in the middle of it.
-        rebuild(log.url, log.folder, executor=executor, processes=4, progress=lambda _: other.catch_up())
+        rebuild(log.url, log.folder, executor=executor, progress=lambda _: other.catch_up())
         assert [worker.poll() for worker in dask.workers].count(-9) == 1
         assert held(other) == stored(s3, log) == ids(log)
         done = dask.tasks_done()
