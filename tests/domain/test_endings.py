@@ -2,6 +2,8 @@
 
 import pytest
 
+from domain.match import commands
+from domain.match.events import tag_of
 from domain.record.versions import format_version
 from domain.registry import GAMES
 from tests.domain.domination import given as domination
@@ -128,3 +130,10 @@ def test_only_the_referee_undoes_an_ending_and_its_record_is_format_2_even_then(
     game.do(None, {"type": "undo", "to_version": 1})
     assert (game.view().status, game.view().ended, game.view().left) == ("playing", None, [])
     assert format_version(game.events) == 2
+
+
+def test_the_commands_of_record_format_1_are_those_of_the_first_release():
+    assert {tag_of(kind) for kind in commands.COMMANDS if kind.record_format == 1} == {
+        *("create", "undo", "correction", "propose_undo", "propose_removal", "propose_house_rules", "vote", "resign"),
+        *("pause", "resume", "ruling", "adjustment", "abandon", "replace_token", "erasure"),
+    }

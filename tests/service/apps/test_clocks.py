@@ -1,3 +1,4 @@
+import json
 from datetime import datetime, timedelta
 
 import pytest
@@ -9,6 +10,7 @@ from tests.support.records import parsed, rehashed, written
 from tests.support.scorekeeper import script
 from tests.support.server import ok, refused
 from tests.support.watching import eventually
+from tests.web.console import Forms
 
 
 def moment(text):
@@ -114,3 +116,17 @@ def test_no_clock_no_claim_and_a_bot_is_never_late(app):
     for turn_s in (0, 30 * 86_400 + 1, 1.5):
         wanted = {"game": "immunity", "players": ["Ana", "Bo"], "turn_s": turn_s}
         assert refused(app.post("/v1/games", wanted)) == (400, "invalid_field")
+
+
+@pytest.mark.parametrize("edit", ["drop", "replace"])
+def test_the_console_corrects_a_claim(server, app, edit):
+    game = script(3).entered(app, 5, turn_s=1)
+    late, move = game.next_move()
+    wait_until_overdue(game, 1 - late, late)
+    version = ok(claim(game, 1 - late, late))["version"]
+    console = Forms(server, game.referee)
+    assert f'name="edit" value="{edit}"' in console.page("/disputes", v=version)
+    ok(console.do("correction", seen=version, version=version, edit=edit, seat=late, move=json.dumps(move), reason="r"))
+    assert (game.view()["status"], game.view()["left"]) == ("playing", [])
+    assert (game.events()[-1]["move"] == move) == (edit == "replace")
+    assert ok(app.get(f"{game.path}/audit"))["ok"]
