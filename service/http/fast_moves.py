@@ -1,16 +1,14 @@
 """A move with no query, served ahead of Litestar, whose routing and injecting cost about as much as all the rest.
 
 It does what the guards and the route `make_move` do, with the same functions. A test holds the two to the same answers.
-It uses two private names of Litestar, whose version is pinned.
 """
 
 import re
+from functools import lru_cache, partial
 from typing import Any
 
 import msgspec
-from litestar._asgi.utils import is_valid_host
 from litestar.config.cors import CORSConfig
-from litestar.middleware._internal.cors import CORSMiddleware
 from litestar.types import ASGIApp, Receive, Send
 
 from domain import strict_json
@@ -28,6 +26,7 @@ ROUTE = "/v1/games/{id}/moves"
 _BEFORE_ID, _AFTER_ID = ROUTE.split("{id}")
 _PATH = re.compile(f"{_BEFORE_ID}(?ai:{UUID.pattern}){_AFTER_ID}")
 _ID = slice(len(_BEFORE_ID), -len(_AFTER_ID))
+_PLAIN_HOST = re.compile(rb"[\w.:\[\]-]+")  # Litestar judges any other
 _HEADERS = [
     *((name.encode(), value.encode()) for name, value in ALWAYS.items()),
     (b"content-type", b"application/json"),
@@ -41,13 +40,13 @@ class FastMoves:
         self, app: ASGIApp, authenticator: Authenticator, commands: CommandRunner, cors: CORSConfig | None
     ) -> None:
         self._app, self._authenticator, self._commands = app, authenticator, commands
-        self._move: ASGIApp = CORSMiddleware(self._serve, cors) if cors else self._serve
+        self._cors_headers = lru_cache(256)(partial(_cors_headers, cors)) if cors else None
 
     def __call__(self, scope: Any, receive: Receive, send: Send) -> Any:
         if scope["method"] == "POST" and not scope["query_string"] and _PATH.fullmatch(scope["path"]):
             for name, value in scope["headers"]:
                 if name == b"host":
-                    return (self._move if is_valid_host(value) else self._app)(scope, receive, send)
+                    return (self._serve if _PLAIN_HOST.fullmatch(value) else self._app)(scope, receive, send)
         return self._app(scope, receive, send)
 
     async def _serve(self, scope: Any, receive: Receive, send: Any) -> None:
@@ -63,5 +62,17 @@ class FastMoves:
         except Exception as error:
             problem = explain(error)
             status, (sent, body) = problem.status, raw_problem(problem)
+        if self._cors_headers and (origin := headers.get(b"origin")):
+            sent = [*sent, *self._cors_headers(origin, b"cookie" in headers)]
         await send({"type": "http.response.start", "status": status, "headers": sent})
         await send({"type": "http.response.body", "body": body})
+
+
+def _cors_headers(cors: CORSConfig, origin: bytes, has_cookie: bool) -> list[tuple[bytes, bytes]]:
+    """Those that Litestar adds to a route's answer. Its middleware for that is not public."""
+    headers, site = dict(cors.simple_headers), origin.decode("latin-1")
+    if has_cookie if cors.is_allow_all_origins else cors.is_origin_allowed(site):
+        headers |= {"Access-Control-Allow-Origin": site, "Vary": "Origin"}
+    headers["Access-Control-Allow-Headers"] = ", ".join(sorted(cors.allow_headers))
+    headers["Access-Control-Allow-Methods"] = ", ".join(sorted(cors.allow_methods))
+    return [(name.lower().encode(), value.encode("latin-1")) for name, value in headers.items()]
