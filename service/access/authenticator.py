@@ -2,9 +2,10 @@
 
 import math
 import time
-from collections import OrderedDict
 from collections.abc import Callable, Mapping
 from typing import Any
+
+from cachetools import LRUCache
 
 from domain.ids import UUID
 from service.access.callers import PLAYER_TOKEN_PREFIX, TOKEN_PREFIX, Caller, digest_of, proof_of, unauthorized
@@ -25,7 +26,7 @@ class Authenticator:
         self, database: Database, rates: RateLimits, cached_tokens: Callable[[str], Mapping[str, bytes]]
     ) -> None:
         self._database, self._rates, self._cached_tokens = database, rates, cached_tokens
-        self._known: OrderedDict[bytes, tuple[Caller, float]] = OrderedDict()
+        self._known: LRUCache[bytes, tuple[Caller, float]] = LRUCache(MAX_REMEMBERED)
         self.players = PlayerCallers(database)
 
     async def identify(self, credential: str, game_id: str | None = None, *, charge: bool = True) -> Caller:
@@ -61,8 +62,6 @@ class Authenticator:
         else:
             caller = await self._key(digest, proof_of(credential))
         self._known[digest] = caller, trusted_until if caller.is_revocable else math.inf
-        if len(self._known) > MAX_REMEMBERED:
-            self._known.popitem(last=False)
         return caller
 
     async def share_of(self, subject: str, credential: str) -> FoundShare | None:

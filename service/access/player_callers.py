@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections import OrderedDict
+
+from cachetools import LRUCache
 
 from domain.ids import UUID
 from service.access.callers import Caller, CallingPlayer, shut_out, unauthorized
@@ -17,7 +18,7 @@ class PlayerCallers:
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._known: OrderedDict[tuple[bytes, str | None], Caller] = OrderedDict()
+        self._known: LRUCache[tuple[bytes, str | None], Caller] = LRUCache(MAX_REMEMBERED)
         self._revocations = -1
         self._trusted_until = 0.0
         self._checking = asyncio.Lock()
@@ -31,13 +32,11 @@ class PlayerCallers:
             caller = await self._find(digest, proof, game_id)
             if caller.game == game_id:  # "no seat there" is not kept: the game may yet be created
                 known[digest, game_id] = caller
-                if len(known) > MAX_REMEMBERED:
-                    known.popitem(last=False)
         return caller
 
     def forget(self) -> None:
         """After a revocation by this process, so that it holds here at once."""
-        self._known = OrderedDict()
+        self._known = LRUCache(MAX_REMEMBERED)
 
     async def _check_revocations(self) -> None:
         async with self._checking:

@@ -3,16 +3,14 @@
 import hmac
 import ipaddress
 import re
-from collections import OrderedDict
-from time import monotonic
 
 from service.access.callers import Caller
+from service.access.rates import RateLimiter
 from service.problems import Problem
 
 _ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"  # Crockford's: no I, L, O or U
 _LOOKALIKES = str.maketrans("ILO", "110")
 LENGTH = 12  # 60 bits
-MAX_REMEMBERED = 100_000
 
 
 def derive_code(host: Caller, nonce: str) -> str:
@@ -37,18 +35,14 @@ class GuessLimit:
     """
 
     def __init__(self, per_minute: int) -> None:
-        self._cost_s = 60 / per_minute if per_minute else 0.0
-        self._paid_until: OrderedDict[str, float] = OrderedDict()
+        self._limiter = RateLimiter(per_minute / 60, burst_s=60)
 
     def check(self, address: str) -> None:
-        if self._paid_until.get(_network(address), 0.0) - monotonic() > 60 - self._cost_s:
+        if not self._limiter.allows(_network(address)):
             raise Problem(429, "too_many_guesses", "Too many wrong codes have come from this address. Wait a minute.")
 
     def count_wrong(self, address: str) -> None:
-        network = _network(address)
-        self._paid_until[network] = max(self._paid_until.pop(network, 0.0), monotonic()) + self._cost_s
-        if len(self._paid_until) > MAX_REMEMBERED:
-            self._paid_until.popitem(last=False)
+        self._limiter.count(_network(address))
 
 
 def _network(address: str) -> str:

@@ -1,9 +1,9 @@
 """What pages need to know of a game's whole log. None of it is hidden from any viewer."""
 
-from collections import OrderedDict
 from collections.abc import Sequence
 from typing import Any
 
+from cachetools import LRUCache
 from msgspec import Struct
 
 from domain.match.commands import Rule
@@ -32,7 +32,7 @@ class Outline(Struct):
 
 
 # Stepping through a game asks for the same outline at every step.
-_cache: OrderedDict[tuple[str, int], Outline] = OrderedDict()
+_cache: LRUCache[tuple[str, int], Outline] = LRUCache(MAX_CACHED)
 
 
 async def outline(session: GameSession) -> Outline:
@@ -40,8 +40,6 @@ async def outline(session: GameSession) -> Outline:
     found = _cache.get(key)
     if found is None:
         found = _cache[key] = await session.games.histories.run(session.history(), outline_of)
-        if len(_cache) > MAX_CACHED:
-            _cache.popitem(last=False)
     return found
 
 

@@ -1,10 +1,10 @@
 """A finished game's review, as the console's pages show it."""
 
-from collections import OrderedDict
 from collections.abc import Sequence
 from typing import Any
 
 import msgspec
+from cachetools import LRUCache
 from msgspec import Struct
 
 from domain.match.events import Event, codec_for
@@ -57,7 +57,7 @@ class ShownReview(Struct):
 
 
 # Stepping through a game asks for the same review at every step.
-_cache: OrderedDict[tuple[str, int], ShownReview] = OrderedDict()
+_cache: LRUCache[tuple[str, int], ShownReview] = LRUCache(MAX_CACHED)
 
 
 async def ready_review(session: GameSession, body: bytes | None = None) -> ShownReview | None:
@@ -72,8 +72,6 @@ async def ready_review(session: GameSession, body: bytes | None = None) -> Shown
         if len(shown.chances) != session.latest:  # the game has changed since this request began
             return None
         _cache[key] = shown
-        if len(_cache) > MAX_CACHED:
-            _cache.popitem(last=False)
     return _cache.get(key)
 
 

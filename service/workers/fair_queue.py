@@ -5,7 +5,7 @@ from collections import Counter, deque
 
 from service.problems import overloaded
 
-MAX_FULL_QUEUES = 16  # this many apps' full queues bound the whole
+MAX_FULL_QUEUES = 8  # this many apps' full queues bound the whole
 
 
 class FairQueue:

@@ -31,7 +31,10 @@ class _SharedCardSet(Struct):
 
 
 class IdleGames:
-    """Past either bound, the game that has been idle the longest is forgotten."""
+    """Past either bound, the game that has been idle the longest is forgotten.
+
+    It is no `cachetools` cache, which has one bound, and cannot count a card set once for all the games that share it.
+    """
 
     def __init__(self, max_bytes: int, max_games: int) -> None:
         self._max_bytes, self._max_games = max_bytes, max_games
