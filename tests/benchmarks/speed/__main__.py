@@ -11,7 +11,7 @@ import signal
 import sys
 import tempfile
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from domain.registry import GAMES
@@ -47,6 +47,7 @@ NEEDS = {
     "memory": [],
 }
 PRODUCT_SIDES = {"moves": Product, "view": WithView, "big": Product, "late": Late, "few": Followed, "many": Many}
+USUAL_CONNECTIONS = 200  # the default of tablelog's own Postgres, which is ample for the product's sides
 SUSTAINED_ROUNDS = 6  # 12 s by default, which spans two of the projector's passes
 
 # The likeliest first. The last has the library's defaults, which are safe beside a second server.
@@ -213,13 +214,24 @@ def measure(bench):
     )
 
 
+@contextmanager
+def postgres_for_all_sides(folder):
+    """All sides run at once, and each one on eventsourcing has a connection for every thread."""
+    on_eventsourcing = sum(row.startswith("eventsourcing") for row in ROWS)
+    needed = USUAL_CONNECTIONS + on_eventsourcing * max(tuning["threads"] for tuning in TUNINGS)
+    with own_postgres(folder) as url:  # the setting takes effect at the next start
+        query(url, f"ALTER SYSTEM SET max_connections = {needed}")
+    with own_postgres(folder) as url:
+        yield url
+
+
 def main():
     options = read_options()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that the servers and Postgres are stopped
     gc.set_threshold(200_000)  # a collection in the generator would show as the server's latency
     with (
         tempfile.TemporaryDirectory(prefix="tablelog-speed-") as scratch,
-        own_postgres(options.keep or Path(scratch)) as url,
+        postgres_for_all_sides(options.keep or Path(scratch)) as url,
     ):
         try:
             for part in measure(Bench(options, url, scratch)):
