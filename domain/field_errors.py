@@ -1,11 +1,11 @@
-"""msgspec's validation errors in plain words. It gives only a sentence, and this is the one place that reads it."""
+"""msgspec's errors in plain words. It gives only a sentence, and this is the one place that reads it."""
 
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from msgspec import ValidationError, inspect
+from msgspec import DecodeError, ValidationError, inspect
 
 from domain.message import Message, field_message, message
 
@@ -14,6 +14,7 @@ _ABOUT_A_FIELD = re.compile(r"Object (?P<what>missing required|contains unknown)
 _BOUND = re.compile(r"Expected `(?P<type>\w+)`(?P<length> of length)? (?P<sign>[<>]=?) (?P<bound>\S+)")
 _WRONG_TYPE = re.compile(r"Expected `(?P<types>[^`]+)`, got `\w+`")
 _NOT_A_CHOICE = re.compile(r"Invalid (?:enum )?value (?P<given>.*)", re.DOTALL)
+_AT_BYTE = re.compile(r"(?P<cause>.*) \(byte (?P<byte>\d+)\)", re.DOTALL)
 _STEP = re.compile(r"\.([^.\[]+)|\[[^]]*\]")
 _TYPES = {
     "int": "a whole number",
@@ -48,6 +49,15 @@ def field_error(error: ValidationError, shape: Any, within: str = "") -> Message
     if field := (within + path).lstrip("."):
         return field_message(field, clause)
     return Message(f"{clause.template[:1].upper()}{clause.template[1:]}.", clause.values)
+
+
+def syntax_error(error: DecodeError, data: bytes) -> Message:
+    if not (found := _AT_BYTE.fullmatch(str(error))):
+        return message(f"{error}.")
+    cause, byte = message(found["cause"]), int(found["byte"])
+    if b"\n" not in data.rstrip():
+        return message("{cause} (byte {byte}).", cause=cause, byte=byte)
+    return message("{cause} (line {line}).", cause=cause, line=data.count(b"\n", 0, byte) + 1)
 
 
 def _clause(cause: str, types: list[inspect.Type]) -> Message:

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from domain.field_errors import field_error
-from domain.message import Explained
+from domain.field_errors import field_error, syntax_error
+from domain.message import Explained, Message, field_message
 
 MAX_DEPTH = 16
 T = TypeVar("T")
@@ -34,7 +34,7 @@ def decode(data: bytes, decoder: msgspec.json.Decoder[T]) -> T:
     except msgspec.ValidationError as error:
         raise Malformed("invalid_field", field_error(error, decoder.type)) from None
     except msgspec.DecodeError as error:
-        raise Malformed("malformed_json", f"{error}.") from None
+        raise Malformed("malformed_json", syntax_error(error, data)) from None
     except UnicodeError:
         raise Malformed("malformed_json", "JSON must be valid UTF-8.") from None
 
@@ -44,6 +44,10 @@ def convert(value: Any, into: Any, *, strict: bool = True, within: str = "") -> 
         return msgspec.convert(value, into, strict=strict)
     except msgspec.ValidationError as error:
         raise Malformed("invalid_field", field_error(error, into, within)) from None
+
+
+def invalid_field(field: str, cause: str | Message, **values: Any) -> Malformed:
+    return Malformed("invalid_field", field_message(field, cause, **values))
 
 
 def _check_depth(data: bytes) -> None:

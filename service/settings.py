@@ -10,6 +10,8 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from domain.field_errors import field_error
+
 PREFIX = "TABLELOG_"
 _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://((\*\.)?[a-z0-9._-]+|\[[0-9a-f:]+\])(:[0-9]+)?")
 _SCHEDULER = re.compile(r"((tcp|tls|wss?)://)?([\w.-]+|\[[0-9a-fA-F:]+\]):[0-9]{1,5}")
@@ -119,5 +121,5 @@ def load_settings(**flags: Any) -> Settings:
     try:
         return msgspec.convert({k: v for k, v in values.items() if v is not None}, Settings, strict=False)
     except msgspec.ValidationError as error:
-        cause, _, field = str(error).partition(" - at `$.")
-        raise BadSetting(f"{PREFIX}{field.rstrip('`').upper()}: {cause}.") from None
+        why = field_error(error, Settings)
+        raise BadSetting(f"{PREFIX}{why.values['field'].upper()}: {why}") from None

@@ -4,6 +4,8 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from domain.message import Message, message
+
 MAX_RECORD_BYTES = 64 * 2**20
 
 Hex = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}$", max_length=64)]
@@ -61,7 +63,8 @@ class Receipt(Struct, frozen=True):
 class Fault(Exception):
     """The first place at which a record or a log cannot be trusted."""
 
-    def __init__(self, version: int, detail: str) -> None:
+    def __init__(self, version: int, detail: str | Message) -> None:
         super().__init__(f"Version {version}: {detail}")
         self.version = version
-        self.detail = detail
+        self.message = message(detail)
+        self.detail = str(detail)

@@ -69,15 +69,7 @@ def _text_document(text: str) -> Document:
 
 
 def _json(text: str) -> Any:
-    data = text.encode()
-    try:
-        strict_json.decode(data, _ANY_JSON)
-    except Malformed as error:
-
-        def line_of(byte: re.Match[str]) -> str:
-            return f"(line {len(data[: int(byte[1]) + 1].splitlines())})"
-
-        raise Malformed(error.code, re.sub(r"\(byte ([0-9]+)\)", line_of, error.detail)) from None
+    strict_json.decode(text.encode(), _ANY_JSON)
     return json.loads(text, object_pairs_hook=_without_repeats)  # msgspec would let the last of two keys win
 
 

@@ -3,7 +3,7 @@
 import codecs
 import re
 
-from domain.strict_json import Malformed
+from domain.strict_json import Malformed, invalid_field
 
 GUESSED = "windows-1252"
 GUESS_NOTE = f"The file was read as {GUESSED}. If a name looks wrong, give `encoding`."
@@ -55,9 +55,7 @@ def _codec(encoding: str) -> str:
     except (LookupError, ValueError):
         codec = ""
     if not _CHARACTER_SETS.match(codec):
-        raise Malformed(
-            "invalid_field", f"`encoding`: {encoding[:40]!r} is not known. Write one such as utf-8 or windows-1251."
-        )
+        raise invalid_field("encoding", f"{encoding[:40]!r} is not known. Write one such as utf-8 or windows-1251")
     return codec
 
 

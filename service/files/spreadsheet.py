@@ -11,7 +11,7 @@ from unicodedata import normalize
 from msgspec import Struct
 from xlsxwriter.utility import xl_col_to_name
 
-from domain.strict_json import Malformed
+from domain.strict_json import Malformed, invalid_field
 from service.files.text import TextFile, open_file
 from service.files.workbook import Workbook
 
@@ -88,12 +88,10 @@ def read_spreadsheet(
 def _worksheet_with_header(book: Workbook, chosen: str | None, is_header: _IsHeader) -> str | None:
     names = [name for name in book.names if folded(name) == folded(chosen)] if chosen else book.visible
     if chosen and not names:
-        raise Malformed("invalid_field", f"`worksheet`: {chosen[:40]!r} is not one of {_listed(book.names)}.")
+        raise invalid_field("worksheet", f"{chosen[:40]!r} is not one of {_listed(book.names)}")
     found = [name for name in names if _has_header(_filled(book.rows(name)), is_header)]
     if len(found) > 1:
-        raise Malformed(
-            "invalid_field", f"`worksheet`: {_listed(found)} could each be meant. Choose one with `?worksheet=`."
-        )
+        raise invalid_field("worksheet", f"{_listed(found)} could each be meant. Choose one with `?worksheet=`")
     return found[0] if found else None
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 from unicodedata import normalize
 from zoneinfo import ZoneInfo
 
-from domain.strict_json import Malformed
+from domain.strict_json import invalid_field
 from projections.local_time import zone_named
 
 DateOrder = Literal["dmy", "mdy"]
@@ -31,7 +31,7 @@ def read_zone(name: str | None) -> tzinfo:
     try:
         return zone_named(name or None)
     except ValueError as error:
-        raise Malformed("invalid_field", f"`tz`: {error}.") from None
+        raise invalid_field("tz", f"{error}") from None
 
 
 class TimeReader:
@@ -59,12 +59,12 @@ class TimeReader:
             cause = str(unclear)
         except ValueError:
             cause = "is not a date or time that can be read. Write it as 2026-03-04 or 2026-03-04 19:30"
-        raise Malformed("invalid_field", f"`{field}`: {cell[:40]!r} {cause}.")
+        raise invalid_field(field, f"{cell[:40]!r} {cause}")
 
     def read_past(self, cell: str, field: str) -> datetime:
         moment = self.read(cell, field)
         if moment > datetime.now(UTC) + timedelta(days=1):  # a date alone is read as noon, which may be still to come
-            raise Malformed("invalid_field", f"`{field}`: {cell[:40]!r} is in the future.")
+            raise invalid_field(field, f"{cell[:40]!r} is in the future")
         return moment
 
     def _date(self, text: str) -> date:

@@ -13,7 +13,7 @@ A handler adds what a signature cannot say through `opt`:
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Literal, get_args, get_origin
 
-from litestar import Litestar, Response
+from litestar import Response, Router
 from litestar.handlers import HTTPRouteHandler
 from litestar.params import HeaderParameter
 from litestar.routes import HTTPRoute
@@ -65,8 +65,8 @@ class AnyOf(Struct, frozen=True):
     shapes: tuple[Any, ...]
 
 
-def operations(app: Litestar) -> Iterator[Operation]:
-    for route in app.routes:
+def operations(router: Router) -> Iterator[Operation]:
+    for route in router.routes:
         for handler in route.route_handlers if isinstance(route, HTTPRoute) else ():
             if handler.resolve_include_in_schema():
                 yield _operation(route.path_format, handler)

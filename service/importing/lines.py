@@ -68,7 +68,7 @@ class GameLine(Body):
 class LineOutcome(Struct, omit_defaults=True):
     """A stored line has `id`, and `created`, which is false if the game was already here.
 
-    A refused one has `code` and `detail`. If a move is to blame, `index` counts `moves` from 0.
+    A refused one has `code`, `detail` and its `values`. If a move is to blame, `index` counts `moves` from 0.
     """
 
     line: int
@@ -77,11 +77,14 @@ class LineOutcome(Struct, omit_defaults=True):
     code: str | None = None
     detail: str | None = None
     index: int | None = None
+    values: dict[str, Any] = {}
 
     @classmethod
     def refused(cls, line: int, error: Problem | Refusal | Malformed) -> "LineOutcome":
         problem = as_problem(error)
-        return cls(line, code=problem.code, detail=problem.detail, index=problem.extra.get("index"))
+        return cls(
+            line, code=problem.code, detail=problem.detail, index=problem.extra.get("index"), values=problem.values
+        )
 
 
 class PlayedLine(Struct):

@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 from domain import strict_json
 from domain.match.decide import MAX_EVENTS
-from domain.strict_json import Malformed
+from domain.strict_json import invalid_field
 from service.files.spreadsheet import Row, Spreadsheet, heading, read_spreadsheet
 from service.files.text import TextFile
 from service.files.times import DateOrder
@@ -67,7 +67,7 @@ def _choice(labels: dict[str, Labelled], name: str, kind: Any) -> Any:
     value, choices = heading(" ".join(labels[name].cells)), get_args(kind)
     with at_row(labels[name].row):
         if value not in choices:
-            raise Malformed("invalid_field", f"`{name}`: write {' or '.join(choices)}, not {value[:40]!r}.")
+            raise invalid_field(name, f"write {' or '.join(choices)}, not {value[:40]!r}")
     return value
 
 

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from domain import strict_json
-from domain.strict_json import Malformed
+from domain.strict_json import Malformed, invalid_field
 from service.files.options import FileOptions
 from service.files.spreadsheet import heading
 from service.sheets.sheet import Report, at_row
@@ -80,7 +80,7 @@ def game_fields(labels: dict[str, Labelled], given: Heading, report: Report) -> 
     fields = over_query(own, given, report)
     for name in ("game", "players"):
         if name not in fields:
-            raise Malformed("invalid_field", f"`{name}`: put a row `{name},…` above the header, or add `?{name}=`.")
+            raise invalid_field(name, f"put a row `{name},…` above the header, or add `?{name}=`")
     return fields
 
 
@@ -95,7 +95,7 @@ def over_query(own: dict[str, Any], given: Heading, report: Report) -> dict[str,
 def read_option(text: str) -> tuple[str, Any]:
     name, equals, value = (part.strip() for part in text.partition("="))
     if not equals:
-        raise Malformed("invalid_field", f"`options`: write an option as name=value, not {text[:40]!r}.")
+        raise invalid_field("options", f"write an option as name=value, not {text[:40]!r}")
     try:
         return heading(name), strict_json.decode(value.lower().encode(), _anything)
     except Malformed:

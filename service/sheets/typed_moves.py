@@ -10,7 +10,7 @@ from domain import strict_json
 from domain.match.events import tag_of
 from domain.match.moves import Command, Reveal, Roll
 from domain.opening import game_named
-from domain.strict_json import Malformed
+from domain.strict_json import invalid_field
 from service.files.names import clean_name
 from service.files.spreadsheet import folded, heading, read_truth, read_whole_number
 from service.games.commands.creation import NewGame
@@ -57,7 +57,7 @@ class MoveReader:
         tag = heading(str(typed.pop("type", "")))
         fields = self._moves.get(tag)
         if fields is None:
-            raise Malformed("invalid_field", f"`type`: {tag[:40]!r} is not one of {', '.join(self._moves)}.")
+            raise invalid_field("type", f"{tag[:40]!r} is not one of {', '.join(self._moves)}")
         for given, meant in (("card", "cards"), ("cards", "card")):  # one column can serve for both
             if given in typed and given not in fields and meant in fields and meant not in typed:
                 typed[meant] = typed.pop(given)
@@ -65,7 +65,7 @@ class MoveReader:
         for name, value in typed.items():
             if name not in fields:
                 held = str(value)[:40]
-                raise Malformed("invalid_field", f"`{name[:40]}`: the move {tag} takes none, but it holds {held!r}.")
+                raise invalid_field(name[:40], f"the move {tag} takes none, but it holds {held!r}")
             move[name] = self._value(value, name, fields[name])
         return move
 
@@ -88,7 +88,7 @@ class MoveReader:
         if isinstance(kind, inspect.BoolType):
             truth = read_truth(text)
             if truth is None:
-                raise Malformed("invalid_field", f"`{field}`: write yes or no, not {text[:40]!r}.")
+                raise invalid_field(field, f"write yes or no, not {text[:40]!r}")
             return truth
         if isinstance(kind, inspect.LiteralType):
             return heading(text) if isinstance(kind.values[0], str) else whole_number(text, field)
@@ -110,22 +110,22 @@ class MoveReader:
             if self._numbers == "seats" or (self._numbers is None and named in ([], [number])):
                 return number
             if self._numbers is None and 0 <= number < len(self._names):
-                raise Malformed(
-                    "invalid_field",
-                    f"`{field}`: {text!r} is ambiguous: it could be seat {number}, counting from 0, or the player "
+                raise invalid_field(
+                    field,
+                    f"{text!r} is ambiguous: it could be seat {number}, counting from 0, or the player "
                     f"of that name, in seat {named[0]}. Put a row `numbers,players` or `numbers,seats` above the "
-                    "header, or add `?numbers=`.",
+                    "header, or add `?numbers=`",
                 )
         if not named:
             what = "not a player" if number is not None else "neither a seat's number nor a player"
-            raise Malformed("invalid_field", f"`{field}`: {text[:40]!r} is {what}.")
+            raise invalid_field(field, f"{text[:40]!r} is {what}")
         if len(named) > 1:
-            raise Malformed("invalid_field", f"`{field}`: two players are called {text!r}; give the seat's number.")
+            raise invalid_field(field, f"two players are called {text!r}; give the seat's number")
         return named[0]
 
 
 def whole_number(text: str, field: str) -> int:
     number = read_whole_number(text)
     if number is None:
-        raise Malformed("invalid_field", f"`{field}`: {text[:40]!r} is not a whole number.")
+        raise invalid_field(field, f"{text[:40]!r} is not a whole number")
     return number

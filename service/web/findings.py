@@ -6,6 +6,7 @@ from statistics import NormalDist
 from domain.extras.statistic import LOSS, WIN_CHANCE
 from domain.match.narration import counted, listed
 from projections.stats.catalogue import STRATA, StatisticEntry, ValueColumn
+from projections.stats.intervals import NO_VARIATION
 from projections.stats.question import Question
 from service.web.figures import Row, dimensions_of, figure, label_of, panels_of
 from service.web.wording import capital, words
@@ -65,7 +66,7 @@ def _placed(where: str, sentence: str) -> str:
 
 
 def _constant(row: Row, shown: ValueColumn) -> bool:
-    return shown.low == "low" and str(row.get("reason")).startswith("Every game") and row[shown.column] is not None
+    return shown.low == "low" and row.get("reason") == NO_VARIATION and row[shown.column] is not None
 
 
 def _amount(row: Row, shown: ValueColumn) -> str:

@@ -11,7 +11,7 @@ from tests.support.server import ROOT
 # Each exception that becomes an error answer, and the position of `code` among its arguments.
 RAISERS = {"Problem": 1, "Refusal": 0, "Malformed": 0, "PastCap": 0}
 # Each call that takes a template and then its values, and the position of the template.
-TEMPLATES = {"Refusal": 1, "Malformed": 1, "message": 0, "bad_field": 1, "field_message": 1}
+TEMPLATES = {"Refusal": 1, "Malformed": 1, "message": 0, "bad_field": 1, "field_message": 1, "invalid_field": 1}
 
 
 @cache

@@ -11,6 +11,7 @@ from domain.match.decide import check_may_waive
 from domain.match.events import codec_for
 from domain.match.moves import Command, Move, SeatNumber
 from domain.match.views import to_act
+from domain.message import message
 from domain.refusal import Refusal
 from service import clock
 from service.access.callers import Caller
@@ -60,7 +61,9 @@ def acting_seat(caller: Caller, game: Game, asked: int | None) -> int | None:
     """The seat that the caller acts for. None leaves a scorekeeper's to the seat that the game waits for."""
     if caller.seat is not None:
         if asked is not None and asked != caller.seat:
-            raise forbidden(f"This token is for seat {caller.seat}, not seat {asked}.")
+            raise Problem(
+                403, "forbidden", message("This token is for {own:seat}, not {seat}.", own=caller.seat, seat=asked)
+            )
         return caller.seat
     if keeps_score(caller, game.match):
         return asked

@@ -21,10 +21,11 @@ async def rematch(database: Database, games: GameCache, caller: Caller, game_id:
     players = []
     for seat, player_id, name in await database.rows("games/seated_players", {"game": game_id}):
         if player_id is None:
-            raise Refusal("player_erased", f"The player of seat {seat} has been erased, so there can be no rematch.")
+            why = "The player of seat {seat:number} has been erased, so there can be no rematch."
+            raise Refusal("player_erased", why, seat=seat)
         bot: Any = setup.bots[seat] if setup.bots else None
         if bot not in (None, *BOTS):
-            raise Refusal("unknown_bot", f"Seat {seat} was played by a bot that the server does not have.")
+            raise Refusal("unknown_bot", "{Seat} was played by a bot that the server does not have.", seat=seat)
         players.append(NewPlayer(player_id, name, bot))
     return NewGame(
         setup.game,

@@ -1,10 +1,11 @@
 """The OpenAPI document and its page, which loads nothing from the internet."""
 
-from functools import cache
+import asyncio
 from importlib.metadata import distribution
 from typing import Any
 
-from litestar import Litestar, MediaType, Response, Router, get
+from litestar import MediaType, Response, Router, get
+from litestar.di import NamedDependency
 from litestar.params import FromPath
 from litestar.response import File
 
@@ -12,6 +13,7 @@ from service.http.openapi import document
 from service.http.operations import operations
 from service.http.requests import StrictRequest
 from service.problems import Problem
+from service.workers import WorkerPool
 
 _PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
@@ -24,15 +26,20 @@ _POLICY = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-in
 _SWAGGER_FILES = {"swagger-ui.css": "text/css", "swagger-ui-bundle.js": "text/javascript"}
 
 
-@cache
-def _document(app: Litestar) -> bytes:
-    return document(operations(app))
+def _build_document() -> bytes:
+    from service.http.routes import ROUTERS  # which has this module's too
+
+    return document(operations(Router("/", route_handlers=ROUTERS)))
 
 
 @get("/openapi.json", opt={"produces": (dict,)})
-async def openapi_document(request: StrictRequest) -> Response[bytes]:
+async def openapi_document(request: StrictRequest, workers: NamedDependency[WorkerPool]) -> Response[bytes]:
     """This document"""
-    return Response(_document(request.app), media_type=MediaType.JSON)
+    state = request.app.state
+    async with state.setdefault("openapi_lock", asyncio.Lock()):  # it needs no key, so build it only once
+        if "openapi" not in state:
+            state.openapi = await workers.run("openapi", _build_document)
+    return Response(state.openapi, media_type=MediaType.JSON)
 
 
 @get("/docs", media_type=MediaType.HTML, response_headers={"content-security-policy": _POLICY}, include_in_schema=False)

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from domain.match.match import Match
 from domain.match.waivers import Waiver
+from domain.message import Message
 from domain.record.format import Fault, Receipt
 from domain.record.verify import read_receipt, verify_record
 from domain.strict_json import Malformed
@@ -49,7 +50,7 @@ class CheckedRecord(Struct):
 
 class Failure(Struct):
     version: int
-    detail: str
+    detail: Message
 
 
 @get("/games/{id:str}/check")
@@ -114,7 +115,7 @@ def _verify(file: bytes, receipts: Sequence[Receipt], key_set: bytes) -> Checked
         keys = read_key_set(key_set)
         own = check_own_receipt(verified, keys if names_one_of(keys, verified.header.receipt or "") else None)
     except Fault as fault:
-        return Failure(fault.version, fault.detail)
+        return Failure(fault.version, fault.message)
     checked = verified.checked
     match, entries = checked.match, checked.entries
     texts = entries[0].texts

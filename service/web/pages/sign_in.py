@@ -43,7 +43,7 @@ async def sign_in(
             async with games.fresh(caller, caller.game):
                 pass  # only the game knows whether a token has been replaced
     except Problem as problem:
-        return render("sign_in.html", problem.status, refusal=problem.detail, back=back)
+        return render("sign_in.html", problem.status, refusal=problem.message, back=back)
     holder = browser.holder_of(caller)
     if caller.game is not None:
         back = link(f"/games/{caller.game}", {"as": holder, "v": version})

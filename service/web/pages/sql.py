@@ -51,7 +51,7 @@ async def run_sql(request: StrictRequest, form: Form, analytics: NamedDependency
     try:
         body, _ = await analytics.own_query(request.user, query, format_name, fresh=True)
     except Problem as problem:
-        return _page(query, problem.status, refusal=problem.detail)
+        return _page(query, problem.status, refusal=problem.message)
     if format_name != "json":
         return attachment(body, FORMATS[format_name], f"query.{format_name}")
     answer = msgspec.json.decode(body, type=SqlAnswer)

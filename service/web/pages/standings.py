@@ -55,7 +55,7 @@ async def standings_page(
         table = await standings.read_standings(analytics, caller, query)
     except EXPLAINED as error:
         problem = as_problem(error)
-        return render("standings.html", problem.status, **context, table=None, refusal=problem.detail)
+        return render("standings.html", problem.status, **context, table=None, refusal=problem.message)
     return render("standings.html", **context, table=table, refusal=None)
 
 
