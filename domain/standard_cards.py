@@ -21,7 +21,7 @@ def read_card(text: str) -> str:
         plain = "".join(text.split()).upper().translate(_SPELLING)
         card = _CARDS.get("10" + plain[1:] if plain.startswith("T") else plain)
     if card is None:
-        raise Refusal("unknown_card", f"{text!r} is not a card. Write cards like AS, 10H, QD or JOKER.")
+        raise Refusal("unknown_card", "{text!r} is not a card. Write cards like AS, 10H, QD or JOKER.", text=text)
     return card
 
 

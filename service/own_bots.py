@@ -16,6 +16,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
+from domain import strict_json
 from domain.match.bots import BOTS, next_bot_move
 from domain.match.events import codec_for
 from domain.match.match import Match
@@ -188,8 +189,8 @@ def _ask(match: Match, bots: Sequence[str], seat: int, rng: RandomSource, *, may
     if answer is None and may_pass:
         return None
     try:
-        move: Move = msgspec.convert({"move": answer}, codec_for(type(match.rules)).posted).move
-    except msgspec.ValidationError as error:
-        cause = f"returned {answer!r:.200}, which is no move: {error}. Return one of the view's `legal_moves`."
+        move: Move = strict_json.convert({"move": answer}, codec_for(type(match.rules)).posted).move
+    except strict_json.Malformed as error:
+        cause = f"returned {answer!r:.200}, which is no move: {error} Return one of the view's `legal_moves`."
         raise _failed(bot, cause) from None
     return move

@@ -15,8 +15,8 @@ WITH pushed_out AS (
         ORDER BY id DESC OFFSET %(kept)s - 1
     )
 )
-INSERT INTO refusals (game, version, seat, actor, move, code, detail)
-VALUES (%(game)s::uuid, %(version)s, %(seat)s::smallint, %(actor)s, %(move)s, %(code)s, %(detail)s);
+INSERT INTO refusals (game, version, seat, actor, move, code, detail, message)
+VALUES (%(game)s::uuid, %(version)s, %(seat)s::smallint, %(actor)s, %(move)s, %(code)s, %(detail)s, %(message)s);
 
 -- name: card_set
 SELECT game, document FROM card_sets WHERE hash = %(hash)s;
@@ -117,6 +117,9 @@ FROM (SELECT game, created FROM summaries WHERE app = %(app)s::uuid AND NOT simu
 JOIN games g ON g.id = latest.game CROSS JOIN unnest(g.tags) tag
 GROUP BY tag ORDER BY max(created) DESC, tag
 LIMIT %(limit)s;
+
+-- name: refused_moves
+SELECT version, seat, actor, refused_at, move, code, detail, message FROM refusals WHERE game = %(game)s::uuid ORDER BY id;
 
 -- name: refusals
 SELECT id, version, seat, actor, refused_at, move, code, detail FROM refusals WHERE game = %(game)s::uuid ORDER BY id;

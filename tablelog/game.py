@@ -48,6 +48,7 @@ from domain.match.standard_pack import StandardPack
 from domain.match.state import Pile, State, card_of, instance_of, instances
 from domain.match.step import Step, find_in_pile
 from domain.match.viewer import Viewer
+from domain.message import Message, message
 from domain.refusal import Refusal
 
 __all__ = [
@@ -88,6 +89,7 @@ __all__ = [
     "HiddenHands",
     "LaidFaceDown",
     "Measure",
+    "Message",
     "Move",
     "Named",
     "Options",
@@ -136,6 +138,7 @@ __all__ = [
     "instance_of",
     "instances",
     "listed",
+    "message",
     "options_in_words",
     "pile_owner",
     "plain_name",

@@ -46,12 +46,11 @@ def decide(
         )
     if seat is not None:
         match.check_seat(seat)
-    trial, rules, state = match, match.rules, match.state
+    trial, rules = match, match.rules
     if isinstance(command, Move):
         if waiver:
             check_may_waive(match)
-        if seat is None or state.status != "playing" or state.left or match.proceedings.paused:
-            _check_may_move(match, seat)
+        _check_may_move(match, seat)
         command = respell_cards(rules, command)
         if command.refuses_late or waiver:
             trial = match.copy_table()

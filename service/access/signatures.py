@@ -82,7 +82,7 @@ def check_own_receipt(verified: Verified, keys: jwt.PyJWKSet | None) -> Receipt 
     try:
         receipt = read_signed_receipt(verified.header.receipt, keys)
     except Malformed as error:
-        raise Fault(1, error.detail) from None
+        raise Fault(1, error.message) from None
     verified.checked.check_receipt(receipt)
     if receipt.version != verified.header.last_version:
         raise Fault(receipt.version + 1, "The record's signed receipt ends before this event, which was added later.")

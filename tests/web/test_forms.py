@@ -3,6 +3,7 @@
 import json
 import re
 
+import psycopg
 import pytest
 
 from tests.support.server import ok
@@ -177,3 +178,17 @@ def test_pages_and_error_pages_are_never_stored_or_framed_and_static_files_are_k
         browser.http.get(styles.replace("tables/immunity.css", name)).status_code
         for name in ("tables", "none.css", "a%00")
     ] == [404] * 3
+
+
+def test_a_stored_refusal_holds_no_name_but_is_shown_with_it_and_an_older_one_still_reads(server, app):
+    game = app.new_game(players=["Zenobia", "Yusuf"])
+    game.move(1, {"type": "end_turn"})
+    referee = Forms(server, game.referee)
+    assert "It is Zenobia's turn." in text_of(referee.page("/manage"))
+    with psycopg.connect(server.database_url, autocommit=True) as database:
+        [(row,)] = database.execute("SELECT refusals::text FROM refusals WHERE game = %s", [game.id])
+        assert "Zenobia" not in row
+        database.execute("UPDATE refusals SET message = NULL WHERE game = %s", [game.id])
+    assert "It is seat 0's turn." in text_of(referee.page("/manage"))
+    [older] = ok(game.referee.get(f"{game.path}/refusals"))["refusals"]
+    assert (older["detail"], older["values"]) == ("It is seat 0's turn.", {})

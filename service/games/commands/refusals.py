@@ -26,6 +26,7 @@ async def keep_refusal(
             "move": msgspec.json.encode(move).decode(),
             "code": problem.code,
             "detail": problem.detail,
+            "message": msgspec.json.encode(problem.message).decode(),
             "kept": KEPT_PER_SEAT,
         },
     )

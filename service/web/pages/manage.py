@@ -1,5 +1,7 @@
 """The page with the referee's commands, and those that a seat has beside its moves."""
 
+from functools import partial
+
 from litestar import Router, get
 from litestar.response import Template
 from msgspec.structs import replace
@@ -11,6 +13,7 @@ from service.games.queries.refusals import list_refusals
 from service.games.queries.views import read_looks
 from service.http.control_bodies import CONTROL_BODIES, CommandBody, ConsoleAction
 from service.web.fields import Field, fields_of
+from service.web.messages import in_words
 from service.web.outline import events_at, outline
 from service.web.session import Session
 
@@ -24,6 +27,7 @@ async def manage_page(session: Session) -> Template:
     view = await session.view(session.latest)
     # Refused moves name cards, so reading them is a look.
     with_refusals = caller.is_referee and (session.query.refusals or not session.hides_cards)
+    for_people = partial(in_words, names=session.names, rules=rules)
     whole = await outline(session)
     return await session.render(
         "manage.html",
@@ -34,7 +38,7 @@ async def manage_page(session: Session) -> Template:
         options=[replace(each, value=view.options.get(name)) for name, each in fields_of(rules.options_type).items()],
         panels=_panels(view) if caller.is_referee else [],
         has_house_rules=type(rules).check_house_rules is not Rules.check_house_rules,
-        refusals=await list_refusals(database, games, caller, session.id) if with_refusals else None,
+        refusals=await list_refusals(database, games, caller, session.id, for_people) if with_refusals else None,
         looks=(await read_looks(database, games, caller, session.id))[-MAX_LOOKS:] if rules.hidden_cards else None,
     )
 

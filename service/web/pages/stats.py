@@ -114,7 +114,7 @@ async def statistic(request: StrictRequest, entry: Entry, analytics: NamedDepend
         if "pooled" not in asked:
             question, answer = await _split(analytics, question, answer)
     except Problem as problem:
-        return render("statistic.html", problem.status, **context, answer=None, refusal=problem.detail)
+        return render("statistic.html", problem.status, **context, answer=None, refusal=problem.message)
     values = shown_values(entry, question)
     shown = _charted(request, values)
     answered = asked | {"by": question.by}

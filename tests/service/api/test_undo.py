@@ -178,3 +178,4 @@ def test_refused_moves_are_kept_for_the_referee_and_bounded(app):
     kept = ok(game.referee.get(f"{game.path}/refusals"))["refusals"]
     assert [(each["seat"], each["code"]) for each in kept] == [(1, "not_your_turn")] + [(0, "water_remaining")] * 100
     assert (kept[0]["move"], kept[0]["version"], len(game.events())) == ({"type": "end_turn"}, 1, 1)
+    assert (kept[0]["detail"], kept[0]["values"]) == ("It is seat 0's turn.", {"seat": 0})
