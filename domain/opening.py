@@ -6,17 +6,54 @@ from typing import Any
 
 from domain.cardsets.base import CardSet
 from domain.match.bots import BOTS
-from domain.match.commands import Dealing, Setup
+from domain.match.commands import Dealing, PackagePin, Setup
 from domain.match.rules import Rules, read_options
+from domain.message import message
 from domain.refusal import Refusal
 from domain.registry import GAMES, versions_of
+
+NOT_INSTALLED = "game_not_installed"
+_FAILED = "could not be loaded. `tablelog games list` says why"
 
 
 def game_named(name: str) -> type[Rules[Any]]:
     game = GAMES.get(name)
     if game is None:
+        if failed := next((each for each in GAMES.installed if each.name == name), None):
+            raise _not_installed(name, failed.package, _FAILED)
         raise Refusal("unknown_game", f"`game` must be one of {', '.join(GAMES)}, not {name[:40]!r}.")
     return game
+
+
+def installed_game(name: str) -> type[Rules[Any]]:
+    """The game of something that is stored, and names no package."""
+    if name not in GAMES and not any(each.name == name for each in GAMES.installed):
+        raise Refusal(NOT_INSTALLED, "No installed package has the game {game!r}.", game=name[:40])
+    return game_named(name)
+
+
+def stored_game(setup: Setup) -> type[Rules[Any]]:
+    """The game that was created so. Only the package that judged its moves may judge more."""
+    found, pin = GAMES.playable.get(setup.game), setup.package
+    if pin is None:
+        return installed_game(setup.game)
+    if found is None or not found.is_from(pin.name):
+        failed = any(each.name == setup.game and each.is_from(pin.name) for each in GAMES.installed)
+        cause = _FAILED if failed else "is not installed"
+        raise _not_installed(setup.game, pin.name, cause)
+    if setup.rules_version > found.versions[-1].version:
+        raise _not_installed(setup.game, pin.name, f"is installed in an older version than {pin.version}")
+    return found.versions[-1]
+
+
+def _not_installed(game: str, package: str, cause: str) -> Refusal:
+    said = "The game {game} needs the package {package}, which {cause}."
+    return Refusal(NOT_INSTALLED, said, game=game, package=package, cause=message(cause))
+
+
+def _package_of(game: type[Rules[Any]]) -> PackagePin | None:
+    found = GAMES.playable.get(game.name)
+    return PackagePin(found.package, found.package_version) if found and not found.is_own else None
 
 
 def at_version(game: type[Rules[Any]], version: int) -> type[Rules[Any]]:
@@ -71,8 +108,9 @@ def new_setup(
         card_set=card_set.pin() if card_set else None,
         bots=tuple(bots) if any(bots) else (),
         turn_s=turn_s,
+        package=_package_of(game),
     )
 
 
 def rules_for(setup: Setup, card_set: CardSet | None) -> Rules[Any]:
-    return at_version(game_named(setup.game), setup.rules_version)(setup, card_set)
+    return at_version(stored_game(setup), setup.rules_version)(setup, card_set)

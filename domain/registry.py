@@ -1,5 +1,6 @@
 """The games that this process can play. Finding them is I/O, so `projections/packages.py` hands them in."""
 
+import re
 from collections import UserDict
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -17,6 +18,18 @@ class InstalledGame(NamedTuple):
     package_version: str
     versions: Sequence["type[Rules[Any]]"] = ()  # oldest first: stored games go on under the rules that they began with
     failure: str | None = None  # why it cannot be played, in which case it has no versions
+
+    @property
+    def is_own(self) -> bool:
+        return self.package == "tablelog"
+
+    @property
+    def failure_in_full(self) -> str:
+        return f"{self.name}, of {self.package} {self.package_version}, cannot be played. {self.failure}"
+
+    def is_from(self, package: str) -> bool:
+        """Package names are compared as `pip` compares them."""
+        return re.sub(r"[-_.]+", "-", package).lower() == re.sub(r"[-_.]+", "-", self.package).lower()
 
 
 class Registry(UserDict[str, "type[Rules[Any]]"]):

@@ -7,23 +7,24 @@ import inspect
 import re
 import sys
 from functools import cache
+from hashlib import sha256
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from importlib.util import find_spec
+from pathlib import Path
 from pkgutil import iter_modules
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from domain.registry import InstalledGame
+from domain.registry import GAMES, InstalledGame
 from projections import sql
 
 if TYPE_CHECKING:
     from domain.match.rules import Rules
 
 GROUP = "tablelog.games"
-OWN_PACKAGE = "tablelog"
 # Entry points have no order, but released lists and menus begin with these. The other games follow by name.
 _FIRST = ("immunity", "domination", "immunowars", "immunomon")
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}")
@@ -33,7 +34,7 @@ _REQUIRED = (
 )
 
 
-class _Unusable(Exception):
+class Unusable(Exception):
     """The message says why a game cannot be played."""
 
 
@@ -65,6 +66,19 @@ def game_statements(game: "type[Rules[Any]]", name: str) -> dict[str, str]:
     return sql.statements(file) if file else {}
 
 
+def games_digest() -> str:
+    """Of the outside games' names and code, which two processes must share to give the same results."""
+    digest = sha256()
+    for name, game in GAMES.playable.items():
+        if not game.is_own:
+            module = Path(inspect.getfile(GAMES[name]))
+            sources = module.parent.rglob("*") if _python_package(GAMES[name]) else [module]
+            digest.update(f"{name} {game.package_version}".encode())
+            for file in sorted(each for each in sources if each.suffix in (".py", ".sql", ".toml", ".json")):
+                digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
+    return digest.hexdigest()
+
+
 def _package(entry: EntryPoint) -> str:
     assert entry.dist is not None
     return entry.dist.name
@@ -78,33 +92,37 @@ def _load(entry: EntryPoint, entries: list[EntryPoint]) -> InstalledGame:
     assert entry.dist is not None
     found = InstalledGame(entry.name, entry.dist.name, entry.dist.version)
     try:
-        _check_name(entry, entries)
+        _check_name(found, [_package(other) for other in entries if other.name == entry.name and other is not entry])
         game = _checked(entry.load(), entry)
-        return found._replace(versions=(*_earlier_versions(game), game))
-    except _Unusable as error:
+        versions = (*_earlier_versions(game), game)
+        if not found.is_own:  # the tests check those, which keeps each start quick
+            from projections.package_checks import check_package
+
+            check_package(versions)
+        return found._replace(versions=versions)
+    except Unusable as error:
         return found._replace(failure=str(error))
     except (Exception, SystemExit) as error:
         return found._replace(failure=f"Loading {entry.value} raised {type(error).__name__}: {error}")
 
 
-def _check_name(entry: EntryPoint, entries: list[EntryPoint]) -> None:
+def _check_name(game: InstalledGame, rivals: list[str]) -> None:
     """Of two outside packages with one name neither is used, as either could misjudge the other's stored games."""
-    if not _NAME.fullmatch(entry.name):
-        raise _Unusable("A game's name is a small letter and up to 31 more small letters, digits, `-` or `_`.")
-    rivals = [_package(other) for other in entries if other.name == entry.name and other is not entry]
-    if rivals and _package(entry) != OWN_PACKAGE:
-        raise _Unusable(f"The name {entry.name} is also taken by the package {rivals[0]}.")
+    if not _NAME.fullmatch(game.name):
+        raise Unusable("A game's name is a small letter and up to 31 more small letters, digits, `-` or `_`.")
+    if rivals and not game.is_own:
+        raise Unusable(f"The name {game.name} is also taken by the package {rivals[0]}.")
 
 
 def _checked(game: Any, entry: EntryPoint) -> "type[Rules[Any]]":
     from domain.match.rules import Rules
 
     if not (inspect.isclass(game) and issubclass(game, Rules)):
-        raise _Unusable(f"{entry.value} is not a subclass of tablelog.game.Rules.")
+        raise Unusable(f"{entry.value} is not a subclass of tablelog.game.Rules.")
     if missing := [*(name for name in _REQUIRED if not hasattr(game, name)), *sorted(game.__abstractmethods__)]:
-        raise _Unusable(f"{entry.value} lacks {', '.join(missing)}.")
+        raise Unusable(f"{entry.value} lacks {', '.join(missing)}.")
     if game.name != entry.name:
-        raise _Unusable(f"The entry point is named {entry.name}, but the `name` of {entry.value} is {game.name}.")
+        raise Unusable(f"The entry point is named {entry.name}, but the `name` of {entry.value} is {game.name}.")
     return game
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from projections import sql
+from projections.packages import games_digest
 from projections.tasks import SizedExecutor, pickle_outcome
 
 T = TypeVar("T")
@@ -101,8 +102,8 @@ def run_on_worker(digest: str, call: bytes) -> bytes:
     try:
         if digest != code_digest():
             raise ClusterUnavailable(
-                "A worker of the cluster runs another version of tablelog, which could give other results. "
-                "Install the same one there, and restart the worker."
+                "A worker of the cluster runs another version of tablelog or other game packages, which could give "
+                "other results. Install the same there, and restart the worker."
             )
         return pickle_outcome(False, pickle.loads(call)())
     except Exception as error:
@@ -112,11 +113,13 @@ def run_on_worker(digest: str, call: bytes) -> bytes:
 @cache
 def code_digest() -> str:
     """The same for a checkout and for the wheel that is built from it. A version number would miss an edit."""
-    packages = [Path(__file__).parents[1] / name for name in ("domain", "projections", "service")]
+    packages = [Path(__file__).parents[1] / name for name in ("domain", "projections", "service", "tablelog")]
     folders = [*packages, sql.FOLDER]
-    files = {file for folder in folders for file in folder.rglob("*") if file.suffix in (".py", ".sql", ".toml")}
+    files = {
+        file for folder in folders for file in folder.rglob("*") if file.suffix in (".py", ".sql", ".toml", ".json")
+    }
     sources = (file.read_bytes().replace(b"\r\n", b"\n") for file in files)
-    return sha256(b"".join(sorted(sha256(source).digest() for source in sources))).hexdigest()
+    return sha256(b"".join(sorted(sha256(source).digest() for source in sources))).hexdigest() + games_digest()
 
 
 class OptionalCluster:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from domain.message import Explained, Message, field_message, message
+from domain.opening import NOT_INSTALLED
 from domain.refusal import Refusal
 from domain.strict_json import Malformed
 
@@ -27,6 +28,8 @@ def as_problem(error: Problem | Refusal | Malformed, **extra: Any) -> Problem:
         return Problem(error.status, error.code, error.message, **error.extra, **extra)
     if isinstance(error, Refusal) and error.waivable:
         extra["waivable"] = True
+    if error.code == NOT_INSTALLED:
+        return Problem(409, error.code, error.message, **extra)
     return Problem(422 if isinstance(error, Refusal) else 400, error.code, error.message, **extra)
 
 

@@ -106,3 +106,32 @@ SELECT append(%s::json, %s::jsonb)::text[];
 
 -- name: count
 SELECT (SELECT count(*) FROM games), (SELECT count(*) FROM events);
+
+-- name: last_event
+-- All that is needed to append to a game without its rules.
+SELECT g.app::text, g.secret, g.seeds, e.version, e.body, e.hash,
+       (SELECT hash FROM events WHERE game = g.id AND version = e.version - 1),
+       e.status, e.to_act, (SELECT to_jsonb(s) FROM summaries s WHERE game = g.id)
+FROM games g, LATERAL (SELECT * FROM events WHERE game = g.id ORDER BY version DESC LIMIT 1) e
+WHERE g.id = %(game)s::uuid;
+
+-- name: not_installed
+-- The stored games that are none of these kinds, by kind and package.
+SELECT kind, body::json #>> '{move,package,name}', array_agg(s.game::text)
+FROM summaries s JOIN events e ON e.game = s.game AND e.version = 1
+WHERE kind <> ALL (%(kinds)s::text[])
+GROUP BY 1, 2
+ORDER BY 1, 2;
+
+-- name: count_not_installed
+-- The games that standings would count, but for being none of these kinds.
+SELECT count(*)
+FROM summaries s JOIN games g ON g.id = s.game
+WHERE s.kind <> ALL (%(kinds)s::text[]) AND s.status = 'finished' AND NOT s.simulated AND NOT s.voided
+  AND (%(app)s::uuid IS NULL OR s.app = %(app)s::uuid)
+  AND (%(tags)s::text[] = '{}' OR g.tags && %(tags)s::text[]) AND g.tags @> %(every_tag)s::text[]
+  AND (%(since)s::timestamptz IS NULL OR s.dated_at >= %(since)s::timestamptz)
+  AND (%(before)s::timestamptz IS NULL OR s.dated_at < %(before)s::timestamptz);
+
+-- name: count_games
+SELECT count(*) FROM games;

@@ -30,8 +30,8 @@ Holder = Annotated[str, Meta(pattern=r"^(referee|spectator|seat:(0|[1-9][0-9]?))
 
 
 class PackagePin(Struct, frozen=True, forbid_unknown_fields=True):
-    name: Annotated[str, Meta(max_length=100)]
-    version: Annotated[str, Meta(max_length=100)]
+    name: Annotated[str, Meta(pattern=r"^[A-Za-z0-9._-]{1,100}$(?!\n)")]
+    version: Annotated[str, Meta(pattern=r"^[A-Za-z0-9.!+_-]{1,100}$(?!\n)")]
 
 
 class Setup(ControlCommand, tag="create", frozen=True):

@@ -18,7 +18,7 @@ from domain.match.facts import Drawn, Fact, Reseeded, Rolled
 from domain.match.match import Match, rewinds, void_versions
 from domain.match.state import Pile, instance_of
 from domain.match.waivers import Waiver, waived_codes
-from domain.opening import game_named, new_setup, rules_for
+from domain.opening import new_setup, rules_for, stored_game
 from domain.record.format import Entry, Fault, Receipt
 from domain.refusal import Refusal
 
@@ -121,6 +121,7 @@ class Checker:
             raise Fault(entry.version, refusal.detail) from None
 
     def _open(self, setup: Setup) -> None:
+        game = stored_game(setup)
         if not UUID.fullmatch(setup.id):
             raise Fault(1, "The game's `id` is not a UUID.")
         if setup.card_set != (self._card_set.pin() if self._card_set else None):
@@ -128,7 +129,7 @@ class Checker:
         if self._seeds and commit_to(self._seeds[0]) != setup.commitment:
             raise Fault(1, "The seed is not the one that the game committed to.")
         allowed = new_setup(
-            game_named(setup.game),
+            game,
             game_id=setup.id,
             seats=setup.seats,
             dealing=setup.dealing,

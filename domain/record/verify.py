@@ -11,11 +11,11 @@ from domain import strict_json
 from domain.cardsets.base import CardSet
 from domain.match.events import canonical
 from domain.match.match import void_versions
-from domain.opening import game_named
 from domain.record.check import Checker
 from domain.record.format import Entry, Envelope, Fault, Header, Receipt
 from domain.record.versions import FORMAT_VERSIONS, needs_format_2
 from domain.refusal import Refusal
+from domain.registry import GAMES
 from domain.strict_json import Malformed
 
 MAX_LINE_BYTES = 2 * 2**20
@@ -81,8 +81,9 @@ def _begin(header: Header | None) -> Verified:
     if header.receipt is not None and header.format_version == 1:
         raise Fault(1, "The first line says format version 1, which has no signed receipt.")
     card_set: CardSet | None = None
-    if header.card_set is not None:
-        card_set_type = game_named(str(header.card_set.get("game"))).card_set_type
+    # The set of a game that is not installed cannot be read. The first event then names its package.
+    if header.card_set is not None and (game := GAMES.get(str(header.card_set.get("game")))):
+        card_set_type = game.card_set_type
         if card_set_type is None:
             raise Fault(1, "This game takes no card set.")
         card_set = strict_json.convert(header.card_set, card_set_type)

@@ -218,13 +218,21 @@ def columns(table: str) -> dict[str, str]:
     return {name: _SQL_TYPES.get(hint) or get_args(hint)[1] for name, hint in hints.items()}
 
 
+def _derived_for_all() -> dict[str, str]:
+    return {file.stem: sql.read(f"lake/derived/{file.stem}") for file in sorted(sql.FOLDER.glob("lake/derived/*.sql"))}
+
+
+def shared_names() -> set[str]:
+    return {*STAGED, *DOCUMENTED, *_derived_for_all()}
+
+
 @cache
 def derived(kind: str | None = None) -> dict[str, str]:
     """The SQL of each table that is worked out as games come in, to spare statistics the work.
 
     Each has a `game` column. Those of all games are in sql/lake/derived, and a game's own in its `lake.sql`.
     """
-    found = {file.stem: sql.read(f"lake/derived/{file.stem}") for file in sorted(sql.FOLDER.glob("lake/derived/*.sql"))}
+    found = _derived_for_all()
     for name, game in GAMES.items():
         if kind in (None, name):
             found |= game_statements(game, "lake.sql")
@@ -233,6 +241,10 @@ def derived(kind: str | None = None) -> dict[str, str]:
 
 @cache
 def lake_format() -> str:
-    """Changes by itself with the columns, the derived tables and the rules versions. For all else, raise `FORMAT`."""
-    shape = [columns(table) for table in STAGED], derived(), [(name, game.version) for name, game in GAMES.items()]
+    """Changes by itself with the columns, derived tables, rules and their packages. For all else, raise `FORMAT`."""
+    games = [
+        (name, GAMES[name].version, each.is_own or (each.package, each.package_version))
+        for name, each in GAMES.playable.items()
+    ]
+    shape = [columns(table) for table in STAGED], derived(), games
     return f"{FORMAT}-{sha256(repr(shape).encode()).hexdigest()[:12]}"

@@ -2,16 +2,20 @@
 
 import logging
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
 from domain.match.events import Event
 from domain.match.match import Match, replay
+from domain.opening import NOT_INSTALLED
+from domain.refusal import Refusal
 from projections.lake.manifest import GameLocation, Segment
 from projections.lake.rows import GameRows, has_ended
 from projections.lake.segments import SegmentDraft
 from projections.lake.source import GameLog
 
 logger = logging.getLogger("tablelog.lake")
+_warn_once = cache(logger.warning)
 
 
 class SegmentWriter:
@@ -32,8 +36,11 @@ class SegmentWriter:
             self._drafts[rules.name].add(stored.number, rows)
         except (OSError, MemoryError):
             raise
-        except Exception:
-            logger.exception("Game %s cannot be read, and is left out of the lake.", stored.id)
+        except Exception as error:
+            if isinstance(error, Refusal) and error.code == NOT_INSTALLED:
+                _warn_once(f"{error.detail} Its games are left out of the lake.")
+            else:
+                logger.exception("Game %s cannot be read, and is left out of the lake.", stored.id)
             self._games[stored.id] = (stored.number, None)
             return None
         self._games[stored.id] = (stored.number, rules.name)

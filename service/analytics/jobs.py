@@ -9,7 +9,10 @@ from pathlib import Path
 
 import psycopg
 from msgspec import Struct
+from msgspec.structs import asdict
 
+from domain.registry import GAMES
+from projections import sql
 from projections.lake import projector
 from projections.lake.caps import Caps
 from projections.lake.folder import Folder, LakeUnavailable
@@ -65,7 +68,12 @@ def standings(database_url: str, folder: Folder, league: League, caps: Caps) -> 
     from projections.stats.standings import standings
 
     with _connected(database_url) as connection:
-        return standings(connection, folder, league, caps)
+        table = standings(connection, folder, league, caps)
+        if league.games == list(GAMES):  # a table of all games lacks those whose package is gone
+            wanted = asdict(league) | {"kinds": league.games}
+            [(count,)] = connection.execute(sql.read("log/count_not_installed"), wanted).fetchall()
+            table.excluded |= {"not_installed": count} if count else {}
+        return table
 
 
 def own_query(

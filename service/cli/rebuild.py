@@ -7,6 +7,8 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from domain.match.narration import counted
+from domain.registry import GAMES
+from projections import sql
 from service.analytics.analytics import lake_folder
 from service.cli.session import chosen_cluster, cluster_option, database, database_options
 from service.workers.executors import open_executor
@@ -35,7 +37,8 @@ def rebuild(processes: int | None, with_reviews: bool, cluster: str | None, **fl
     processes = processes or min(usable_cores(), MAX_DEFAULT_PROCESSES)
     with database(cluster=cluster, **flags) as settings, open_executor(processes, cluster) as executor:
         with connect(settings.database_url) as connection:
-            [(games,)] = connection.execute("SELECT count(*) FROM games").fetchall()
+            [(games,)] = connection.execute(sql.read("log/count_games")).fetchall()
+            missing = connection.execute(sql.read("log/not_installed"), {"kinds": list(GAMES)}).fetchall()
         began_s = time.monotonic()
         with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True)) as progress:
             bar = progress.add_task("Rebuilding", total=games)
@@ -55,7 +58,11 @@ def rebuild(processes: int | None, with_reviews: bool, cluster: str | None, **fl
         click.echo(f"Reviewed {counted(waiting - len(failed), 'game')}.")
     elif waiting:
         click.echo(f"The server will review {counted(waiting, 'game')} again in the background.")
-    if done.unreadable:
-        raise click.ClickException(f"These games could not be read, and are left out: {', '.join(done.unreadable)}")
-    if failed:
+    for kind, package, ids in missing:
+        lacking = f"the package {package}" if package else "its package"
+        click.echo(f"Left out {counted(len(ids), 'game')} of {kind}, as {lacking} is not installed.")
+    left_out = {game for _, _, ids in missing for game in ids}
+    if unreadable := [game for game in done.unreadable if game not in left_out]:
+        raise click.ClickException(f"These games could not be read, and are left out: {', '.join(unreadable)}")
+    if failed := [game for game in failed if game not in left_out]:
         raise click.ClickException(f"These games could not be reviewed: {', '.join(failed)}")

@@ -1,4 +1,5 @@
 import asyncio
+import logging
 import os
 import resource
 import signal
@@ -13,6 +14,7 @@ import uvicorn
 from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors import Multiprocess
 
+from domain.registry import GAMES
 from service.access.keys import ensure_admin_key
 from service.cardsets.store import CardSets
 from service.cli.session import F, cluster_option, database, database_options
@@ -87,6 +89,9 @@ def run_server(settings: Settings, listener: socket.socket, app: str = "service.
         timeout_worker_healthcheck=WORKER_HUNG_S,
     )
     warn_unless_durable(settings.database_url)
+    for game in GAMES.installed:
+        if game.failure:
+            logging.getLogger(__name__).error(game.failure_in_full)
     asyncio.run(_add_starters(settings))
     click.echo(f"tablelog is at {address(listener)} (API reference: {address(listener)}/docs)")
     if settings.workers > 1:

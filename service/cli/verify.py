@@ -6,6 +6,7 @@ from jwt import PyJWKSet
 from domain.match.waivers import Waiver
 from domain.record.format import MAX_RECORD_BYTES, Fault, Receipt
 from domain.record.verify import Verified, read_receipt, verify_record
+from domain.registry import GAMES
 from domain.strict_json import Malformed
 from service.access.signatures import check_own_receipt, is_signed, read_key_set, read_signed_receipt
 from service.files.text import json_lines, read_text
@@ -78,6 +79,9 @@ def _report(verified: Verified, receipts: int) -> str:
     checked = verified.checked
     match, events = checked.match, len(checked.entries)
     lines = [f"OK. {match.rules.title} game {match.rules.setup.id}, {events} events."]
+    if pin := match.rules.setup.package:
+        installed = GAMES.playable[match.rules.name].package_version
+        lines.append(f"It was created under the rules of {pin.name} {pin.version}, and checked with {installed}.")
     waivers = checked.waivers()
     legal = "every move is legal or waived" if waivers else "every move is legal"
     if verified.header.seeds:

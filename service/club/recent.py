@@ -33,7 +33,8 @@ class PlayedGame(Struct):
             return None
         if self.seat not in self.winners:
             return "lost"
-        return "won" if GAMES[self.game].cooperative or len(self.winners) == 1 else "tied"
+        together = self.game in GAMES and GAMES[self.game].cooperative
+        return "won" if together or len(self.winners) == 1 else "tied"
 
 
 async def recent_games(database: Database, app: str, player_id: str, limit: int) -> list[PlayedGame]:

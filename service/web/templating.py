@@ -39,7 +39,7 @@ ENVIRONMENT.globals |= {
 }
 ENVIRONMENT.filters |= wording.FILTERS | {"duration": clocks.duration, "ms_left": clocks.ms_left}
 ENVIRONMENT.filters |= {"chance": chance_words.chance, "points": chance_words.points}
-ENVIRONMENT.filters["game_title"] = lambda name: GAMES[name].title
+ENVIRONMENT.filters["game_title"] = lambda name: GAMES[name].title if name in GAMES else f"{name} (not installed)"
 ENVIRONMENT.filters["in_words"] = messages.in_words
 ENVIRONMENT.tests.update(standard_card=PACK.__contains__, static_file=static_files.exists)
 

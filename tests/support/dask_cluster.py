@@ -41,7 +41,8 @@ def is_listening(port):
 class DaskCluster:
     """`folder` is the workers' temporary folder. A worker that is killed stays dead."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, site=None):
+        self._site = site
         [self._port] = free_ports(1)
         self.folder, self.address = folder, f"tcp://127.0.0.1:{self._port}"
         self.workers, self.client = [], None
@@ -88,7 +89,7 @@ class DaskCluster:
         with (self.folder / "log").open("a") as log:
             return subprocess.Popen(
                 [sys.executable, "-c", DASK, *arguments, *LOOPBACK],
-                env=environment() | quiet | {"TMPDIR": str(self.folder)},
+                env=environment(self._site) | quiet | {"TMPDIR": str(self.folder)},
                 cwd=ROOT,
                 stdout=log,
                 stderr=log,
@@ -96,9 +97,9 @@ class DaskCluster:
 
 
 @contextmanager
-def dask_cluster(workers=2):
+def dask_cluster(workers=2, site=None):
     with tempfile.TemporaryDirectory() as folder:
-        cluster = DaskCluster(Path(folder))
+        cluster = DaskCluster(Path(folder), site)
         try:
             cluster.ensure_workers(workers)
             yield cluster

@@ -4,6 +4,8 @@ import tomllib
 from pathlib import Path
 from shutil import copytree, ignore_patterns
 
+DARE = Path(__file__).parents[1] / "packages" / "dare"
+
 
 def install(project, site):
     """Lay out the project's packages and metadata in `site` as `pip install --target` does."""

@@ -11,15 +11,16 @@ from domain.match.chance import SeededDealer
 from domain.match.events import Event, read_creation
 from domain.match.match import Match, replay, rewinds
 from domain.match.rules import Rules
-from domain.opening import rules_for
+from domain.opening import rules_for, stored_game
+from domain.refusal import Refusal
 from projections.history import decode_events
 from projections.snapshots import snapshot_format
 from service.access.callers import Caller
 from service.cardsets.store import CardSets
 from service.games.cache.history import DAMAGE, INLINE_WORK, Histories, History, damaged
 from service.games.cache.idle import IdleGames
-from service.games.game import Game, players_of, token_digests
-from service.problems import Problem, no_such_game
+from service.games.game import Game, check_access, players_of, token_digests
+from service.problems import Problem, as_problem, no_such_game
 from service.store.database import Database
 from service.workers import WorkerPool
 
@@ -86,7 +87,7 @@ class GameCache:
     async def fresh(self, caller: Caller, game_id: str) -> AsyncIterator[Game]:
         """The game as stored, for a caller who has access to it. Its moves wait until the block ends."""
         async with self.slot(game_id) as slot:
-            game = await self.refresh(slot)
+            game = await self.refresh(slot, caller)
             game.check_access(caller)
             if game.match.rules.setup.bots and (not game.match.over or game.match.proceedings.proposals):
                 self.wake_bots(game_id)
@@ -132,8 +133,8 @@ class GameCache:
         slot = self._open.get(game_id) or self._in_use.get(game_id)
         return slot.game.match.rules if slot and slot.game else None
 
-    async def refresh(self, slot: Slot) -> Game:
-        """The game as the database has it now."""
+    async def refresh(self, slot: Slot, caller: Caller | None = None) -> Game:
+        """The game as the database has it now. Only a `caller` with access is told that its package is missing."""
         game, newer, contested = slot.game, [], 0
         if game is not None:
             version = game.match.version
@@ -143,7 +144,7 @@ class GameCache:
         slot.game = None
         try:
             if game is None or not _catch_up(game, newer):
-                game = await self._load(slot.id)
+                game = await self._load(slot.id, caller)
         except DAMAGE as error:
             raise damaged() from error
         slot.game, game.contested = game, contested
@@ -153,7 +154,7 @@ class GameCache:
         wanted = {"game": game_id, "versions": list(versions)}
         return dict(await self._database.rows("log/reasons", wanted)) if wanted["versions"] else {}
 
-    async def _load(self, game_id: str) -> Game:
+    async def _load(self, game_id: str, caller: Caller | None) -> Game:
         found = await self._database.grouped.rows("log/load", {"game": game_id, "tail": INLINE_WORK})
         if not found:
             raise no_such_game()
@@ -161,6 +162,12 @@ class GameCache:
         if first is None:
             raise damaged()
         creation = read_creation(first)
+        try:
+            stored_game(creation.move)
+        except Refusal as refusal:
+            if caller is not None:
+                check_access(caller, game_id, app, token_digests(tokens))
+            raise as_problem(refusal) from None
         rules = rules_for(creation.move, await self._card_sets.by_hash(card_set) if card_set else None)
         events = decode_events(rules, tail)
         match = None

@@ -5,10 +5,12 @@ import asyncio
 from msgspec import Struct
 
 from domain.match.commands import Erase
+from domain.opening import NOT_INSTALLED
 from projections import sql
 from service.access.callers import Caller
 from service.files.names import clean_name
 from service.games.commands.draft import Draft
+from service.games.commands.erasure_without_rules import erase_without_rules
 from service.games.commands.handler import CommandHandler, CommandOptions
 from service.games.commands.loose_tags import erase_loose_tags, find_loose_tags
 from service.games.commands.mentions import Mentions
@@ -78,6 +80,12 @@ async def _erasure_in(database: Database, game: str, seat: int, mentions: Mentio
     )
 
 
+async def _to_store(database: Database, game: str, seat: int, mentions: Mentions) -> Erasure:
+    found = await _erasure_in(database, game, seat, mentions)
+    texts = [(text.version, text.field) for text in found.texts]
+    return Erasure(seat, texts, [refusal.id for refusal in found.refusals], found.tags)
+
+
 class _EraseSeat(CommandHandler):
     """It is an event, so that other servers drop the names that they have cached, and verifiers know why."""
 
@@ -90,9 +98,7 @@ class _EraseSeat(CommandHandler):
         return None
 
     async def prepare(self, database: Database, game: Game) -> None:
-        found = await _erasure_in(database, game.id, self._seat, self._mentions)
-        texts = [(text.version, text.field) for text in found.texts]
-        self._erasure = Erasure(self._seat, texts, [refusal.id for refusal in found.refusals], found.tags)
+        self._erasure = await _to_store(database, game.id, self._seat, self._mentions)
 
     def write(self, caller: Caller, draft: Draft) -> None:
         draft.add(None, Erase(self._seat), caller.actor)
@@ -142,15 +148,21 @@ async def erase_player(
     """Returns the number of their games. It goes game by game: if it is cut short, asking again finishes it."""
     wanted = await _wanted(database, caller, player_id, app)
     games = 0
+
+    async def erase_seat(game: str, seat: int, mentions: Mentions) -> None:
+        try:
+            await commands.run(caller, game, _EraseSeat(seat, mentions), CommandOptions(with_view=False))
+        except Problem as problem:
+            if problem.code != NOT_INSTALLED:
+                raise
+            await erase_without_rules(database, game, await _to_store(database, game, seat, mentions), caller.actor)
+
     while found := await database.rows("games/find_player", wanted):
         player, ids, names = found[0]
         mentions = Mentions(ids, names)
         await erase_loose_tags(database, await find_loose_tags(database, wanted["app"], player, mentions))
         while seats := await database.rows("games/player_seats", {"player": player, "limit": GAMES_AT_ONCE}):
-            options = CommandOptions(with_view=False)
-            await asyncio.gather(
-                *(commands.run(caller, game, _EraseSeat(seat, mentions), options) for game, seat in seats)
-            )
+            await asyncio.gather(*(erase_seat(game, seat, mentions) for game, seat in seats))
             games += len(seats)
         async with database.connection() as connection, connection.transaction():
             await connection.execute(sql.read("log/take_append_lock"))

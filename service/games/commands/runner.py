@@ -48,7 +48,7 @@ class CommandRunner:
         call = _Call(caller, handler, options)
         async with self._games.slot(game_id) as slot:
             draft = await self._draft_on_cached_game(call, slot)
-            game = draft.game if draft else await self._games.refresh(slot)
+            game = draft.game if draft else await self._games.refresh(slot, caller)
             for _ in range(MAX_ATTEMPTS):
                 if draft is None:
                     self._authorize(call, game)

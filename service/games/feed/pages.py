@@ -15,7 +15,8 @@ from domain.match.narration import narrate
 from domain.match.rules import Rules
 from domain.match.viewer import PUBLIC
 from domain.match.views import seen_event
-from domain.opening import rules_for
+from domain.opening import NOT_INSTALLED, rules_for, stored_game
+from domain.refusal import Refusal
 from service.access.callers import Caller
 from service.cardsets.store import CardSets
 from service.games.cache.games import GameCache
@@ -96,10 +97,10 @@ class Feed:
         for number, game in enumerate(others, 1):
             try:
                 events += await self._of_stored_game(game, by_game[game[0]])
-            except Problem as problem:
-                if problem.code != "log_damaged":
+            except (Problem, Refusal) as problem:
+                if problem.code not in ("log_damaged", NOT_INSTALLED):
                     raise
-                # One damaged game must not hold up the feed of all the others.
+                # One unreadable game must not hold up the feed of all the others.
                 events += [
                     FeedEvent(str(position), game_id, version, "unreadable", game[-1], [], problem.detail)
                     for position, game_id, version, *_ in by_game[game[0]]
@@ -127,10 +128,12 @@ class Feed:
 
     async def _of_stored_game(self, game: Row, stored: Sequence[Row]) -> list[FeedEvent]:
         game_id, app, card_set_hash, first, texts, latest, _ = game
-        card_set = await self._card_sets.by_hash(card_set_hash) if card_set_hash else None
         lacking = [version for _, _, version, _, status, _ in stored if status is None]
         try:
-            history = History(game_id, app, rules_for(read_setup(first or ""), card_set), latest)
+            setup = read_setup(first or "")
+            stored_game(setup)
+            card_set = await self._card_sets.by_hash(card_set_hash) if card_set_hash else None
+            history = History(game_id, app, rules_for(setup, card_set), latest)
             earlier = await earlier_awaited(self._database, self._games.histories, history, lacking)
             return _worded(history.rules, texts, stored, earlier)
         except DAMAGE as error:

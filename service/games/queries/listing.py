@@ -9,7 +9,7 @@ from domain.match.commands import Dealing
 from domain.match.match import Status
 from domain.match.state import Ended
 from domain.match.views import Player
-from domain.opening import game_named
+from domain.opening import NOT_INSTALLED, game_named
 from domain.record.format import Tag
 from service.access.callers import Caller
 from service.games.cache.games import GameCache, history_of
@@ -72,13 +72,13 @@ async def list_games(database: Database, games: GameCache, caller: Caller, wante
     app = own.app if own else caller.require_key("app", "referee", to="list games")
     if wanted.to_act is not None and own is None and wanted.player is None:
         raise bad_field("to_act", "it needs `player`, or a player's token")
-    if wanted.game is not None:
-        game_named(wanted.game)
     filters = {name: getattr(wanted, name) for name in wanted.__struct_fields__}
     since, until = wanted.bounds()
     filters |= {"since": since, "until": until, "q": wanted.q and containing(wanted.q)}
     scope = {"app": None if caller.role == "admin" else app, "own": own and own.key, "limit": wanted.limit + 1}
     rows = await database.rows("games/list", filters | scope)
+    if wanted.game is not None and not rows:  # the games of a package that was removed are still listed
+        game_named(wanted.game)
     listed = []
     for _, texts, bots, *columns in rows[: wanted.limit]:
         game = ListedGame(*columns, players=[])  # type: ignore[misc]
@@ -96,9 +96,9 @@ async def _earlier_to_act(database: Database, games: GameCache, listed: ListedGa
             history = history_of(await games.refresh(slot))
         return list((await earlier_awaited(database, games.histories, history, [listed.version]))[listed.version][1])
     except Problem as problem:
-        if problem.code != "log_damaged":
+        if problem.code not in ("log_damaged", NOT_INSTALLED):
             raise
-        return []  # one damaged game must not hide the others
+        return []  # one unreadable game must not hide the others
 
 
 async def read_tags(database: Database, games: GameCache, caller: Caller, game_id: str) -> list[str]:

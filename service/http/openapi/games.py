@@ -1,7 +1,6 @@
 """The schemas that depend on the game: its moves, facts, table and options."""
 
 import copy
-import re
 from functools import cache, partial
 from typing import Any
 
@@ -11,7 +10,8 @@ from domain.match.events import codec_for
 from domain.match.rules import Rules
 from domain.match.views import ViewOf
 from domain.registry import GAMES
-from service.http.openapi.schemas import REFERENCE, Schema, Schemas, any_of
+from service.http.openapi.package_names import prefix_of
+from service.http.openapi.schemas import REFERENCE, Schema, Schemas, any_of, for_generators
 
 
 class AnyMove(Struct):
@@ -21,7 +21,7 @@ class AnyMove(Struct):
 @cache
 def _stand_in(game: type[Rules[Any]], part: str) -> type[Struct]:
     """For a union in which the game and the kernel share a tag, which msgspec cannot describe."""
-    return defstruct(re.sub(r"\W", "", game.title) + part, [], module=game.__module__)
+    return defstruct(prefix_of(game.name) + part, [], module=game.__module__, namespace={"stands_in_for": game})
 
 
 def parts_of(game: type[Rules[Any]]) -> dict[str, Any]:
@@ -62,7 +62,11 @@ class GameSchemas:
 
     def _narrow_view(self, game: type[Rules[Any]], schema: Schema) -> None:
         """A constant `game` lets a client tell the views apart, and so know the type of `table`."""
-        schema["properties"] |= {"game": {"type": "string", "const": game.name}, "options": self._options[game]}
+        view = parts_of(game)["view"]
+        alike = [each for each in GAMES.values() if parts_of(each)["view"] == view]  # as a variant of a game is
+        names = for_generators({"enum": [each.name for each in alike]})
+        options = any_of(self._options[each] for each in alike)
+        schema["properties"] |= {"game": names, "options": options}
 
     def type_options(self, components: Schema) -> None:
         """A request takes one game's options. An event does not say its game, so it gets the fields of them all."""

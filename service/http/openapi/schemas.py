@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, get_origin
 
 import msgspec
-from msgspec import inspect
 
 from domain.registry import GAMES
+from service.http.openapi.package_names import classes_in, new_names
 
 Schema = dict[str, Any]
 REFERENCE = "#/components/schemas/"
@@ -35,10 +35,17 @@ class Schemas:
         self._edits.append((self.of(struct), change))
 
     def components(self) -> Schema:
-        sent = _structs_in(self._sent)
-        structs = {struct: self.of(struct) for struct in _structs_in(shape for shape, _ in self._wanted)}
+        sent = classes_in(self._sent)
+        classes = {kind: self.of(kind) for kind in classes_in(shape for shape, _ in self._wanted)}
         shapes = [shape for shape, _ in self._wanted]
         made, components = msgspec.json.schema_components(shapes, ref_template=REFERENCE + "{name}")
+        made_for = {id(schema): filled for (_, schema), filled in zip(self._wanted, made, strict=True)}
+        names = new_names({kind: made_for[id(at)]["$ref"].removeprefix(REFERENCE) for kind, at in classes.items()})
+        made, moved = _renamed([made, components], names)
+        components = {
+            names.get(name, name): schema | {"title": names[name]} if name in names else schema
+            for name, schema in moved.items()
+        }
         for (_, schema), filled in zip(self._wanted, made, strict=True):
             schema |= for_generators(filled)
 
@@ -46,8 +53,9 @@ class Schemas:
             schema: Schema = components[reference["$ref"].removeprefix(REFERENCE)]
             return schema
 
-        for struct, reference in structs.items():
-            _settle_defaults(named(reference), struct, sent=struct in sent)
+        for kind, reference in classes.items():
+            if issubclass(get_origin(kind) or kind, msgspec.Struct):
+                _settle_defaults(named(reference), kind, sent=kind in sent)
         for schema in components.values():
             for_generators(schema)
         for reference, change in self._edits:
@@ -55,20 +63,9 @@ class Schemas:
         return components
 
 
-def _structs_in(shapes: Iterable[Any]) -> list[Any]:
-    found: dict[Any, None] = {}
-    waiting: list[Any] = list(inspect.multi_type_info(list(shapes)))
-    while waiting:
-        part = waiting.pop()
-        if isinstance(part, inspect.StructType):
-            if part.cls in found:
-                continue
-            found[part.cls] = None
-        if isinstance(part, inspect.Type | inspect.Field):
-            waiting += msgspec.structs.astuple(part)
-        elif isinstance(part, tuple):
-            waiting += part
-    return list(found)
+def _renamed(schemas: Any, names: dict[str, str]) -> Any:
+    encoded = msgspec.json.encode(schemas).decode()
+    return json.loads(re.sub(rf'(?<={REFERENCE})[^"]+', lambda found: names.get(found[0], found[0]), encoded))
 
 
 def _settle_defaults(schema: Schema, struct: Any, *, sent: bool) -> None:
@@ -141,9 +138,6 @@ def with_short_names(described: Schema) -> bytes:
 
 
 def _game_of(long_name: str) -> str:
-    """The title of the game whose modules the name mentions, as one word."""
-    for game in GAMES.values():
-        own = {f"domain.{game.name}", game.table_type.__module__, game.__module__}
-        if any(re.search(module.replace(".", "[._]") + "[._]", long_name) for module in own):
-            return re.sub(r"\W", "", game.title)
-    return ""
+    """The title of the one of tablelog's own games whose modules the name mentions."""
+    own = (name for name, game in GAMES.playable.items() if game.is_own)
+    return next((GAMES[name].title for name in own if re.search(f"domain[._]{name}[._]", long_name)), "")

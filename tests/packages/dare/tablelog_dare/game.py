@@ -1,9 +1,5 @@
-from domain import standard_cards
-from domain.dare.play import Busted, DarePlay, DareState, Gained, Staked
-from domain.match.parts.bots import BotPart
-from domain.match.parts.statistics import StatisticsPart
-from domain.match.parts.wording import ScorePart, WordingPart
-from domain.match.rules import Rules
+from tablelog.game import BotPart, Rules, ScorePart, StatisticsPart, WordingPart, standard_cards
+from tablelog_dare.play import Busted, DarePlay, DareState, Gained, Staked
 
 
 class DareWording(DarePlay, WordingPart[DareState]):

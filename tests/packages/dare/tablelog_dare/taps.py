@@ -1,5 +1,5 @@
-from domain.dare.play import Stake
-from service.web.taps.sequence import TapSequence, default_sequence
+from tablelog.game import TapSequence, default_sequence
+from tablelog_dare.play import Stake
 
 
 def tap_sequence(move, context):

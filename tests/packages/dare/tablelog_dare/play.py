@@ -49,7 +49,8 @@ class DareTable(Struct):
 
 
 class DarePlay(PlayPart[DareState]):
-    name, title, version = "dare", "Dare", 1
+    name, title, version = "dare", "Dare", 2
+    heart_factor = 2
     min_seats, max_seats, max_turns = 2, 4, 100
     won_on_points = False
     options_type, state_type, table_type = Options, DareState, DareTable
@@ -94,7 +95,7 @@ class DarePlay(PlayPart[DareState]):
     def on_chance(self, state, outcome, step):
         if isinstance(outcome, Rolled):
             seat, card = outcome.seat, state.staked[-1]
-            points = outcome.value * (2 if card.endswith("H") else 1)
+            points = outcome.value * (self.heart_factor if card.endswith("H") else 1)
             step.emit(Busted(seat, card) if outcome.value == 1 else Gained(seat, card, points))
             self._next_turn(state, step)
 

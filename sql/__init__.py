@@ -1,2 +1,0 @@
-from projections.sql import migrations as migrations
-from projections.sql import read as read

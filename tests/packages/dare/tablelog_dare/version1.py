@@ -1,0 +1,5 @@
+from tablelog_dare.game import Dare
+
+
+class DareVersion1(Dare):
+    version, heart_factor = 1, 1

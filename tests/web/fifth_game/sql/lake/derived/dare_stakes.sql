@@ -1,1 +1,0 @@
-SELECT game, seat, coalesce((data -> 'points')::INTEGER, 0) AS points FROM facts WHERE type IN ('gained', 'busted')

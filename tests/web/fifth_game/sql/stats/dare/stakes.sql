@@ -1,1 +1,0 @@
-SELECT game, seat, points, 1 AS stakes FROM dare_stakes
