@@ -1,6 +1,7 @@
 import click
 
 from domain.registry import GAMES
+from service.cli.game_check import check
 
 
 @click.group()
@@ -24,3 +25,6 @@ def list_games() -> None:
         click.echo(f"{game.name}, of {game.package} {game.package_version}, cannot be played. {game.failure}", err=True)
     if failed:
         raise SystemExit(1)
+
+
+games.add_command(check)

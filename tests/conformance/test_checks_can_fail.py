@@ -1,12 +1,19 @@
 """The suite's own checks, run on games that are broken on purpose."""
 
 import pytest
+from msgspec.structs import replace
 
+from domain.match.facts import Finished
+from domain.match.hands import LaidFaceDown
+from domain.match.viewer import Viewer
+from tablelog.checks.candidates import Candidates
+from tablelog.checks.leaks import check_no_leak
+from tablelog.checks.legal_moves import check_legal_moves
+from tablelog.checks.subject import Subject
+from tablelog.checks.suite import CHECKS, run_checks
 from tests.conformance.bluff import Ask, Bluff, BluffTable, Buried
-from tests.conformance.candidates import Candidates
+from tests.conformance.hearts import Hearts
 from tests.conformance.playthroughs import check_cards, played
-from tests.conformance.test_legal_moves import check_legal_moves
-from tests.conformance.twins import check_no_leak
 from tests.support.tables import ALL_SEEING
 
 
@@ -102,3 +109,129 @@ def test_a_lost_or_copied_card_is_found(game, found):
 def test_a_wrong_list_of_moves_is_found(game, found):
     with pytest.raises(AssertionError, match=found):
         _try_moves(game)
+
+
+class SeesOneHand(Hearts):
+    """Seat 1 sees the hand of seat 3, which is dealt last."""
+
+    def hand_seen(self, state, seat, viewer):
+        return super().hand_seen(state, seat, Viewer(3) if (viewer.seat, seat) == (1, 3) else viewer)
+
+
+class ShowsHandsLate(Hearts):
+    def table(self, state, viewer):
+        return super().table(state, ALL_SEEING if state.tricks >= 6 else viewer)
+
+
+class ShowsSuits(Hearts):
+    def hand_seen(self, state, seat, viewer):
+        return sorted(card[-1] for card in state.hands[seat])
+
+
+class ShowsPassTooSoon(Hearts):
+    """The seat on the left sees the cards before it has passed its own."""
+
+    def table(self, state, viewer):
+        table = super().table(state, viewer)
+        if viewer.seat is not None:
+            table.seats[viewer.seat - 1] = replace(
+                table.seats[viewer.seat - 1], face_down=[*state.face_down[viewer.seat - 1]]
+            )
+        return table
+
+
+class OpenPass(LaidFaceDown, tag="open_pass", frozen=True):
+    def seen_by(self, viewer):
+        return self
+
+
+class ForgetsToHideAFact(Hearts):
+    fact_types = (*Hearts.fact_types, OpenPass)
+
+    def lay_face_down(self, state, seat, card, step):
+        super().lay_face_down(state, seat, card, step) if card not in state.hands[seat] else step.emit(
+            OpenPass(seat, card)
+        )
+
+
+class TellsWhoHasTheQueen(Hearts):
+    def whose_turn(self, state):
+        return f"Wait for the hands {state.hands}."
+
+
+@pytest.mark.parametrize("way", ["server", "table"])
+@pytest.mark.parametrize(
+    ("game", "where"),
+    [
+        (SeesOneHand, "view of seat 1"),
+        (ShowsHandsLate, "view"),
+        (ShowsSuits, "view"),
+        (ShowsPassTooSoon, "view"),
+        (ForgetsToHideAFact, "event"),
+        (TellsWhoHasTheQueen, "refusal"),
+    ],
+)
+def test_a_leak_is_found_when_the_whole_pack_is_dealt(game, way, where):
+    with pytest.raises(AssertionError, match=f"leak in the {where}"):
+        CHECKS["leaks"].run(Subject(game, way=way))
+
+
+class DealsFaceUp(Hearts):
+    def chance(self, state):
+        return (request := super().chance(state)) and replace(request, secret=False)
+
+
+class SaysNothingIsHidden(Hearts):
+    hidden_cards = False
+
+
+class MostPointsWin(Hearts):
+    def play(self, state, seat, move, step):
+        super().play(state, seat, move, step)
+        if state.status == "finished":
+            totals = state.totals(4)
+            step.emit(Finished((totals.index(max(totals)),)))
+
+
+class CannotGoOn(Hearts):
+    ends_when_seat_leaves = False
+
+
+class ChangesStateInPlay(Hearts):
+    def play(self, state, seat, move, step):
+        super().play(state, seat, move, step)
+        state.rolls[seat] = 1
+
+
+class MiscountsScores(Hearts):
+    def score_parts(self, state, fact):
+        return super().score_parts(state, fact) * 2
+
+
+class SharesAList(Hearts):
+    def table(self, state, viewer):
+        return replace(super().table(state, viewer), played=state.played)
+
+
+class Speechless(Hearts):
+    def phrase(self, fact, names):
+        return None
+
+
+@pytest.mark.parametrize(
+    ("game", "check", "said"),
+    [
+        (DealsFaceUp, "leaks", "Nothing could be checked"),
+        (SaysNothingIsHidden, "nothing-hidden", "A draw is `secret`"),
+        (MostPointsWin, "table-sizes", "the lowest should win"),
+        (CannotGoOn, "resigning", "must implement `leave`, or set `ends_when_seat_leaves`"),
+        (ChangesStateInPlay, "stored-events", "must change in `evolve` alone"),
+        (MiscountsScores, "scores", "its `score_parts` add up to"),
+        (SharesAList, "views-are-copies", "A view holds the state's own"),
+        (Speechless, "sentences", "`phrase` has no words"),
+    ],
+)
+def test_a_failure_says_what_is_wrong_and_in_which_game(game, check, said):
+    [outcome] = run_checks(game, None, only=[check])
+    assert said in outcome.failure
+    assert "In a game of 4 seats, dealt by the server" in outcome.failure

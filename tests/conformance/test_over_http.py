@@ -16,9 +16,9 @@ from domain.match.viewer import Viewer
 from domain.match.views import seen_event, seen_facts
 from domain.record.verify import verify_record
 from domain.refusal import Refusal
-from tests.conformance.candidates import Candidates
+from tablelog.checks.candidates import Candidates
+from tablelog.checks.swaps import showing_facts
 from tests.conformance.playthroughs import Playthrough, every_game_and_way, middle_table, played, short_options
-from tests.conformance.twins import shows
 from tests.golden.regenerate import FOLDER
 from tests.support.postgres import fresh_database
 from tests.support.server import ok, refused, running_server
@@ -105,7 +105,9 @@ def check_every_viewer(hosted, mirror, candidates):
         recorded = verify_record(hosted.record(client).splitlines()).checked.events
         assert [as_json(event.facts) for event in recorded] == [event["facts"] for event in events]
         told = json.dumps([view, events])
-        assert not [card for card in secret if f'"{card}"' in told and not shows(mirror.rules, facts, viewer, [card])]
+        assert not [
+            card for card in secret if f'"{card}"' in told and not showing_facts(mirror.rules, facts, viewer, [card])
+        ]
         if viewer.seat is not None:
             check_attempts(hosted, mirror, viewer.seat, candidates)
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import msgspec
 
 from domain.match.commands import Undo
+from tablelog.checks.records import record_of
 from tests.conformance.playthroughs import EVERY_VERSION, Playthrough
-from tests.conformance.records import record_of
 from tests.support.tables import ALL_SEEING
 
 FOLDER = Path(__file__).parent

@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from domain.match.commands import Finish
 from service.cli.main import main
-from tests.conformance.records import record_of
+from tablelog.checks.records import record_of
 from tests.domain.immunity.given import dealt
 
 

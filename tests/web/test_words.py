@@ -9,7 +9,7 @@ from domain.match.rules import read_options
 from domain.refusal import Refusal
 from domain.registry import GAMES
 from service.web.messages import in_words
-from tests.conformance.candidates import Candidates
+from tablelog.checks.candidates import Candidates
 from tests.conformance.playthroughs import Playthrough
 
 FOR_PROGRAMS = re.compile(r"`|\w_\w|\b(?:10|[2-9AJQK])[SHDC]\b|\bJOKER\b|\b[Ss]eat [0-2]\b|Expected |'s the ")
