@@ -18,6 +18,9 @@ SELECT game, %(app)s::uuid, digest FROM unnest(%(games)s::uuid[], %(digests)s::b
 -- name: secret
 SELECT secret::text FROM import_secret;
 
+-- name: was_served
+SELECT true FROM requests WHERE request = %(request)s;
+
 -- name: is_legacy_importer
 SELECT true FROM legacy_importers WHERE actor = %(actor)s;
 

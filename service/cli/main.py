@@ -15,6 +15,7 @@ COMMANDS = {
     "restore": "backup",
     "cards": "cards",
     "games": "games",
+    "import": "importing",
     "rebuild": "rebuild",
     "export": "export",
     "sql": "query",
@@ -30,12 +31,12 @@ class _Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         try:
-            command: click.Command = getattr(import_module(f"service.cli.{COMMANDS[cmd_name]}"), cmd_name)
+            module = import_module(f"service.cli.{COMMANDS[cmd_name]}")
         except ModuleNotFoundError as error:
             if error.name not in _UNIX_ONLY:
                 raise
             return _unavailable(cmd_name)
-        return command
+        return next(each for each in vars(module).values() if isinstance(each, click.Command) and each.name == cmd_name)
 
 
 def _unavailable(name: str) -> click.Command:

@@ -4,7 +4,9 @@ import asyncio
 from collections import deque
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
+from io import BytesIO
 from itertools import islice
+from typing import BinaryIO
 
 import msgspec
 from msgspec import Struct
@@ -17,6 +19,7 @@ from service.cardsets.store import CardSets
 from service.cardsets.visibility import visible_sets
 from service.files.times import read_zone
 from service.importing.lines import (
+    MAX_LINE_BYTES,
     Chunk,
     LineOutcome,
     LinesQuery,
@@ -51,7 +54,7 @@ class BulkImporter:
     async def import_all(self, caller: Caller, data: bytes, query: LinesQuery) -> ImportedLines:
         games: list[LineOutcome] = []
         try:
-            async with aclosing(self.import_chunks(caller, data, query)) as chunks:
+            async with aclosing(self.import_chunks(caller, BytesIO(data), query, MAX_LINES)) as chunks:
                 async for outcomes in chunks:
                     games += outcomes
         except Problem as problem:
@@ -66,15 +69,20 @@ class BulkImporter:
             raise Problem(400, "unreadable_file", "The file is empty.")
         return ImportedLines(sum(bool(each.created) for each in games), games)
 
-    async def import_chunks(self, caller: Caller, data: bytes, query: LinesQuery) -> AsyncGenerator[list[LineOutcome]]:
+    async def import_chunks(
+        self, caller: Caller, file: BinaryIO, query: LinesQuery, max_lines: int | None = None
+    ) -> AsyncGenerator[list[LineOutcome]]:
         """What became of each chunk's lines, once it is committed. Games are stored in the order of the file."""
         app = caller.require_key("app", "referee", to="import games")
         read_zone(query.tz)
-        if query.encoding or not is_plain(data):
-            data = await self._workers.run(app, make_plain, data, query.encoding)
-        if data.count(b"\n", 0, -1) >= MAX_LINES:
-            raise Problem(400, "too_many_rows", f"A file may hold at most {MAX_LINES} lines. Send it in parts.")
-        tasks = (asyncio.create_task(self._play(caller, app, chunk, query)) for chunk in chunks_of(data))
+        plain = is_plain(file.read(MAX_LINE_BYTES))
+        file.seek(0)
+        if query.encoding or not plain:
+            file = BytesIO(await self._workers.run(app, make_plain, file.read(), query.encoding))
+        if max_lines and next(islice(file, max_lines, None), None):
+            raise Problem(400, "too_many_rows", f"A file may hold at most {max_lines:,} lines. Send it in parts.")
+        file.seek(0)
+        tasks = (asyncio.create_task(self._play(caller, app, chunk, query)) for chunk in chunks_of(file))
         playing = deque(islice(tasks, CHUNKS_AHEAD))
         try:
             while playing:

@@ -1,7 +1,6 @@
 """The lines of a bulk import, each a whole game: cutting a file into chunks, and playing a chunk by the rules."""
 
-import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from hashlib import sha256
@@ -115,9 +114,8 @@ class _Moves(Struct):
 _line, _moves = msgspec.json.Decoder(GameLine), msgspec.json.Decoder(_Moves)
 
 
-def is_plain(data: bytes) -> bool:
-    """Whether it can be cut into lines as it is: UTF-8 with newlines, that is neither one array nor a workbook."""
-    start = data[:MAX_LINE_BYTES]
+def is_plain(start: bytes) -> bool:
+    """Whether a file can be cut into lines as it is: UTF-8 with newlines, and neither one array nor a workbook."""
     return not (
         b"\0" in start[:16]
         or (b"\r" in start and b"\n" not in start)
@@ -133,10 +131,10 @@ def make_plain(data: bytes, encoding: str | None) -> bytes:
     return b"\n".join(item.replace(b"\n", b" ") for _, item in json_lines(text))
 
 
-def chunks_of(data: bytes) -> Iterator[Chunk]:
+def chunks_of(lines: Iterable[bytes]) -> Iterator[Chunk]:
     chunk: Chunk = []
     size = 0
-    for number, line in enumerate(io.BytesIO(data), 1):
+    for number, line in enumerate(lines, 1):
         chunk.append((number, line))
         size += len(line)
         if size >= CHUNK_BYTES or len(chunk) == CHUNK_LINES:
