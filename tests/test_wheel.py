@@ -46,4 +46,6 @@ def test_it_works_beside_a_foreign_sql_package(start_server, tmp_path, monkeypat
     assert ok(server.admin.get("/v1/stats/immunity/game-length", fresh=True))["games"] == 1
     rebuilt = server.run("rebuild")
     assert rebuilt.returncode == 0, rebuilt.stderr
+    assert "Don Smith" in ok(server.admin.get("/v1/rules/immunity"))["text"]  # a link in the checkout
+    assert "tablelog/py.typed" in names
     assert "game_over" in ok(server.http.get("/openapi.json"))["components"]["schemas"]["ErrorCode"]["enum"]

@@ -37,11 +37,17 @@ def _missing_games(settings: Settings, games: int) -> list[tuple[Simulation, int
         counted = sql.read("games/count_tagged")
         loaded: dict[str, int] = dict(connection.execute(counted, (TAG,)).fetchall())
     return [
-        (Simulation(game, default_players(GAMES[game]) + extra, _bots(game), 1, tags=[TAG]), share)
+        (Simulation(game, seats, _bots(game), 1, tags=[TAG]), share)
         for game in GAMES
         if loaded.get(game, 0) < games
-        for extra, share in ((0, games - games // 3), (1, games // 3))
+        for seats, share in _tables(game, games).items()
     ]
+
+
+def _tables(game: str, games: int) -> dict[int, int]:
+    """How many games to play at each size of table: a third have one more seat, if the game allows it."""
+    seats = default_players(GAMES[game])
+    return {seats: games - games // 3, seats + 1: games // 3} if seats < GAMES[game].max_seats else {seats: games}
 
 
 def _bots(game: str) -> list[str]:

@@ -6,9 +6,10 @@ import pytest
 
 from tests.packages.plays import dare_at_a_table
 from tests.support.dask_cluster import dask_cluster
+from tests.support.packages import install
 from tests.support.postgres import fresh_database
 from tests.support.reviews import review_of
-from tests.support.server import ok, refused, running_server, tablelog
+from tests.support.server import ROOT, ok, refused, running_server, tablelog
 from tests.support.watching import eventually
 
 
@@ -102,6 +103,11 @@ def test_a_package_that_fails_is_explained(host, app):
     assert "faulty-game, which could not be loaded" in answer.json()["detail"]
     assert "no licence file" in host.log()
     assert "camps" in app.new_game("immunity").view()["table"]["seats"][0]
+
+
+def test_the_demo_loads_a_game_that_has_one_size_of_table(start_server, tmp_path):
+    server = start_server("--games", 3, command="demo", site=install(ROOT / "docs" / "examples" / "bridge", tmp_path))
+    assert len(ok(server.admin.get("/v1/games", game="bridge"))["games"]) == 3
 
 
 def test_a_cluster_simulates_experiments_and_rebuilds_as_one_machine_does(host):
