@@ -65,8 +65,8 @@ def _clause(cause: str, types: list[inspect.Type]) -> Message:
         wanted = [_TYPES.get(name, name) for name in found["types"].split(" | ") if name != "null"]
         return message(f"it must be {' or '.join(wanted) or 'null'}")
     if found := _BOUND.fullmatch(cause):
-        bound = float(found["bound"])
-        limit = {"min" if ">" in found["sign"] else "max": int(bound) if bound.is_integer() else bound}
+        bound = float(found["bound"]) if found["type"] == "float" else int(found["bound"])
+        limit = {"min" if ">" in found["sign"] else "max": bound}
         return _length(found["type"], limit) if found["length"] else _range(found["sign"], limit, types)
     if found := _NOT_A_CHOICE.fullmatch(cause):
         choices = [value for each in types if isinstance(each, inspect.LiteralType) for value in each.values]

@@ -8,7 +8,7 @@ from domain.cardsets.base import CardSet
 from domain.match.bots import BOTS
 from domain.match.commands import Dealing, PackagePin, Setup
 from domain.match.rules import Rules, read_options
-from domain.message import message
+from domain.message import field_message, message
 from domain.refusal import Refusal
 from domain.registry import GAMES, versions_of
 
@@ -21,7 +21,8 @@ def game_named(name: str) -> type[Rules[Any]]:
     if game is None:
         if failed := next((each for each in GAMES.installed if each.name == name), None):
             raise _not_installed(name, failed.package, _FAILED)
-        raise Refusal("unknown_game", f"`game` must be one of {', '.join(GAMES)}, not {name[:40]!r}.")
+        why = field_message("game", "it must be one of {choices}, not {given!r}", choices=list(GAMES), given=name[:40])
+        raise Refusal("unknown_game", why)
     return game
 
 
@@ -88,10 +89,8 @@ def new_setup(
     rules_version = game.version if rules_version is None else rules_version
     game = at_version(game, rules_version)
     if not game.min_seats <= seats <= game.max_seats:
-        raise Refusal(
-            "invalid_player_count",
-            f"{game.title} takes {game.min_seats} to {game.max_seats} players, not {seats}.",
-        )
+        why = "{game} takes {min} to {max} players, not {count}."
+        raise Refusal("invalid_player_count", why, game=game.title, min=game.min_seats, max=game.max_seats, count=seats)
     if not isinstance(card_set, game.card_set_type or type(None)):
         wanted = f"a card set made for {game.title}" if game.card_set_type else "no card set"
         raise Refusal("invalid_card_set", f"{game.title} takes {wanted}.")

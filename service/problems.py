@@ -33,7 +33,7 @@ def as_problem(error: Problem | Refusal | Malformed, **extra: Any) -> Problem:
     return Problem(422 if isinstance(error, Refusal) else 400, error.code, error.message, **extra)
 
 
-def forbidden(detail: str) -> Problem:
+def forbidden(detail: str | Message) -> Problem:
     return Problem(403, "forbidden", detail)
 
 

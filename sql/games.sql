@@ -118,11 +118,9 @@ JOIN games g ON g.id = latest.game CROSS JOIN unnest(g.tags) tag
 GROUP BY tag ORDER BY max(created) DESC, tag
 LIMIT %(limit)s;
 
--- name: refused_moves
-SELECT version, seat, actor, refused_at, move, code, detail, message FROM refusals WHERE game = %(game)s::uuid ORDER BY id;
-
 -- name: refusals
-SELECT id, version, seat, actor, refused_at, move, code, detail FROM refusals WHERE game = %(game)s::uuid ORDER BY id;
+SELECT id, version, seat, actor, refused_at, move, code, detail, message FROM refusals
+WHERE game = %(game)s::uuid ORDER BY id;
 
 -- name: seated_players
 -- An erased player's seat has nulls.

@@ -18,6 +18,7 @@ from domain.match.facts import Drawn, Fact, Reseeded, Rolled
 from domain.match.match import Match, rewinds, void_versions
 from domain.match.state import Pile, instance_of
 from domain.match.waivers import Waiver, waived_codes
+from domain.message import message
 from domain.opening import new_setup, rules_for, stored_game
 from domain.record.format import Entry, Fault, Receipt
 from domain.refusal import Refusal
@@ -118,7 +119,7 @@ class Checker:
         except msgspec.DecodeError as error:
             raise Fault(entry.version, f"This is not a valid event: {str(error)[:300]}.") from None
         except Refusal as refusal:
-            raise Fault(entry.version, refusal.detail) from None
+            raise Fault(entry.version, refusal.message) from None
 
     def _open(self, setup: Setup) -> None:
         game = stored_game(setup)
@@ -212,8 +213,9 @@ class Checker:
                 replayed=event.replays is not None,
             )
         except Refusal as refusal:
-            why = "" if self._discreet else f" {refusal.detail}"
-            raise Fault(event.version, f"The rules refuse this ({refusal.code}).{why}") from None
+            why = "" if self._discreet else message(" {why}", why=refusal.message)
+            said = message("The rules refuse this ({code}).{why}", code=refusal.code, why=why)
+            raise Fault(event.version, said) from None
         if command != event.move:
             raise Fault(event.version, "The move's cards are not spelled as the log spells them.")
         for due, logged in zip_longest(facts, event.facts):

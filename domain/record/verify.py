@@ -50,7 +50,7 @@ def verify_record(lines: Iterable[bytes], receipts: Sequence[Receipt] = ()) -> V
             if type(stated) is not int:
                 raise Fault(version, "`version` is missing, or is not a whole number.")
         except (Malformed, Refusal) as error:
-            raise Fault(version, error.detail) from None
+            raise Fault(version, error.message) from None
         salt, digest = (bytes.fromhex(each) if each else None for each in (envelope.salt, envelope.digest))
         entry = Entry(stated, canonical(fields), bytes.fromhex(envelope.hash), envelope.texts, salt, digest)
         verified.checked.take(entry)

@@ -38,14 +38,15 @@ def texts(value, index=0):
 
 
 def codes_in(tree):
-    """The texts that are passed as a raiser's code, or put in a variable named `code`."""
+    """The texts that are passed as a raiser's code, or put in a variable that is."""
+    variables = {"code", *(ast.unparse(code) for _, code in calls(tree, RAISERS))}
     found = {text for _, code in calls(tree, RAISERS) for text in texts(code)}
     for node in ast.walk(tree):
         if isinstance(node, ast.ClassDef) and node.name in RAISERS:
             found |= {text for _, code in calls(node, {"cls": RAISERS[node.name]}) for text in texts(code)}
         elif isinstance(node, ast.Assign):
             for index, each in enumerate(getattr(node.targets[0], "elts", node.targets[:1])):
-                found |= texts(node.value, index) if ast.unparse(each) == "code" else set()
+                found |= texts(node.value, index) if ast.unparse(each) in variables else set()
     return found
 
 
@@ -72,12 +73,16 @@ def test_the_codes_that_are_raised_are_declared():
 
 
 def test_every_code_is_raised_in_a_way_that_can_be_checked():
-    """A code is a literal, a variable named `code`, or another error's `code`."""
+    """A code is a literal, a variable named `code`, a constant of the same file, or another error's `code`."""
     assert [
         f"{path}:{call.lineno}"
         for path, tree in sources()
         for call, code in calls(tree, RAISERS)
-        if not texts(code) and not re.fullmatch(r"(.+\.)?code|HTTPStatus.*\.name\.lower\(\)", ast.unparse(code))
+        if not texts(code)
+        and not any(
+            isinstance(line, ast.Assign) and ast.unparse(line.targets[0]) == ast.unparse(code) for line in tree.body
+        )
+        and not re.fullmatch(r"(.+\.)?code|HTTPStatus.*\.name\.lower\(\)", ast.unparse(code))
     ] == []
 
 

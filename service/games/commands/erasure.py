@@ -74,7 +74,7 @@ async def _erasure_in(database: Database, game: str, seat: int, mentions: Mentio
         [tag for tag in tags if goes(None, tag)],
         [
             ErasedRefusal(number, move, detail)
-            for number, _, owner, _, _, move, _, detail in refusals
+            for number, _, owner, _, _, move, _, detail, _ in refusals
             if goes(owner, f"{move} {detail}")
         ],
     )

@@ -61,9 +61,7 @@ def acting_seat(caller: Caller, game: Game, asked: int | None) -> int | None:
     """The seat that the caller acts for. None leaves a scorekeeper's to the seat that the game waits for."""
     if caller.seat is not None:
         if asked is not None and asked != caller.seat:
-            raise Problem(
-                403, "forbidden", message("This token is for {own:seat}, not {seat}.", own=caller.seat, seat=asked)
-            )
+            raise forbidden(message("This token is for {own:seat}, not {seat}.", own=caller.seat, seat=asked))
         return caller.seat
     if keeps_score(caller, game.match):
         return asked

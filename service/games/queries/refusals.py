@@ -30,8 +30,8 @@ async def list_refusals(
 ) -> list[RefusedMove]:
     async with games.fresh(caller, game_id) as game:
         caller.require_referee("read refused moves")
-        rows, refused = await database.rows("games/refused_moves", {"game": game_id}), []
-        for version, seat, actor, at, move, code, detail, stored in rows:
+        rows, refused = await database.rows("games/refusals", {"game": game_id}), []
+        for _, version, seat, actor, at, move, code, detail, stored in rows:
             said = _from_json(msgspec.json.decode(stored)) if stored else message(detail)
             tried = msgspec.json.decode(move)
             refused.append(RefusedMove(version, seat, actor, at, tried, code, in_words(said), said.flat_values()))
