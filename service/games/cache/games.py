@@ -28,7 +28,7 @@ __all__ = ["GameCache", "Slot", "damaged", "history_of"]
 
 MAX_WAITING_PER_GAME = 256
 OPEN_GAMES = 256  # at most this many stay open after their last use
-CONTESTED = 4  # how many times a game must be found up to date before it no longer counts as contested
+RELOADS_AFTER_CONFLICT = 4  # that must find a game up to date before it no longer counts as contested
 
 log = logging.getLogger(__name__)
 
@@ -140,7 +140,7 @@ class GameCache:
             version = game.match.version
             wanted = {"game": game.id, "version": version, "to": version + INLINE_WORK}
             newer = await self._database.grouped.rows("log/since", wanted)
-            contested = CONTESTED if len(newer) > 1 else max(game.contested - 1, 0)
+            contested = RELOADS_AFTER_CONFLICT if len(newer) > 1 else max(game.contested - 1, 0)
         slot.game = None
         try:
             if game is None or not _catch_up(game, newer):

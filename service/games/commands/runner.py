@@ -11,7 +11,7 @@ from domain.match.rules import Rules
 from domain.match.views import view
 from domain.refusal import Refusal
 from service.access.callers import Caller
-from service.games.cache.games import CONTESTED, GameCache, Slot, history_of
+from service.games.cache.games import RELOADS_AFTER_CONFLICT, GameCache, Slot, history_of
 from service.games.cache.history import DECISION_WORK, INLINE_WORK, PackedEvents
 from service.games.cache.notifier import StreamNotifier
 from service.games.commands.draft import Draft
@@ -66,7 +66,7 @@ class CommandRunner:
                     return await self._answer(call, draft)
                 # Another server wrote first, perhaps this very command.
                 draft, game = None, await self._games.refresh(slot)
-                game.contested = CONTESTED
+                game.contested = RELOADS_AFTER_CONFLICT
                 if earlier := await self._earlier_result(call, game):
                     return earlier
         raise Problem(429, "game_busy", "Other servers kept changing this game first. Nothing was stored.")
