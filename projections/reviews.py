@@ -83,7 +83,7 @@ def queue_again(connection: Connection) -> int:
 
 def review_waiting(connection: Connection, executor: Executor, progress: Callable[[int], None]) -> list[str]:
     """Review every game that has been queued. Returns those that could not be reviewed."""
-    found = connection.execute("SELECT game::text, version FROM reviews WHERE model = '' ORDER BY queued").fetchall()
+    found = connection.execute(sql.read("reviews/queued")).fetchall()
     games = [{"game": game, "version": version} for game, version in found]
     calls = ((connection.execute(sql.read("reviews/source"), game).fetchone(),) for game in games)
     failed = []

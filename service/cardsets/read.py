@@ -18,6 +18,8 @@ from service.shapes import Body
 MAX_FILE_BYTES = 1024 * 1024
 MAX_SET_BYTES = 256 * 1024  # as canonical JSON; so any stored set, written out in any format, can be sent again
 
+MAX_CARDS = 500  # unless the game's type sets a bound
+
 
 class Naming(Body):
     """What is given here counts instead of what the file says. `encoding` and `worksheet` say how to read it."""
@@ -84,8 +86,8 @@ def _head(document: Document) -> dict[str, Any]:
     assert isinstance(cards, inspect.VarTupleType)
     if not isinstance(document.cards, list) or not document.cards:
         raise BadValue("cards", "a set needs a list of at least one card")
-    if len(document.cards) > (cards.max_length or 0):
-        raise BadValue("cards", f"there are {len(document.cards)}, and a set may have {cards.max_length}")
+    if len(document.cards) > (most := cards.max_length or MAX_CARDS):
+        raise BadValue("cards", f"there are {len(document.cards)}, and a set may have {most}")
     for unknown in (name for name in head if name not in fields):
         raise BadValue("", one_of(unknown, [*fields, "cards"], "a field"))
     read = {name: read_value(value, fields[name].type, name) for name, value in head.items() if value is not None}

@@ -114,8 +114,8 @@ def _string(value: object, shape: inspect.StrType, field: str) -> str:
         value = " ".join(value.split())
         if not value:
             raise BadValue(field, "it is empty")
-    if len(value) > (shape.max_length or MAX_TEXT_LENGTH):
-        raise BadValue(field, f"it is {len(value)} characters long, and may be {shape.max_length}")
+    if len(value) > (most := shape.max_length or MAX_TEXT_LENGTH):
+        raise BadValue(field, f"it is {len(value)} characters long, and may be {most}")
     return value
 
 

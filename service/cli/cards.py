@@ -7,11 +7,12 @@ import click
 
 from domain.cardsets.base import CardSet
 from domain.registry import GAMES
+from projections.shipped_sets import shipped_sets, starter_set
 from service.access.callers import ADMIN_APP
 from service.cardsets import library
 from service.cardsets.read import MAX_FILE_BYTES, Naming, read_with_notes
 from service.cardsets.shape import SET_TYPES
-from service.cardsets.store import CardSets, shipped_sets, starter_set
+from service.cardsets.store import CardSets
 from service.cardsets.write import Format, cards_of, write_card_set
 from service.cli.session import database, database_options, plain_errors
 from service.store.database import Database

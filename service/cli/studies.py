@@ -18,8 +18,9 @@ from rich.table import Table
 from domain.cardsets.base import CardSet
 from domain.match.bots import BOTS
 from domain.match.rules import Rules
+from projections.shipped_sets import shipped_sets, starter_set
 from service.cardsets.read import MAX_FILE_BYTES, Naming, read_with_notes
-from service.cardsets.store import CardSets, shipped_sets, starter_set
+from service.cardsets.store import CardSets
 from service.cardsets.visibility import EVERY_SET
 from service.cli.playing import cores_option, progress_bars, read_bots
 from service.cli.session import chosen_cluster, cluster_option, database, database_options

@@ -20,7 +20,7 @@ from domain.record.format import Tags
 from domain.refusal import Refusal
 from domain.strict_json import Malformed
 from projections.duplicates import identifying_draws, play_of
-from service.cardsets.store import starter_set
+from projections.shipped_sets import starter_set
 from service.files.text import is_json_array, json_line, json_lines, read_text
 from service.files.times import DateOrder, TimeReader
 from service.games.commands.creation import NewGame, NewPlayer, keeping_ids, untidy_names

@@ -6,10 +6,11 @@ from typing import Any
 from msgspec import Struct
 
 from domain.extras.statistic import LOSS, SHARE, WIN_CHANCE
+from domain.extras.words import heading, value, words
 from domain.match.narration import counted
 from projections.stats.catalogue import StatisticEntry, ValueColumn
 from projections.stats.question import Question
-from service.web.wording import heading, moment, value, words
+from service.web.wording import moment
 
 Row = dict[str, Any]
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from statistics import NormalDist
 
 from domain.extras.statistic import LOSS, WIN_CHANCE
+from domain.extras.words import capital, words
 from domain.match.narration import counted, listed
 from projections.stats.catalogue import STRATA, StatisticEntry, ValueColumn
 from projections.stats.intervals import NO_VARIATION
 from projections.stats.question import Question
 from service.web.figures import Row, dimensions_of, figure, label_of, panels_of
-from service.web.wording import capital, words
 
 MAX_SENTENCES = 4
 MAX_NAMED = 3

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
+from domain.extras.words import capital, words
 from domain.match.rules import Rules
 from domain.message import Message, Renderer, message
 from domain.standard_cards import PACK, card_title
 from service.problems import Problem
-from service.web.wording import capital, words
 
 # Refusals whose API wording tells a programmer what to send.
 _BY_CODE = {

@@ -10,10 +10,7 @@ from unicodedata import combining, normalize
 import msgspec
 from markupsafe import Markup
 
-from domain.extras.words import capital as capital
-from domain.extras.words import heading as heading
-from domain.extras.words import value as value
-from domain.extras.words import words as words
+from domain.extras.words import heading, value, words
 from domain.match.moves import UNNAMED
 from domain.match.narration import counted, motion_in_words
 from domain.match.rules import Rules

@@ -13,8 +13,8 @@ from statistics import median
 import psutil
 
 from domain.registry import GAMES
+from projections.shipped_sets import starter_set
 from projections.tasks import in_chunks, ordered_map
-from service.cardsets.store import starter_set
 from service.cluster import Cluster
 from service.experiments.compare import _PAIRS_PER_TASK, play_pairs
 from service.experiments.deals import new_variant

@@ -76,6 +76,13 @@ def test_bots_play_it(app):
     eventually(lambda: game.view()["status"] == "finished", "the bots")
 
 
+def test_its_card_set_is_its_default_and_others_can_be_uploaded(app):
+    assert app.new_game("wager").view()["card_set"]["name"] == "chips"
+    own = ok(app.get("/v1/card-sets/chips@1")) | {"name": "gold-chips"}
+    ok(app.post("/v1/card-sets", own))
+    assert app.new_game("wager", card_set="gold-chips").view()["card_set"]["name"] == "gold-chips"
+
+
 def test_its_rules_page_is_served_whole(host, app):
     assert "## Scoring" in ok(app.get("/v1/rules/dare"))["text"]
     assert "<h2>Scoring</h2>" in host.http.get("/rules/dare").text
@@ -91,7 +98,7 @@ def test_its_schemas_have_its_name_and_rename_no_other(host, server):
     assert {name for name in plain if plain[name] != found[name]} == {"AnyMove", "NewGame", "StatsRow"}
     added = found.keys() - plain.keys()
     assert {"DareStake", "WagerStake", "DareTable", "WagerDareTable", "DareView", "WagerView", "WagerSetup"} <= added
-    assert [name for name in added if not name.startswith(("Dare", "Wager"))] == ["Options"]  # the kernel's own
+    assert {name for name in added if not name.startswith(("Dare", "Wager"))} == {"Options", "Card"}  # the kernel's own
     assert found["WagerView"]["properties"]["game"]["const"] == "wager"
     assert found["WagerView"]["properties"]["table"] == {"$ref": "#/components/schemas/WagerDareTable"}
     assert "commitment" in found["Setup"]["properties"]

@@ -20,6 +20,8 @@ class Stored:
         other = app.new_game("immunity", PLAYERS, options={"rounds": 1})
         other.play()
         assert ok(app.get("/v1/stats/dare/stakes", fresh="true"))["games"] == 1
+        with_cards = server.admin.new_game("wager")
+        self.with_cards, self.its_record = with_cards.path, with_cards.record()
         self._key, self._created = app.credential, [game.created for game in (finished, playing, other)]
 
     def on(self, server):
@@ -46,6 +48,15 @@ def test_its_games_are_refused_with_the_packages_name(stored):
     stranger = stored.server.admin.new_key("app")
     assert refused(stranger.get(game.path)) == (404, "game_not_found")
     assert refused(game.command(stranger, "pause")) == (404, "game_not_found")
+
+
+def test_so_is_a_game_with_a_card_set(stored, tmp_path):
+    admin = stored.server.admin
+    assert "the package wager" in admin.get(stored.with_cards).json()["detail"]
+    assert refused(admin.get("/v1/card-sets/chips@1")) == (409, "game_not_installed")
+    assert "chips" in [each["name"] for each in ok(admin.get("/v1/card-sets"))["card_sets"]]
+    assert "the package wager" in ok(admin.get("/v1/feed", after="0", limit=1000))["events"][-1]["sentence"]
+    assert "the package wager" in admin.post("/v1/records", stored.its_record).json()["detail"]
 
 
 def test_lists_and_the_feed_go_on(stored):

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from domain.registry import GAMES
-from service.cardsets.store import starter_set
+from projections.shipped_sets import starter_set
 from tests.support.server import ok
 from tests.web.console import Forms, reaches, text_of
 

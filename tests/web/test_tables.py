@@ -11,7 +11,7 @@ from domain.match.match import Match
 from domain.match.viewer import Viewer
 from domain.match.views import to_act, view
 from domain.registry import GAMES
-from service.cardsets.store import starter_set
+from projections.shipped_sets import starter_set
 from service.games.commands.simulation import Simulation, simulate_game
 from service.web.choices import cards_of, choices
 from service.web.score_chart import score_chart_of

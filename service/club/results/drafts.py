@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from domain.match.commands import EnterResult
 from domain.opening import game_named
-from service.cardsets.store import starter_set
+from projections.shipped_sets import starter_set
 from service.club.results import cells
 from service.club.results.shapes import NewResult, PlayerWithId, StoredResult, Written
 from service.games.commands.creation import NewGame, NewPlayer, open_game

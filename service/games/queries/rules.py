@@ -12,9 +12,9 @@ from domain.match.bots import BOTS
 from domain.match.rules import Rules
 from domain.registry import GAMES
 from projections.packages import game_file
+from projections.shipped_sets import starter_set
 from service.access.callers import Caller
 from service.cardsets.library import list_card_sets
-from service.cardsets.store import starter_set
 from service.cardsets.visibility import visible_sets
 from service.problems import Problem
 from service.store.database import Database

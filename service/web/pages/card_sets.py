@@ -10,10 +10,11 @@ from msgspec import Meta, Struct
 
 from domain import strict_json
 from domain.registry import GAMES
+from projections.shipped_sets import starter_set
 from service.cardsets import library
 from service.cardsets.descriptions import describe_cards
 from service.cardsets.read import MAX_FILE_BYTES, Naming, read_with_notes
-from service.cardsets.store import CardSets, starter_set
+from service.cardsets.store import CardSets
 from service.cardsets.visibility import visible_sets
 from service.cardsets.write import MEDIA_TYPES, Format, write_card_set
 from service.http.guards import key_with_role

@@ -16,8 +16,8 @@ from domain.match.rules import Rules
 from domain.opening import game_named
 from domain.refusal import Refusal
 from domain.registry import GAMES
+from projections.shipped_sets import shipped_sets
 from service.cardsets.library import ListedCardSet, list_card_sets
-from service.cardsets.store import shipped_sets
 from service.cardsets.visibility import visible_sets
 from service.club.players import Players
 from service.club.recent import recent_names

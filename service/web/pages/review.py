@@ -8,6 +8,7 @@ from litestar.response import Template
 from msgspec import Struct
 from msgspec.structs import replace
 
+from domain.extras.words import value, words
 from domain.match.match import replay
 from domain.match.moves import Move
 from domain.match.viewer import Viewer
@@ -19,7 +20,6 @@ from service.web.outline import events_at
 from service.web.review import Mistake, ready_review
 from service.web.review_summary import summary
 from service.web.session import GameSession, Session
-from service.web.wording import value, words
 
 MAX_MISTAKES = 12  # listed; the log marks them all
 WAIT_S = 1.0

@@ -17,10 +17,10 @@ from msgspec import Struct
 
 from domain.match.bots import next_bot_move
 from domain.registry import GAMES
+from projections.shipped_sets import starter_set
 from projections.snapshots import SNAPSHOT_EVERY, Snapshot, take_snapshot
 from projections.summary import Summary, summarise
 from service.access.callers import ADMIN_APP, TOKEN_PREFIX, digest_of, token_holders
-from service.cardsets.store import starter_set
 from service.games.commands.creation import NewGame, open_game
 from service.store.appends import Append, payload
 from tests.benchmarks.speed.load import Invalid, raw_request

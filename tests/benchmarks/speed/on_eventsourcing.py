@@ -33,8 +33,8 @@ from domain.match.match import Match
 from domain.match.refusal import Refusal
 from domain.opening import new_setup, rules_for
 from domain.registry import GAMES
+from projections.shipped_sets import starter_set
 from service.app.lifetime import tune_garbage_collector
-from service.cardsets.store import starter_set
 from service.settings import load_settings
 
 

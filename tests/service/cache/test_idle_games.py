@@ -9,8 +9,8 @@ import pytest
 from domain.match.bots import next_bot_move
 from domain.match.decide import decide
 from domain.registry import GAMES
+from projections.shipped_sets import starter_set
 from service.access.callers import digest_of, token_holders
-from service.cardsets.store import starter_set
 from service.games.cache.idle import IdleGames
 from service.games.commands.creation import NewGame, open_game
 

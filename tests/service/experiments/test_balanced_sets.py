@@ -5,8 +5,8 @@ import re
 import pytest
 
 from domain.registry import GAMES
+from projections.shipped_sets import shipped_sets
 from service.cardsets.read import read_card_set
-from service.cardsets.store import shipped_sets
 from service.cardsets.write import write_card_set
 from service.experiments.deals import Deal, new_variant
 from tests.web.console import Forms

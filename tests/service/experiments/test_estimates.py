@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from domain.registry import GAMES
-from service.cardsets.store import shipped_sets
+from projections.shipped_sets import shipped_sets
 from service.experiments.compare import compare
 from service.experiments.deals import Deal, new_variant
 from service.experiments.findings import agreement_findings, conclusions

@@ -3,7 +3,7 @@
 import json
 
 from domain.registry import GAMES
-from service.cardsets.store import starter_set
+from projections.shipped_sets import starter_set
 from service.cardsets.write import write_card_set
 from tests.support.server import ok
 
