@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from cachetools import LRUCache
+
 from domain.cardsets.base import CardSet
 from domain.match.rules import Rules
 from domain.refusal import Refusal
@@ -26,7 +28,7 @@ async def put_card_set(connection: Connection, card_set: CardSet, *, listed: boo
 class CardSets:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._by_hash: dict[str, CardSet] = {}
+        self._by_hash: LRUCache[str, CardSet] = LRUCache(MAX_REMEMBERED)
 
     async def add_starters(self) -> None:
         async with self._database.connection() as connection:
@@ -38,8 +40,6 @@ class CardSets:
         card_set = self._by_hash.get(content_hash)
         if card_set is None:
             [(game, document)] = await self._database.rows("games/card_set", {"hash": content_hash})
-            if len(self._by_hash) >= MAX_REMEMBERED:
-                self._by_hash.clear()
             card_set = self._by_hash[content_hash] = read_card_set(game, document)
         return card_set
 
