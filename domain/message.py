@@ -16,6 +16,7 @@ A value may be another `Message`. Backticks in a template mark a name of the API
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 from string import Formatter
 from typing import Any
 
@@ -96,12 +97,16 @@ class Renderer:
 
 
 class Explained(Exception):
-    """A failure with a stable `code`. Its sentence is made only when it is read, as most refusals of bots never are."""
+    """A failure with a stable `code`. Its message is made only when it is read, as most that bots meet never are."""
 
     def __init__(self, code: str, detail: str | Message, **values: Any) -> None:
         self.args = code, detail
         self.code = code
-        self.message = message(detail, **values)
+        self._detail, self._values = detail, values
+
+    @cached_property
+    def message(self) -> Message:
+        return message(self._detail, **self._values)
 
     def __str__(self) -> str:
         return self.detail

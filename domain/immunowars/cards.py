@@ -1,9 +1,9 @@
 """The cards of ImmunoWars, as data."""
 
 from functools import cached_property
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal
 
-from msgspec import Meta
+from msgspec import Meta, Struct
 
 from domain.cardsets.base import Card, Data, Slug, Title
 from domain.cardsets.effects import Damage
@@ -65,10 +65,11 @@ class ImmunoWarsAbility(Data, frozen=True, kw_only=True, dict=True):
         return self.heavy_per_turn if heavy else self.per_turn
 
 
-class Use(NamedTuple):
+class Use(Struct, frozen=True):
     """What decides whether an ability can be used."""
 
     number: int
+    ability: ImmunoWarsAbility
     aim: Aim
     takes_target: bool
     need: Need | None  # of one that does nothing but answer or cure
@@ -100,7 +101,9 @@ class ImmunoWarsCard(Card, frozen=True, kw_only=True, dict=True):
     @cached_property
     def uses(self) -> tuple[Use, ...]:
         aims = map(self.aim, range(len(self.abilities)))
-        return tuple(Use(n, aim, aim in ("opponent", "anyone"), self._need(n)) for n, aim in enumerate(aims))
+        return tuple(
+            Use(n, self.abilities[n], aim, aim in ("opponent", "anyone"), self._need(n)) for n, aim in enumerate(aims)
+        )
 
     def _need(self, number: int) -> Need | None:
         ability = self.abilities[number]

@@ -253,19 +253,19 @@ class MoveChecker:
         ability, use = card.abilities[number], card.uses[number]
         if use.takes_target and target is not None:
             self._living(target)
-        if found := self.against_use(ability, use, target):
+        if found := self.against_use(use, target):
             whom, seat = "its own player" if use.aim == "self" else use.aim, self.seat if target is None else target
             self._refuse_any(found, ability=ability.name, whom=whom, seat=seat, cost=ability.atp, atp=self.board.atp)
 
-    def against_use(self, ability: ImmunoWarsAbility, use: Use, target: int | None) -> list[Objection]:
+    def against_use(self, use: Use, target: int | None) -> list[Objection]:
         if use.takes_target == (target is None):
             return [objections.TARGET_NEEDED if use.takes_target else objections.TAKES_NO_TARGET]
         if target == self.seat and use.aim == "opponent":
             return [objections.NOT_AN_OPPONENT]
-        found = [objections.TOO_DEAR] if ability.atp > self.board.atp else []
+        found = [objections.TOO_DEAR] if use.ability.atp > self.board.atp else []
         if use.need == "a_card_to_answer" and not (self.task and can_be_answered(self.task, self.seat)):
             found.append(objections.NOTHING_TO_ANSWER)
-        if use.need == "an_infection" and not self._can_cure(ability, self.seat if target is None else target):
+        if use.need == "an_infection" and not self._can_cure(use.ability, self.seat if target is None else target):
             found.append(objections.NOTHING_TO_CURE)
         return found
 

@@ -42,7 +42,7 @@ def _uses(checker: MoveChecker, kind: Callable[..., Move], card: ImmunoWarsCard,
     legal = []
     for use in card.uses:
         for target in living if use.takes_target else (None,):
-            if not checker.against_use(card.abilities[use.number], use, target):
+            if not checker.against_use(use, target):
                 legal.append(kind(card.id, target, use.number))
     return legal
 
