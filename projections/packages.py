@@ -4,6 +4,7 @@ tablelog's own four are found like any other.
 """
 
 import inspect
+import logging
 import re
 import sys
 from functools import cache
@@ -18,6 +19,9 @@ from pkgutil import iter_modules
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
+import msgspec
+
+from domain.match.review.model import Model
 from domain.registry import GAMES, InstalledGame
 from projections import sql
 
@@ -25,6 +29,7 @@ if TYPE_CHECKING:
     from domain.match.rules import Rules
 
 GROUP = "tablelog.games"
+MODEL_FILE = "model.json"
 # Entry points have no order, but released lists and menus begin with these. The other games follow by name.
 _FIRST = ("immunity", "domination", "immunowars", "immunomon")
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}")
@@ -48,9 +53,42 @@ def _python_package(game: "type[Rules[Any]]") -> str | None:
     return sys.modules[game.__module__].__package__
 
 
-def game_file(game: "type[Rules[Any]]", name: str) -> Traversable | None:
+def game_folder(game: "type[Rules[Any]]") -> Traversable | None:
     package = _python_package(game)
-    return file if package and (file := files(package) / name).is_file() else None
+    return files(package) if package else None
+
+
+def game_file(game: "type[Rules[Any]]", name: str) -> Traversable | None:
+    folder = game_folder(game)
+    return file if folder and (file := folder / name).is_file() else None
+
+
+def read_model(game: "type[Rules[Any]]") -> Model | None:
+    """Raises `Unusable` for a file that is damaged, or was fitted for other features."""
+    if (file := game_file(game, MODEL_FILE)) is None:
+        return None
+    advice = f"Run `tablelog games fit {game.name}` to make it again."
+    try:
+        model = msgspec.json.decode(file.read_text(encoding="utf-8-sig"), type=Model)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise Unusable(f"{MODEL_FILE} cannot be read: {error}. {advice}") from None
+    names = set(game.review_feature_names())
+    if not model.weights or any(each.keys() != names for each in model.weights.values()):
+        raise Unusable(f"{MODEL_FILE} has weights for other features than the game has. {advice}")
+    return model
+
+
+def _attach_model(versions: "tuple[type[Rules[Any]], ...]") -> None:
+    """A game can be played without its model, and must load for `games fit` to mend it."""
+    game = versions[-1]
+    try:
+        model = read_model(game)
+    except Unusable as error:
+        logging.getLogger(__name__).warning("%s: %s Until then it is not used.", game.name, error)
+        return
+    for version in versions if model else ():
+        if version.evaluator_type is game.evaluator_type:
+            version.packaged_model = model
 
 
 @cache
@@ -99,6 +137,7 @@ def _load(entry: EntryPoint, entries: list[EntryPoint]) -> InstalledGame:
             from projections.package_checks import check_package
 
             check_package(versions)
+        _attach_model(versions)
         return found._replace(versions=versions)
     except Unusable as error:
         return found._replace(failure=str(error))

@@ -43,6 +43,7 @@ from domain.match.parts.play import Options, PlayPart
 from domain.match.parts.review import Evaluator, Features, ReviewPart
 from domain.match.parts.statistics import StatisticsPart
 from domain.match.parts.wording import ScorePart, WordingPart
+from domain.match.review.training import TrainingPlan
 from domain.match.rules import Rules
 from domain.match.standard_pack import StandardPack
 from domain.match.state import Pile, State, card_of, instance_of, instances
@@ -122,6 +123,7 @@ __all__ = [
     "Tap",
     "TapSequence",
     "Title",
+    "TrainingPlan",
     "TurnBegan",
     "Viewer",
     "Waived",

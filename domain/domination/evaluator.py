@@ -3,7 +3,6 @@
 from collections.abc import Hashable
 from math import exp, sqrt
 
-from domain.domination import weights
 from domain.domination.cards import ABILITY_OF, ALL_SUITS, JACK_OF, KIND_OF, SUIT_OF, Suit
 from domain.domination.moves import Steal
 from domain.domination.powers import STEALS
@@ -30,7 +29,6 @@ class DominationEvaluator(Evaluator[DominationState]):
         *("to_move", "next_to_move", "discard_on_offer", "undealt", "drawing", "steals", "pile_thefts", "queens"),
         "gains_without_room",
     )
-    weights, sharpness = weights.WEIGHTS, weights.SHARPNESS
     deals, width = 10, 4
 
     def features(self, state: DominationState) -> Features:

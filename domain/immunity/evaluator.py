@@ -4,7 +4,6 @@ from collections.abc import Hashable
 from functools import lru_cache
 from math import sqrt
 
-from domain.immunity import weights
 from domain.immunity.moves import Play, Waste
 from domain.immunity.state import CAMPS, WASTE_PENALTY, WATER, Area, ImmunityState, well_of
 from domain.match.moves import Move
@@ -55,7 +54,6 @@ class ImmunityEvaluator(Evaluator[ImmunityState]):
         *("mover_best_turn", "mover_water", "mover_may_open_waste", "mover_waste_follows", "mover_waste_points"),
         *("next_best_turn", "next_water", "next_may_open_waste", "later_cards_that_score", "later_water"),
     )
-    weights, sharpness = weights.WEIGHTS, weights.SHARPNESS
     deals, width = 0, 3
     first_look_ends_turn, model_ends_turn = False, True
 

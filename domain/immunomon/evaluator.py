@@ -9,7 +9,7 @@ from math import log
 from typing import NamedTuple
 
 from domain.cardsets.effects import Damage, Effect, Heal
-from domain.immunomon import advice, effects, moves, weights
+from domain.immunomon import advice, effects, moves
 from domain.immunomon.cards import ImmunomonCard
 from domain.immunomon.play import ImmunomonPlay
 from domain.immunomon.state import PATHOGENS, Cards, ImmunomonState, Unit, deck_of
@@ -64,7 +64,6 @@ class ImmunomonEvaluator(Evaluator[ImmunomonState]):
         *("log_damage_in_all", "weakest_army", "healing", "damage_held", "engines", "spare_payment", "rounds_gone"),
         *("pathogens_due", "early", "tappers"),
     )
-    weights, sharpness = weights.WEIGHTS, weights.SHARPNESS
     deals, width, margin = 2, 2, 0.15
     first_look_ends_turn = False
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Hashable, Mapping
 from math import log, sqrt
 from typing import NamedTuple
 
-from domain.immunowars import moves, weights
+from domain.immunowars import moves
 from domain.immunowars.cards import SPRUNG
 from domain.immunowars.play import ImmunoWarsPlay
 from domain.immunowars.redeal import redeal
@@ -38,7 +38,6 @@ class ImmunoWarsEvaluator(Evaluator[ImmunoWarsState]):
         *("held_income", "held_vaccines", "held_draws", "held_sale", "hand", "worn_damage", "worn_cures", "income"),
         *("vaccine_cover", "turns_to_wait", "actions", "draws_due", "discards_due"),
     )
-    weights, sharpness = weights.WEIGHTS, weights.SHARPNESS
     deals, width, margin = 6, 3, 0.01
 
     def __init__(self, rules: ImmunoWarsPlay) -> None:

@@ -7,7 +7,7 @@ import click
 from domain.opening import game_named
 from domain.refusal import Refusal
 from domain.registry import versions_of
-from service.cardsets.store import starter_set
+from projections.shipped_sets import starter_set
 from tablelog.checks.suite import CHECKS, Outcome, run_checks
 
 

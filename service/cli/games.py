@@ -2,6 +2,7 @@ import click
 
 from domain.registry import GAMES
 from service.cli.game_check import check
+from service.cli.game_fit import fit
 
 
 @click.group()
@@ -28,3 +29,4 @@ def list_games() -> None:
 
 
 games.add_command(check)
+games.add_command(fit)

@@ -12,6 +12,8 @@ from domain.match.review.chances import win_chances
 from domain.match.viewer import PUBLIC
 from domain.match.views import ViewOf
 from domain.refusal import Refusal
+from domain.registry import GAMES
+from projections.packages import Unusable, read_model
 from tablelog.checks.failure import CheckFailed, as_json, viewer_name
 from tablelog.checks.subject import Check, Subject
 from tablelog.checks.table import ALL_SEEING
@@ -106,12 +108,16 @@ def card_names(subject: Subject) -> None:
 
 def chances(subject: Subject) -> None:
     """Chances of winning can be given at any point, and the `expert` bot can move."""
+    try:
+        read_model(GAMES.get(subject.game.name, subject.game))
+    except Unusable as error:
+        raise CheckFailed(str(error)) from None
     whole = subject.played("greedy")
     for number, version in enumerate(whole.moments(10)):
         then = whole.at(version)
-        rules, evaluator = then.rules, then.rules.review_evaluator
+        rules, evaluator = then.rules, then.rules.evaluator_type
         if evaluator:
-            for row in evaluator.features(then.state).rows.values():
+            for row in evaluator(rules).features(then.state).rows.values():
                 then.require(len(row) == len(evaluator.feature_names), "`features` needs a number for each name.")
         given = win_chances(rules, then.state)
         whole_win = rules.cooperative or abs(sum(given[side[0]] for side in rules.win_rule.sides) - 1) < 1e-6

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Generic, NamedTuple
 from domain.match.chance import CardRequest
 from domain.match.moves import Move
 from domain.match.parts.play import PlayPart, S
+from domain.match.review.model import STANDING_FEATURES, Model
 
 
 class Features(NamedTuple):
@@ -24,8 +25,9 @@ class Evaluator(ABC, Generic[S]):
     """One instance serves one game. docs/reference/review.md explains the model and the search that read it."""
 
     feature_names: ClassVar[tuple[str, ...]]
-    weights: ClassVar[Mapping[str, Mapping[str, float]]]  # by stage and feature
-    sharpness: ClassVar[Mapping[int, float]]  # a further scale, by how many rows there are
+    # Weights that are set by hand, as in a `Model`. The package's model.json takes their place.
+    weights: ClassVar[Mapping[str, Mapping[str, float]]] = {}
+    sharpness: ClassVar[Mapping[int, float]] = {}
 
     deals: ClassVar[int] = 1  # how many made-up deals a move is tried on; with none, the search stops at chance
     width: ClassVar[int] = 4  # how many moves are followed up after a first look at all of them
@@ -76,7 +78,22 @@ class Evaluator(ABC, Generic[S]):
 class ReviewPart(PlayPart[S]):
     # With none, chances follow the standings, no move is judged, and `expert` plays like `greedy`.
     evaluator_type: ClassVar[type[Evaluator[Any]] | None] = None
+    packaged_model: ClassVar[Model | None] = None  # from model.json: reading it is I/O, so the loader sets this
+
+    @classmethod
+    def review_feature_names(cls) -> tuple[str, ...]:
+        return cls.evaluator_type.feature_names if cls.evaluator_type else STANDING_FEATURES
+
+    @classmethod
+    def review_model(cls) -> Model | None:
+        """The game's own model.json, or else its evaluator's weights, or else the model of the game that it extends."""
+        evaluator, model = cls.evaluator_type, cls.packaged_model
+        if evaluator and evaluator.weights and not vars(cls).get("packaged_model"):
+            return Model(evaluator.weights, evaluator.sharpness)
+        owner = next(base for base in cls.__mro__ if "packaged_model" in vars(base))
+        return model if getattr(owner, "evaluator_type", None) is evaluator else None
 
     @cached_property
     def review_evaluator(self) -> Evaluator[S] | None:
-        return self.evaluator_type(self) if self.evaluator_type else None
+        """None until there are weights for its features."""
+        return self.evaluator_type(self) if self.evaluator_type and self.review_model() else None

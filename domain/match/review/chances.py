@@ -1,14 +1,13 @@
 """Each seat's chance of winning from one state."""
 
+from collections.abc import Mapping
 from functools import cache
-from hashlib import sha256
-from math import exp
+from math import exp, log1p
 from operator import mul
 from typing import Any
 
-import msgspec
-
-from domain.match.parts.review import Evaluator
+from domain.match.parts.review import Features
+from domain.match.review.model import Model
 from domain.match.rules import Rules
 from domain.match.state import State
 from domain.match.winning import WinRule
@@ -16,14 +15,27 @@ from domain.match.winning import WinRule
 METHOD = 1  # raise it when a change of code would give another review with the same weights
 _MAX_STRENGTH = 30.0  # so that no position in play is called certain, and `exp` cannot overflow
 
+FITTED = "Chances of winning are estimates, learnt from simulated play between bots ({games:,} games)."
+NOT_FITTED = "Chances of winning come from weights that were set by hand or fitted elsewhere, of unknown accuracy."
+NO_MODEL = "This game has no model, so chances of winning are a rough reading of the standings and no move is judged."
+
 
 def model_version(game: type[Rules[Any]]) -> str:
     """Changes whenever a review of the same game would."""
-    evaluator = game.evaluator_type
-    if evaluator is None:
+    model = game.review_model()
+    if model is None:
         return f"{METHOD}-standings"
-    fitted = msgspec.json.encode([evaluator.weights, list(evaluator.sharpness.items())], order="sorted")
-    return f"{METHOD}-{sha256(fitted).hexdigest()[:12]}"
+    return f"{METHOD}-{model.digest()}{'' if model.fitted_on() else '-unfitted'}"
+
+
+def source_note(rules: Rules[Any]) -> str:
+    """Where the model came from, to show wherever a chance of winning is shown."""
+    model = rules.review_model()
+    if model is None:
+        return NO_MODEL
+    games = model.fitted_on()
+    note = FITTED.format(games=games) if games else NOT_FITTED
+    return note if rules.evaluator_type else f"{note} They read the standings alone, and no move is judged."
 
 
 def win_shares(rules: Rules[Any], state: State) -> list[float]:
@@ -35,8 +47,7 @@ def win_chances(rules: Rules[Any], state: State) -> list[float]:
     """Each seat's expected `win`. It reads hidden cards. An abandoned game is judged as it lay."""
     if state.status == "finished":
         return win_shares(rules, state)
-    evaluator = rules.review_evaluator
-    strengths = _by_model(evaluator, state) if evaluator else _by_standing(rules, state)
+    strengths = _strengths(rules, state)
     if rules.partnerships:
         return _side_chances(rules.win_rule, strengths, state.left)
     chances = [0.0] * rules.seats
@@ -66,23 +77,38 @@ def _side_chances(rule: WinRule, strengths: dict[int, float], left: list[int]) -
     return [odds.get(rule.side_of(seat), 0.0) / total for seat in range(rule.seats)]
 
 
-def _by_model(evaluator: Evaluator[Any], state: State) -> dict[int, float]:
-    stage, scale, rows = evaluator.features(state)
-    weights = _weights(type(evaluator), stage)
-    scale *= evaluator.sharpness.get(len(rows), 1.0)
-    return {seat: scale * sum(map(mul, weights, row)) for seat, row in rows.items()}
+def _strengths(rules: Rules[Any], state: State) -> dict[int, float]:
+    weights, sharpness = _weights(type(rules))
+    if weights:
+        evaluator = rules.review_evaluator
+        stage, scale, rows = evaluator.features(state) if evaluator else standing_features(rules, state)
+        if stage in weights:  # or else it is so rare that no simulated game came to it
+            scale *= sharpness.get(len(rows), 1.0)
+            return {seat: scale * sum(map(mul, weights[stage], row)) for seat, row in rows.items()}
+    return {seat: 0.0 if rules.cooperative else 2 * share for seat, share in _shares_of_standings(rules, state).items()}
 
 
 @cache
-def _weights(evaluator: type[Evaluator[Any]], stage: str) -> list[float]:
-    return [evaluator.weights[stage][name] for name in evaluator.feature_names]
+def _weights(game: type[Rules[Any]]) -> tuple[dict[str, list[float]], Mapping[int, float]]:
+    model, names = game.review_model() or Model({}), game.review_feature_names()
+    return {stage: [each[name] for name in names] for stage, each in model.weights.items()}, model.sharpness
 
 
-def _by_standing(rules: Rules[Any], state: State) -> dict[int, float]:
-    """For a game with no model: a lead counts by its share of the standings' size. A team is given evens."""
-    seats = rules.in_play(state)
-    if rules.cooperative or not seats:
-        return dict.fromkeys(seats, 0.0)
-    standing = rules.standing(state)
-    size = 1 + sum(abs(standing[seat]) for seat in seats) / len(seats)
-    return {seat: 2 * standing[seat] / size for seat in seats}
+def _shares_of_standings(rules: Rules[Any], state: State) -> dict[int, float]:
+    """With no model, a lead counts by its share of the standings' size, and a team is given evens."""
+    seats, standing = rules.in_play(state), rules.standing(state)
+    size = 1 + sum(abs(standing[seat]) for seat in seats) / max(1, len(seats))
+    return {seat: standing[seat] / size for seat in seats}
+
+
+def standing_features(rules: Rules[Any], state: State) -> Features:
+    """The `STANDING_FEATURES`, which any game has."""
+    standing, gone = rules.standing(state), log1p(state.turn)
+    movers = rules.to_act(state) if rules.chance(state) is None else []
+    rows = {
+        seat: [1.0, standing[seat], standing[seat] * gone, share, seat in movers, gone]
+        for seat, share in _shares_of_standings(rules, state).items()
+    }
+    if rules.cooperative and rows:
+        rows = {0: [sum(column) / len(rows) for column in zip(*rows.values(), strict=True)]}
+    return Features("all", 1.0, rows)

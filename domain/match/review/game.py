@@ -10,7 +10,7 @@ from domain.match.moves import UNNAMED, Move, Reveal, Roll
 from domain.match.narration import counted
 from domain.match.play import pending_chance
 from domain.match.results import is_result_only
-from domain.match.review.chances import model_version, win_chances
+from domain.match.review.chances import model_version, source_note, win_chances
 from domain.match.review.luck import luck_of
 from domain.match.review.report import GRADES, MISTAKES, Review, ReviewedEvent, ReviewedEventOf, ReviewedSeat, ReviewOf
 from domain.match.review.search import weigh_moves
@@ -21,14 +21,6 @@ from domain.match.step import Step
 MAX_WEIGHED = 8_000  # decisions, cards and dice in one review, so that no game takes more than minutes
 _DIGITS = 9
 _NO_LOSS = 1e-6
-
-LEARNT = "Chances of winning are estimates, learnt from simulated play between bots."
-NOT_LEARNT = "This game has no model, so chances of winning are a rough reading of the standings and no move is judged."
-
-
-def source_note(rules: Rules[Any]) -> str:
-    """To show wherever a chance of winning is shown."""
-    return LEARNT if rules.evaluator_type else NOT_LEARNT
 
 
 def review_game(rules: Rules[Any], events: Sequence[Event]) -> Review:

@@ -3,8 +3,7 @@
 from msgspec import Struct
 
 from domain.match.match import Match
-from domain.match.review.chances import win_chances
-from domain.match.review.game import source_note
+from domain.match.review.chances import source_note, win_chances
 from domain.match.viewer import Viewer
 from service.access.callers import Caller
 from service.games.visibility import is_look, log_look

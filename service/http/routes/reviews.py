@@ -25,7 +25,7 @@ async def get_review(request: StrictRequest, game_id: GameId, reviews: NamedDepe
     """Review a game
 
     Each seat's chance of winning after every event, how much of each change was luck, and the mistakes.
-    The chances are learnt from simulated play: show `notes` with them.
+    The chances are a model's estimates: show `notes` with them, which say where it came from.
     While the game is in play only the referee may ask, and where cards are hidden that is logged as a look.
     """
     if body := await reviews.read(request.user, game_id):

@@ -13,8 +13,8 @@ from domain.immunowars import moves as immunowars
 from domain.match.bots import next_bot_move
 from domain.match.review.game import judge_move
 from domain.match.review.report import ReviewedEventOf
-from tests.benchmarks.review.games import card_set
 from tests.benchmarks.review.strength import wilson
+from tests.support.cards import starter_set
 from tests.support.tables import Table
 
 
@@ -54,7 +54,7 @@ TRIALS = {
 def rank_of_blunder(name, seed):
     """None if the game gave no chance to make it."""
     seats, options, _, blunders_among, latest = TRIALS[name]
-    table, rng = Table(name, seats, options=options, seed=seed, card_set=card_set(name, None)), random.Random(seed)
+    table, rng = Table(name, seats, options=options, seed=seed, card_set=starter_set(name)), random.Random(seed)
     from_turn, blunder, positions = rng.randint(1, latest), None, []
     while chosen := next_bot_move(table.match, ["expert"] * seats, rng):
         seat, move = chosen
@@ -73,7 +73,7 @@ def rank_of_blunder(name, seed):
     return sum(loss >= losses[blunder[1]] for loss in losses.values())
 
 
-def blunders(name, seed, share, folder):
+def blunders(name, seed, share):
     games, ranks, number = round(share * TRIALS[name][2]), [], 1000 * seed
     while len(ranks) < games:
         number += 1

@@ -3,18 +3,18 @@
 import time
 
 from domain.match.review.game import review_game
-from tests.benchmarks.review.games import card_set
+from tests.support.cards import starter_set
 from tests.support.tables import Table
 
 # Table sizes, each with how many games. Options are the defaults.
 TABLES = {"immunity": {2: 1}, "domination": {3: 1}, "immunowars": {2: 2}, "immunomon": {2: 1}}
 
 
-def cost(name, seed, share, folder):
+def cost(name, seed, share):
     for seats, games in TABLES[name].items():
         games, playing, reviewing = max(1, round(share * games)), 0.0, 0.0
         for number in range(games):
-            cards, began = card_set(name, None), time.process_time()
+            cards, began = starter_set(name), time.process_time()
             table = Table(name, seats, seed=1000 * seed + number, card_set=cards).play_out("greedy")
             played = time.process_time()
             review_game(table.rules, table.events)

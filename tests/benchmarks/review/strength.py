@@ -6,7 +6,8 @@ from math import sqrt
 
 from domain.match.review.chances import win_shares
 from domain.match.review.search import expert_move
-from tests.benchmarks.review.games import play, rules_of
+from domain.registry import GAMES
+from projections.training.games import play, rules_of
 
 # Table sizes in turn, options and games. The expert takes each seat in turn; in a cooperative game it takes them all.
 MATCHES = {
@@ -44,9 +45,9 @@ def wins(tables, seed, games, thinking=None):
     return won
 
 
-def strength(name, seed, share, folder):
+def strength(name, seed, share):
     sizes, options, games = MATCHES[name]
-    tables, games, thinking = [rules_of(name, seats, options) for seats in sizes], round(share * games), []
+    tables, games, thinking = [rules_of(GAMES[name], seats, options) for seats in sizes], round(share * games), []
     print(f"{name}, seats {sizes} {options or ''}: expert wins {wilson(wins(tables, seed, games, thinking), games)}")
     if tables[0].cooperative:
         print(f"  greedy wins {wilson(wins(tables, seed, 4 * games), 4 * games)}")

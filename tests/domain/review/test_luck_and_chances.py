@@ -9,7 +9,7 @@ from domain.match.moves import UNNAMED
 from domain.match.review.chances import win_chances
 from domain.match.review.luck import luck_of
 from domain.registry import GAMES
-from tests.benchmarks.review.games import card_set
+from projections.training.games import card_set
 from tests.conformance.playthroughs import Playthrough, every_game
 from tests.domain.immunity.given import immunity
 from tests.support.tables import Table
@@ -78,7 +78,7 @@ def test_every_table_size_has_chances_and_a_full_row_of_features(game):
 
 @pytest.mark.parametrize("name", ["immunowars", "immunomon"])
 def test_an_owners_set_has_chances_that_lean_to_the_result_near_the_end(name):
-    table, before_the_end = Table(name, 2, card_set=card_set(name, "an owner's")), []
+    table, before_the_end = Table(name, 2, card_set=card_set(GAMES[name], "an owner's")), []
     while not table.match.over:
         before_the_end = win_chances(table.rules, table.state)
         table.bot_move("greedy")

@@ -5,8 +5,8 @@ import pytest
 from domain.match.breaches import breaches
 from domain.match.commands import Abandon, Adjust, Correct, EnterResult, Finish, Forfeit, Pause, Resume, Undo
 from domain.match.review import game as reviewing
-from domain.match.review.chances import model_version
-from domain.match.review.game import LEARNT, NOT_LEARNT, review_game
+from domain.match.review.chances import NO_MODEL, model_version
+from domain.match.review.game import review_game
 from domain.match.review.report import ReviewedEventOf, ReviewOf, TurningPoint, turning_points
 from domain.match.views import to_act
 from domain.registry import GAMES
@@ -54,7 +54,7 @@ def test_an_untidy_game_adds_up(game, way):
     assert [event.version for event in undone] == [back_to + 1, back_to + 2]
     assert all(not any(event.luck + event.play) and event.judgement is None for event in undone)
     assert any(seat.luck for seat in review.seats)
-    assert review.notes[0] == LEARNT
+    assert "learnt from simulated play between bots" in review.notes[0]
     assert (way == "unnamed") == any(not event.luck_known for event in review.events) == ("?" in "".join(review.notes))
 
 
@@ -107,13 +107,13 @@ def test_a_game_with_no_model_follows_the_standings_and_its_expert_is_greedy(gam
     assert table.events == Table(game, seats).play_out("greedy").events
     review = adding_up(table)
     assert review.start == pytest.approx([1 / seats] * seats)
-    assert (review.notes, {seat.mean_loss for seat in review.seats}) == ([NOT_LEARNT], {None})
+    assert (review.notes, {seat.mean_loss for seat in review.seats}) == ([NO_MODEL], {None})
 
 
 def test_the_models_version_follows_its_weights(monkeypatch):
     game = GAMES["immunity"]
     before = model_version(game)
-    monkeypatch.setitem(game.evaluator_type.weights["two"], "points", 9.0)
+    monkeypatch.setitem(game.packaged_model.weights["two"], "points", 9.0)
     assert model_version(game) != before
 
 

@@ -1,0 +1,1 @@
+"""Fitting a review's model on simulated games: `tablelog games fit`."""
