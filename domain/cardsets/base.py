@@ -2,12 +2,12 @@
 
 from hashlib import sha256
 from typing import Annotated
-from unicodedata import normalize
 
 import msgspec
 from msgspec import Meta, Struct
 
 from domain.message import message
+from domain.names import plain_name as plain_name
 from domain.refusal import Refusal
 
 Slug = Annotated[str, Meta(pattern=r"^[a-z0-9][a-z0-9_-]{0,47}$(?!\n)")]
@@ -31,11 +31,6 @@ class Card(Data, frozen=True, kw_only=True):
     copies: Annotated[int, Meta(ge=1, le=60)] = 1
     text: Prose = ""
     manual: bool = False  # the vocabulary cannot say what it does: its player enters the effects
-
-
-def plain_name(text: str) -> str:
-    """What is compared when a card is typed by name: not its case, its spacing or how its accents were saved."""
-    return " ".join(normalize("NFD", text).casefold().split())
 
 
 def card_problem(card: Card, field: str, cause: str) -> Refusal:

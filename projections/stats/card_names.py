@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from domain.names import plain_name
 from projections.lake.tables import CardRow
 
 CARD_COLUMNS = ("card", "cure")
@@ -11,8 +12,8 @@ CARD_COLUMNS = ("card", "cure")
 
 def ids_of(cards: Sequence[CardRow], given: Sequence[str]) -> list[str]:
     """Of the cards that have one of these ids or names, in any case."""
-    wanted = {text.casefold() for text in given}
-    return sorted({card.card for card in cards if wanted & {card.card.casefold(), card.name.casefold()}})
+    wanted = set(map(plain_name, given))
+    return sorted({card.card for card in cards if wanted & {plain_name(card.card), plain_name(card.name)}})
 
 
 def with_card_names(cards: Sequence[CardRow], rows: pl.DataFrame) -> pl.DataFrame:

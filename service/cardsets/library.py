@@ -10,11 +10,11 @@ import msgspec
 from msgspec import Struct
 
 from domain.cardsets.base import CardSet
+from domain.names import plain_name
 from service.access.callers import ADMIN_APP, Caller
 from service.cardsets.store import CardSets, put_card_set
 from service.cardsets.visibility import PUBLIC_SETS, VisibleSets, visible_sets
 from service.cardsets.write import cards_of
-from service.files.spreadsheet import folded
 from service.problems import Problem, forbidden
 from service.store.database import Connection, Database, rows
 from service.store.idempotency import IdempotencyKey, once
@@ -124,14 +124,14 @@ async def _check_new_version(connection: Connection, card_set: CardSet, versions
 def _check_same_cards(card_set: CardSet, earlier: list[tuple[int, dict[str, Any]]]) -> None:
     """Statistics follow a card through the versions by its id, so an id must go on meaning the same card."""
     by_id = {card["id"]: (version, card) for version, card in earlier}
-    by_name = {folded(card["name"]): (version, card) for version, card in earlier}
+    by_name = {plain_name(card["name"]): (version, card) for version, card in earlier}
     for card in msgspec.json.decode(card_set.canonical())["cards"]:
         version, old = by_id.get(card["id"], (0, None))
         if old is not None and old.get("type") != card.get("type"):
             raise _changed(card, "type", f"it is {old.get('type')} in version {version}; another card needs a new id")
-        if old is not None and folded(old["name"]) == folded(card["name"]):
+        if old is not None and plain_name(old["name"]) == plain_name(card["name"]):
             continue
-        named_in, namesake = by_name.get(folded(card["name"]), (0, None))
+        named_in, namesake = by_name.get(plain_name(card["name"]), (0, None))
         if namesake is not None:
             raise _changed(card, "id", f"in version {named_in} the card of this name has the id `{namesake['id']}`")
         if old is not None and _rules(old) != _rules(card):

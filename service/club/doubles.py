@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from service.store.search import fold
+from domain.names import unaccented_name
 
 MAX_SIMILAR = 10
 _MAX_LETTERS = 40  # of a name, that are compared
@@ -25,7 +25,7 @@ def likely_doubles(wanted: Sequence[tuple[str, str]], among: Sequence[tuple[str,
 
 def _marks(name: str) -> Iterator[tuple[tuple[str, str], tuple[str, str]]]:
     """Pairs of a mark that this name bears, and the mark on another name that goes with it. The surest come first."""
-    words = re.split(r"[\s.,;:'’\"()_-]+", fold(name)[:_MAX_LETTERS])
+    words = re.split(r"[\s.,;:'’\"()_-]+", unaccented_name(name)[:_MAX_LETTERS])
     words = [word for word in words if word] or [name]
     whole = "".join(words)
     yield ("whole", whole), ("whole", whole)

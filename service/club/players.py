@@ -8,11 +8,11 @@ from uuid import UUID
 import msgspec
 from msgspec import Meta, Struct
 
+from domain.names import clean_name
 from projections import sql
 from service.access.callers import Caller, KeyRole
 from service.access.player_callers import PlayerCallers
 from service.club.doubles import likely_doubles
-from service.files.names import clean_name
 from service.problems import Problem, bad_field, forbidden
 from service.shapes import Body, Name
 from service.store.database import Connection, Database, rows

@@ -11,6 +11,7 @@ from unicodedata import normalize
 from msgspec import Struct
 from xlsxwriter.utility import xl_col_to_name
 
+from domain.names import plain_name
 from domain.strict_json import Malformed, invalid_field
 from service.files.text import TextFile, open_file
 from service.files.workbook import Workbook
@@ -44,14 +45,9 @@ _Rows = Iterator[tuple[int, list[str]]]
 _IsHeader = Callable[[list[str]], bool]
 
 
-def folded(text: str) -> str:
-    """For comparing texts whatever their case, width or way of storing accents."""
-    return normalize("NFKC", text).casefold()
-
-
 def heading(text: str) -> str:
     """` Played At ` and `played-at` are both `played_at`."""
-    return re.sub(r"[\s_-]+", "_", folded(text).strip())
+    return re.sub(r"[\s_-]+", "_", plain_name(text))
 
 
 def read_spreadsheet(
@@ -86,7 +82,7 @@ def read_spreadsheet(
 
 
 def _worksheet_with_header(book: Workbook, chosen: str | None, is_header: _IsHeader) -> str | None:
-    names = [name for name in book.names if folded(name) == folded(chosen)] if chosen else book.visible
+    names = [name for name in book.names if plain_name(name) == plain_name(chosen)] if chosen else book.visible
     if chosen and not names:
         raise invalid_field("worksheet", f"{chosen[:40]!r} is not one of {_listed(book.names)}")
     found = [name for name in names if _has_header(_filled(book.rows(name)), is_header)]

@@ -9,6 +9,7 @@ from uuid import uuid4
 import msgspec
 
 from domain.cardsets.base import CardSet
+from domain.names import clean_name
 from domain.opening import game_named
 from domain.record.format import MAX_NAME_LENGTH
 from domain.refusal import Refusal
@@ -16,7 +17,6 @@ from projections import sql
 from service.access.callers import PLAYER_TOKEN_PREFIX, TOKEN_PREFIX, Caller, derive, digest_of, unauthorized
 from service.cardsets.store import CardSets
 from service.cardsets.visibility import visible_sets
-from service.files.names import clean_name
 from service.games.cache.games import GameCache
 from service.games.commands.creation import BotName, NewPlayer
 from service.games.commands.simulation import bot_player

@@ -62,6 +62,4 @@ def check_result(draft: Draft, written: Result) -> None:
         ("winners", written.winners, list(state.winners)),
     ):
         if given is not None and given != due:
-            raise Refusal(
-                "result_differs", f"The sheet says that the {what} are {given[:20]}, but its moves give {due}."
-            )
+            raise Refusal("result_differs", f"The {what} are written as {given[:20]}, but the moves give {due}.")

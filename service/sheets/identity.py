@@ -20,11 +20,10 @@ from domain.cardsets.base import CardSet
 from domain.match.events import canonical
 from domain.match.facts import Drawn, Fact
 from domain.match.match import void_versions
+from domain.names import plain_name
 from projections.duplicates import identifying_draws, play_of
 from service import clock
 from service.access.callers import Caller
-from service.files.names import clean_name
-from service.files.spreadsheet import folded
 from service.games.commands.creation import NewGame, issue_tokens
 from service.games.commands.draft import Draft
 from service.sheets.enter import enter_sheet
@@ -69,7 +68,7 @@ def play_sheet(
     sheet, typed = replace(packed.unpack(), game=game), packed.game
     draft = enter_sheet(sheet, card_set, str(uuid4()), app, caller.actor)
     if draft.match.over:
-        players = [folded(clean_name(p)) if isinstance(p, str) else [p.id, p.name] for p in typed.players]
+        players = [plain_name(p) if isinstance(p, str) else [p.id, p.name] for p in typed.players]
         tags = [] if packed.ended_at or identifying_draws(play_of(draft.events)) else sorted(set(typed.tags))
         more = draft.match.rules.setup.rules_version, as_written(packed.ended_at), tags, *sorted(set(which))
         draft = enter_sheet(sheet, card_set, content_id(caller, draft, players, *more), app, caller.actor)

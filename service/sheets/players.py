@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
-from service.files.names import clean_name
+from domain.names import clean_name
 from service.games.commands.creation import NewGame, NewPlayer, keeping_ids, untidy_names
 from service.games.queries.known_players import KnownPlayers, known_players, only_one
 from service.sheets.sheet import Report

@@ -9,10 +9,10 @@ from msgspec import inspect
 from domain import strict_json
 from domain.match.events import tag_of
 from domain.match.moves import Command, Reveal, Roll
+from domain.names import plain_name
 from domain.opening import game_named
 from domain.strict_json import invalid_field
-from service.files.names import clean_name
-from service.files.spreadsheet import folded, heading, read_truth, read_whole_number
+from service.files.spreadsheet import heading, read_truth, read_whole_number
 from service.games.commands.creation import NewGame
 from service.games.commands.moves import MoveBody
 from service.games.queries.known_players import without_id
@@ -27,8 +27,8 @@ _anything = msgspec.json.Decoder()
 class MoveReader:
     def __init__(self, wanted: NewGame, numbers: Numbers | None, times: SheetTimes) -> None:
         names = [player if isinstance(player, str) else player.name for player in wanted.players]
-        self._names = [folded(clean_name(name)) for name in names]
-        self._short_names = [folded(clean_name(without_id(name))) for name in names]
+        self._names = [plain_name(name) for name in names]
+        self._short_names = [plain_name(without_id(name)) for name in names]
         self._numbers, self._times = numbers, times
         self._moves: dict[str, dict[str, inspect.Type]] = {}
         game = game_named(wanted.game)
@@ -91,17 +91,20 @@ class MoveReader:
                 raise invalid_field(field, f"write yes or no, not {text[:40]!r}")
             return truth
         if isinstance(kind, inspect.LiteralType):
-            return heading(text) if isinstance(kind.values[0], str) else whole_number(text, field)
+            if not isinstance(kind.values[0], str):
+                return whole_number(text, field)
+            alike = (value for value in kind.values if heading(str(value)) == heading(text))
+            return text if text in kind.values else next(alike, text)
         if isinstance(kind, inspect.CollectionType):
             items = re.split(r"[,;]" if re.search(r"[,;]", text) else r"\s+", text)
             return [self._value(item, field, kind.item_type) for item in items if item.strip()]
         return text
 
     def is_player(self, text: str) -> bool:
-        return folded(clean_name(text)) in (*self._names, *self._short_names)
+        return plain_name(text) in (*self._names, *self._short_names)
 
     def seat_number(self, text: str, field: str) -> int:
-        name, number = folded(clean_name(text)), read_whole_number(text)
+        name, number = plain_name(text), read_whole_number(text)
         if number is not None and name not in self._names:
             name = str(number)  # a formatted column shows the player 2 as 2.00
         names = self._names if name in self._names else self._short_names

@@ -5,9 +5,9 @@ A handler catches the `Problem` and returns `ask_which`, a dialog whose button s
 
 from litestar.response import Template
 
+from domain.names import clean_name
 from service.access.callers import Caller
 from service.club.players import OfApp, Players
-from service.files.names import clean_name
 from service.games.queries.known_players import Known
 from service.problems import Problem
 from service.web.requests import Fields

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
-from unicodedata import combining, normalize
 
 import msgspec
 from markupsafe import Markup
@@ -14,6 +13,7 @@ from domain.extras.words import heading, value, words
 from domain.match.moves import UNNAMED
 from domain.match.narration import counted, motion_in_words
 from domain.match.rules import Rules
+from domain.names import unaccented_name
 from domain.refusal import Refusal
 from domain.standard_cards import JOKER, PACK, SIGNS, SUITS
 
@@ -23,8 +23,7 @@ _RANKS = {"A": "ace", "J": "jack", "Q": "queen", "K": "king"}
 
 def searchable(text: str) -> str:
     """Without letter case or accents, and with suits as the letters that people type."""
-    letters = normalize("NFKD", text.translate(_SUIT_LETTERS).casefold())
-    return "".join(each for each in letters if not combining(each))
+    return unaccented_name(text.translate(_SUIT_LETTERS))
 
 
 def plain(detail: str) -> str:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from domain.names import clean_name, plain_name
 from domain.opening import game_named
 from domain.registry import GAMES
 from service import clock
-from service.files.names import clean_name
-from service.files.spreadsheet import folded, read_truth
+from service.files.spreadsheet import read_truth
 from service.files.times import TimeReader
 
 _WON = dict.fromkeys(("won", "win", "winner", "w", "victory", "all", "draw", "tie", "tied", "✓", "✔", "★", "*"), True)
@@ -15,7 +15,7 @@ _LOST = dict.fromkeys(("lost", "loss", "lose", "loser", "l", "defeat", "none", "
 
 
 def _letters(text: str) -> str:
-    return re.sub(r"[\W_]", "", folded(text))
+    return re.sub(r"[\W_]", "", plain_name(text))
 
 
 def read_game(text: str) -> str:
@@ -35,14 +35,14 @@ def read_tags(text: str | None) -> list[str]:
 
 def read_outcome(text: str) -> bool | None:
     """Whether it says that they won; None if it says neither that nor that they lost."""
-    return (_WON | _LOST).get(folded(text), read_truth(text))
+    return (_WON | _LOST).get(plain_name(text), read_truth(text))
 
 
 def seats_named(text: str, names: Sequence[str]) -> list[int] | None:
     """One of these names, or several with commas, `&` or `and` between them."""
-    known = [folded(clean_name(name)) for name in names]
+    known = [plain_name(name) for name in names]
     for parts in ([text], re.split(r"[,;&+/]| and ", text)):
-        wanted = [folded(clean_name(part)) for part in parts if part.strip()]
+        wanted = [plain_name(part) for part in parts if part.strip()]
         if wanted and all(known.count(name) == 1 for name in wanted):
             return [known.index(name) for name in wanted]
     return None

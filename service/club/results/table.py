@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 from domain import strict_json
 from domain.match.commands import Place, Points
 from domain.match.rules import Rules
+from domain.names import plain_name
 from domain.opening import game_named
 from domain.refusal import Refusal
 from domain.strict_json import Malformed
 from service.club.results import cells
 from service.club.results.columns import OF_GAME, find_columns
 from service.club.results.shapes import MAX_RESULTS, NewResult, Reading, ResultsQuery, Written
-from service.files.spreadsheet import Row, folded, heading, read_spreadsheet, read_whole_number
+from service.files.spreadsheet import Row, heading, read_spreadsheet, read_whole_number
 from service.files.times import TimeReader
 from service.problems import bad_field
 from service.sheets.sheet import at_row
@@ -164,7 +165,7 @@ def _picked(columns: dict[str, str], row: Row) -> dict[str, str]:
 
 def _plain(label: str) -> str:
     """`Round 2`, `R2` and `2.0` are all `2`."""
-    text = re.sub(r"^(?:round|table|r|t)[ -]?(?=\d)", "", " ".join(folded(label).split()))
+    text = re.sub(r"^(?:round|table|r|t)[ -]?(?=\d)", "", plain_name(label))
     return text if (number := read_whole_number(text)) is None else str(number)
 
 

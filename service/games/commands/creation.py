@@ -13,13 +13,13 @@ from domain.match.chance import SeededDealer
 from domain.match.commands import Dealing, TurnSeconds
 from domain.match.match import Match
 from domain.match.views import Player, View
+from domain.names import clean_name
 from domain.opening import game_named, new_setup, rules_for
 from domain.record.format import MAX_NAME_LENGTH, Tags
 from domain.refusal import Refusal
 from service.access.callers import Caller, derive_token, digest_of, token_holders
 from service.cardsets.store import CardSets
 from service.cardsets.visibility import visible_sets
-from service.files.names import clean_name
 from service.games.cache.games import GameCache
 from service.games.commands.draft import Draft
 from service.games.commands.handler import CommandOptions

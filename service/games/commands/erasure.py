@@ -5,10 +5,10 @@ import asyncio
 from msgspec import Struct
 
 from domain.match.commands import Erase
+from domain.names import clean_name
 from domain.opening import NOT_INSTALLED
 from projections import sql
 from service.access.callers import Caller
-from service.files.names import clean_name
 from service.games.commands.draft import Draft
 from service.games.commands.erasure_without_rules import erase_without_rules
 from service.games.commands.handler import CommandHandler, CommandOptions

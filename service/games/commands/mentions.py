@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from unicodedata import category
 
-from service.files.names import clean_name
-from service.files.spreadsheet import folded
+from domain.names import plain_name
 
 MIN_ID_LENGTH = 4
 # Thai, Lao, Tibetan, Burmese, Khmer, kana and Han put no space between words, and Korean none before a particle.
@@ -18,23 +17,19 @@ class Mentions:
     """Finds whole words in any letter case. A number, a single letter or a short id could mean anything else."""
 
     def __init__(self, ids: Iterable[str], names: Iterable[str]) -> None:
-        words = {*map(_plain, names), *(word for word in map(_plain, ids) if len(word) >= MIN_ID_LENGTH)}
+        words = {*map(plain_name, names), *(word for word in map(plain_name, ids) if len(word) >= MIN_ID_LENGTH)}
         self.words = sorted(word for word in words if _is_telling(word))
 
     def found_in(self, text: str, others: Iterable[str] = ()) -> bool:
         """`others` are the other names at the table: "Ana Maria dealt" does not mention their Ana."""
-        text = _plain(text)
+        text = plain_name(text)
         spans = [span for word in self.words for span in _spans(word, text)]
         if not spans:
             return False
         theirs = [
-            span for name in map(_plain, others) if name and name not in self.words for span in _spans(name, text)
+            span for name in map(plain_name, others) if name and name not in self.words for span in _spans(name, text)
         ]
         return any(not any(left <= start and end <= right for left, right in theirs) for start, end in spans)
-
-
-def _plain(text: str) -> str:
-    return folded(clean_name(text))
 
 
 def _is_telling(word: str) -> bool:

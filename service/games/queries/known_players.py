@@ -5,10 +5,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from domain.names import clean_name, plain_name
 from domain.record.format import MAX_NAME_LENGTH
 from domain.refusal import Refusal
-from service.files.names import clean_name
-from service.files.spreadsheet import folded
 from service.problems import Problem, bad_field
 from service.store.reader import RowSource
 
@@ -46,7 +45,7 @@ class KnownPlayers:
 
     def _add(self, player: Known) -> Known:
         self._by_id[player.id] = player
-        self._by_name[folded(clean_name(player.name))].setdefault(player.person, player)
+        self._by_name[plain_name(player.name)].setdefault(player.person, player)
         return player
 
     def choices(self, typed: str) -> list[Known]:
@@ -54,7 +53,7 @@ class KnownPlayers:
         name = clean_name(typed)
         if (with_id := _WITH_ID.fullmatch(typed.strip())) and with_id["id"] in self._by_id:
             return [self._by_id[with_id["id"]]]
-        named = dict(self._by_name.get(folded(name), {}))
+        named = dict(self._by_name.get(plain_name(name), {}))
         if by_id := self._by_id.get(typed) or self._by_id.get(name):
             named[by_id.person] = by_id  # so that taking a merge back sorts their games out again
         return [each for each in named.values() if each.id in self._which] or list(named.values())

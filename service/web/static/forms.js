@@ -15,7 +15,8 @@ export const all = (selector, root = document) => [...root.querySelectorAll(sele
 
 /** As `searchable` in wording.py. */
 export const searchable = (text) =>
-  text.replace(/[♠♥♦♣]/g, (sign) => "shdc"["♠♥♦♣".indexOf(sign)]).toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "").trim();
+  text.replace(/[♠♥♦♣]/g, (sign) => "shdc"["♠♥♦♣".indexOf(sign)])
+    .normalize("NFKD").toLowerCase().replace(/[\u0300-\u036f]/g, "").normalize("NFC").replace(/\s+/g, " ").trim();
 
 const dialog = byId("dialog");
 const shield = byId("tap-shield");

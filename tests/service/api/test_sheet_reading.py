@@ -2,9 +2,14 @@
 
 import csv
 from datetime import datetime
+from typing import Literal
 
 import pytest
 
+from domain.match.moves import Move
+from domain.opening import game_named
+from service.sheets.heading import Heading
+from service.sheets.read import read_sheet
 from tests.support.scorekeeper import script
 from tests.support.server import Game, ok, refused
 from tests.support.sheets import csv_sheet, walkover
@@ -140,3 +145,12 @@ def test_a_void_game_is_no_earlier_copy_and_its_sheet_says_that_it_is_void(app):
     ok(game.command(game.referee, "void", reason="a name is misspelt"))
     assert imported(app, csv_sheet(players="Anna,Zoë"))["duplicate_of"] is None
     assert "is void" in imported(app, csv_sheet())["notes"][0]
+
+
+def test_a_word_from_a_moves_own_list_is_read_in_any_case(monkeypatch):
+    class Call(Move, tag="call", frozen=True):
+        call: Literal["1S", "no_trumps"]
+
+    monkeypatch.setattr(game_named("immunity"), "move_types", (Call,))
+    rows = b"game,immunity\nplayers,Ana,Bo\nseat,type,call\nAna,call,1S\nBo,call,1s\nAna,call,No trumps"
+    assert [body.move["call"] for _, body in read_sheet(rows, Heading()).moves] == ["1S", "1S", "no_trumps"]

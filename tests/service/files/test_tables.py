@@ -5,8 +5,8 @@ from datetime import date, datetime, time
 
 import pytest
 
+from domain.names import clean_name
 from domain.strict_json import Malformed
-from service.files.names import clean_name
 from service.files.spreadsheet import read_spreadsheet
 from tests.support.workbooks import edited, ods, xlsx, zipped
 
