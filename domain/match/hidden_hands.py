@@ -66,7 +66,7 @@ class HiddenHands(Rules[H]):
         if card in hand:
             return
         if UNNAMED not in hand or card not in self.playable_cards(state, seat):
-            raise Refusal("card_not_held", f"Seat {seat} does not hold {card}.")
+            raise Refusal("card_not_held", "{Seat} does not hold {card}.", seat=seat, card=card)
         if not (step.dry_run and self.pile_has_secrets(state, PACK_PILE)):
             find_in_pile(state, PACK_PILE, card)
 
@@ -79,10 +79,13 @@ class HiddenHands(Rules[H]):
 
     def lay_face_down(self, state: H, seat: int, card: str, step: Step) -> None:
         """Put a card aside unseen, to discard or pass it. `card` is as the hand lists it, so it may be `?`."""
-        if card not in state.hands[seat]:
-            advice = " Enter ? for a card that has not been named." if UNNAMED in state.hands[seat] else ""
-            what = "an unnamed card" if card == UNNAMED else card
-            raise Refusal("card_not_held", f"Seat {seat} does not hold {what}.{advice}")
+        hand = state.hands[seat]
+        if card not in hand:
+            if card == UNNAMED:
+                raise Refusal("card_must_be_named", "{Seat} holds no unnamed card.", seat=seat)
+            if UNNAMED in hand:
+                raise Refusal("card_not_held", "Enter ? to lay down a card that has not been named.")
+            raise Refusal("card_not_held", "{Seat} does not hold {card}.", seat=seat, card=card)
         step.emit(hands.LaidFaceDown(seat, card))
 
     def pick_up(self, state: H, seat: int, source: int, step: Step) -> None:

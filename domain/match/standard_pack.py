@@ -24,7 +24,7 @@ class StandardPack(Rules[S]):
     def read_card(self, text: str) -> str:
         card = standard_cards.read_card(text)
         if card not in self.pack:
-            raise Refusal("unknown_card", f"{self.title} is played without {self.card_title(card)}.")
+            raise Refusal("unknown_card", "{game} is played without {card}.", game=self.title, card=card)
         return card
 
     def card_title(self, card: str) -> str:

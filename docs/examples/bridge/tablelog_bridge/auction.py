@@ -76,7 +76,9 @@ def check_call(calls: Sequence[CallName], call: CallName) -> None:
         raise Refusal(
             "redouble_not_allowed", "Only an opponent's double can be redoubled, with nothing but passes after it."
         )
-    raise Refusal("insufficient_bid", f"{call} is not higher than the last bid, {last_bid(calls)}.")
+    raise Refusal(
+        "insufficient_bid", "{call} is not higher than the last bid, {last}.", call=call, last=last_bid(calls)
+    )
 
 
 def is_over(calls: Sequence[CallName]) -> bool:

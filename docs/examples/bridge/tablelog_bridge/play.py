@@ -17,7 +17,6 @@ from tablelog.game import (
     Setup,
     StandardPack,
     Step,
-    counted,
     standard_cards,
 )
 from tablelog_bridge import auction, facts
@@ -37,6 +36,10 @@ class BridgePlay(StandardPack[BridgeState], HiddenHands[BridgeState]):
     ends_when_seat_leaves = True
     shared_deals = True
     waivable = {"revoke": "a revoke"}
+    refusal_codes = (
+        *("insufficient_bid", "double_not_allowed", "redouble_not_allowed", "auction_over", "auction_not_over"),
+        *("impossible_claim", "claim_pending", "no_claim"),
+    )
 
     options_type = BridgeOptions
     state_type = BridgeState
@@ -105,15 +108,15 @@ class BridgePlay(StandardPack[BridgeState], HiddenHands[BridgeState]):
             if seat not in self.to_act(state):
                 raise Refusal("not_your_turn", "A claim is answered by the other side.")
         elif state.claim is not None:
-            raise Refusal("claim_pending", f"First the claim of seat {state.claim.seat} must be accepted or rejected.")
+            raise Refusal("claim_pending", "First {seat}'s claim must be accepted or rejected.", seat=state.claim.seat)
         elif isinstance(move, Call) and state.contract is not None:
             raise Refusal("auction_over", "The auction has ended, so no more calls can be made.")
         elif not isinstance(move, Call) and state.contract is None:
             raise Refusal("auction_not_over", "The auction has not ended, so play has not begun.")
         elif state.contract is not None and seat == state.contract.dummy:
-            raise Refusal("not_your_turn", f"Dummy's cards are played by declarer, seat {state.contract.declarer}.")
+            raise Refusal("not_your_turn", "Declarer, {seat}, plays dummy's cards.", seat=state.contract.declarer)
         elif seat != state.active:
-            raise Refusal("not_your_turn", f"It is seat {state.active}'s turn.")
+            raise Refusal("not_your_turn", "It is {seat}'s turn.", seat=state.active)
 
     def _call(self, state: BridgeState, seat: int, move: Call, step: Step) -> None:
         auction.check_call(state.calls, move.call)
@@ -157,11 +160,8 @@ class BridgePlay(StandardPack[BridgeState], HiddenHands[BridgeState]):
     def _claim(self, state: BridgeState, seat: int, tricks: int, step: Step) -> None:
         possible = state.possible_tricks
         if tricks not in possible:
-            raise Refusal(
-                "impossible_claim",
-                f"Declarer has won {counted(possible[0], 'trick')} and can end with at most {possible[-1]}, "
-                f"so {tricks} cannot be claimed.",
-            )
+            why = "Declarer can end with {least} to {most} tricks in all, so {tricks} cannot be claimed."
+            raise Refusal("impossible_claim", why, least=possible[0], most=possible[-1], tricks=tricks)
         step.emit(facts.Claimed(seat, tricks))
 
     def _end_play(self, state: BridgeState, tricks: int, step: Step) -> None:
@@ -180,6 +180,7 @@ def _revoke(state: BridgeState, card: str) -> Refusal:
     seat, led = state.on_turn, state.suit_led
     if led not in (None, card[-1]) and any(held[-1] == led for held in state.hands[seat]):
         suit = standard_cards.SUITS[state.trick[0].card[-1]]
-        return Refusal("revoke", f"Seat {seat} holds {suit} and must follow suit.")
+        return Refusal("revoke", "{Seat} holds {suit} and must follow suit.", seat=seat, suit=suit)
     suit = standard_cards.SUITS[card[-1]]
-    return Refusal("revoke", f"Seat {seat} did not follow to {suit} earlier, so {card} shows a revoke.")
+    why = "{Seat} did not follow to {suit} earlier, so {card} shows a revoke."
+    return Refusal("revoke", why, seat=seat, suit=suit, card=card)
