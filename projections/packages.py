@@ -145,10 +145,15 @@ def _load(entry: EntryPoint, entries: list[EntryPoint]) -> InstalledGame:
         return found._replace(failure=f"Loading {entry.value} raised {type(error).__name__}: {error}")
 
 
+def name_problem(name: str) -> str | None:
+    rule = "A game's name is a small letter and up to 31 more small letters, digits, `-` or `_`."
+    return None if _NAME.fullmatch(name) else rule
+
+
 def _check_name(game: InstalledGame, rivals: list[str]) -> None:
     """Of two outside packages with one name neither is used, as either could misjudge the other's stored games."""
-    if not _NAME.fullmatch(game.name):
-        raise Unusable("A game's name is a small letter and up to 31 more small letters, digits, `-` or `_`.")
+    if problem := name_problem(game.name):
+        raise Unusable(problem)
     if rivals and not game.is_own:
         raise Unusable(f"The name {game.name} is also taken by the package {rivals[0]}.")
 

@@ -3,6 +3,7 @@ import click
 from domain.registry import GAMES
 from service.cli.game_check import check
 from service.cli.game_fit import fit
+from service.cli.new_game import new_game
 
 
 @click.group()
@@ -28,5 +29,6 @@ def list_games() -> None:
         raise SystemExit(1)
 
 
+games.add_command(new_game)
 games.add_command(check)
 games.add_command(fit)

@@ -2,7 +2,7 @@
 
     python boards_to_imports.py boards.jsonl > imports.jsonl
 
-README.md describes a board's fields.
+docs/guides/bridge.md describes a board's fields.
 """
 
 import fileinput

@@ -1,0 +1,1 @@
+"""What `tablelog games new` copies. It replaces the names `my-game`, `my_game`, `My game` and `MyGame`."""
