@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from domain.match.winning import WinRule
 from domain.registry import GAMES
 from service.games.game import player_at
 from service.store.database import Database
@@ -33,8 +34,9 @@ class PlayedGame(Struct):
             return None
         if self.seat not in self.winners:
             return "lost"
-        together = self.game in GAMES and GAMES[self.game].cooperative
-        return "won" if together or len(self.winners) == 1 else "tied"
+        seats = len(self.scores)
+        rule = GAMES[self.game].win_rule_at(seats) if self.game in GAMES else WinRule(seats)
+        return "won" if rule.shares(self.winners)[self.seat] == 1 else "tied"
 
 
 async def recent_games(database: Database, app: str, player_id: str, limit: int) -> list[PlayedGame]:

@@ -103,9 +103,11 @@ def _preview(
 
 
 def _standing(match: Match) -> list[int]:
-    """A result alone has scores, but no table to read."""
+    """A result alone has scores, but no table to read. Where the lowest score wins, it reads like the score."""
     rules, state = match.rules, match.state
-    return state.totals(rules.seats) if is_result_only(state) else rules.standing(state)
+    if is_result_only(state):
+        return state.totals(rules.seats)
+    return [-each if rules.lowest_score_wins else each for each in rules.standing(state)]
 
 
 def _plays(events: Sequence[Event]) -> dict[int, Event]:

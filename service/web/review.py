@@ -11,6 +11,7 @@ from domain.match.events import Event, codec_for
 from domain.match.moves import Move
 from domain.match.review.report import MISTAKES, Review, ReviewedSeat, ReviewOf, TurningPoint, turning_points
 from domain.match.rules import Rules
+from domain.match.winning import WinRule
 from service.games.reviews.reviews import stored_review
 from service.web.score_chart import HEIGHT, WIDTH
 from service.web.session import GameSession
@@ -40,7 +41,7 @@ class ShownReview(Struct):
     not_moves: set[int]  # those of them that were a resignation, an adjustment or the like
     mistakes: dict[int, Mistake]  # by version, the worst first
     luck_known: bool
-    decided_at: int | None  # from this version on, a lone winner stayed the favourite
+    decided_at: int | None  # from this version on, a lone winner or side stayed the favourite
 
     def x(self, version: int) -> float:
         return round(WIDTH * (version - 1) / max(len(self.chances) - 1, 1), 1)
@@ -93,18 +94,19 @@ def _shown(rules: Rules[Any], events: Sequence[Event], body: bytes) -> ShownRevi
         {event.version for event in events[1:] if event.version in turns and event.type != "move"},
         {each.version: each for each in sorted(mistakes, key=lambda each: -each.loss)},
         all(each.luck_known for each in review.events),
-        _decided_at(review),
+        _decided_at(review, rules.win_rule),
     )
     shown.lines = [shown.trace(seat) for seat in range(rules.seats)]
     return shown
 
 
-def _decided_at(review: Review) -> int | None:
-    last = review.events[-1].win_chance
-    if last.count(1.0) != 1:
+def _decided_at(review: Review, rule: WinRule) -> int | None:
+    seats = [side[0] for side in rule.sides]
+    winners = [seat for seat in seats if review.events[-1].win_chance[seat] == 1]
+    if len(winners) != 1:
         return None
-    winner = last.index(1.0)
+    [winner] = winners
     for event in reversed(review.events):
-        if any(chance >= event.win_chance[winner] for seat, chance in enumerate(event.win_chance) if seat != winner):
+        if any(event.win_chance[seat] >= event.win_chance[winner] for seat in seats if seat != winner):
             return event.version + 1
     return 1

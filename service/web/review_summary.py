@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from domain.match.narration import counted, listed
 from domain.match.views import View
+from domain.match.winning import WinRule
 from service.web.chance_words import chance
 from service.web.review import ShownReview
 
@@ -11,39 +12,42 @@ COMEBACK = 0.5  # of its chance at the start: a winner that fell below this came
 MUCH_LUCK = 0.1
 
 
-def summary(review: ShownReview, view: View, *, cooperative: bool) -> list[str]:
+def summary(review: ShownReview, view: View, rule: WinRule) -> list[str]:
     names = [player.name for player in view.players]
     return [
-        *_course(review, view, names, cooperative),
-        *_luck(review, view, names, cooperative),
+        *_course(review, view, names, rule),
+        *_luck(review, view, names, rule),
         *_mistakes(review, names),
     ]
 
 
-def _course(review: ShownReview, view: View, names: list[str], cooperative: bool) -> Iterator[str]:
+def _course(review: ShownReview, view: View, names: list[str], rule: WinRule) -> Iterator[str]:
+    cooperative = rule.wins == "together"
     if view.status != "finished":
         yield "The game has no result."
     elif not view.winners:
         best = max(max(review.start), *map(max, review.chances))
         yield f"{'The team lost' if cooperative else 'Nobody won'}. At best the chance of winning was {chance(best)}."
-    elif len(view.winners) > 1 and not cooperative:
+    elif rule.shares(view.winners)[view.winners[0]] < 1:
         yield f"{listed([names[seat] for seat in view.winners])} shared the win."
     else:
         seat = view.winners[0]
-        who, start = "The team" if cooperative else names[seat], review.start[seat]
+        who, start = "The team" if cooperative else _side(names, rule, seat), review.start[seat]
         lowest, version = min((each[seat], version) for version, each in enumerate(review.chances, 1))
         if lowest < COMEBACK * start:
             yield f"{who} won, coming back from a chance of {chance(lowest)} at version {version}."
         else:
             yield f"{who} won, from a chance of {chance(start)} at the start."
         if review.decided_at and not cooperative:
+            favourite = "was the favourite" if len(view.winners) == 1 else "were the favourites"
             if review.decided_at == 1:
-                yield f"{who} was the favourite throughout."
+                yield f"{who} {favourite} throughout."
             elif review.decided_at < len(review.chances):
-                yield f"{who} was the favourite from version {review.decided_at} on."
+                yield f"{who} {favourite} from version {review.decided_at} on."
 
 
-def _luck(review: ShownReview, view: View, names: list[str], cooperative: bool) -> Iterator[str]:
+def _luck(review: ShownReview, view: View, names: list[str], rule: WinRule) -> Iterator[str]:
+    cooperative = rule.wins == "together"
     seats = [seat for seat in range(len(names)) if seat not in view.left] if cooperative else range(len(names))
     luckiest = max(seats, key=lambda seat: review.seats[seat].luck, default=0)
     luck = review.seats[luckiest].luck
@@ -53,7 +57,11 @@ def _luck(review: ShownReview, view: View, names: list[str], cooperative: bool) 
     elif cooperative:
         yield f"{known} {'gave' if luck > 0 else 'cost'} the team {abs(luck):.0%} of a win."
     else:
-        yield f"{known} was with {names[luckiest]}, and was worth {luck:.0%} of a win over the game."
+        yield f"{known} was with {_side(names, rule, luckiest)}, and was worth {luck:.0%} of a win over the game."
+
+
+def _side(names: list[str], rule: WinRule, seat: int) -> str:
+    return listed([names[each] for each in rule.side_of(seat)])
 
 
 def _mistakes(review: ShownReview, names: list[str]) -> Iterator[str]:

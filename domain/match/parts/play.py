@@ -43,8 +43,8 @@ class PlayPart(ABC, Generic[S]):
     won_on_points: ClassVar[bool] = True  # so an adjusted score can change the winners
     lowest_score_wins: ClassVar[bool] = False
     # The seats that win and lose together, such as `((0, 2), (1, 3))`. Give each partner the side's score.
-    # Where they depend on the table or its options, set this in `__init__`.
-    partnerships: Sides = ()
+    # Seats that a table does not have are left out, so `((0, 2, 4), (1, 3, 5))` serves four players or six.
+    partnerships: ClassVar[Sides] = ()
     ends_when_seat_leaves: ClassVar[bool] = False  # its side loses, and the rest are judged as when time is called
     shared_deals: ClassVar[bool] = False  # one deal may be played at several tables, as in duplicate bridge
     removal_needs_consent: ClassVar[bool] = False  # so the seats that are present vote on a forfeit
@@ -65,11 +65,16 @@ class PlayPart(ABC, Generic[S]):
         self.seats = setup.seats
         self.card_set = card_set
 
+    @classmethod
+    def win_rule_at(cls, seats: int) -> WinRule:
+        """The declarations above, as what turns scores into winners at a table of that size."""
+        wins: Wins = "together" if cls.cooperative else "low" if cls.lowest_score_wins else "high"
+        sides = (tuple(seat for seat in side if seat < seats) for side in cls.partnerships)
+        return WinRule(seats, wins, tuple(side for side in sides if side), cls.won_on_points)
+
     @cached_property
     def win_rule(self) -> WinRule:
-        """The declarations above, as what turns scores into winners."""
-        wins: Wins = "together" if self.cooperative else "low" if self.lowest_score_wins else "high"
-        return WinRule(self.seats, wins, self.partnerships, self.won_on_points)
+        return self.win_rule_at(self.seats)
 
     @classmethod
     def fill_options(cls, options: Any, seats: int, card_set: CardSet | None) -> Options:

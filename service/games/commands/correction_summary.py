@@ -26,7 +26,7 @@ class CorrectionAnswer(Struct, Generic[V], omit_defaults=True):
     scores_before: list[int]
     scores: list[int]
     score_change: list[int]
-    standing_before: list[int]  # with the round in play counted as if it ended now
+    standing_before: list[int]  # with the round in play counted as if it ended now; higher is always better
     standing: list[int]
     view: V | None = None
     win_chances: WinChances | None = None  # in a dry run

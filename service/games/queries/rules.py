@@ -10,6 +10,7 @@ from msgspec import Struct
 from domain.cardsets.base import CardSetPin
 from domain.match.bots import BOTS
 from domain.match.rules import Rules
+from domain.match.winning import Sides
 from domain.registry import GAMES
 from projections.packages import game_file
 from projections.shipped_sets import starter_set
@@ -41,6 +42,10 @@ class GameRules(Struct):
     options: dict[str, Any]
     card_sets: list[CardSetPin]
     text: str
+    lowest_score_wins: bool
+    partnerships: Sides  # the seats that win and lose together
+    ends_when_seat_leaves: bool
+    shared_deals: bool  # one deal may be played at several tables
 
 
 class RulesList(Struct):
@@ -67,6 +72,10 @@ async def read_rules(database: Database, caller: Caller, name: str) -> GameRules
         _options_schema(game),
         await _card_sets(database, caller, game),
         rules_text(name),
+        game.lowest_score_wins,
+        game.partnerships,
+        game.ends_when_seat_leaves,
+        game.shared_deals,
     )
 
 
