@@ -18,6 +18,7 @@ TEMPLATES = {"Refusal": 1, "Malformed": 1, "message": 0, "bad_field": 1, "field_
 def sources():
     packages = ("domain", "projections", "service", "tablelog")
     paths = [path for package in packages for path in (ROOT / package).rglob("*.py")]
+    paths = [path for path in paths if path.parent.name != "game_template"]  # another package's, once it is copied
     texts = {path.relative_to(ROOT): path.read_text() for path in paths}
     names = "|".join(RAISERS | TEMPLATES)
     return [(path, ast.parse(text)) for path, text in texts.items() if re.search(rf"({names})\(", text)]
