@@ -1,20 +1,50 @@
-"""What makes two logs the same game, entered twice."""
+"""What makes two logs the same game, entered twice.
+
+They have the same play. Where deals are shared, other tables can play alike, so they must have the same players too.
+"""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 
+from msgspec.msgpack import Encoder
+from msgspec.structs import fields, replace
+
+from domain.match.control import ControlCommand
 from domain.match.events import Event
-from domain.match.facts import Drawn, Fact, Finished, Procedure, ScoreAdjusted
+from domain.match.facts import Drawn, Fact, Finished, Procedure, RoundScored, ScoreAdjusted, TurnBegan
 from domain.match.match import void_versions
 from domain.match.moves import UNNAMED
 
 # Two games with fewer named cards than this can be alike by chance, so only their ids tell whether they are one.
 CARDS_THAT_IDENTIFY = 10
 _VERDICTS = (ScoreAdjusted, Finished)  # a referee may change these in one copy, and it is still the same game
-_REFEREEING = frozenset({"adjustment", "correction", "undo", "ruling"})
+_encode = Encoder().encode
 
 
 def as_played(table_facts: Iterable[Fact]) -> list[Fact]:
-    return [fact for fact in table_facts if type(fact) not in _VERDICTS]
+    """The same for any order in which cards that arrived together were typed.
+
+    That order shows wherever a hand is listed or goes card by card, so each turn's facts and their lists are sorted.
+    What the rules do during a deal follows from its cards, and can differ with their order, so it is left out.
+    """
+    turns: list[list[Fact]] = [[]]
+    dealing = False
+    for fact in table_facts:
+        if isinstance(fact, Drawn):
+            dealing = dealing or fact.opening
+        elif type(fact) in (TurnBegan, RoundScored):
+            turns.append([])
+            dealing = False
+        elif dealing or type(fact) in _VERDICTS:
+            continue
+        lists = {name: tuple(sorted(getattr(fact, name))) for name in _lists_of_cards(type(fact))}
+        turns[-1].append(replace(fact, **lists) if lists else fact)
+    return [fact for turn in turns for fact in sorted(turn, key=_encode)]
+
+
+@cache
+def _lists_of_cards(kind: type[Fact]) -> list[str]:
+    return [field.name for field in fields(kind) if field.type == tuple[str, ...]]
 
 
 def play_of(events: Sequence[Event]) -> list[Fact]:
@@ -26,7 +56,10 @@ def play_of(events: Sequence[Event]) -> list[Fact]:
 
 def refereed_at(events: Sequence[Event]) -> str | None:
     """When a referee last dealt with the game. Of several copies, the one with the latest such time counts."""
-    return next((event.recorded_at for event in reversed(events) if event.type in _REFEREEING), None)
+    settling = (
+        each for each in reversed(events) if isinstance(each.move, ControlCommand) and each.move.settles_dispute
+    )
+    return next((event.recorded_at for event in settling), None)
 
 
 def identifying_draws(play: Iterable[Fact]) -> list[Drawn]:

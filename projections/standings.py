@@ -25,10 +25,11 @@ class Finishes(NamedTuple):
     player: str
     earns: bool
     place: int
-    tied: int  # how many seats had that place
+    tied: int  # how many sides had that place
     win: float
     games: int
     score: int
+    lowest_wins: bool
 
 
 class Standing(Struct):
@@ -58,11 +59,12 @@ class _Total(Struct):
     points: Fraction = Fraction(0)
     wins: Fraction = Fraction(0)
     score: int = 0
+    tie_break: int = 0  # the score, counted against the player where the lowest wins
     games: int = 0
 
     @property
     def merit(self) -> tuple[Fraction, Fraction, int]:
-        return self.points, self.wins, self.score
+        return self.points, self.wins, self.tie_break
 
 
 def ranked(
@@ -79,6 +81,7 @@ def ranked(
             )
         total.wins += each.games * Fraction(each.win).limit_denominator(1000)
         total.score += each.score
+        total.tie_break += -each.score if each.lowest_wins else each.score
         total.games += each.games
     rows, rank, last = [], 0, None
     for number, (key, total) in enumerate(sorted(totals.items(), key=lambda item: item[1].merit, reverse=True), 1):

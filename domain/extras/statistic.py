@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from domain.match.rules import Rules
 
 SHARE = "share"  # the unit of a value between 0 and 1
 WIN_CHANCE = "win_chance"  # the unit of a change in the chance of winning, between −1 and 1
@@ -16,7 +18,7 @@ LOSS = "win_chance_lost"  # the same for an amount that is small, and never belo
 
 @dataclass(frozen=True)
 class Measure:
-    """Σ numerator ÷ Σ denominator, two columns of the statistic's SQL, with an interval clustered by game."""
+    """Σ numerator ÷ Σ denominator, two columns of the statistic's SQL, with an interval clustered by game or deal."""
 
     name: str
     title: str
@@ -104,7 +106,7 @@ class Statistic:
     value: tuple[str, str, str] | None = None
     # The SQL's rows are games' seats. Their players are rated game by game (`ratings.py`) or at once (`strength.py`).
     rated: Literal["in_order", "at_once"] | None = None
-    # Of `tables.KEPT_APART`: games that `games`, `seats` and `placings` then hold too.
+    # Of `results` and `abandoned`: games that `games` and `seats` then hold too.
     also_counts: tuple[str, ...] = ()
     lead: str | None = None  # the measure that a page opens with, if the headline alone could mislead
     quantiles: tuple[Quantile, ...] = ()
@@ -112,6 +114,10 @@ class Statistic:
     baseline: str | None = None
     # The SQL's rows for a game depend on no other game, so it is run on each part of the lake, and the sums are kept.
     in_parts: bool = False
+    # For `finish`: columns `<name> per deal`, which add up each deal's mean where several games share one.
+    counts_per_deal: tuple[str, ...] = ()
+    # As `games`, by what a game declares.
+    applies_to: Callable[[type[Rules[Any]]], bool] = field(default=lambda game: True, repr=False)
 
     def split(self, name: str) -> Split | None:
         return next((split for split in self.splits if split.name == name), None)

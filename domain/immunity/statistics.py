@@ -8,6 +8,7 @@ from domain.match.parts.statistics import StatisticsPart
 
 class ImmunityStatistics(ImmunityPlay, StatisticsPart[ImmunityState]):
     gaining_draws = frozenset({"camp", "water"})
+    redrawn_cards = frozenset({standard_cards.JOKER})
     plain_cards = tuple(dict.fromkeys(standard_cards.PACK))
     card_traits = staticmethod(standard_cards.card_traits)
 

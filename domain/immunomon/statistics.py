@@ -10,6 +10,7 @@ from domain.match.parts.statistics import StatisticsPart
 
 class ImmunomonStatistics(ImmunomonPlay, StatisticsPart[ImmunomonState]):
     gaining_draws = frozenset({"hand"})
+    single_draws = frozenset({"battlefield"})
     rolls_dice = True
     cost_unit = "cards discarded or replaced"
     chooses_decks = True

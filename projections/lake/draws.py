@@ -1,7 +1,8 @@
-"""Each draw with the odds that it had."""
+"""Each draw, and each hand with the odds that it had."""
 
 from collections import Counter
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any
 
 from domain.match.events import Event
@@ -9,12 +10,14 @@ from domain.match.facts import Drawn, Reseeded, Shuffled, Undone
 from domain.match.moves import UNNAMED
 from domain.match.parts.statistics import StatisticsPart
 from domain.match.state import Pile
-from projections.lake.tables import DrawRow, UndrawnRow
+from projections.hands import hand_odds, into_hands
+from projections.lake.tables import DrawRow, HandRow, UndrawnRow
 
 # A draw is early up to the seat's fifth turn of the round. The game's length would not do: it is not yet known.
 EARLY_TURNS = 5
 
 Traits = tuple[str | None, str | None, str | None, str | None]
+_place_and_card = attrgetter("destination", "card")
 
 
 class CardTraits(dict[str, Traits]):
@@ -33,11 +36,12 @@ class CardTraits(dict[str, Traits]):
 class _Shuffle:
     """What is left of one shuffle of one pile."""
 
-    __slots__ = ("copies", "number", "place", "size")
+    __slots__ = ("copies", "dealing", "number", "place", "size")
 
     def __init__(self, number: int, pile: Pile) -> None:
         self.number, self.place, self.size = number, 0, len(pile.instances)
         self.copies = dict(Counter(pile.cards()))
+        self.dealing: list[DrawRow] = []  # the draws whose hands may still grow
 
 
 class Draws:
@@ -47,8 +51,11 @@ class Draws:
         self.game, self.gaining = game, rules.gaining_draws
         self.traits = CardTraits(rules)
         self._set_aside = rules.set_aside_in_opening()
+        self._single, self._redrawn = rules.single_draws, rules.redrawn_cards
         self.rows: list[DrawRow] = []
+        self.hands: list[HandRow] = []
         self.undrawn: list[UndrawnRow] = []
+        self.first_deal: list[DrawRow] = []
         self._open: dict[str, _Shuffle] = {}
         self._shuffles = 0
 
@@ -69,6 +76,8 @@ class Draws:
             self.close(key)
             self._shuffles += 1
             shuffle = self._open[key] = _Shuffle(self._shuffles, pile)
+        elif shuffle.dealing and not self._comes_with(shuffle.dealing[-1], fact):
+            self._end_hands(shuffle)
         shuffle.place += 1
         card, type_, rank, suit = self.traits[fact.card]
         copies = None
@@ -76,33 +85,86 @@ class Draws:
             copies = shuffle.copies[card]
             shuffle.copies[card] = copies - 1
             shuffle.size -= 1
-        self.rows.append(
-            DrawRow(
-                self.game,
-                version,
-                round_,
-                turn,
-                fact.seat,
-                fact.pile,
-                shuffle.number,
-                shuffle.place,
-                card,
-                type_,
-                rank,
-                suit,
-                fact.to,
-                len(pile.instances) - pile.unnamed,
-                None if pile.unnamed else copies,
-                fact.to in self.gaining and not aside,
-                fact.opening,
-                seat_turn <= EARLY_TURNS,
-                foreseen,
-            )
+        row = DrawRow(
+            self.game,
+            version,
+            round_,
+            turn,
+            fact.seat,
+            fact.pile,
+            shuffle.number,
+            shuffle.place,
+            card,
+            type_,
+            rank,
+            suit,
+            fact.to,
+            len(pile.instances) - pile.unnamed,
+            None if pile.unnamed else copies,
+            fact.to in self.gaining and not aside,
+            fact.opening,
+            seat_turn <= EARLY_TURNS,
+            foreseen,
         )
+        self.rows.append(row)
+        shuffle.dealing.append(row)
+
+    def _comes_with(self, last: DrawRow, fact: Drawn) -> bool:
+        """Outside an opening deal, one seat's card may be the reason why another seat draws."""
+        if fact.to in self._single or last.destination in self._single or fact.opening != last.opening:
+            return False
+        return fact.opening or fact.seat == last.seat
+
+    def end_deal(self) -> None:
+        """A decision, a die or a new turn: cards after it do not arrive with those before."""
+        self.first_deal = self.first_deal or self.rows.copy()
+        for shuffle in self._open.values():
+            if shuffle.dealing:
+                self._end_hands(shuffle)
+
+    def _end_hands(self, shuffle: _Shuffle) -> None:
+        """Every seat's odds go by the pile as the deal began, so the last hand dealt counts as much as the first."""
+        dealt, shuffle.dealing = shuffle.dealing, []
+        if not dealt:
+            return
+        redrawn = 0
+        if self._redrawn:
+            redrawn = sum(shuffle.copies.get(card, 0) for card in self._redrawn)
+            redrawn += sum(row.card in self._redrawn for row in dealt)
+        start = len(self.hands)
+        for seat in dict.fromkeys(row.seat for row in dealt):
+            self._add_hands([row for row in dealt if row.seat == seat], dealt[0].cards_left, redrawn)
+        for hand in self.hands[start:]:
+            hand.last_of_deal = len(self.hands)
+
+    def _add_hands(self, own: list[DrawRow], pile: int, redrawn: int) -> None:
+        foreseen = any(row.foreseen for row in own)  # or the order of the cards would decide which of them count
+        hands, met = into_hands(own, _place_and_card, self._redrawn)
+        sizes = list(map(len, hands))
+        # Cards drawn as `?` may have been redrawn ones. No statistic reads the odds of such a game.
+        odds = hand_odds(sizes, pile, min(redrawn, pile - sum(sizes)), len(met))
+        for rows, each in zip([*hands, met], odds, strict=False):
+            first, number = (rows or own)[0], len(self.hands) + 1
+            for row in rows:
+                row.hand, row.foreseen = number, foreseen
+            self.hands.append(
+                HandRow(
+                    self.game,
+                    first.shuffle,
+                    number,
+                    rows is met,
+                    first.seat,
+                    first.gained,
+                    first.early,
+                    foreseen,
+                    *each,
+                )
+            )
 
     def take(self, pile: str, card: str) -> None:
         shuffle = self._open.get(pile)
         if shuffle is not None and shuffle.copies.get(card):
+            self._end_hands(shuffle)
             shuffle.copies[card] -= 1
             shuffle.size -= 1
             self._leave(shuffle, card)
@@ -114,19 +176,21 @@ class Draws:
             self.close(fact.pile)
 
     def close(self, pile: str) -> None:
-        shuffle = self._open.pop(pile, None)
-        if shuffle is not None and shuffle.size:
+        if (shuffle := self._open.pop(pile, None)) is not None:
+            self._end_hands(shuffle)
             for card, copies in shuffle.copies.items():
                 for _ in range(copies):
                     self._leave(shuffle, card)
 
     def close_all(self) -> None:
+        self.end_deal()
         for pile in list(self._open):
             self.close(pile)
 
     def _leave(self, shuffle: _Shuffle, card: str) -> None:
         shuffle.place += 1
-        self.undrawn.append(UndrawnRow(self.game, shuffle.number, shuffle.place, *self.traits[card]))
+        redrawn = card in self._redrawn
+        self.undrawn.append(UndrawnRow(self.game, shuffle.number, len(self.hands), redrawn, *self.traits[card]))
 
 
 def foreseen_draws(events: Sequence[Event], dealing: str) -> set[tuple[int, int]]:

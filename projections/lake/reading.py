@@ -4,9 +4,7 @@ import resource
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from copy import copy
 from datetime import UTC, datetime
-from typing import Self
 
 import duckdb
 
@@ -30,33 +28,28 @@ class Reader:
 
     def __init__(self, duck: Duck, home: Home, segments: Sequence[Segment], hidden: Sequence[int] = ()) -> None:
         self.duck, self.home, self.segments, self.hidden = duck, home, segments, hidden
-        self._also: Sequence[str] = ()
         if hidden:
             listed = "SELECT unnest(string_split(?, ','))::BIGINT AS game"
             duck.execute(f"CREATE TABLE {_HIDDEN} AS {listed}", [",".join(map(str, hidden))])
 
-    def including(self, kept_apart: Sequence[str]) -> Self:
-        """A reader whose `games`, `seats` and `placings` also hold those games of `tables.KEPT_APART`."""
-        reader = copy(self)
-        reader._also = kept_apart
-        return reader
-
     def rows(self, table: str, kind: str | None = None) -> str:
-        """A query for one of the lake's tables, for one kind of game or for all.
+        """A query for one of the lake's tables as users know it, for one kind of game or for all."""
+        return tables.public_rows(table, lambda source: self.stored(source, kind))
+
+    def stored(self, table: str, kind: str | None = None) -> str:
+        """As `rows`, but `games` and `seats` hold every game, however it ended.
 
         Every read of a file goes through here, so nothing that is built on it can show a hidden game.
         """
         segments = [segment for segment in self.segments if kind in (None, segment.kind)]
-        names = [table, *(tables.KEPT_APART[each][table] for each in self._also if table in tables.KEPT_APART[each])]
-        for name in names:
-            self.home.fetch(segments, name)
-        rows = " UNION ALL ".join(found for name in names if (found := live_rows(self.home.path, segments, name)))
+        self.home.fetch(segments, table)
+        rows = live_rows(self.home.path, segments, table)
         if rows and self.hidden:
             return f"SELECT * FROM ({rows}) WHERE game NOT IN (FROM {_HIDDEN})"
         return rows or no_rows(table)
 
     def every_game(self) -> str:
-        return self.including(list(tables.KEPT_APART)).rows("games")
+        return self.stored("games")
 
     def files(self) -> list[str]:
         return [table_file(self.home.path, segment, table) for segment in self.segments for table in segment.sizes]

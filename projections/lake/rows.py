@@ -16,6 +16,7 @@ from domain.match.facts import (
     Finished,
     Named,
     Procedure,
+    Rolled,
     RoundScored,
     SeatLeft,
     Shuffled,
@@ -25,24 +26,16 @@ from domain.match.facts import (
     Waived,
 )
 from domain.match.match import Match, rewinds, void_versions
+from domain.match.moves import Reveal
 from domain.match.results import standing
 from domain.match.rules import Rules
 from domain.match.state import SHARED_FOLDS
+from domain.match.winning import WinRule
 from projections.duplicates import CARDS_THAT_IDENTIFY, as_played, refereed_at
 from projections.lake.draws import Draws, foreseen_draws
 from projections.lake.ruleset import in_any_version, ruleset
 from projections.lake.source import GameLog
-from projections.lake.tables import (
-    KEPT_APART,
-    SORT_OF_ENDING,
-    EventRow,
-    ExitRow,
-    FactRow,
-    GameRow,
-    PlayRow,
-    SeatRow,
-    TurnRow,
-)
+from projections.lake.tables import PLAYED, EventRow, FactRow, GameRow, PlayRow, SeatRow, TurnRow
 
 
 class _Shapes(dict[type[Struct], tuple[str, bool, bool, bool]]):
@@ -102,22 +95,18 @@ class GameRows:
 
     def tables(self) -> dict[str, Sequence[Struct]]:
         """Those that it has rows in."""
-        if sort := SORT_OF_ENDING.get(self.match.state.ended or ""):
-            apart = KEPT_APART[sort]
-            return {apart["games"]: [self._game_row()], apart["seats"]: self._seat_rows()}
+        outcome: dict[str, Sequence[Struct]] = {"games": [self._game_row()], "seats": self._seat_rows()}
+        if self.match.state.ended not in PLAYED:
+            return outcome
         game, traits = self._stored.number, self._draws.traits
-        eliminating = self.match.rules.eliminating_facts
-        exits = [row for row in self._fact_rows if type(row.data) is SeatLeft or row.type in eliminating]
-        return {
-            "games": [self._game_row()],
-            "seats": self._seat_rows(),
+        return outcome | {
             "events": self._event_rows,
             "facts": self._fact_rows,
             "turns": self._turn_rows,
             "draws": self._draws.rows,
+            "hands": self._draws.hands,
             "undrawn": self._draws.undrawn,
             "plays": [PlayRow(game, seat, *traits[card]) for seat, card in self._played],
-            "exits": [ExitRow(game, row.seat, row.version, row.step) for row in exits],
         }
 
     def _fold(self) -> None:
@@ -149,6 +138,8 @@ class GameRows:
                     undone,
                 )
             )
+            if event.type == "move" and not undone and type(move) is not Reveal:
+                self._draws.end_deal()
             if has_card and tag in playing_moves and not undone:
                 self._played.add((event.seat or 0, move.card))
             for step, fact in enumerate(event.facts):
@@ -178,11 +169,14 @@ class GameRows:
 
     def _note(self, event: Event, fact: Fact) -> None:
         rules, state = self.match.rules, self.match.state
+        if isinstance(fact, TurnBegan | Rolled):
+            self._draws.end_deal()
         if isinstance(fact, TurnBegan):
             if not self._turn_rows:
                 self._first_options = dict(rules.options_now(state))
             self._seat_turns[fact.seat] += 1
-            game, seat_turn, standings = self._stored.number, self._seat_turns[fact.seat], list(rules.standing(state))
+            game, seat_turn = self._stored.number, self._seat_turns[fact.seat]
+            standings = _by_side(rules.win_rule, rules.standing(state))
             self._turn_rows.append(
                 TurnRow(game, event.version, self._round, fact.turn, fact.seat, seat_turn, standings)
             )
@@ -209,7 +203,7 @@ class GameRows:
         undone = Counter(self._events[version - 1].type for version in self._void)
         unnamed = sum(row.card is None for row in draws)
         identity = as_played(self._table_facts) if len(draws) - unnamed >= CARDS_THAT_IDENTIFY else setup.id
-        played = msgspec.msgpack.encode((setup.game, in_any_version(label), setup.seats, identity))
+        players = stored.players if rules.shared_deals else None
         return GameRow(
             game=stored.number,
             id=stored.id,
@@ -241,18 +235,30 @@ class GameRows:
             unnamed_draws=unnamed,
             peeked_draws=sum(row.destination in rules.peeking_draws for row in draws) if rules.peeking_draws else 0,
             foreseen_draws=sum(row.foreseen and row.gained for row in draws) if self._foreseen else 0,
-            fingerprint=sha256(played).hexdigest()[:32],
+            fingerprint=_digest(setup.game, in_any_version(label), setup.seats, identity, players),
             ended=state.ended,
             lineup="+".join(sorted({bot or "people" for bot in setup.bots or (None,)})),
             refereed_at=refereed_at(self._events),
             waivers=len({row.version for row in self._fact_rows if type(row.data) is Waived}),
+            lowest_wins=rules.win_rule.wins == "low",
+            deal=self._deal() if rules.shared_deals else None,
         )
+
+    def _deal(self) -> str:
+        """A game whose first cards are not all known shares its deal with no other."""
+        setup = self.match.rules.setup
+        dealt = sorted((row.seat, row.pile, row.card or "") for row in self._draws.first_deal)
+        return _digest(setup.game, setup.seats, dealt if dealt and all(card for *_, card in dealt) else setup.id)
 
     def _seat_rows(self) -> list[SeatRow]:
         rules, state = self.match.rules, self.match.state
-        scores, standings = state.totals(rules.seats), standing(rules, state)
+        rule, eliminating = rules.win_rule, rules.eliminating_facts
+        scores, wins = state.totals(rules.seats), rule.shares(state.winners)
+        standings = _by_side(rule, standing(rules, state))
+        exits = [row.seat for row in self._fact_rows if type(row.data) is SeatLeft or row.type in eliminating]
+        placed = state.status == "finished" and rule.wins != "together"
+        places = final_places(rule, wins, exits, standings) if placed else None
         first = self._turn_rows[0].seat if self._turn_rows else None
-        share = 1.0 if rules.cooperative else 1 / max(len(state.winners), 1)
         return [
             SeatRow(
                 self._stored.number,
@@ -261,11 +267,37 @@ class GameRows:
                 rules.setup.bots[seat] if rules.setup.bots else None,
                 scores[seat],
                 standings[seat],
-                share if seat in state.winners else 0.0,
+                wins[seat],
                 left_how=self._left[seat][0] if seat in self._left else None,
                 left_version=self._left[seat][1] if seat in self._left else None,
                 turn_order=None if first is None else (seat - first) % rules.seats,
                 deck=rules.deck_chosen(state, seat),
+                side=rule.side_of(seat)[0],
+                final_place=places[seat] if places else None,
             )
             for seat in range(rules.seats)
         ]
+
+
+def final_places(
+    rule: WinRule, wins: Sequence[float], exits: Sequence[int | None], standings: Sequence[int]
+) -> list[int]:
+    """Each seat's place among the sides, from 1. `exits` has the seats that left or were put out, in that order.
+
+    Winners come first, then the others who lasted, by their standing, then those who went out, the latest first.
+    A side is out as soon as one of its seats is.
+    """
+    merits = {}
+    for side in rule.sides:
+        lasted = min(exits.index(seat) if seat in exits else len(exits) for seat in side)
+        merits[side] = max(wins[seat] for seat in side), lasted, standings[side[0]]
+    own = [merits[rule.side_of(seat)] for seat in range(rule.seats)]
+    return [1 + sum(other > merit for other in merits.values()) for merit in own]
+
+
+def _by_side(rule: WinRule, standings: Sequence[int]) -> list[int]:
+    return list(map(round, rule.by_side(standings)))
+
+
+def _digest(*values: object) -> str:
+    return sha256(msgspec.msgpack.encode(values)).hexdigest()[:32]

@@ -93,9 +93,7 @@ def merge(home: Path, segments: Sequence[Segment]) -> Segment | None:
     make_pinnable(directory)
     try:
         with open_duck(directory, MEMORY_MB, 1) as duck:
-            lists = ["games", *(each["games"] for each in tables.KEPT_APART.values())]
-            games = " UNION ALL ".join(rows for table in lists if (rows := live_rows(home, segments, table)))
-            [(events,)] = duck.execute(f"SELECT sum(version) FROM ({games})").fetchall()
+            [(events,)] = duck.execute(f"SELECT sum(version) FROM ({live_rows(home, segments, 'games')})").fetchall()
             if not events:
                 return None
             for table in {table for segment in segments for table in segment.sizes}:
@@ -108,25 +106,22 @@ def merge(home: Path, segments: Sequence[Segment]) -> Segment | None:
 
 
 def _convert(duck: Duck, staging: Path, directory: Path, kind: str) -> None:
-    # Most segments have no game of these sorts, and then no file for them.
-    absent = [sort for sort in tables.KEPT_APART.values() if not (staging / sort["games"]).stat().st_size]
-    skipped = {table for sort in absent for table in sort.values()}
-    for table in skipped:
-        (directory / f"{table}.parquet").unlink(missing_ok=True)  # an earlier try may have had such a game
-    for table in (table for table in tables.STAGED if table not in skipped):
+    staged = {}
+    for table in tables.STAGED:
         columns = ", ".join(f"{literal(name)}: {literal(type_)}" for name, type_ in tables.columns(table).items())
         rows = (
             f"SELECT * FROM read_json({file_literal(staging / table)}, format = 'newline_delimited',"
             f" columns = {{{columns}}}, hive_partitioning = false)"
         )
-        if table in tables.PUBLIC:
+        if table in tables.STORED:
             _copy(duck, rows, directory, table)
             file = file_literal(directory / f"{table}.parquet")
             rows = f"SELECT * FROM read_parquet({file}, hive_partitioning = false)"
-        duck.execute(f"CREATE VIEW {table} AS {rows}")
+        staged[table] = rows
+    for table in staged:
+        duck.execute(f"CREATE VIEW {table} AS {tables.public_rows(table, staged.__getitem__)}")
     for table, query in tables.derived(kind).items():
-        if table not in skipped:
-            _copy(duck, query, directory, table)
+        _copy(duck, query, directory, table)
 
 
 def _copy(duck: Duck, query: str, directory: Path, table: str) -> None:

@@ -1,5 +1,6 @@
 """The lake's tables. Those in `PUBLIC` are released: add columns at the end, and never change or drop one."""
 
+from collections.abc import Callable, Iterable
 from functools import cache
 from hashlib import sha256
 from typing import Annotated, Any, get_args, get_type_hints
@@ -11,7 +12,7 @@ from projections import sql
 from projections.packages import game_statements
 
 # Raise it when the same games would give other rows. Every lake then rebuilds itself.
-FORMAT = 1
+FORMAT = 2
 
 Number = Annotated[int, "BIGINT"]
 Time = Annotated[str | None, "TIMESTAMPTZ"]
@@ -54,6 +55,8 @@ class GameRow(Struct):
     lineup: str
     refereed_at: Time
     waivers: int
+    lowest_wins: bool
+    deal: str | None
 
 
 class SeatRow(Struct, gc=False):
@@ -68,6 +71,8 @@ class SeatRow(Struct, gc=False):
     left_version: int | None
     turn_order: int | None
     deck: str | None
+    side: int
+    final_place: int | None
 
 
 class EventRow(Struct, gc=False):
@@ -129,6 +134,24 @@ class DrawRow(Struct, gc=False):
     opening: bool
     early: bool
     foreseen: bool
+    hand: int = 0  # set once the hand is complete
+
+
+class HandRow(Struct, gc=False):
+    """Cards that arrived together, with their `projections.hands.Odds`."""
+
+    game: Number
+    shuffle: int
+    hand: int
+    redrawn: bool  # it is of the cards that filled no place, and may be empty
+    seat: int
+    gained: bool
+    early: bool
+    foreseen: bool
+    chance: float
+    linear: float
+    quadratic: float
+    last_of_deal: int = 0  # the last hand that was dealt with it
 
 
 class UndrawnRow(Struct, gc=False):
@@ -136,7 +159,8 @@ class UndrawnRow(Struct, gc=False):
 
     game: Number
     shuffle: int
-    place: int
+    last_of_deal: int  # the last hand that it could have been in
+    redrawn: bool
     card: str | None
     type: str | None
     rank: str | None
@@ -154,15 +178,6 @@ class PlayRow(Struct, gc=False):
     suit: str | None
 
 
-class ExitRow(Struct, gc=False):
-    """The seat left the game, or the rules put it out."""
-
-    game: Number
-    seat: int | None
-    version: int
-    step: int
-
-
 class CardRow(Struct):
     kind: str
     ruleset: str
@@ -177,27 +192,31 @@ class CardRow(Struct):
     definition: Json
 
 
-PUBLIC: dict[str, type[Struct]] = {
+# Every game that has ended is in `games` and `seats`. Only one that was played to a finish is in the others.
+STORED: dict[str, type[Struct]] = {
     "games": GameRow,
     "seats": SeatRow,
     "events": EventRow,
     "facts": FactRow,
     "turns": TurnRow,
     "draws": DrawRow,
-    "results": GameRow,
-    "result_seats": SeatRow,
-    "abandoned": GameRow,
-    "abandoned_seats": SeatRow,
 }
+# The others only feed the derived tables.
+STAGED: dict[str, type[Struct]] = {**STORED, "hands": HandRow, "undrawn": UndrawnRow, "plays": PlayRow}
+
+PLAYED = ("played_out", "resignation", "forfeit", "time")
+_RESULTS, _ABANDONED = ("result_only",), ("turn_cap", "abandoned")
+# Users get `games` and `seats` split by how the games ended: each such table's source, and its endings.
+BY_ENDING = {
+    "games": ("games", PLAYED),
+    "seats": ("seats", PLAYED),
+    "results": ("games", _RESULTS),
+    "result_seats": ("seats", _RESULTS),
+    "abandoned": ("games", _ABANDONED),
+    "abandoned_seats": ("seats", _ABANDONED),
+}
+PUBLIC = STORED | {table: STORED[source] for table, (source, _) in BY_ENDING.items()}
 DOCUMENTED: dict[str, type[Struct]] = {**PUBLIC, "cards": CardRow}
-# `games` promises games that were played to a finish. Each other sort has tables of its own in place of these.
-KEPT_APART = {
-    "results": {"games": "results", "seats": "result_seats", "placings": "result_placings"},
-    "abandoned": {"games": "abandoned", "seats": "abandoned_seats"},
-}
-SORT_OF_ENDING = {"result_only": "results", "turn_cap": "abandoned", "abandoned": "abandoned"}
-# The others only feed the derived tables, and are not stored.
-STAGED: dict[str, type[Struct]] = {**PUBLIC, "undrawn": UndrawnRow, "plays": PlayRow, "exits": ExitRow}
 
 _SQL_TYPES: dict[Any, str] = {
     int: "INTEGER",
@@ -209,6 +228,20 @@ _SQL_TYPES: dict[Any, str] = {
     list[str]: "VARCHAR[]",
     list[int]: "INTEGER[]",
 }
+
+
+def endings_of(also: Iterable[str]) -> list[str]:
+    """Of the games in `games`, and in these other public tables."""
+    return [ending for table in ("games", *also) for ending in BY_ENDING[table][1]]
+
+
+def public_rows(table: str, stored: Callable[[str], str]) -> str:
+    """A query for a table as users know it. `stored` gives a query for a table as the lake holds it."""
+    if table not in BY_ENDING:
+        return stored(table)
+    source, endings = BY_ENDING[table]
+    games = f"SELECT * FROM ({stored('games')}) WHERE ended IN {list(endings)}"
+    return games if source == "games" else f"SELECT * FROM ({stored(source)}) SEMI JOIN ({games}) USING (game)"
 
 
 @cache

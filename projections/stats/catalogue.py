@@ -119,7 +119,7 @@ def statistics_of(game: str) -> dict[str, Statistic]:
     """A game's own statistic replaces a shared one of the same name."""
     own = _own_statistics(game)
     found = (*general.STATISTICS, *own, *players.STATISTICS, *fairness.STATISTICS, *own)
-    return {each.name: each for each in found if each.games is None or game in each.games}
+    return {each.name: each for each in found if game in (each.games or [game]) and each.applies_to(GAMES[game])}
 
 
 def own_filters(game: str, statistic: Statistic) -> dict[str, bool]:

@@ -1,4 +1,4 @@
-"""Which games a question counts. Copies can lie in any two parts, so it is settled first, on the `games` tables."""
+"""Which games a question counts. Copies and shared deals can lie in any two parts, so they are settled first."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ _ENDINGS: tuple[str, ...] = get_args(Ended)
 
 @dataclass(frozen=True)
 class Census:
-    parts: list[Part]  # those with a game that counts, each with its copies and private games hidden; never none
+    parts: list[Part]  # each game that counts shows in one of them, with all the others of its deal; never none
     whole: Part  # the same as one
     games: int
     excluded: dict[str, int]
@@ -32,12 +32,13 @@ class Census:
 
 def passing_in_part(reader: Reader, selection: Selection) -> Frames:
     """A few bytes for each game that passes the filters, of whatever sort."""
-    games, values = passing_games(reader.including(list(tables.KEPT_APART)), selection)
-    columns = "game, id, kind, ruleset, card_set, fingerprint, refereed_at, imported, ended"
+    games, values = passing_games(reader, selection)
+    columns = "game, id, kind, ruleset, card_set, fingerprint, refereed_at, imported, ended, deal"
     reader.duck.execute(f"CREATE TABLE passing AS SELECT {columns} FROM ({games})", values)
     marks = f"""SELECT game, epoch_us(refereed_at) AS refereed, imported,
                        (list_position({list(_ENDINGS)}, ended) - 1)::UTINYINT AS ending,
-                       ('0x' || fingerprint[:16])::UBIGINT AS high, ('0x' || fingerprint[17:])::UBIGINT AS low
+                       ('0x' || fingerprint[:16])::UBIGINT AS high, ('0x' || fingerprint[17:])::UBIGINT AS low,
+                       ('0x' || deal[:16])::UBIGINT AS deal
                 FROM passing"""
     return {
         "games": pl.DataFrame(reader.duck.sql(marks)).rechunk(),
@@ -61,8 +62,7 @@ def take_census(connection: Connection, reader: LakeReader, runner: Runner, ques
     if copies.height:
         games = games.filter(~pl.col("game").is_in(copies["game"].implode()))
 
-    statistic = question.statistic
-    left_out = [ended for ended, sort in tables.SORT_OF_ENDING.items() if sort not in statistic.also_counts]
+    left_out = [ended for ended in _ENDINGS if ended not in tables.endings_of(question.statistic.also_counts)]
     counts = ~pl.col("ending").is_in([_ENDINGS.index(ended) for ended in left_out])
     by_ending = Counter({_ENDINGS[ending]: count for ending, count in games["ending"].value_counts().iter_rows()})
     excluded = {
@@ -70,18 +70,29 @@ def take_census(connection: Connection, reader: LakeReader, runner: Runner, ques
         "unreadable_games": _unreadable(connection, reader.lake, question),
         **{f"{ended}_games": by_ending[ended] for ended in left_out},
     }
-    hidden_in = {part: tuple(sorted(own)) for part, own in hidden.group_by("part").agg("game").iter_rows()}
-    counted = games.select(pl.col("part").filter(counts)).to_series()
-    parts = [replace(parts[number], hidden=hidden_in.get(number, ())) for number in counted.unique().sort()]
-    whole = Part(
-        home,
-        tuple(segment for part in parts for segment in part.segments),
-        tuple(game for part in parts for game in part.hidden),
-    )
+    counted = games.filter(counts)
+    # An interval needs each deal's sums whole. So deals that lie in several parts leave those, and make one more.
+    scattered = counted.filter(pl.col("deal").is_not_null()).filter(pl.col("part").n_unique().over("deal") > 1)
+    gathered = counted.join(scattered, on="game", how="anti") if scattered.height else counted
+    whole = _joined(home, _showing(parts, counted, hidden))
+    summed = _showing(parts, gathered, pl.concat([hidden, scattered]))
+    if scattered.height:
+        summed.append(_joined(home, _showing(parts, scattered, pl.concat([hidden, gathered]))))
     # A ruleset names its card set, so all of its games are private or none is.
     rulesets = pl.concat(each["rulesets"] for each in found).unique("ruleset", keep="first", maintain_order=True)
     rulesets = rulesets.filter(~pl.col("game").is_in(pl.Series(reader.hidden, dtype=pl.Int64).implode()))
-    return Census(parts or [whole], whole, counted.len(), excluded, list(map(Ruleset._make, rulesets.iter_rows())))
+    return Census(summed or [whole], whole, counted.height, excluded, list(map(Ruleset._make, rulesets.iter_rows())))
+
+
+def _showing(parts: list[Part], shown: pl.DataFrame, hidden: pl.DataFrame) -> list[Part]:
+    """The parts that hold any of the games `shown`, each with those of its games that are `hidden`."""
+    hidden_in = {part: tuple(sorted(own)) for part, own in hidden.group_by("part").agg("game").iter_rows()}
+    return [replace(parts[number], hidden=hidden_in.get(number, ())) for number in shown["part"].unique().sort()]
+
+
+def _joined(home: str, parts: list[Part]) -> Part:
+    segments = tuple(segment for part in parts for segment in part.segments)
+    return Part(home, segments, tuple(game for part in parts for game in part.hidden))
 
 
 def _later_copies(games: pl.DataFrame) -> pl.DataFrame:

@@ -20,7 +20,7 @@ def write_table(connection: Connection, reader: Reader, table: str, selection: S
     """The file's suffix gives its format. Returns the number of rows."""
     duck = reader.duck
     duck.execute("SET preserve_insertion_order = false")  # keeping the order of rows costs memory
-    games, values = passing_games(reader.including(list(tables.KEPT_APART)), with_keys(connection, selection))
+    games, values = passing_games(reader, with_keys(connection, selection))
     if selection.narrows or table == "cards":
         columns = "game, id, kind, ruleset, card_set"
         duck.execute(f"CREATE OR REPLACE TABLE passing AS SELECT {columns} FROM ({games})", values)

@@ -62,7 +62,8 @@ def answer(
         if statistic.measures:
             sums = _sums(runner, census, asked, wanted)
             rows = (ratios.compared if asked.compare else ratios.estimated)(asked, sums)
-            differing = mixed(_of_cards(sums["totals"], wanted), statistic.measures[0], asked.dimensions)
+            strata = sums.get("strata", sums["totals"])
+            differing = mixed(_of_cards(strata, wanted), statistic.measures[0], asked.dimensions)
             if "unseen" in sums:
                 excluded |= {name.removeprefix("Σ"): count for name, count in sums["unseen"].row(0, named=True).items()}
         else:

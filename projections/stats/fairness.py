@@ -10,7 +10,6 @@ from math import exp
 from typing import TYPE_CHECKING
 
 from domain.extras.statistic import Measure, Split, Statistic, in_parts
-from domain.registry import GAMES
 
 if TYPE_CHECKING:
     import polars as pl
@@ -24,14 +23,15 @@ def flag_unfair(rows: pl.DataFrame) -> pl.DataFrame:
 
     So does its mean over several r. By Ville's inequality the chance that it ever reaches 1 ÷ p is at most p, and
     Benjamini and Hochberg's procedure on such values holds however the rows depend on each other.
+    Tables that play one deal had one piece of luck between them, so a deal gives the mean of its games.
     """
     import polars as pl
 
     from projections.stats.intervals import flag_discoveries
 
-    times, expected = pl.col("times"), pl.col("expected")
+    times, expected = pl.col("times per deal"), pl.col("expected per deal")
     evidence = pl.mean_horizontal((tilt * times - (exp(tilt) - 1) * expected).exp() for tilt in _TILTS)
-    tested = rows.with_columns(p_value=(1 / evidence).clip(upper_bound=1))
+    tested = rows.with_columns(p_value=(1 / evidence).clip(upper_bound=1)).drop("^.* per deal$")
     return flag_discoveries(tested, ["simulated", "ruleset"])
 
 
@@ -47,18 +47,19 @@ STATISTICS = in_parts(
         "Fairness of the dice",
         f"How often each face came up, against how often a fair die would show it; 1 is fair. {_FLAG}",
         sql="fairness/dice",
-        games=tuple(name for name, game in GAMES.items() if game.rolls_dice),
+        applies_to=lambda game: game.rolls_dice,
         dimensions=("sides", "face"),
         splits=(Split("half", "Low or high faces", replaces="face"), Split("purpose", "What the roll was for")),
         measures=(_RATIO,),
         counts=("times", "expected"),
+        counts_per_deal=("times", "expected"),
         no_effect=1.0,
         finish=flag_unfair,
     ),
     Statistic(
         "draw-fairness",
         "Fairness of the draws",
-        "How often each card was drawn, against the sum of its odds at every draw; 1 is fair. A card that comes "
+        "How often each card was drawn, against the sum of its odds in every hand; 1 is fair. A card that comes "
         f"sooner than it should is above 1, even where every card is drawn in the end. {_FLAG}",
         sql="fairness/draws",
         dimensions=("card",),
@@ -69,6 +70,7 @@ STATISTICS = in_parts(
         ),
         measures=(_RATIO,),
         counts=("times", "expected"),
+        counts_per_deal=("times", "expected"),
         no_effect=1.0,
         needs_odds=True,
         finish=flag_unfair,

@@ -57,7 +57,7 @@ def _run(connection: Connection, reader: Reader, query: str) -> None:
             create_cards(duck, cards_of(connection, duck, reader.every_game()))
             continue
         rows = reader.rows(table)
-        if " WHERE " in rows:
+        if " NOT IN " in rows:
             # DuckDB moves no condition past a limit. Else one could fail on a row that is left out, and quote it.
             rows = f"FROM ({rows}) LIMIT {2**62 - 1}"
         duck.execute(f"CREATE VIEW {table} AS {rows}")

@@ -1,10 +1,7 @@
 """Statistics about players. Each belongs to one app, and an erased one has no rows."""
 
 from domain.extras.statistic import LOSS, WIN_CHANCE, Measure, Parameter, Statistic, in_parts
-from domain.registry import GAMES
 
-_COOPERATIVE = tuple(name for name, game in GAMES.items() if game.cooperative)
-_COMPETITIVE = tuple(name for name in GAMES if name not in _COOPERATIVE)
 _WIN_RATE = Measure("win_rate", "Win rate", "wins", "one")
 _RATING = (
     "`rating` starts at 25, and `sigma` is its uncertainty. The rank goes by `cautious_rating`, three sigmas lower, so "
@@ -13,14 +10,14 @@ _RATING = (
 )
 
 
-def _leaderboard(games: tuple[str, ...], how: str) -> Statistic:
+def _leaderboard(how: str, *, cooperative: bool) -> Statistic:
     return Statistic(
         "leaderboard",
         "Leaderboard",
         f"Each player's skill, by OpenSkill's Plackett-Luce model, {how} {_RATING}",
         sql="players/leaderboard",
         also_counts=("results",),
-        games=games,
+        applies_to=lambda game: game.cooperative == cooperative,
         per_seat=False,
         dimensions=("player",),
         counts=("wins",),
@@ -29,7 +26,7 @@ def _leaderboard(games: tuple[str, ...], how: str) -> Statistic:
     )
 
 
-def _strength(games: tuple[str, ...], meaning: str) -> Statistic:
+def _strength(meaning: str, *, cooperative: bool) -> Statistic:
     return Statistic(
         "strength",
         "Player strength",
@@ -38,7 +35,7 @@ def _strength(games: tuple[str, ...], meaning: str) -> Statistic:
         "Each app has its own board, and games with a bot are on a board apart.",
         sql="players/leaderboard",
         also_counts=("results",),
-        games=games,
+        applies_to=lambda game: game.cooperative == cooperative,
         per_seat=False,
         dimensions=("player",),
         counts=("wins",),
@@ -49,29 +46,30 @@ def _strength(games: tuple[str, ...], meaning: str) -> Statistic:
 
 STATISTICS = in_parts(
     _strength(
-        _COMPETITIVE,
         "It allows for who the opponents were. A player who is 0.4 stronger than another finishes ahead of them "
-        "60% of the time, and one who is 1 stronger 73%.",
+        "60% of the time, and one who is 1 stronger 73%. "
+        "Partners are as strong as their average.",
+        cooperative=False,
     ),
     _strength(
-        _COOPERATIVE,
         "It allows for who the partners were. A team whose players average 1 wins 73% of the games that an average "
         "team wins half of. Players who always play together cannot be told apart.",
+        cooperative=True,
     ),
-    _leaderboard(_COMPETITIVE, "from the places in which the seats finished."),
+    _leaderboard("from the places in which they finished, with partners as one team.", cooperative=False),
     _leaderboard(
-        _COOPERATIVE,
         "with the table as one team against the game, which has a rating of its own for each size of table. "
         "Players who always play together cannot be told apart.",
+        cooperative=True,
     ),
     Statistic(
         "head-to-head",
         "Head to head",
-        "For each two players who sat at one table, the share of those games in which the first finished ahead of "
+        "For each two opponents, the share of their games in which the first finished ahead of "
         "the other, a tie counting half. Beside it, how often each of them won.",
         sql="players/head_to_head",
         also_counts=("results",),
-        games=_COMPETITIVE,
+        applies_to=lambda game: not game.cooperative,
         dimensions=("player", "opponent"),
         measures=(
             Measure("ahead_rate", "Finished ahead", "points", "one"),
@@ -88,7 +86,7 @@ STATISTICS = in_parts(
         "the column `opponent`. It is an association: the rest of the table counts too.",
         sql="players/head_to_head",
         also_counts=("results",),
-        games=_COOPERATIVE,
+        applies_to=lambda game: game.cooperative,
         dimensions=("player", "opponent"),
         measures=(Measure("win_rate", "Win rate", "wins", "one", descriptive=True),),
         counts=("wins",),

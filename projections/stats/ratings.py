@@ -28,6 +28,7 @@ _COLUMNS: dict[str, type[pl.DataType]] = {
     "wins": pl.Float64,
     "rating": pl.Float64,
     "sigma": pl.Float64,
+    "units": pl.Int64,
 }
 
 
@@ -40,6 +41,39 @@ class RatedSeat(NamedTuple):
     place: int
     win: float
     player_count: int
+    side: int
+    deal: str | None
+
+
+def by_side(seats: list[RatedSeat]) -> list[list[RatedSeat]]:
+    sides: dict[int, list[RatedSeat]] = {}
+    for seat in seats:
+        sides.setdefault(seat.side, []).append(seat)
+    return list(sides.values())
+
+
+class PlayerTotals:
+    """What a board's rows say of each player, whatever rates them."""
+
+    def __init__(self) -> None:
+        self.games: Counter[str] = Counter()
+        self.units: Counter[str] = Counter()  # games, of which those with one deal count once
+        self._wins: dict[str, float] = {}
+        self._bots: dict[str, str | None] = {}
+        self._dealt: set[tuple[str, str | None]] = set()
+
+    def add(self, seats: list[RatedSeat]) -> None:
+        for seat in seats:
+            if (player := seat.player) is not None:
+                self.games[player] += 1
+                self.units[player] += (player, seat.deal) not in self._dealt
+                self._wins[player] = self._wins.get(player, 0.0) + seat.win
+                self._bots[player] = seat.bot
+                if seat.deal is not None:
+                    self._dealt.add((player, seat.deal))
+
+    def row(self, player: str) -> tuple[str, str | None, int, float]:
+        return player, self._bots[player], self.games[player], self._wins[player]
 
 
 class _Board:
@@ -47,21 +81,16 @@ class _Board:
         self._model = PlackettLuce()
         self._ratings: dict[str, PlackettLuceRating] = {}
         self._the_game: dict[int, PlackettLuceRating] = {}  # a cooperative game's own, by the size of the table
-        self._games: Counter[str] = Counter()
-        self._wins: dict[str, float] = {}
-        self._bots: dict[str, str | None] = {}
+        self._totals = PlayerTotals()
 
     def add(self, seats: list[RatedSeat]) -> None:
+        self._totals.add(seats)
         if seats[0].cooperative:
             self._rate_together(seats)
-        else:
-            rated = self._model.rate([[self._rating(seat)] for seat in seats], ranks=[seat.place for seat in seats])
-            self._keep(seats, [rating for [rating] in rated])
-        for seat in seats:
-            if seat.player is not None:
-                self._games[seat.player] += 1
-                self._wins[seat.player] = self._wins.get(seat.player, 0.0) + seat.win
-                self._bots[seat.player] = seat.bot
+        elif len(sides := by_side(seats)) > 1:
+            teams = [[self._rating(seat) for seat in side] for side in sides]
+            rated = self._model.rate(teams, ranks=[side[0].place for side in sides])
+            self._keep([*chain(*sides)], [*chain(*rated)])
 
     def _rate_together(self, seats: list[RatedSeat]) -> None:
         model, size = self._model, len(seats)
@@ -81,9 +110,9 @@ class _Board:
         self._ratings.update((seat.player, rating) for seat, rating in zip(seats, ratings, strict=True) if seat.player)
 
     def rows(self) -> Iterator[tuple[object, ...]]:
-        for player, games in self._games.items():
+        for player, units in self._totals.units.items():
             rating = self._ratings.get(player) or self._model.rating()
-            yield player, self._bots[player], games, self._wins[player], rating.mu, rating.sigma
+            yield *self._totals.row(player), rating.mu, rating.sigma, units
 
 
 def of_whole_tables(question: Question) -> Question:
@@ -125,7 +154,7 @@ def leaderboard(duck: Duck, query: str) -> pl.DataFrame:
         for seats in games:
             board.add(seats)
         found += [(*place, *row) for row in board.rows()]
-    rating, sigma, enough = pl.col("rating"), pl.col("sigma"), pl.col("games") >= MIN_GAMES
+    rating, sigma, enough = pl.col("rating"), pl.col("sigma"), pl.col("units") >= MIN_GAMES
     rows = (
         pl.DataFrame(found, schema=_COLUMNS, orient="row")
         .with_columns(
@@ -136,6 +165,7 @@ def leaderboard(duck: Duck, query: str) -> pl.DataFrame:
         )
         .with_columns(rank=pl.col("cautious_rating").rank("min", descending=True).over("cell", "app").cast(pl.Int64))
         .sort("cell", "app", "rank", "player")
+        .drop("units")
     )
     return on_boards(duck, rows)
 

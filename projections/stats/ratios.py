@@ -23,6 +23,7 @@ def estimated(question: Question, sums: Frames) -> pl.DataFrame:
     columns = {statistic.measures[0].name: headline.value, "low": headline.low, "high": headline.high}
     rows = _tested(totals, headline, keys, {"games": pl.col("Σgames"), **columns}, statistic.no_effect)
     beside: dict[str, pl.Expr | pl.Series] = {name: _count(name) for name in statistic.counts}
+    beside |= {f"{name} per deal": pl.col(f"Σ{name} per deal") for name in statistic.counts_per_deal}
     for measure, estimate in zip(statistic.measures[1:], others, strict=True):
         low, high = bounds_of(statistic, measure)
         beside |= {measure.name: estimate.value, low: estimate.low, high: estimate.high}

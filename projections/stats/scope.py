@@ -38,14 +38,14 @@ def _conditions(columns: Mapping[str, str], filters: Mapping[str, list[str]], va
 
 
 def passing_games(reader: Reader, selection: Selection) -> tuple[str, dict[str, Any]]:
-    """A query for the rows of `games` that pass the filters, and its parameters. The players are keys by now."""
+    """A query for the games that pass the filters, however they ended, and its parameters. Players are keys by now."""
     values: dict[str, Any] = {}
     columns, filters = dict(_OF_GAME), dict(selection.filters)
     if selection.any_version and "ruleset" in filters:
         columns["ruleset"], filters["ruleset"] = _IN_ANY_VERSION, list(map(in_any_version, filters["ruleset"]))
     conditions = [_conditions(columns, filters, values)]
     if filters.keys() & _OF_SEAT.keys():
-        seats = reader.rows("seats", selection.game)
+        seats = reader.stored("seats", selection.game)
         conditions.append(f"game IN (SELECT game FROM ({seats}) WHERE {_conditions(_OF_SEAT, filters, values)})")
     for name, value, condition in (
         ("app", selection.app, "app = $app"),
@@ -57,18 +57,19 @@ def passing_games(reader: Reader, selection: Selection) -> tuple[str, dict[str, 
         if value is not None:
             values[name] = value
             conditions.append(condition)
-    return f"FROM ({reader.rows('games', selection.game)}) WHERE {' AND '.join(conditions)}", values
+    return f"FROM ({reader.stored('games', selection.game)}) WHERE {' AND '.join(conditions)}", values
 
 
 class Scope:
     """Makes the lake's tables, cut down to the games that count, and two more. The reader hides copies of a game.
 
     `cells (cell, simulated, ruleset, …)` has the groups, and `picked (game, seat, cell)` the seats in each.
-    For a statistic with measures, each group is cut further into strata.
+    For a statistic with measures, each group is cut further into strata, and `grouped` also has each game's
+    "the unit" of the intervals: the game itself or, with `shared_deals`, its deal.
     """
 
     def __init__(self, reader: Reader, question: Question) -> None:
-        self._reader, self._question = reader.including(question.statistic.also_counts), question
+        self._reader, self._question = reader, question
         self._duck = reader.duck
         self.cell_columns = ["simulated", "ruleset", *(name for name in question.dimensions if self._is_cell(name))]
         self._set_variables()
@@ -82,7 +83,9 @@ class Scope:
         statistic = self._question.statistic
         games, values = passing_games(self._reader, self._question.selection)
         selected = f"* REPLACE ({_NEWEST_RULESET} AS ruleset)" if statistic.rated else "*"
-        self._duck.execute(f"CREATE TABLE passing AS SELECT {selected} FROM ({games})", values)
+        counted = f"ended IN {list(tables.endings_of(statistic.also_counts))}"
+        self._duck.execute(f"CREATE TABLE passing AS SELECT {selected} FROM ({games}) WHERE {counted}", values)
+        self.shared_deals = bool(self._duck.execute("SELECT 1 FROM passing WHERE deal NOTNULL LIMIT 1").fetchall())
         if statistic.needs_reviews:
             reviewed.open_games(self._duck)
             self._narrowed: object = True
@@ -103,7 +106,8 @@ class Scope:
         return f"FROM ({rows}) SEMI JOIN games USING (game)" if self._narrowed else rows
 
     def _pick_seats(self) -> None:
-        self._duck.execute(f"CREATE TABLE seats AS {self._counted_rows('seats')}")
+        seats = self._reader.stored("seats", self._question.game)
+        self._duck.execute(f"CREATE TABLE seats AS FROM ({seats}) SEMI JOIN games USING (game)")
         values: dict[str, Any] = {}
         source = "games JOIN seats USING (game)"
         wanted = dict(_OF_SEAT)
@@ -116,10 +120,11 @@ class Scope:
             columns |= {f"stratum {name}": value for name, value in _OF_STRATUM.items()}
         listed = ", ".join(f'{value} AS "{name}"' for name, value in columns.items())
         names = ", ".join(f'"{name}"' for name in columns)
+        unit = "min(game) OVER (PARTITION BY coalesce(deal, id))" if self.shared_deals else "game"
         self._duck.execute(
             f"""CREATE TABLE grouped AS
                 SELECT *, dense_rank() OVER (ORDER BY {names})::INTEGER AS cell
-                FROM (SELECT game, seat AS picked_seat, {listed}
+                FROM (SELECT game, seat AS picked_seat, {unit} AS "the unit", {listed}
                       FROM {source} WHERE {_conditions(wanted, self._question.filters, values)})""",
             values,
         )

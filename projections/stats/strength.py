@@ -11,8 +11,8 @@ import polars as pl
 from projections.lake.caps import PastCap
 from projections.lake.duck import Duck
 from projections.stats.intervals import MIN_GAMES, TOO_FEW
-from projections.stats.plackett_luce import Fit, Ranking, TeamResult, fit_rankings, fit_teams
-from projections.stats.ratings import RatedSeat, boards, on_boards
+from projections.stats.plackett_luce import NOBODY, Fit, Ranking, Side, against_the_game, fit_rankings
+from projections.stats.ratings import PlayerTotals, RatedSeat, boards, by_side, on_boards
 
 MAX_PLAYERS = 3_000  # on one board: the fit holds a few tables of players × players
 _Z = NormalDist().inv_cdf(0.975)
@@ -35,32 +35,36 @@ _COMPARED = {
 
 
 class _Board:
-    """An erased player's seat is left out of its game, which leaves the order of the others as likely as it was."""
+    """An erased player counts as average beside a partner. A side of them alone is left out of its game.
+
+    That leaves the order of the others as likely as it was.
+    """
 
     def __init__(self, games: Iterable[list[RatedSeat]]) -> None:
         self.numbers: dict[str, int] = {}
-        self.bots: dict[str, str | None] = {}
-        self.games: Counter[str] = Counter()
-        self.wins: dict[str, float] = {}
+        self.totals = PlayerTotals()
         self._rankings: Counter[Ranking] = Counter()
-        self._teams: Counter[TeamResult] = Counter()
+        self._deals: dict[str, list[Ranking]] = {}
         for seats in games:
-            self._add(seats)
+            self.totals.add(seats)
+            ranking = self._ranking(seats)
+            self._rankings[ranking] += 1
+            if (deal := seats[0].deal) is not None:
+                self._deals.setdefault(deal, []).append(ranking)
 
-    def _add(self, seats: list[RatedSeat]) -> None:
-        known = []
+    def _ranking(self, seats: list[RatedSeat]) -> Ranking:
         for seat in seats:
             if seat.player is not None:
-                known.append((seat, self.numbers.setdefault(seat.player, len(self.numbers))))
-                self.bots[seat.player] = seat.bot
-                self.games[seat.player] += 1
-                self.wins[seat.player] = self.wins.get(seat.player, 0.0) + seat.win
+                self.numbers.setdefault(seat.player, len(self.numbers))
         if seats[0].cooperative:
             won = any(seat.win for seat in seats)  # a seat that left shares a loss, but not a win
-            self._teams[tuple(sorted(number for seat, number in known if seat.win or not won)), len(seats), won] += 1
-        else:
-            placed = groupby(sorted((seat.place, number) for seat, number in known), key=lambda pair: pair[0])
-            self._rankings[tuple(tuple(number for _, number in tied) for _, tied in placed)] += 1
+            return against_the_game(self._side(seat.player if seat.win or not won else None for seat in seats), won)
+        known = [side for side in by_side(seats) if any(seat.player for seat in side)]
+        placed = sorted((side[0].place, self._side(seat.player for seat in side)) for side in known)
+        return tuple(tuple(side for _, side in tied) for _, tied in groupby(placed, key=lambda pair: pair[0]))
+
+    def _side(self, players: Iterable[str | None]) -> Side:
+        return tuple(sorted(NOBODY if player is None else self.numbers[player] for player in players))
 
     def fit(self, tick: Callable[[], object]) -> Fit:
         players = len(self.numbers)
@@ -70,7 +74,7 @@ class _Board:
                 f"A board has {players} players, and `strength` fits at most {MAX_PLAYERS}. "
                 "Narrow it with `from` or `tag`, or read `leaderboard`.",
             )
-        return fit_teams(players, self._teams, tick) if self._teams else fit_rankings(players, self._rankings, tick)
+        return fit_rankings(players, self._rankings, self._deals.values(), tick)
 
 
 def _fitted(duck: Duck, query: str) -> Iterator[tuple[tuple[int, str], _Board, Fit]]:
@@ -84,7 +88,7 @@ def _fitted(duck: Duck, query: str) -> Iterator[tuple[tuple[int, str], _Board, F
 def _bounded(value: float, variance: float, games: int) -> tuple[float | None, ...] | tuple[float, None, None, str]:
     if games < MIN_GAMES:
         return value, None, None, TOO_FEW
-    half = _Z * sqrt(max(variance, 0))
+    half = _Z * sqrt(variance)
     return value, value - half, value + half, None
 
 
@@ -93,9 +97,8 @@ def strengths(duck: Duck, query: str) -> pl.DataFrame:
     found = []
     for place, board, fit in _fitted(duck, query):
         for player, number in board.numbers.items():
-            games = board.games[player]
-            bounded = _bounded(fit.strengths[number], fit.covariance[number, number], games)
-            found.append((*place, player, board.bots[player], games, board.wins[player], *bounded))
+            bounded = _bounded(fit.strengths[number], fit.variance(number), board.totals.units[player])
+            found.append((*place, *board.totals.row(player), *bounded))
     standing = pl.struct(pl.col("reason").is_null(), pl.col("strength").round(7))
     rank = standing.rank("min", descending=True).over("cell", "app").cast(pl.Int64)
     rows = pl.DataFrame(found, schema=_COLUMNS, orient="row").with_columns(rank=rank)
@@ -105,11 +108,10 @@ def strengths(duck: Duck, query: str) -> pl.DataFrame:
 def compared(duck: Duck, query: str, names: tuple[str, str], keys: list[str]) -> pl.DataFrame:
     """Two players, on each board that has both. Their strengths were fitted together, so the covariance counts."""
     found = []
-    for place, board, (values, covariance) in _fitted(duck, query):
+    for place, board, fit in _fitted(duck, query):
         if all(key in board.numbers for key in keys):
             a, b = (board.numbers[key] for key in keys)
-            games = [board.games[key] for key in keys]
-            variance = covariance[a, a] + covariance[b, b] - 2 * covariance[a, b]
-            bounded = _bounded(values[a] - values[b], variance, min(games))
-            found.append((*place, *names, *games, values[a], values[b], *bounded))
+            values, games = fit.strengths[[a, b]], [board.totals.games[key] for key in keys]
+            bounded = _bounded(values[0] - values[1], fit.variance(a, b), min(board.totals.units[key] for key in keys))
+            found.append((*place, *names, *games, *values, *bounded))
     return on_boards(duck, pl.DataFrame(found, schema=_COMPARED, orient="row"))

@@ -1,6 +1,7 @@
 """A ratio statistic as sums over the games of one part of the lake, and the merging of such sums.
 
 In each frame the columns whose names begin with Σ add up, and the others tell its rows apart.
+Products of sums, for the intervals, are taken over independent units: games or, where tables share them, deals.
 """
 
 from collections.abc import Iterable, Sequence
@@ -44,20 +45,31 @@ def sums_in_part(reader: Reader, question: Question, values: Sequence[Sequence[o
         )
     own = [name for name in question.dimensions if name not in scope.cell_columns]
     per_game = _per_game(question, own)
-    if question.compare or statistic.quantiles:
+    if question.compare or statistic.quantiles or scope.shared_deals:
         duck.execute(f"CREATE TABLE per_game AS {per_game}")
         per_game = "FROM per_game"
-    totals = {"games": "count(*)", **{name: f'sum("sum {name}")' for name in statistic.counts}}
+    totals = {"games": 'sum("the games")::BIGINT', **{name: f'sum("sum {name}")' for name in statistic.counts}}
+    totals |= {f"{name} per deal": f'sum("sum {name}" / "the games")' for name in statistic.counts_per_deal}
     for measure in statistic.measures:
         totals |= _moments(measure)
-    found = {"totals": _grouped(duck, question, per_game, own, totals)}
+    found, per_unit = {}, per_game
+    if scope.shared_deals:
+        # A deal's games can lie in several strata. Only `mixed` reads those apart: the intervals need the deal whole.
+        first_cell = f'min(cell) OVER (PARTITION BY {_quoted(scope.cell_columns)} "stratum player_count")'
+        duck.execute(f'CREATE VIEW answer_rows AS SELECT cell, {first_cell} AS "the row" FROM cells')
+        found["strata"] = _grouped(duck, question, _per_deal(own, "cell"), own, totals)
+        per_unit = _per_deal(own, '"the row"')
+    found["totals"] = _grouped(duck, question, per_unit, own, totals)
     if question.compare:
-        found["shared"] = _shared(duck, question)
+        found["shared"] = _shared(duck, question, per_unit)
     elif statistic.quantiles:
         headline = statistic.measures[0]
         y, x = f'"sum {headline.numerator}"', f'"sum {headline.denominator}"'
-        valued = f'SELECT *, {y} / {x} AS "the value" FROM per_game WHERE {x} > 0'
-        found["values"] = _grouped(duck, question, valued, [*own, "the value"], {"games": "count(*)"})
+        size = f'count(*) OVER (PARTITION BY {_quoted(own)} "the unit", "the row")' if scope.shared_deals else "1"
+        source = "per_game JOIN answer_rows USING (cell)" if scope.shared_deals else "per_game"
+        valued = f'SELECT *, {y} / {x} AS "the value", {size} AS "the size" FROM {source} WHERE {x} > 0'
+        counts = {"games": "count(*)", "deal sizes": 'sum("the size")::DOUBLE', "deals": 'sum(1 / "the size")'}
+        found["values"] = _grouped(duck, question, valued, [*own, "the value"], counts)
     if statistic.baseline:
         baselines = f"""SELECT simulated, ruleset, player_count AS "stratum player_count",
                                sum(outcome)::DOUBLE AS "Σoutcome", count(*) AS "Σoutcomes"
@@ -83,18 +95,26 @@ def _quoted(names: Iterable[str], prefix: str = "") -> str:
 def _per_game(question: Question, own: Sequence[str]) -> str:
     """One row for each game in each row of the answer."""
     statistic = question.statistic
-    summed = {*statistic.counts}
+    summed = {*statistic.counts, *statistic.counts_per_deal}
     for measure in statistic.measures:
         summed |= {*_terms(measure).values(), measure.evidence or measure.denominator}
     sums = ", ".join(f'coalesce(sum(m."{name}"::DOUBLE), 0) AS "sum {name}"' for name in sorted(summed))
     picked = (
-        "picked p USING (game, seat)"
+        '(SELECT game, "the unit", cell, picked_seat AS seat FROM grouped) p USING (game, seat)'
         if statistic.per_seat
-        else "(SELECT DISTINCT game, cell FROM picked) p USING (game)"
+        else '(SELECT DISTINCT game, "the unit", cell FROM grouped) p USING (game)'
     )
     cards = "WHERE list_contains(getvariable('cards'), m.card)" if "cards" in question.variables else ""
     rows = f"({question.sql}\n) m JOIN {picked} {cards}"
-    return f"SELECT game, p.cell, {_quoted(own, 'm.')} {sums} FROM {rows} GROUP BY ALL"
+    return (
+        f"""SELECT game, "the unit", p.cell, {_quoted(own, "m.")} 1 AS "the games", {sums} FROM {rows} GROUP BY ALL"""
+    )
+
+
+def _per_deal(own: Sequence[str], within: str) -> str:
+    """The rows of `per_game`, added up over each deal."""
+    return f"""SELECT "the unit", min(cell) AS cell, {_quoted(own)} sum(COLUMNS('^(sum .*|the games)$'))
+               FROM per_game JOIN answer_rows USING (cell) GROUP BY {_quoted(own)} "the unit", {within}"""
 
 
 def _terms(measure: Measure) -> dict[str, str]:
@@ -124,8 +144,8 @@ def _side(question: Question) -> str:
     return f"""list_position(getvariable('compared'), "{question.by[0]}"::VARCHAR)"""
 
 
-def _shared(duck: Duck, question: Question) -> pl.DataFrame:
-    """The products that the covariance of a comparison's two sides needs, from the games that are on both."""
+def _shared(duck: Duck, question: Question, per_unit: str) -> pl.DataFrame:
+    """The products that the covariance of a comparison's two sides needs, from the units that are on both."""
     keys = [name for name in (*_BASELINE_KEYS, *question.dimensions) if name != question.by[0]]
     terms = _terms(question.statistic.measures[0]).items()
     products = ", ".join(
@@ -134,9 +154,10 @@ def _shared(duck: Duck, question: Question) -> pl.DataFrame:
         for other, second in terms
     )
     same_row = "".join(f' AND a."{key}" IS NOT DISTINCT FROM b."{key}"' for key in keys)
-    a, b = (f"FROM per_game JOIN cells USING (cell) WHERE {_side(question)} = {side}" for side in (1, 2))
+    a, b = (f"FROM ({per_unit}) JOIN cells USING (cell) WHERE {_side(question)} = {side}" for side in (1, 2))
     shown = dict.fromkeys((*_BASELINE_KEYS, *keys))
-    query = f"SELECT {_quoted(shown, 'a.')} {products} FROM ({a}) a JOIN ({b}) b ON a.game = b.game {same_row}"
+    both = f'({a}) a JOIN ({b}) b ON a."the unit" = b."the unit" {same_row}'
+    query = f"SELECT {_quoted(shown, 'a.')} {products} FROM {both}"
     return frame_of(duck.sql(f"{query} GROUP BY ALL"))
 
 
@@ -183,7 +204,8 @@ def with_baselines(sums: Frames, measures: Iterable[Measure]) -> Frames:
             )
             squares = yy - 2 * b * yc + b * b * cc
             squares = pl.when(squares > _ROUNDING * (yy + b * b * cc)).then(squares).otherwise(0.0)
-            found["totals"] = put_in(found["totals"], measure.name, {"y": y - b * c, "yy": squares, "xy": xy - b * xc})
+            for name in found.keys() & {"totals", "strata"}:
+                found[name] = put_in(found[name], measure.name, {"y": y - b * c, "yy": squares, "xy": xy - b * xc})
     if "shared" in sums and "Σshared cc" in sums["shared"].columns:
         yy, yx, xy, yc, cy, cc, cx, xc = (
             pl.col(f"Σshared {term}") for term in ("yy", "yx", "xy", "yc", "cy", "cc", "cx", "xc")

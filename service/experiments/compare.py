@@ -1,7 +1,7 @@
 """`tablelog experiment`: what differs between two versions of a game."""
 
 from concurrent.futures import Executor
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from msgspec import Struct
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from domain.cardsets.base import Card
 from projections.tasks import in_chunks, ordered_map
 from service.cardsets.write import cards_of
-from service.experiments.deals import Deal, Variant, gained
+from service.experiments.deals import Deal, Variant, hands
 from service.experiments.plan import OnProgress, Plan
 from service.experiments.tally import Estimate, Floats, Tally, discoveries
 
@@ -107,7 +107,7 @@ def compare(
 
 
 def play_pairs(a: Variant, b: Variant, bot: str, seed: int, numbers: range) -> Tally:
-    cards = _CardColumns({card: at for at, card in enumerate(_card_ids(a, b))})
+    cards = {card: at for at, card in enumerate(_card_ids(a, b))}
     count = len(cards)
     tally = Tally(_FIRST_CARD + count)
     for number in numbers:
@@ -129,30 +129,21 @@ def _card_ids(a: Variant, b: Variant) -> list[str]:
     return sorted({*a.rules().stock(), *b.rules().stock()})
 
 
-class _CardColumns(dict[str, int]):
-    """Each card's column, also under the name of any of its copies."""
-
-    def __missing__(self, instance: str) -> int:
-        column = self[instance] = dict(self)[instance.partition("#")[0]]
-        return column
-
-
-def _measure(deal: Deal, columns: _CardColumns, cards: int) -> Floats:
+def _measure(deal: Deal, columns: dict[str, int], cards: int) -> Floats:
     rules, state = deal.match.rules, deal.match.state
     wins = np.array([deal.win(seat) for seat in range(rules.seats)])
     side = np.zeros((_FIRST_CARD + cards, 3))
     side[:_FIRST_CARD, 0] = wins[deal.first_mover or 0], state.turn, deal.stalled, wins.mean()
     side[:_FIRST_CARD, 2] = 1
-    if draws := gained(rules, deal.draws):
-        odds: Any = np.array(
-            [np.bincount(list(map(columns.__getitem__, draw.pile)), minlength=cards) / len(draw.pile) for draw in draws]
+    for hand in hands(rules, deal.draws):
+        copies, drawn = (
+            np.bincount([columns[card] for card in some], minlength=cards) for some in (hand.pile, hand.cards)
         )
-        surprise = -odds
-        surprise[range(len(draws)), [columns[draw.card] for draw in draws]] += 1
-        side[_FIRST_CARD:, 0] = (wins[[draw.request.seat for draw in draws], None] * surprise).sum(axis=0)
-        side[_FIRST_CARD:, 1] = surprise.sum(axis=0)
-        side[_FIRST_CARD:, 2] = (odds * (1 - odds)).sum(axis=0)
-    return side
+        surplus = drawn - hand.odds.chance * copies
+        side[_FIRST_CARD:, 0] += wins[hand.seat] * surplus
+        side[_FIRST_CARD:, 1] += surplus
+        side[_FIRST_CARD:, 2] += copies * (hand.odds.linear + hand.odds.quadratic * copies)
+    return side.round(12)  # or a hand that could be no other would seem to have a variance
 
 
 def _estimates(tally: Tally, cards: int) -> list[Estimate]:

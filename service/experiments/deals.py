@@ -5,7 +5,7 @@ follow it; here a seat's luck does not depend on what other seats draw, nor one 
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -23,6 +23,7 @@ from domain.match.moves import Command
 from domain.match.rules import Rules, read_options
 from domain.match.state import Pile, card_of
 from domain.opening import new_setup
+from projections.hands import Odds, hand_odds, into_hands
 from service.experiments.luck import BotLuck, uniform
 from service.own_bots import make_bot_move
 
@@ -54,6 +55,14 @@ class Draw(NamedTuple):
     request: CardRequest
     card: str
     pile: tuple[str, ...]  # the instances that it was drawn from
+    moment: tuple[int, ...]  # changes with each move, die, turn and shuffle
+
+
+class Hand(NamedTuple):
+    seat: int
+    cards: list[str]
+    pile: list[str]  # the cards that its odds count
+    odds: Odds
 
 
 class Deal:
@@ -115,7 +124,8 @@ class Deal:
         if request.to in rules.gaining_draws or request.to in rules.peeking_draws:
             key, bottom = f"{key}|{request.seat}", False
         instance = self._shuffles.card(epoch, key, pile, bottom)
-        self.draws.append(Draw(len(self.moves), request, card_of(instance)[0], tuple(pile.instances)))
+        moment = len(self.moves), self._rolls.total(), self.match.state.turn, pile.shuffles
+        self.draws.append(Draw(len(self.moves), request, card_of(instance)[0], tuple(pile.instances), moment))
         return instance
 
     def die(self, epoch: int, seat: int, rolled: int, sides: int) -> int:
@@ -128,7 +138,30 @@ class Deal:
         return self._shuffles.commitment(epoch)
 
 
-def gained(rules: Rules[Any], draws: Sequence[Draw]) -> list[Draw]:
+def hands(rules: Rules[Any], draws: Sequence[Draw]) -> Iterator[Hand]:
+    """The cards that seats gained, in the hands that card impact counts."""
+    together: dict[object, list[Draw]] = {}
+    for number, draw in enumerate(_gained(rules, draws)):
+        request = draw.request
+        key = draw.moment, request.pile, None if request.opening else request.seat
+        together.setdefault(number if request.to in rules.single_draws else key, []).append(draw)
+    for deal in together.values():
+        cards = [instance.partition("#")[0] for instance in deal[0].pile]
+        redrawn = [card for card in cards if card in rules.redrawn_cards]
+        for seat in dict.fromkeys(draw.request.seat for draw in deal):
+            own = [(draw.request.to, draw.card) for draw in deal if draw.request.seat == seat]
+            by_place, met = into_hands(own, lambda each: each, rules.redrawn_cards)
+            odds = hand_odds(list(map(len, by_place)), len(cards), len(redrawn), len(met))
+            pile = [card for card in cards if card not in rules.redrawn_cards]
+            for hand, each in zip(by_place, odds, strict=False):
+                yield Hand(seat, [card for _, card in hand], pile.copy(), each)
+                for _, card in hand:
+                    pile.remove(card)
+            if redrawn:
+                yield Hand(seat, [card for _, card in met], redrawn, odds[-1])
+
+
+def _gained(rules: Rules[Any], draws: Sequence[Draw]) -> list[Draw]:
     """The draws that gave a seat a card, each with the cards that it could have been given instead."""
     aside, kept = rules.set_aside_in_opening(), []
     for draw in draws:

@@ -1,5 +1,5 @@
--- impact = Σ (1[the draw was this card] − p) · (win − baseline) / Σ p · (1 − p), over a seat's draws.
--- `card_odds` holds each seat's Σ p and Σ p (1 − p); sql/lake/derived/card_odds.sql makes it from the draws.
+-- impact = Σ (copies drawn − copies expected) · (win − baseline) / Σ variance, over a seat's hands.
+-- `card_odds` holds those sums for each seat; sql/lake/derived/card_odds.sql makes it from the draws.
 -- The baseline depends on every game, so it is put in when the sums are merged: the numerator is lift − baseline · surplus.
 WITH chosen AS NOT MATERIALIZED (
     FROM card_odds

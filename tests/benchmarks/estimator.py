@@ -4,14 +4,17 @@
 
 The game, Runs: each of two seats in turn draws from one deck and rolls a die after every card, until it rolls a 1.
 The longer run wins. So winners draw more, and no card matters, unless the `star` is set to add to its holder's run.
+
+The game Aces tests hands: the whole pack is dealt to two pairs and written down sorted, and two tables play each deal.
 """
 
 import argparse
 import random
 import tempfile
 import uuid
-from contextlib import closing, contextmanager
-from itertools import product
+from contextlib import closing
+from itertools import groupby, product
+from math import comb
 from pathlib import Path
 from statistics import mean
 
@@ -26,15 +29,14 @@ from domain.match.match import Match
 from domain.match.rules import Options, Rules
 from domain.match.state import State
 from domain.opening import new_setup
-from domain.registry import GAMES
 from projections.lake import manifest as manifests
 from projections.lake.caps import Caps
 from projections.lake.source import GameLog
-from projections.lake.tables import lake_format
 from projections.lake.writer import SegmentWriter
 from projections.stats.intervals import flag_discoveries
 from service.access.callers import ADMIN_APP
 from tests.support.logs import Log
+from tests.support.made_up import HAND, PACK, Aces, registered
 from tests.support.postgres import fresh_database, temporary_cluster
 
 DECK = ["star", *(f"single-{n}" for n in range(39)), *(f"double-{n}" for n in range(10) for _ in range(2))]
@@ -121,35 +123,68 @@ def true_impact_of_the_star():
     return gain / weight
 
 
-@contextmanager
-def _registered():
-    lake_format()  # it is remembered from now on, and other processes know nothing of this game
-    GAMES[Runs.name] = Runs
-    try:
-        yield
-    finally:
-        del GAMES[Runs.name]
+class SortedDealer(RandomDealer):
+    """Reports each hand in order, as people do."""
+
+    def shuffle_pack(self):
+        pack = self.sample(PACK, len(PACK))
+        self.order = [card for at in range(0, len(pack), HAND) for card in sorted(pack[at : at + HAND])]
+
+    def card(self, epoch, key, pile, bottom):
+        return self.order[-len(pile.instances)]
+
+
+def true_impact_in_aces(card):
+    """Exactly: a seat's chance with the card, less its chance without. It holds the card one time in four."""
+    held = int(card[0] == "A")
+    wins = 0.0
+    for more, own, other in product(range(5 - held), range(1, 7), range(1, 7)):
+        chance = comb(4 - held, more) * comb(15 + held, 9 - more) / comb(19, 9) / 36
+        lead = (other - (4 - held - more)) - (own - held - more)
+        wins += chance * (1.0 if lead > 0 else 0.5 if lead == 0 else 0.0)
+    return wins - (1 / 2 - wins / 4) / (3 / 4)
+
+
+def _card_impact(log, game, options, dealers, games, by):
+    """Plays a game with each dealer, in studies of that many games."""
+    with registered(game):
+        log.catch_up()
+        manifest = replace(manifests.load(log.connection, log.folder.current()), segments=())
+        blank = new_setup(game, game_id="", seats=game.max_seats, dealing="server", options=options, commitment="")
+        for _, some in groupby(enumerate(dealers), lambda pair: pair[0] // _GAMES_PER_SEGMENT):
+            writer = SegmentWriter(log.folder.path / manifest.lake)
+            for number, dealer in some:
+                setup = replace(blank, id=str(uuid.UUID(int=number)))
+                _, facts = decide(Match(game(setup, None)), None, setup, dealer)
+                body = canonical(EventOf(1, "create", None, "simulator", "2026-01-01T00:00:00Z", setup, facts))
+                study, players = [f"study {number // games}"], [f"{number}/{seat}" for seat in range(setup.seats)]
+                assert writer.add(GameLog(setup.id, number, ADMIN_APP, False, study, players, None, body))
+            manifest = replace(manifest, segments=(*manifest.segments, *writer.write({})[0]))
+        manifests.commit(log.connection, manifest)
+        caps = Caps(timeout_s=600, memory_mb=2000)
+        return [log.ask(f"{game.name}/card-impact?by=tag,{each}", caps=caps).rows.to_dicts() for each in by]
 
 
 def impacts(log, *, studies, games, star_bonus, seed):
-    """The rows of `card-impact` for that many separate studies, each of that many games."""
-    dealer = RandomDealer(seed)
-    with _registered():
-        log.catch_up()
-        manifest = replace(manifests.load(log.connection, log.folder.current()), segments=())
-        options = {"star_bonus": star_bonus}
-        blank = new_setup(Runs, game_id="", seats=2, dealing="server", options=options, commitment="")
-        for start in range(0, studies * games, _GAMES_PER_SEGMENT):
-            writer = SegmentWriter(log.folder.path / manifest.lake)
-            for number in range(start, min(start + _GAMES_PER_SEGMENT, studies * games)):
-                setup = replace(blank, id=str(uuid.UUID(int=number)))
-                _, facts = decide(Match(Runs(setup, None)), None, setup, dealer)
-                body = canonical(EventOf(1, "create", None, "simulator", "2026-01-01T00:00:00Z", setup, facts))
-                study = [f"study {number // games}"]
-                assert writer.add(GameLog(setup.id, number, ADMIN_APP, False, study, [None, None], None, body))
-            manifest = replace(manifest, segments=(*manifest.segments, *writer.write({})[0]))
-        manifests.commit(log.connection, manifest)
-        return log.ask("runs/card-impact?by=tag", caps=Caps(timeout_s=600, memory_mb=2000)).rows.to_dicts()
+    """The rows of `card-impact` in Runs for that many separate studies, each of that many games."""
+    dealers = [RandomDealer(seed)] * (studies * games)
+    return _card_impact(log, Runs, {"star_bonus": star_bonus}, dealers, games, ["card"])[0]
+
+
+def impacts_in_aces(log, *, studies, deals, seed):
+    """The rows for each card, and for each seat and card, with the true impact taken off `low` and `high`."""
+
+    def dealers(dealer):
+        for _ in range(studies * deals):
+            dealer.shuffle_pack()
+            yield from (dealer, dealer)
+
+    answers = _card_impact(log, Aces, {}, dealers(SortedDealer(seed)), 2 * deals, ["card", "seat"])
+    truth = {card: true_impact_in_aces(card) for card in PACK}
+    bounded = ([row for row in rows if row["low"] is not None] for rows in answers)
+    return [
+        [row | {name: row[name] - truth[row["card"]] for name in ("low", "high")} for row in rows] for rows in bounded
+    ]
 
 
 def covering(rows, value):
@@ -181,6 +216,7 @@ def main():
             for row in impacts(log, **size, star_bonus=STAR_BONUS, seed=given.seed + 1)
             if row["card"] == "star" and row["low"] is not None
         ]
+        cards, seats = impacts_in_aces(log, studies=given.studies, deals=given.games // 4, seed=given.seed + 2)
     truth = true_impact_of_the_star()
     print(f"No card matters: {given.studies} studies of {given.games} games, {len(idle)} intervals")
     print(f"  intervals that cover zero     {covering(idle, 0):.1%}")
@@ -192,7 +228,14 @@ def main():
     print(f"  mean impact                   {mean(row['impact'] for row in stars):+.4f}")
     print(f"  intervals that cover it       {covering(stars, truth):.1%}")
     print(f"  mean descriptive difference   {mean(row['win_rate_difference'] for row in stars):+.4f}")
-    if not (0.93 <= covering(idle, 0) <= 0.97 and covering(stars, truth) >= 0.88):
+    print(f"Aces: {given.studies} studies of {given.games // 4} deals at two tables, {len(cards)} intervals")
+    print(f"  true impact of an ace         {true_impact_in_aces('AS'):+.4f}")
+    for key, rows, values in (("card", cards, PACK[:4]), ("seat", seats, range(4))):
+        aces = [row for row in rows if row["card"][0] == "A"]
+        means = (mean(row["impact"] for row in aces if row[key] == value) for value in values)
+        print(f"  mean impact of aces, by {key}  {' '.join(f'{each:+.4f}' for each in means)}")
+        print(f"  intervals that hold the truth {covering(rows, 0):.1%}")
+    if not (all(0.93 <= covering(rows, 0) <= 0.97 for rows in (idle, cards, seats)) and covering(stars, truth) >= 0.88):
         raise SystemExit("The intervals do not hold.")
 
 

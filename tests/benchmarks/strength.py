@@ -12,7 +12,7 @@ import numpy as np
 from openskill.models import PlackettLuce
 
 from projections.stats.intervals import MIN_GAMES
-from projections.stats.plackett_luce import fit_rankings, fit_teams
+from projections.stats.plackett_luce import against_the_game, fit_rankings
 
 RIVALS = np.log(60 / 40) / 2 * np.array([1, -1])
 
@@ -26,6 +26,8 @@ class League(NamedTuple):
     only_winner: bool = False
     team: bool = False
     by_skill: bool = False  # tables are mostly of neighbours in strength
+    partners: bool = False  # the seats form sides of two
+    plays_of_a_deal: int = 1  # by the same table, with the same luck
 
 
 LEAGUES = {
@@ -37,6 +39,8 @@ LEAGUES = {
     "The same, with ties": League(16, 400, 4, level_within=0.3),
     "The same, only the winner known": League(16, 400, 4, only_winner=True),
     "12 players, 300 cooperative games of three": League(12, 300, 3, team=True),
+    "16 players, 400 games of two against two": League(16, 400, 4, partners=True),
+    "16 players, 200 deals that two play three times": League(16, 200, 2, plays_of_a_deal=3),
 }
 
 
@@ -50,15 +54,16 @@ def play(league, truth, luck):
             table = luck.choice(league.players, league.seats, replace=False)
         games.update(table.tolist())
         if league.team:
-            results[tuple(sorted(table)), league.seats, bool(truth[table].mean() + 0.5 > luck.logistic())] += 1
+            results[against_the_game(tuple(sorted(table)), truth[table].mean() + 0.5 > luck.logistic())] += 1
             continue
-        scores = truth[table] + luck.gumbel(size=league.seats)
+        sides = table.reshape(-1, 2 if league.partners else 1)
+        scores = truth[sides].mean(axis=1) + luck.gumbel(size=len(sides))
         if league.level_within:
             scores = np.floor(scores / league.level_within + luck.random())
         if league.only_winner:
             scores = 1.0 * (scores == scores.max())
-        placed = groupby(sorted(zip(-scores, table, strict=True)), key=lambda pair: pair[0])
-        results[tuple(tuple(player for _, player in tied) for _, tied in placed)] += 1
+        placed = groupby(sorted(zip(-scores, map(tuple, sides), strict=True)), key=lambda pair: pair[0])
+        results[tuple(tuple(side for _, side in tied) for _, tied in placed)] += 1
     return results, games
 
 
@@ -68,11 +73,12 @@ def coverage(league, leagues, seed=0):
     for _ in range(leagues):
         truth = luck.normal(0, league.spread, league.players)
         results, games = play(league, truth, luck)
-        found, covariance = (fit_teams if league.team else fit_rankings)(league.players, results)
-        errors = found - (truth - truth.mean())
+        deals = [[ranking] * league.plays_of_a_deal for ranking in results.elements()]
+        fit = fit_rankings(league.players, Counter(ranking for deal in deals for ranking in deal), deals)
+        errors = fit.strengths - (truth - truth.mean())
         shown = [player for player, count in games.items() if count >= MIN_GAMES]
-        held += list((abs(errors) <= 1.96 * np.sqrt(covariance.diagonal()))[shown])
-        variance = covariance[0, 0] + covariance[1, 1] - 2 * covariance[0, 1]
+        held += [abs(errors[player]) <= 1.96 * np.sqrt(fit.variance(player)) for player in shown]
+        variance = fit.variance(0, 1)
         differences.append(abs(errors[0] - errors[1]) <= 1.96 * np.sqrt(variance))
     return np.mean(held), np.mean(differences)
 
@@ -82,7 +88,7 @@ def wrong_orders(leagues, seed=0):
     luck, model, wrong = np.random.default_rng(seed), PlackettLuce(), Counter()
     for _ in range(leagues):
         winners = (RIVALS + luck.gumbel(size=(100, 2))).argmax(axis=1).tolist()
-        found, _ = fit_rankings(2, Counter(((winner,), (1 - winner,)) for winner in winners))
+        found = fit_rankings(2, Counter((((winner,),), ((1 - winner,),)) for winner in winners)).strengths
         wrong["strength"] += found[1] > found[0] + 1e-9
         teams = [[model.rating()], [model.rating()]]
         for winner in winners:

@@ -10,6 +10,10 @@ from domain.match.parts.play import PlayPart, S
 class StatisticsPart(PlayPart[S]):
     gaining_draws: ClassVar[frozenset[str]]  # the values of `Drawn.to` that give the seat the card
     peeking_draws: ClassVar[frozenset[str]] = frozenset()  # the values that only show a card, to be taken later
+    # Cards that one seat gets with no decision between them count as one draw. For that, their number must not depend
+    # on what comes. These two say where it does.
+    single_draws: ClassVar[frozenset[str]] = frozenset()  # the values whose cards take effect one by one
+    redrawn_cards: ClassVar[frozenset[str]] = frozenset()  # the cards that fill no place, so that another is drawn
     playing_moves: ClassVar[frozenset[str]] = frozenset({"play"})  # the types of move that count as playing their card
     eliminating_facts: ClassVar[frozenset[str]] = frozenset()  # the types of fact that put their `seat` out of the game
     rolls_dice: ClassVar[bool] = False  # if so, the game has the statistic `dice-fairness`

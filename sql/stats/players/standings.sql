@@ -1,13 +1,15 @@
--- How often each player took each place, and with how many others. A seat that forfeited comes after all the rest,
--- and earns nothing; nor does a team that lost a cooperative game. An erased player keeps their place, and has no row.
-WITH ordered AS (
-    SELECT game, player, score, win, coalesce(left_how = 'forfeited', false) AS forfeited,
-           NOT forfeited AND (win > 0 OR NOT cooperative) AS earns,
-           rank() OVER (PARTITION BY game ORDER BY NOT earns, place) AS own_place
-    FROM games JOIN seats USING (game) JOIN placings USING (game, seat)
+-- How often each player took each place, and with how many sides. A seat that forfeited earns nothing, nor does a team
+-- that lost a cooperative game, and a side that earns nothing comes last. An erased player keeps their place, and has no row.
+WITH seated AS (
+    SELECT game, side, player, score, win, final_place, lowest_wins,
+           left_how IS DISTINCT FROM 'forfeited' AND (win > 0 OR NOT cooperative) AS earns
+    FROM games JOIN seats USING (game)
+), sides AS (
+    SELECT game, side, rank() OVER (PARTITION BY game ORDER BY NOT bool_or(earns), min(final_place)) AS place
+    FROM seated GROUP BY game, side
 ), placed AS (
-    SELECT *, count(*) OVER (PARTITION BY game, own_place) AS tied FROM ordered
+    SELECT *, count(*) OVER (PARTITION BY game, place) AS tied FROM sides
 )
-SELECT player, earns, own_place, tied, win, count(*), sum(score)
-FROM placed WHERE player IS NOT NULL
+SELECT player, earns, place, tied, win, count(*), sum(score), lowest_wins
+FROM seated JOIN placed USING (game, side) WHERE player IS NOT NULL
 GROUP BY ALL

@@ -3,15 +3,15 @@
 The functions yield what those of `tests.projections.stats.plain_counts` do.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from itertools import permutations
 
 from domain.domination import facts as domination
 from domain.domination.cards import ALL_SUITS, JACK_OF, KIND_OF
 from domain.immunomon import facts as immunomon
 from domain.immunowars import facts as wars
-from domain.match.facts import Drawn, Rolled, RoundScored, SeatLeft, TurnBegan
-from tests.projections.stats.plain_counts import size, story, win
+from domain.match.facts import Rolled, RoundScored, SeatLeft, TurnBegan
+from tests.projections.stats.plain_counts import hands, size, story, win
 
 
 def power_cards(game, by_dealt=False):
@@ -201,22 +201,11 @@ def pathogens(game):
             yield None, {"card": by}, {"mean_cards_destroyed": (1, 0)}
 
 
-def _odds(game):
-    """For each draw that nobody had seen, each card that it could have been, and the chance of that."""
-    for event, fact, state in story(game):
-        if isinstance(fact, Drawn) and (event.version, fact.pile, fact.card) not in getattr(game, "seen_before", ()):
-            pile = state.piles[fact.pile].cards()
-            if fact.opening and game.rules.name == "immunowars":
-                goes_back = {card: game.rules.cards[card].type in ("trap", "event") for card in pile}
-                pile = [card for card in pile if goes_back[card] == goes_back[fact.card]]
-            yield from ((fact, card, copies / len(pile)) for card, copies in Counter(pile).items())
-
-
 def pathogen_impact(game, baseline):
-    for draw, card, p in _odds(game):
-        if draw.pile == "pathogens":
-            hit = card == draw.card
-            yield None, {"card": card}, {"impact": ((hit - p) * (won(game) - baseline), p * (1 - p)), "draws": hit}
+    for first, card, drawn, expected, variance in hands(game):
+        if first.fact.pile == "pathogens":
+            lift = (drawn - expected) * (won(game) - baseline)
+            yield None, {"card": card}, {"impact": (lift, variance), "draws": drawn}
 
 
 def offensive(game, by_start=False):
@@ -242,9 +231,9 @@ def dice_fairness(game):
 
 def draw_fairness(game):
     sums = defaultdict(lambda: [0, 0])
-    for draw, card, p in _odds(game):
-        sums[draw.seat, card][0] += card == draw.card
-        sums[draw.seat, card][1] += p
+    for first, card, drawn, expected, _ in hands(game):
+        sums[first.fact.seat, card][0] += drawn
+        sums[first.fact.seat, card][1] += expected
     for (seat, card), (times, expected) in sums.items():
         yield seat, {"card": card}, {"ratio": (times, expected), "times": times}
 

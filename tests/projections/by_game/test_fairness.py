@@ -70,7 +70,9 @@ def test_fair_dice_are_seldom_flagged_even_when_asked_after_every_game():
             shown += luck.choices(range(6), k=24)
             rows += [(league, game, shown.count(face), len(shown) / 6) for face in range(6)]
     # Each asking is a family of its own.
-    asked = pl.DataFrame(rows, schema=["simulated", "ruleset", "times", "expected"], orient="row")
+    asked = pl.DataFrame(rows, schema=["simulated", "ruleset", "times per deal", "expected per deal"], orient="row")
     assert flag_unfair(asked).filter("significant")["simulated"].n_unique() <= 0.05 * 200
-    sixes = pl.DataFrame({"simulated": False, "ruleset": "v1", "times": [10, 10**6], "expected": [10 / 6, 10**6 / 6]})
+    sixes = pl.DataFrame(
+        {"simulated": False, "ruleset": "v1", "times per deal": [10, 10**6], "expected per deal": [10 / 6, 10**6 / 6]}
+    )
     assert flag_unfair(sixes)["significant"].all()

@@ -5,7 +5,7 @@ import pytest
 from domain.match import commands
 from projections.lake.caps import PastCap
 from projections.stats import strength
-from projections.stats.plackett_luce import fit_rankings, fit_teams
+from projections.stats.plackett_luce import against_the_game, fit_rankings
 from tests.benchmarks.strength import League, coverage
 
 BOARD = "immunity/strength"
@@ -14,6 +14,10 @@ BOARD = "immunity/strength"
 def beats(log, winner, loser, times=1):
     for _ in range(times):
         log.start("immunity", [winner, loser], dealing="table").command(commands.Resign(), seat=1)
+
+
+def in_order(*players):
+    return tuple(((player,),) for player in players)
 
 
 def two_players(wins, losses):
@@ -66,25 +70,25 @@ def test_a_team_is_judged_together_and_a_board_has_a_limit(log, monkeypatch):
 
 
 def test_a_draw_is_half_a_win_for_each():
-    found, covariance = fit_rankings(2, {((0,), (1,)): 6, ((0, 1),): 4})
+    found, covariance, _ = fit_rankings(2, {in_order(0, 1): 6, (((0,), (1,)),): 4})
     gap, error = two_players(8, 2)
     assert (found[0] - found[1], 2 * sqrt(covariance[0, 0])) == pytest.approx((gap, error))
 
 
 def test_a_player_who_never_lost_has_a_finite_strength():
-    found, _ = fit_rankings(2, {((0,), (1,)): 1_000_000})
+    found = fit_rankings(2, {in_order(0, 1): 1_000_000}).strengths
     assert found[0] - found[1] == pytest.approx(two_players(1_000_000, 0)[0])
-    ladder, _ = fit_rankings(12, {tuple((player,) for player in range(12)): 100_000})
+    ladder = fit_rankings(12, {in_order(*range(12)): 100_000}).strengths
     assert list(ladder) == sorted(ladder, reverse=True)
     assert ladder[0] < 100
-    teams, _ = fit_teams(2, {((0,), 1, True): 100_000, ((1,), 1, False): 100_000})
+    teams = fit_rankings(2, {against_the_game((0,), True): 100_000, against_the_game((1,), False): 100_000}).strengths
     assert teams[0] == pytest.approx(-teams[1]) == pytest.approx(10.5, abs=0.5)
 
 
 def test_beating_the_strong_counts_for_more():
     """0 and 1 both win 6 of 10, but 0's opponent beats 1's 9 times in 10."""
     pairs = {(0, 2): 6, (2, 0): 4, (1, 3): 6, (3, 1): 4, (2, 3): 9, (3, 2): 1}
-    found, _ = fit_rankings(4, {((winner,), (loser,)): times for (winner, loser), times in pairs.items()})
+    found = fit_rankings(4, {in_order(*pair): times for pair, times in pairs.items()}).strengths
     assert found[0] > found[1] + 1
 
 
@@ -95,6 +99,8 @@ def test_beating_the_strong_counts_for_more():
         League(12, 120, 3, level_within=0.3),
         League(12, 120, 3, only_winner=True),
         League(6, 240, 2, team=True),
+        League(12, 200, 4, partners=True),
+        League(12, 200, 2, plays_of_a_deal=3),
     ],
 )
 def test_the_intervals_cover(league):

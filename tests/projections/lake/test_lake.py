@@ -249,7 +249,7 @@ def test_a_game_that_cannot_be_read_holds_up_no_other(log, old, new):
 
 def test_the_docs_list_every_column_with_its_type():
     page = (Path(__file__).parents[3] / "docs/reference/parquet.md").read_text()
-    apart = {own: usual for each in tables.KEPT_APART.values() for usual, own in each.items()}
+    apart = {table: stored for table, (stored, _) in tables.BY_ENDING.items()}
     for table in tables.PUBLIC:
         assert table in page
         section = page.split(f"### {apart.get(table, table)}\n")[1].split("\n#")[0]

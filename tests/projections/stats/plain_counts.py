@@ -4,13 +4,16 @@ Each function yields, for one game, `(seat or None, the row's dimensions, amount
 or a pair that makes a ratio.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, namedtuple
+from math import comb
 from statistics import mean
 
 from domain.immunity.facts import ImmunityGained, ImmunityLost, Played, RoundBegan, TurnEnded, Wasted
-from domain.match.facts import Drawn, Procedure, RoundScored, TurnBegan
+from domain.match.facts import Drawn, Procedure, Rolled, RoundScored, TurnBegan
 from domain.match.match import rewinds, void_versions
 from domain.match.step import Step
+
+Dealt = namedtuple("Dealt", "fact pile early seen put_back")
 
 
 def story(game):
@@ -38,31 +41,67 @@ def moves(game):
     return [event for event in entered if event.version not in void], entered
 
 
+def deals(game):
+    """Each list of draws that arrived together, with the pile as it was before each and whether it was early."""
+    found, turns, moment = defaultdict(list), Counter(), 0
+    for event, fact, state in story(game):
+        moment += isinstance(fact, TurnBegan | Rolled)
+        if isinstance(fact, TurnBegan):
+            turns[fact.seat] += 1
+        elif isinstance(fact, RoundScored):
+            turns.clear()
+        elif isinstance(fact, Drawn):
+            moment += fact.to == "battlefield"
+            pile, put_back = state.piles[fact.pile], game.rules.set_aside_in_opening() if fact.opening else ()
+            alike = [card for card in pile.cards() if (card in put_back) == (fact.card in put_back)]
+            seen = (event.version, fact.pile, fact.card) in getattr(game, "seen_before", ())
+            key = event.version, moment, fact.pile, fact.card in put_back, fact.opening or -1 - fact.seat
+            found[key].append(Dealt(fact, alike, turns[fact.seat] <= 5, seen, fact.card in put_back))
+    return found.values()
+
+
+def hands(game, group=lambda card: card):
+    """In a game that the server dealt, for each hand and group: its first draw, the count, its mean and variance."""
+    redrawn = {"JOKER"} if game.rules.name == "immunity" else set()
+    for deal in deals(game):
+        for seat in {each.fact.seat for each in deal}:
+            own = [each for each in deal if each.fact.seat == seat]
+            if any(each.seen for each in own):
+                continue
+            pile = [card for card in deal[0].pile if card not in redrawn]
+            kept = [each.fact for each in own if each.fact.card not in redrawn]
+            if jokers := len(deal[0].pile) - len(pile):
+                # How many jokers come before the last plain card that is needed, by counting their places.
+                size, met = len(deal[0].pile), len(own) - len(kept)
+                ways = [comb(len(kept) - 1 + j, j) * comb(size - len(kept) - j, jokers - j) for j in range(jokers + 1)]
+                usual = sum(j * count for j, count in enumerate(ways)) / sum(ways)
+                spread = sum((j - usual) ** 2 * count for j, count in enumerate(ways)) / sum(ways)
+                for name, copies in Counter(map(group, deal[0].pile)).items():
+                    hit, p = name == group("JOKER"), copies / size
+                    yield own[0], name, hit * met, hit * usual + p * (met - usual), (hit - p) ** 2 * spread
+            for place in dict.fromkeys(fact.to for fact in kept):
+                cards = [fact.card for fact in kept if fact.to == place]
+                n, size, drawn = len(cards), len(pile), Counter(map(group, cards))
+                for name, copies in Counter(map(group, pile)).items():
+                    p = copies / size
+                    yield own[0], name, drawn[name], n * p, n * p * (1 - p) * (size - n) / max(size - 1, 1)
+                for card in cards:
+                    pile.remove(card)
+
+
 def card_impact(game, baseline, trait="card", timed=False):
     rules = game.rules
 
     def group(card):
         return card if trait == "card" else rules.card_traits(card)[trait]
 
-    sums, turns = defaultdict(Counter), Counter()
-    for event, fact, state in story(game):
-        if isinstance(fact, TurnBegan):
-            turns[fact.seat] += 1
-        elif isinstance(fact, RoundScored):
-            turns.clear()
-        elif isinstance(fact, Drawn) and fact.to in rules.gaining_draws:
-            if (event.version, fact.pile, fact.card) in getattr(game, "seen_before", ()):
-                continue
-            put_back = rules.set_aside_in_opening() if fact.opening else ()
-            if fact.card in put_back:
-                continue
-            pile = Counter(group(card) for card in state.piles[fact.pile].cards() if card not in put_back)
-            for name, copies in pile.items():
-                p, hit = copies / pile.total(), name == group(fact.card)
-                timing = ("early" if turns[fact.seat] <= 5 else "late") if timed else None
-                each = sums[fact.seat, name, timing]
-                each.update(lift=(hit - p) * (win(game, fact.seat) - baseline), variance=p * (1 - p), draws=hit)
-                each.update(opening=hit and fact.opening, later=hit and not fact.opening)
+    sums = defaultdict(Counter)
+    for first, name, drawn, expected, variance in hands(game, group):
+        fact = first.fact
+        if fact.to in rules.gaining_draws and not first.put_back:
+            each = sums[fact.seat, name, ("early" if first.early else "late") if timed else None]
+            each.update(lift=(drawn - expected) * (win(game, fact.seat) - baseline), variance=variance, draws=drawn)
+            each.update(opening=drawn * fact.opening, later=drawn * (not fact.opening))
     played = {
         (event.seat, group(event.move.card))
         for event in moves(game)[0]

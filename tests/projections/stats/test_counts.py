@@ -98,7 +98,8 @@ def test_immunity_after_an_undo_a_reopened_game_an_erasure_and_a_rebuild(log):
     first.undo(80)
     log.catch_up()
     check(log, "immunity")
-    assert log.ask("immunity/card-impact").excluded["foreseen_draws"] == len(unfinished.seen_before)
+    foreseen = sum(len(deal) for deal in plain.deals(unfinished) if any(each.seen for each in deal))
+    assert log.ask("immunity/card-impact").excluded["foreseen_draws"] == foreseen >= len(unfinished.seen_before)
 
     first.play().save()
     third.erase(1)

@@ -2,7 +2,14 @@
 
 from statistics import mean
 
-from tests.benchmarks.estimator import STAR_BONUS, covering, impacts, misled_studies, true_impact_of_the_star
+from tests.benchmarks.estimator import (
+    STAR_BONUS,
+    covering,
+    impacts,
+    impacts_in_aces,
+    misled_studies,
+    true_impact_of_the_star,
+)
 
 
 def test_where_no_card_matters_the_intervals_cover_zero_and_the_descriptive_difference_misleads(log):
@@ -19,3 +26,10 @@ def test_a_planted_effect_is_found_at_its_true_size(log):
     [star] = [row for row in rows if row["card"] == "star"]
     assert 0 < star["low"] < true_impact_of_the_star() < star["high"] < star["win_rate_difference"]
     assert [row["card"] for row in rows if row["significant"]] == ["star"]
+
+
+def test_sorted_hands_at_two_tables_give_every_card_and_seat_its_true_impact(log):
+    cards, seats = impacts_in_aces(log, studies=12, deals=60, seed=3)
+    assert len(cards) == 240
+    assert 0.92 <= covering(cards, 0) <= 0.98
+    assert 0.93 <= covering(seats, 0) <= 0.97
