@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from tablelog.game import Fact, Move, PlayCard, RandomSource, ScorePart, Viewer, best_move
 from tablelog_bridge import bot, words
 from tablelog_bridge.auction import SEATS, side_of
+from tablelog_bridge.evaluator import BridgeEvaluator
 from tablelog_bridge.facts import PlayEnded
 from tablelog_bridge.moves import AcceptClaim, Call, RejectClaim
 from tablelog_bridge.play import BridgePlay
@@ -18,6 +19,7 @@ class Bridge(BridgePlay):
     title = "Bridge"
     version = 1
     table_type = BridgeTable
+    evaluator_type = BridgeEvaluator
 
     def table(self, state: BridgeState, viewer: Viewer) -> BridgeTable:
         return BridgeTable(
