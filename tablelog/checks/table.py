@@ -84,7 +84,7 @@ class Table:
     def dry_run(self, seat: int | None, command: Posted) -> list[Fact]:
         return decide(self.match.copy(), seat, self._typed(command), self.dealer, self.events, dry_run=True)[1]
 
-    def refused(self, seat: int | None, command: Posted, waiver: bool = False) -> Refusal | None:
+    def refusal_of(self, seat: int | None, command: Posted, waiver: bool = False) -> Refusal | None:
         """What refuses this command, or None if it would be accepted. The game is not changed."""
         try:
             decide(self.match.copy(), seat, self._typed(command), self.dealer, self.events, waiver=waiver)
@@ -93,8 +93,8 @@ class Table:
         return None
 
     def refusal(self, seat: int | None, command: Posted, waiver: bool = False) -> str | None:
-        """The code of `refused`."""
-        refusal = self.refused(seat, command, waiver)
+        """The code of `refusal_of`."""
+        refusal = self.refusal_of(seat, command, waiver)
         return refusal.code if refusal else None
 
     def legal(self, seat: int | None) -> list[Move]:

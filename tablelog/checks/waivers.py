@@ -27,7 +27,7 @@ def waivers_offered(subject: Subject) -> None:
         then.require(subject.way != "server" or not offered, "A waiver is offered in a game that the server deals.")
         moves = candidates.for_seat(then, seat) + candidates.recombined(then, seat) + candidates.some([*offered], 3)
         for move in moves:
-            if (refusal := then.refused(seat, move)) is None:
+            if (refusal := then.refusal_of(seat, move)) is None:
                 continue
             what = f"{as_json(move)} by seat {seat} gets {refusal.code}"
             stands = then.refusal(seat, move, waiver=True) is None
