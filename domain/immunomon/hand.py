@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from domain.immunomon.state import ImmunomonState, deck_of
 from domain.match.moves import UNNAMED
-from domain.match.step import Step, came_out
+from domain.match.step import Step
 from domain.message import message
 from domain.refusal import Refusal
 
@@ -51,7 +51,8 @@ class Hand:
                 raise Refusal("card_not_held", "{Seat} does not hold {card}.", seat=self.seat, card=card)
             if self.pile.find(card) is None:
                 version = self.pile.drawn_at.get(card)
-                why = came_out(version) if version else message("no copy of it is left there")
+                shown = message("the last was shown at version {drawn_at}", drawn_at=version)
+                why = shown if version else message("no copy of it is left there")
                 said = "{card} cannot have come from {seat}'s deck: {why}."
                 raise Refusal("card_not_in_pile", said, card=card, seat=self.seat, why=why)
 
