@@ -12,8 +12,12 @@ FROM json_to_recordset(%(lines)s::json) given (line integer, digest text, player
 ) found;
 
 -- name: add_lines
-INSERT INTO imported_lines (game, app, digest)
-SELECT game, %(app)s::uuid, digest FROM unnest(%(games)s::uuid[], %(digests)s::bytea[]) line (game, digest);
+WITH line AS (
+    SELECT * FROM unnest(%(games)s::uuid[], %(digests)s::bytea[], %(deals)s::text[]) line (game, digest, deal)
+), dealt AS (
+    INSERT INTO deals (game, app, key) SELECT game, %(app)s::uuid, deal FROM line
+)
+INSERT INTO imported_lines (game, app, digest) SELECT game, %(app)s::uuid, digest FROM line;
 
 -- name: secret
 SELECT secret::text FROM import_secret;

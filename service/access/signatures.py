@@ -1,12 +1,12 @@
 """Signed receipts as JSON Web Signatures, and the public keys that check them. Nothing here needs a server."""
 
-from base64 import urlsafe_b64encode
 from hashlib import sha256
 from typing import Annotated
 
 import jwt
 import msgspec
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from jwt.utils import base64url_encode
 from msgspec import Meta, Struct
 
 from domain.record.format import Fault, Hex, Receipt
@@ -43,12 +43,9 @@ class PublicKeys(Struct):
 
 
 def public_key(raw: bytes) -> PublicKey:
-    members = {"crv": "Ed25519", "kty": "OKP", "x": _base64(raw)}
-    return PublicKey(**members, kid=_base64(sha256(msgspec.json.encode(members)).digest()), alg=ALGORITHM, use="sig")
-
-
-def _base64(raw: bytes) -> str:
-    return urlsafe_b64encode(raw).decode().rstrip("=")
+    members = {"crv": "Ed25519", "kty": "OKP", "x": base64url_encode(raw).decode()}
+    thumbprint = base64url_encode(sha256(msgspec.json.encode(members)).digest()).decode()
+    return PublicKey(**members, kid=thumbprint, alg=ALGORITHM, use="sig")
 
 
 def sign(claims: ReceiptClaims, key_id: str, private: bytes) -> str:

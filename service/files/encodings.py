@@ -1,19 +1,16 @@
-"""Which encoding a file is in. Only Unicode can be told for sure, so any other guess must look right."""
+"""Which encoding a file is in. Only Unicode can be told for sure, so any other guess must look right.
+
+chardet and charset-normalizer misread short sheets that this reads or refuses: see docs/measurements.md.
+"""
 
 import codecs
+import json
 import re
 
 from domain.strict_json import Malformed, invalid_field
 
 GUESSED = "windows-1252"
 GUESS_NOTE = f"The file was read as {GUESSED}. If a name looks wrong, give `encoding`."
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
 # Python has other codecs too, such as `punycode` and `unicode_escape`, in which nobody saves a file.
 _CHARACTER_SETS = re.compile(r"utf-(8|16|32)|ascii|cp\d|iso8859|iso2022|koi8|mac-|gb|big5|euc|shift_jis|tis-620")
 _OTHER_NAMES = {"windows-874": "cp874", "windows-31j": "cp932", "x-mac-cyrillic": "mac-cyrillic"}
@@ -35,10 +32,9 @@ _PUNCTUATION = re.compile(r"[\xa0\xad’–—…·´°]|(?<![^\W\d])[‘“”�
 def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
     """The text, and the encoding that it was read in. A byte order mark counts before `encoding`."""
     stated = _codec(encoding) if encoding else None
-    known = next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    if known is None and len(data) >= 2 and (data[0] == 0) != (data[1] == 0) and stated in (None, "utf-16"):
-        known = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    codec = known or stated
+    found = json.detect_encoding(data)  # by a mark, or else by the zero bytes of UTF-16 or UTF-32
+    known = found in ("utf-8-sig", "utf-16", "utf-32") or (found != "utf-8" and stated in (None, "utf-16"))
+    codec = found.removesuffix("-sig") if known else stated
     try:
         return data.decode(codec or "utf-8"), codec or "utf-8"
     except UnicodeError as error:

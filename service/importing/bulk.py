@@ -129,8 +129,13 @@ class BulkImporter:
                     first = new.setdefault((each.digest, *each.players), each)
                     stored[each.line] = LineOutcome(each.line, first.append.game, first is each)
             if new:
-                appends, digests = [each.append for each in new.values()], [each.digest for each in new.values()]
-                added = {"app": app, "games": [each.game for each in appends], "digests": digests}
+                appends = [each.append for each in new.values()]
+                added = {
+                    "app": app,
+                    "games": [each.game for each in appends],
+                    "digests": [each.digest for each in new.values()],
+                    "deals": [each.deal for each in new.values()],
+                }
                 await rows(connection, "imports/add_lines", added)
                 await connection.execute(APPEND, payload(appends))  # last, as its lock is held until the commit
         return stored

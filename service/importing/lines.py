@@ -19,7 +19,6 @@ from domain.opening import game_named
 from domain.record.format import Tags
 from domain.refusal import Refusal
 from domain.strict_json import Malformed
-from projections.duplicates import identifying_draws, play_of
 from projections.shipped_sets import starter_set
 from service.files.text import is_json_array, json_line, json_lines, read_text
 from service.files.times import DateOrder, TimeReader
@@ -29,7 +28,7 @@ from service.games.commands.moves import MoveBody, PostedMove
 from service.problems import EXPLAINED, Problem, as_problem
 from service.shapes import Body, Name
 from service.sheets.enter import check_result, enter_sheet
-from service.sheets.identity import as_written
+from service.sheets.identity import as_written, deal_key
 from service.sheets.sheet import Result, Sheet
 from service.store.appends import Append
 
@@ -92,6 +91,7 @@ class PlayedLine(Struct):
     line: int
     digest: bytes
     players: list[str]
+    deal: str | None
     append: Append
 
 
@@ -215,9 +215,11 @@ def _play(number: int, sheet: Sheet, app: str, actor: str, lookups: Lookups) -> 
         )
     if result is not None:
         check_result(draft, result[1])
-    digest = _digest(draft, sheet.ended_at(), game.tags)
+    deal = deal_key(draft)
+    # As for a sheet, tags tell games apart only where nothing else can.
+    digest = _digest(draft, sheet.ended_at(), [] if deal or sheet.ended_at() else sorted(set(game.tags)))
     draft.pack(to_store=True)
-    return PlayedLine(number, digest, [player.id or "" for player in draft.game.players], draft.to_append())
+    return PlayedLine(number, digest, [player.id or "" for player in draft.game.players], deal, draft.to_append())
 
 
 @contextmanager
@@ -229,10 +231,8 @@ def _at_move(index: int) -> Iterator[None]:
 
 
 def _digest(draft: Draft, ended_at: datetime | None, tags: list[str]) -> bytes:
-    """As for a sheet, tags tell games apart only where nothing else can. A newer version of the rules does not."""
-    setup, events = draft.match.rules.setup, draft.events
-    telling_tags = [] if ended_at or identifying_draws(play_of(events)) else sorted(set(tags))
-    moves = [(event.seat, event.move) for event in events[1:]]
+    """It leaves out the versions of the rules and of the card set, so that a newer one makes no second game."""
+    setup, moves = draft.match.rules.setup, [(event.seat, event.move) for event in draft.events[1:]]
     card_set = setup.card_set and setup.card_set.name
-    content = [setup.game, setup.seats, setup.options, card_set, moves, as_written(ended_at), telling_tags]
+    content = [setup.game, setup.seats, setup.options, card_set, moves, as_written(ended_at), tags]
     return sha256(canonical(content)).digest()[:16]

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct
-from prometheus_client import CollectorRegistry, Metric, generate_latest
+from prometheus_client import Metric, generate_latest
 
 from service.observe.counters import Counters, Histogram
 
@@ -76,9 +76,7 @@ class Metrics:
         families = {name: Metric(f"tablelog_{name}", meaning, kind) for name, (kind, meaning) in METRICS.items()}
         for (name, suffix, labels), value in totals.items():
             families[name].add_sample(f"tablelog_{name}{suffix}", dict(labels), value)
-        registry = CollectorRegistry()
-        registry.register(_Collected(families.values()))
-        return generate_latest(registry)
+        return generate_latest(_Collected(families.values()))
 
     def _own(self) -> Report:
         counters, streams = self._counters, self._counters.open_streams

@@ -14,7 +14,7 @@ from service.games.commands.creation import open_game
 from service.games.commands.draft import Draft
 from service.games.commands.handler import check_version
 from service.games.commands.moves import add_move, typed_move
-from service.problems import bad_field
+from service.problems import EXPLAINED, bad_field
 from service.sheets.endings import REFEREES_ROWS, ForfeitRow, add_referees_row, consent_to_forfeits, kernel_rows
 from service.sheets.sheet import Result, Sheet, at_row
 
@@ -36,7 +36,7 @@ def enter_sheet(
     rows = kernel_rows(type(draft.match.rules))
     kinds = [rows.get(str(body.move.get("type"))) for _, body in sheet.moves]
     for (row, body), kind, following in zip_longest(sheet.moves, kinds, kinds[1:]):
-        with at(row):
+        try:
             if row == sheet.moves[-1][0]:  # a game is dated by the move that ends it
                 body = replace(body, played_at=sheet.ended_at())
             check_version(draft.match.version, body.expected_version)
@@ -49,6 +49,9 @@ def enter_sheet(
             if resigns and body.seat is None:
                 raise bad_field("seat", "say who resigns")
             add_move(draft, actor, body.seat, Resign() if resigns else typed_move(draft.game, body), body)
+        except EXPLAINED:
+            with at(row):  # only now, as it would cost every move
+                raise
     if sheet.result is not None:
         with at_row(sheet.result[0]):
             check_result(draft, sheet.result[1])
@@ -56,10 +59,10 @@ def enter_sheet(
 
 
 def check_result(draft: Draft, written: Result) -> None:
-    state = draft.match.state
+    state, rule = draft.match.state, draft.match.rules.win_rule
     for what, given, due in (
         ("scores", written.scores, state.totals(draft.match.rules.seats)),
-        ("winners", written.winners, list(state.winners)),
+        ("winners", written.winners and list(rule.with_partners(written.winners)), list(state.winners)),
     ):
         if given is not None and given != due:
             raise Refusal("result_differs", f"The {what} are written as {given[:20]}, but the moves give {due}.")

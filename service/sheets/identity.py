@@ -19,9 +19,9 @@ from msgspec.structs import replace
 from domain.cardsets.base import CardSet
 from domain.match.events import canonical
 from domain.match.facts import Drawn, Fact
-from domain.match.match import void_versions
+from domain.match.moves import UNNAMED
 from domain.names import plain_name
-from projections.duplicates import identifying_draws, play_of
+from projections.duplicates import CARDS_THAT_IDENTIFY, play_of
 from service import clock
 from service.access.callers import Caller
 from service.games.commands.creation import NewGame, issue_tokens
@@ -69,7 +69,7 @@ def play_sheet(
     draft = enter_sheet(sheet, card_set, str(uuid4()), app, caller.actor)
     if draft.match.over:
         players = [plain_name(p) if isinstance(p, str) else [p.id, p.name] for p in typed.players]
-        tags = [] if packed.ended_at or identifying_draws(play_of(draft.events)) else sorted(set(typed.tags))
+        tags = [] if packed.ended_at or deal_key(draft) else sorted(set(typed.tags))
         more = draft.match.rules.setup.rules_version, as_written(packed.ended_at), tags, *sorted(set(which))
         draft = enter_sheet(sheet, card_set, content_id(caller, draft, players, *more), app, caller.actor)
     return ready_to_store(draft, caller)
@@ -83,19 +83,19 @@ def content_id(caller: Caller, draft: Draft, players: Any, *more: Any) -> str:
 
 
 def ready_to_store(draft: Draft, caller: Caller) -> PlayedSheet:
-    play = play_of(draft.events)
-    deal = deal_key(draft) if identifying_draws(play) else None
+    deal, play = deal_key(draft), play_of(draft.events)
     issue_tokens(caller, draft)
     draft.pack(to_store=True)
     return PlayedSheet(draft, deal, play_digest(play))
 
 
-def deal_key(draft: Draft) -> str:
-    """What the SQL function of this name gives for the game, once it is stored."""
-    void = void_versions(draft.events)
-    facts = (fact for event in draft.events if event.version not in void for fact in event.facts)
-    draws = [f"{fact.seat} {fact.card}" for fact in facts if isinstance(fact, Drawn)]
-    return md5(",".join(sorted(draws[:_DRAWS_IN_KEY])).encode(), usedforsecurity=False).hexdigest()
+def deal_key(draft: Draft) -> str | None:
+    """What the SQL function of this name gives for a sheet's game, or None if too few of its cards are named."""
+    draws = [fact for event in draft.events for fact in event.facts if type(fact) is Drawn]
+    if sum(draw.card != UNNAMED for draw in draws) < CARDS_THAT_IDENTIFY:
+        return None
+    listed = sorted(f"{draw.seat} {draw.card}" for draw in draws[:_DRAWS_IN_KEY])
+    return md5(",".join(listed).encode(), usedforsecurity=False).hexdigest()
 
 
 def play_digest(play: Sequence[Fact]) -> bytes:

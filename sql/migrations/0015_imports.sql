@@ -61,6 +61,9 @@ END $$;
 
 CREATE FUNCTION index_deal() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
+    IF TG_OP = 'INSERT' AND EXISTS (SELECT FROM deals WHERE game = NEW.game) THEN
+        RETURN NULL;  -- a bulk import brings its keys, so as not to work them out under the append lock
+    END IF;
     INSERT INTO deals VALUES (NEW.game, NEW.app, deal_key(NEW.game))
     ON CONFLICT (game) DO UPDATE SET (app, key) = (excluded.app, excluded.key);
     RETURN NULL;

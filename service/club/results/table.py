@@ -15,6 +15,7 @@ from domain.strict_json import Malformed
 from service.club.results import cells
 from service.club.results.columns import OF_GAME, find_columns
 from service.club.results.shapes import MAX_RESULTS, NewResult, Reading, ResultsQuery, Written
+from service.files.encodings import GUESS_NOTE, GUESSED
 from service.files.spreadsheet import Row, heading, read_spreadsheet, read_whole_number
 from service.files.times import TimeReader
 from service.problems import bad_field
@@ -62,6 +63,7 @@ class _Table:
             raise Malformed("too_many_rows", f"A file may hold at most {MAX_RESULTS} results. Send it in parts.")
         results = [Written(self._result(seats), [seat.row for seat in seats]) for seats in games]
         ignored = [name for name in self._sheet.columns if name and name not in self._columns.used]
+        self._notes += [GUESS_NOTE] if self._sheet.encoding == GUESSED else []
         return Reading(results, str(self._times.zone), self._sheet.encoding, ignored, self._notes)
 
     def _read_above(self) -> dict[str, str]:

@@ -8,8 +8,10 @@ import pytest
 from service.importing.bulk import MAX_LINES
 from service.importing.lines import MAX_LINE_BYTES
 from tests.support.imports import as_file, game_line, walkover_line
-from tests.support.scorekeeper import script
-from tests.support.server import ok, refused
+from tests.support.packages import install
+from tests.support.scorekeeper import enter, script
+from tests.support.server import ROOT, ok, refused
+from tests.support.sheets import csv_sheet
 
 
 def send(app, *lines, **query):
@@ -147,3 +149,29 @@ def test_what_is_wrong_with_the_whole_request_stores_nothing(server, app):
     assert refused(app.post("/v1/imports", file, tz="Mars")) == (400, "invalid_field")
     assert refused(server.admin.new_key("analyst").post("/v1/imports", file)) == (403, "forbidden")
     assert listed(app) == []
+
+
+def test_a_sheet_finds_its_copy_among_lines_and_among_games_with_an_undo(server, app):
+    [line] = ids(send(app, game_line()))
+    assert ok(app.post("/v1/records", csv_sheet().encode()))["duplicate_of"] == line
+    other = server.admin.new_key("app")
+    live = script().start(other)
+    enter(live, script(seed=1).bodies[:1])
+    live.undo(1)
+    enter(live, script().bodies)
+    assert ok(other.post("/v1/records", csv_sheet().encode()))["duplicate_of"] == live.id
+
+
+def test_where_deals_are_shared_a_deal_played_alike_by_other_players_is_another_game(start_server, tmp_path):
+    app = start_server(site=install(ROOT / "docs/examples/bridge", tmp_path)).admin
+    hands = [
+        [rank + suit for rank in ["A", "K", "Q", "J", "10", "9", "8", "7", "6", "5", "4", "3", "2"]] for suit in "SHDC"
+    ]
+    moves = [{"move": {"type": "reveal", "cards": hand}} for hand in hands] + [
+        {"move": {"type": "call", "call": "P"}}
+    ] * 4
+    tables = [{"game": "bridge", "players": list(players)} for players in ("ABCD", "EFGH", "ABCD", "IJKL")]
+    lines = send(app, *(table | {"moves": moves} for table in tables[:3]))["games"]
+    assert [each["created"] for each in lines] == [True, True, False]
+    sheets = [ok(app.post("/v1/records", as_file(tables[n], *moves))) for n in (1, 3)]
+    assert [each["duplicate_of"] for each in sheets] == [lines[1]["id"], None]
