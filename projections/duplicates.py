@@ -13,7 +13,6 @@ from domain.match.control import ControlCommand
 from domain.match.events import Event
 from domain.match.facts import Drawn, Fact, Finished, Procedure, RoundScored, ScoreAdjusted, TurnBegan
 from domain.match.match import void_versions
-from domain.match.moves import UNNAMED
 
 # Two games with fewer named cards than this can be alike by chance, so only their ids tell whether they are one.
 CARDS_THAT_IDENTIFY = 10
@@ -60,9 +59,3 @@ def refereed_at(events: Sequence[Event]) -> str | None:
         each for each in reversed(events) if isinstance(each.move, ControlCommand) and each.move.settles_dispute
     )
     return next((event.recorded_at for event in settling), None)
-
-
-def identifying_draws(play: Iterable[Fact]) -> list[Drawn]:
-    """The first named cards, or none if the game has too few."""
-    named = [fact for fact in play if isinstance(fact, Drawn) and fact.card != UNNAMED]
-    return named[:CARDS_THAT_IDENTIFY] if len(named) >= CARDS_THAT_IDENTIFY else []

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import Any, ClassVar, TypeVar, cast
 
 from msgspec import Struct
@@ -111,8 +112,12 @@ class HiddenHands(Rules[H]):
 
     def sort_hand(self, cards: Iterable[str]) -> list[str]:
         """In the order of the stock, with `?` last."""
-        places = {card: place for place, card in enumerate(self.stock())}
+        places = self._places
         return sorted(cards, key=lambda card: places.get(card, len(places)))
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {card: place for place, card in enumerate(self.stock())}
 
     def blank(self) -> H:
         state = cast(H, self.state_type())

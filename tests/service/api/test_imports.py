@@ -164,9 +164,7 @@ def test_a_sheet_finds_its_copy_among_lines_and_among_games_with_an_undo(server,
 
 def test_where_deals_are_shared_a_deal_played_alike_by_other_players_is_another_game(start_server, tmp_path):
     app = start_server(site=install(ROOT / "docs/examples/bridge", tmp_path)).admin
-    hands = [
-        [rank + suit for rank in ["A", "K", "Q", "J", "10", "9", "8", "7", "6", "5", "4", "3", "2"]] for suit in "SHDC"
-    ]
+    hands = [[rank + suit for rank in (*"AKQJ", "10", *"98765432")] for suit in "SHDC"]
     moves = [{"move": {"type": "reveal", "cards": hand}} for hand in hands] + [
         {"move": {"type": "call", "call": "P"}}
     ] * 4

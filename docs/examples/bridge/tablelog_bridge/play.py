@@ -145,7 +145,8 @@ class BridgePlay(StandardPack[BridgeState], HiddenHands[BridgeState]):
         contract, holder = state.contract, state.on_turn
         assert contract is not None
         self.check_held(state, holder, card, step)
-        if card not in self._cards_that_follow(state):
+        plainly_follows = card in state.hands[holder] and state.suit_led in (None, card[-1])
+        if not plainly_follows and card not in self._cards_that_follow(state):
             step.refuse_unless_waived(_revoke(state, card))
         self.play_card(state, holder, card, step)
         if contract.dummy not in state.shown:
