@@ -28,7 +28,8 @@ STATISTICS = in_parts(
         "card-impact",
         "Card impact",
         "How much drawing this card, and not another from the same pile, changes the seat's chance of winning. "
-        "Each draw is a random experiment with known odds, so this is cause and effect. It is relative to the pile, "
+        "Each draw is a random experiment with known odds, so this is cause and effect. Cards that arrive together "
+        "count as one draw, in whatever order they were typed. It is relative to the pile, "
         "and less than the worth of having the card at all, since the seat may still draw it later. "
         "`significant` keeps false discoveries across the cards to 5%. "
         "The win rates beside it are descriptive, and can err either way: how long a seat lasts decides what it draws.",
@@ -58,7 +59,7 @@ STATISTICS = in_parts(
         "seat-advantage",
         "Seat advantage",
         "How often each seat wins, at each size of table. Each of k shared winners counts 1/k, so with no advantage "
-        "a seat wins 1 ÷ the number of players. In a cooperative game the seats win together. "
+        "a seat wins 1 ÷ the number of sides. Partners each have the whole win, as do the seats of a cooperative game. "
         "Where the first mover is chosen by chance, a seat is not a place in the order of play: see `turn-order`.",
         sql="seat_advantage",
         dimensions=("player_count", "seat"),
@@ -69,7 +70,8 @@ STATISTICS = in_parts(
         "turn-order",
         "Turn order",
         "How often the seat that had the game's first turn wins (`turn_order` 0), and each seat after it, at each size "
-        "of table. Each of k shared winners counts 1/k. In a cooperative game the seats win together.",
+        "of table. Each of k shared winners counts 1/k. "
+        "Partners each have the whole win, as do the seats of a cooperative game.",
         sql="turn_order",
         dimensions=("player_count", "turn_order"),
         measures=(Measure("win_rate", "Win rate", "wins", "seats"),),
@@ -113,8 +115,8 @@ STATISTICS = in_parts(
     Statistic(
         "score-spread",
         "Score spread",
-        "The average gap between the best and the worst seat at the end, and between the best and the second. "
-        "It is in points or, in a game with no score, in health left. Seats that left the game are not counted.",
+        "The average gap between the best and the worst side at the end, and between the best and the second. "
+        "It is in points or, in a game with no score, in health left. A side with a seat that left is not counted.",
         sql="score_spread",
         per_seat=False,
         dimensions=("player_count",),

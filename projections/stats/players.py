@@ -116,7 +116,7 @@ STATISTICS += (
         "of winning in a game, on average: over many games it tends to 0. Mean loss is how much of "
         "that chance a decision gave away, beside the best move by what the player could see. "
         "A mistake gives away 4 points or more. Games with a card drawn as `?` count for no luck. "
-        "Chances of winning are estimates, learnt from simulated play between bots. "
+        "Chances of winning are estimates, and a game's review says where its model came from. "
         "The intervals allow for the number of games, and not for that model's errors.",
         sql="players/luck_and_play",
         dimensions=("player",),

@@ -101,9 +101,8 @@ class Deal:
         return self.match.status != "finished"
 
     def win(self, seat: int) -> float:
-        """Seats that tie share the win, a team's seats each have it whole, and nobody wins a stalled game."""
-        winners = self.match.state.winners
-        return (seat in winners) / (1 if self.match.rules.cooperative else len(winners) or 1)
+        """As the statistics count it. Nobody wins a stalled game."""
+        return self.match.rules.win_rule.shares(self.match.state.winners)[seat]
 
     def _move(self, seat: int, move: Command) -> None:
         self.moves.append((seat, move))

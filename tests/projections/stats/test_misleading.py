@@ -78,11 +78,12 @@ def test_groups_that_are_alike_are_seldom_called_mixed():
     assert flagged(luck, (0.98, 0.0), 10)
 
 
-def test_a_quantiles_interval_covers():
+@pytest.mark.parametrize("tables", [1, 2], ids=["each game its own deal", "two alike games of each deal"])
+def test_a_quantiles_interval_covers(tables):
     luck = Random(2)
     games = pl.DataFrame(
-        [(row, luck.random(), 1) for row in range(400) for _ in range(150)],
-        ["row", "the value", "Σgames"],
+        [(row, luck.random(), tables, tables**2, 1) for row in range(400) for _ in range(150)],
+        ["row", "the value", "Σgames", "Σdeal sizes", "Σdeals"],
         orient="row",
     )
     found = quantiles_of(
