@@ -15,11 +15,10 @@ FOLDER = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[1] / "sql"
 
 @cache
 def read(name: str) -> str:
-    """`keys/add_key` is the statement `add_key` of `sql/keys.sql`. A migration or a long query is a file of its own."""
-    own_file = FOLDER / f"{name}.sql"
-    if own_file.is_file():
-        return own_file.read_text(encoding="utf-8")
+    """`keys/add_key` is the statement `add_key` of `sql/keys.sql`. A migration is a file of its own."""
     topic, _, statement = name.rpartition("/")
+    if topic == "migrations":
+        return (FOLDER / f"{name}.sql").read_text(encoding="utf-8")
     return statements(FOLDER / f"{topic}.sql")[statement]
 
 

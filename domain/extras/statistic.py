@@ -86,7 +86,7 @@ class Statistic:
     name: str
     title: str
     definition: str  # in plain words
-    sql: str  # a statement in the game's `analysis.sql`; for a shared statistic, a query in sql/stats
+    sql: str  # a statement in the game's `analysis.sql`; for a shared statistic, one in sql/stats.sql
     games: tuple[str, ...] | None = None  # for a shared statistic that only some games have
     per_seat: bool = True  # if not, `player` and `bot` pick the games that such a seat was in
     dimensions: tuple[str, ...] = ()

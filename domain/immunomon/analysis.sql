@@ -6,7 +6,7 @@ SELECT game, options ->> 'difficulty' AS difficulty, player_count, seat_turn AS 
 FROM games LEFT JOIN starts USING (game);
 
 -- name: pathogen_impact
--- The estimate of sql/stats/card_impact.sql, on the draws that give no seat a card: those from the pathogen deck.
+-- The estimate of `card_impact` in sql/stats.sql, on the draws that give no seat a card: those from the pathogen deck.
 SELECT game, value AS card, options ->> 'difficulty' AS difficulty, early_drawn + late_drawn AS draws,
        draws - early_expected - late_expected AS surplus, surplus * (len(winners) > 0)::INTEGER AS lift,
        early_variance + late_variance AS variance

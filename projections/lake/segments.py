@@ -47,7 +47,8 @@ class SegmentDraft:
         """The segment, and the games in it: all but those whose rows DuckDB refuses."""
         good = set(self._games)
         if good and not self._try(self._staging):
-            good = self._sift(list(self._games))
+            # What fails with no game at all is a package's `lake.sql`, and sifting would only hold up other games.
+            good = self._sift(list(self._games)) if self._try(self._only(set()), empty=True) else set()
             if good and not self._try(self._only(good)):
                 raise RuntimeError("games that can each be written could not be written together")
         shutil.rmtree(self._staging)
@@ -55,14 +56,15 @@ class SegmentDraft:
             return None, good
         return _synced_segment(self._directory, self.kind, sum(self._games[number][0] for number in good)), good
 
-    def _try(self, staging: Path) -> bool:
+    def _try(self, staging: Path, *, empty: bool = False) -> bool:
         try:
             with open_duck(self._staging, MEMORY_MB, 1) as duck:
                 _convert(duck, staging, self._directory, self.kind)
         except _TRANSIENT_ERRORS as error:
             raise _no_room(error) from error
         except duckdb.Error as error:
-            logger.warning("Some games could not be written to the lake: %s", type(error).__name__)
+            cause = str(error) if empty else type(error).__name__  # its text could quote a game's values
+            logger.warning("Some games of %s could not be written to the lake: %s", self.kind, cause)
             return False
         return True
 

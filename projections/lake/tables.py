@@ -252,7 +252,7 @@ def columns(table: str) -> dict[str, str]:
 
 
 def _derived_for_all() -> dict[str, str]:
-    return {file.stem: sql.read(f"lake/derived/{file.stem}") for file in sorted(sql.FOLDER.glob("lake/derived/*.sql"))}
+    return sql.statements(sql.FOLDER / "lake" / "derived.sql")
 
 
 def shared_names() -> set[str]:
@@ -263,7 +263,7 @@ def shared_names() -> set[str]:
 def derived(kind: str | None = None) -> dict[str, str]:
     """The SQL of each table that is worked out as games come in, to spare statistics the work.
 
-    Each has a `game` column. Those of all games are in sql/lake/derived, and a game's own in its `lake.sql`.
+    Each has a `game` column. Those of all games are in sql/lake/derived.sql, and a game's own in its `lake.sql`.
     """
     found = _derived_for_all()
     for name, game in GAMES.items():

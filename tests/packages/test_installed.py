@@ -6,7 +6,7 @@ import pytest
 
 from tests.packages.plays import dare_at_a_table
 from tests.support.dask_cluster import dask_cluster
-from tests.support.packages import install
+from tests.support.packages import DARE, install
 from tests.support.postgres import fresh_database
 from tests.support.reviews import review_of
 from tests.support.server import ROOT, ok, refused, running_server, tablelog
@@ -110,6 +110,17 @@ def test_a_package_that_fails_is_explained(host, app):
     assert "faulty-game, which could not be loaded" in answer.json()["detail"]
     assert "no licence file" in host.log()
     assert "camps" in app.new_game("immunity").view()["table"]["seats"][0]
+
+
+def test_a_lake_table_that_duckdb_refuses_holds_up_no_other_game(start_server, tmp_path):
+    site = install(DARE, tmp_path)
+    (site / "tablelog_dare" / "lake.sql").write_text("-- name: dare_stakes\nSELECT colour FROM facts;")
+    server = start_server(site=site)
+    dare_at_a_table(server.admin)
+    server.admin.new_game(options={"rounds": 1}).play()
+    assert ok(server.admin.get("/v1/stats/immunity/game-length", fresh="true"))["games"] == 1
+    assert ok(server.admin.get("/v1/stats/dare/game-length"))["excluded"]["unreadable_games"] == 1
+    assert "colour" in server.log()
 
 
 def test_the_demo_loads_a_game_that_has_one_size_of_table(start_server, tmp_path):

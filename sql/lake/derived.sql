@@ -1,3 +1,4 @@
+-- name: card_odds
 -- For each seat of a game and each card (or rank, suit or type): how often the seat drew it, against the odds.
 --
 --   expected = Σ chance · k   and   variance = Σ (linear · k + quadratic · k²)   over the seat's hands,
@@ -60,4 +61,4 @@ odds AS (
 played AS (UNPIVOT plays ON card, type, rank, suit INTO NAME trait VALUE value)
 SELECT odds.*, played.game IS NOT NULL AS played
 FROM odds LEFT JOIN (SELECT DISTINCT * FROM played) played USING (game, seat, trait, value)
-ORDER BY trait, game
+ORDER BY trait, game;
