@@ -4,7 +4,7 @@ A card counts as shown to a viewer once a fact, as that viewer sees it, names it
 mean a fact to do so, so those facts are listed for the author.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import msgspec
 
@@ -206,15 +206,15 @@ class _Twins:
             for dry_run in (True,) if isinstance(command, Reveal) else (True, False):
                 one, two = (self._answer(game, viewer, command, dry_run) for game in (self.first, self.twin))
                 if one != two:
-                    what = "refusal" if "refused" in (one[0], two[0]) else "dry run"
-                    self._leak(what, viewer, f"{as_json(command)} is {as_json(one)} against {as_json(two)}")
+                    what = "refusal" if "refusal" in one | two else "dry run"
+                    self._leak(what, viewer, f"{as_json(command)} gets two answers: {difference(one, two)}")
 
-    def _answer(self, game: Playthrough, viewer: Viewer, command: Command, dry_run: bool) -> Sequence[object]:
+    def _answer(self, game: Playthrough, viewer: Viewer, command: Command, dry_run: bool) -> dict[str, object]:
         try:
             _, facts = decide(game.match.copy(), viewer.seat, command, self.game.dealer, game.events, dry_run=dry_run)
         except Refusal as refusal:
-            return "refused", refusal.code, refusal.detail
-        return "accepted", seen_facts(self.rules, facts, viewer) if dry_run else None
+            return {"refusal": f"{refusal.code}: {refusal.detail}"}
+        return {"facts": seen_facts(self.rules, facts, viewer)} if dry_run else {"accepted": True}
 
     def _leak(self, what: str, viewer: Viewer, how: str) -> None:
         version, draw, other = self.swap
