@@ -6,8 +6,6 @@ from datetime import UTC, date, datetime
 from io import BytesIO
 from typing import Any
 
-import xlsxwriter
-
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _MAX_CELL_LENGTH = 32_767  # Excel's
 _ROWS_THAT_SET_WIDTHS = 500
@@ -15,6 +13,8 @@ _ROWS_THAT_SET_WIDTHS = 500
 
 def write_workbook(worksheets: Mapping[str, Iterable[Sequence[object]]], header_row: int = 0) -> bytes:
     """`header_row`, from 0, is the first worksheet's. Times are written in UTC, as a workbook has no zones."""
+    import xlsxwriter  # here, since every worker process imports this module for `XLSX`
+
     file = BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         formats = {

@@ -1,7 +1,8 @@
 """One Postgres and one server for a session. Tests keep apart by each using an app of its own."""
 
+import os
+import tempfile
 from contextlib import ExitStack
-from pathlib import Path
 
 import psycopg
 import pytest
@@ -11,21 +12,20 @@ pytest.register_assert_rewrite("tests.support")
 from tests.support.postgres import fresh_database, temporary_cluster  # noqa: E402
 from tests.support.server import running_server  # noqa: E402
 
-LONG = [line for line in (Path(__file__).parent / "long.txt").read_text().splitlines() if line.startswith("tests/")]
+MEMORY_DISK = "/dev/shm"
+MIN_FREE_BYTES = 6 * 2**30
 
 
-def pytest_addoption(parser):
-    parser.addoption("--long", action="store_true", help="also run the tests that tests/long.txt lists")
-
-
-def pytest_collection_modifyitems(config, items):
-    if config.getoption("long") or config.getoption("keyword") or config.args_source is config.ArgsSource.ARGS:
+def pytest_configure(config):
+    """Temporary files go in memory where there is room, since Postgres would mostly wait for the disk to flush."""
+    if "TMPDIR" in os.environ or not os.access(MEMORY_DISK, os.W_OK):
         return
-    long = {item for item in items if item.nodeid.startswith(tuple(LONG))}
-    if stale := [line for line in LONG if not any(item.nodeid.startswith(line) for item in long)]:
-        raise pytest.UsageError(f"tests/long.txt lists tests that do not exist: {stale}")
-    config.hook.pytest_deselected(items=list(long))
-    items[:] = [item for item in items if item not in long]
+    disk = os.statvfs(MEMORY_DISK)
+    if disk.f_bavail * disk.f_frsize >= MIN_FREE_BYTES and not disk.f_flag & os.ST_NOEXEC:
+        folder = tempfile.TemporaryDirectory(prefix="", dir=MEMORY_DISK, ignore_cleanup_errors=True)
+        config.add_cleanup(folder.cleanup)
+        os.chmod(folder.name, 0o1777)  # as /tmp is: Postgres may run as another user
+        os.environ["TMPDIR"] = tempfile.tempdir = folder.name
 
 
 @pytest.fixture(scope="session")

@@ -44,7 +44,7 @@ def test_it_works_beside_a_foreign_sql_package(start_server, tmp_path, monkeypat
     ok(server.admin.post("/v1/records", gzip.decompress(RECORD.read_bytes())))
     # A statistic and a rebuild each start processes of their own.
     assert ok(server.admin.get("/v1/stats/immunity/game-length", fresh=True))["games"] == 1
-    rebuilt = server.run("rebuild")
+    rebuilt = server.run("rebuild", process=True)
     assert rebuilt.returncode == 0, rebuilt.stderr
     assert "Don Smith" in ok(server.admin.get("/v1/rules/immunity"))["text"]  # a link in the checkout
     assert "tablelog/py.typed" in names

@@ -29,6 +29,7 @@ GROUPS = {
     "ended": "How the game ended",
     "waived": "A rule was waived or not",
 }
+NO_VARIATION = "Every game gave the same value, so the data say nothing of its spread."
 # The groupings that an answer's `mixed` can name.
 STRATA = ("rounds", "lineup", "player_count", "ended")
 FILTERS = {

@@ -10,12 +10,12 @@ from statistics import NormalDist
 import polars as pl
 
 from domain.extras.statistic import SHARE, Measure
+from projections.stats.catalogue import NO_VARIATION
 
 MIN_GAMES = 10
 FALSE_DISCOVERY_RATE = 0.05
 MOMENTS = ("y", "x", "yy", "xy", "xx", "n")  # n is the number of games that bear on the value
 TOO_FEW = f"Fewer than {MIN_GAMES} games bear on this value."
-NO_VARIATION = "Every game gave the same value, so the data say nothing of its spread."
 
 _NORMAL = NormalDist()
 Z = _NORMAL.inv_cdf(0.975)

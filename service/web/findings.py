@@ -6,8 +6,7 @@ from statistics import NormalDist
 from domain.extras.statistic import LOSS, WIN_CHANCE
 from domain.extras.words import capital, words
 from domain.match.narration import counted, listed
-from projections.stats.catalogue import STRATA, StatisticEntry, ValueColumn
-from projections.stats.intervals import NO_VARIATION
+from projections.stats.catalogue import NO_VARIATION, STRATA, StatisticEntry, ValueColumn
 from projections.stats.question import Question
 from service.web.figures import Row, dimensions_of, figure, label_of, panels_of
 

@@ -4,19 +4,24 @@ import json
 import os
 import re
 import signal
+import ssl
 import subprocess
 import sys
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 import httpx
+from click.testing import CliRunner
 
+from service.cli.main import main
 from tests.support.tables import NAMES
 
 ADMIN_KEY = "the-tests-admin-key"
 ROOT = Path(__file__).parents[2]
 TABLELOG = [sys.executable, "-m", "service.cli"]
+_NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # it trusts nobody, and so need not load any certificates
 
 
 def environment(site=None, **settings):
@@ -35,10 +40,29 @@ def _path(*folders):
     return os.pathsep.join(str(folder) for folder in folders if folder)
 
 
-def tablelog(*arguments, **settings):
-    """Run a command to its end."""
-    command = [*TABLELOG, *map(str, arguments)]
-    return subprocess.run(command, env=environment(**settings), capture_output=True, text=True, timeout=300)
+def tablelog(*arguments, process=False, input=None, **settings):
+    """Run a command to its end, and return a `CompletedProcess`.
+
+    It runs in this process, which saves a second of imports, unless it has a `site` or `process` is true.
+    Ask for a process where the test is about one: its signals, its imports, its log, or a library's own printing.
+    """
+    arguments, wanted = list(map(str, arguments)), environment(**settings)
+    if process or settings.get("site"):
+        command = [*TABLELOG, *arguments]
+        return subprocess.run(command, env=wanted, input=input, capture_output=True, text=True, timeout=300)
+    with patch.dict(os.environ, wanted, clear=True), patch.object(sys, "path", sys.path[:]), _signals_restored():
+        ran = CliRunner().invoke(main, arguments, input, catch_exceptions=False, prog_name="tablelog")
+    return subprocess.CompletedProcess(arguments, ran.exit_code, ran.stdout, ran.stderr)
+
+
+@contextmanager
+def _signals_restored():
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGTERM, signal.SIGHUP)}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
 
 
 class Client:
@@ -157,9 +181,8 @@ class Server:
             assert line, f"The server did not start:\n{self.output}{self.log()}"
             self.output += line
         self.url = found[1]
-        self.http = httpx.Client(
-            base_url=self.url, timeout=120, trust_env=False, limits=httpx.Limits(keepalive_expiry=2)
-        )
+        limits = httpx.Limits(keepalive_expiry=2)
+        self.http = httpx.Client(base_url=self.url, timeout=120, trust_env=False, limits=limits, verify=_NO_TLS)
         self.admin = Client(self, settings["admin_key"])
         assert self.http.get("/readyz").status_code == 200, self.log()  # it already listens, so this waits for it
 
@@ -170,9 +193,9 @@ class Server:
     def client(self, credential):
         return Client(self, credential)
 
-    def run(self, *arguments):
-        """Run a command on this server's database and data folder."""
-        return tablelog(*arguments, database_url=self.database_url, data_dir=self.data_dir, site=self.site)
+    def run(self, *arguments, **how):
+        """`tablelog()` on this server's database and data folder."""
+        return tablelog(*arguments, database_url=self.database_url, data_dir=self.data_dir, site=self.site, **how)
 
     def stop(self, how=signal.SIGTERM):
         self.http.close()

@@ -82,7 +82,7 @@ def time_rebuild(bench):
 
     def rebuild():
         started = time.perf_counter()
-        done = tablelog("rebuild", database_url=url, data_dir=bench.data_dir("rebuild"))
+        done = tablelog("rebuild", process=True, database_url=url, data_dir=bench.data_dir("rebuild"))
         if done.returncode:
             raise Invalid(f"tablelog rebuild failed: {done.stdout}{done.stderr}")
         return time.perf_counter() - started

@@ -12,8 +12,9 @@ from msgspec.structs import replace
 from domain.match import commands
 from projections.lake.caps import Caps, PastCap
 from projections.stats import formats
+from projections.stats.catalogue import NO_VARIATION
 from projections.stats.formats import as_file
-from projections.stats.intervals import NO_VARIATION, TOO_FEW, flag_discoveries
+from projections.stats.intervals import TOO_FEW, flag_discoveries
 from projections.stats.question import BadQuestion, read_question
 from tests.projections.stats import plain_counts as plain
 from tests.support.cards import starter_set

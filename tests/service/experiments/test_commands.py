@@ -108,7 +108,7 @@ def test_a_sheet_with_no_name_or_version_is_read(tmp_path):
 def test_the_answer_is_the_same_on_any_number_of_cores_even_from_a_bot_that_uses_random(bots):
     flags = ("immunity", "--players", 2, "--option", "rounds=1", "--a-option", "waste_play=after_water_gone")
     flags += ("--games", 12, "--seed", 5, "--bot", f"greedy,{bots}:any_move", "--format", "json")
-    here, there = run("experiment", *flags, "--cores", 1), tablelog("experiment", *flags, "--cores", 2)
+    here, there = run("experiment", *flags, "--cores", 1), tablelog("experiment", *flags, "--cores", 2, process=True)
     assert here.stdout == there.stdout
     found = json.loads(here.stdout)
     assert [each["bot"] for each in found["by_bot"]] == ["greedy", "analysts_bots:any_move"]
@@ -144,7 +144,8 @@ def test_worth_needs_a_card_set_and_one_of_its_cards():
 
 
 def test_an_own_bot_sees_what_the_api_gives_its_seat_and_its_games_verify(server, bots, tmp_path):
-    ran = server.run("simulate", "immunomon", "--games", 1, "--players", 2, "--option", "hp=1", "--bot", f"{bots}:spy")
+    flags = ("--games", 1, "--players", 2, "--option", "hp=1", "--bot", f"{bots}:spy")
+    ran = server.run("simulate", "immunomon", *flags, process=True)
     assert ran.returncode == 0, ran.stderr
     views = [json.loads(line) for line in bots.with_suffix(".py.views").read_text().splitlines()]
     seen = next(view for view in views if view["seat"] == 1 and view["version"] > 3)
