@@ -106,7 +106,7 @@ def test_a_result_alone_is_won_in_the_same_way(game, result, winners, ranks):
     ],
 )
 def test_a_result_against_the_way_of_winning_is_refused(game, result, said):
-    assert said in Table(game, 4, dealing="table").refused(None, result).detail
+    assert said in Table(game, 4, dealing="table").refusal_of(None, result).detail
 
 
 def test_chances_favour_the_lowest_score_and_partners_have_one_chance():
