@@ -19,6 +19,7 @@ from tests.support.server import ROOT, TABLELOG, environment
         "docs/guides/disputes.md",
         "docs/guides/score-sheets.md",
         "docs/guides/club-night.md",
+        "docs/guides/importing.md",
     ],
 )
 def test_the_commands_print_what_the_page_shows(server, app, tmp_path, page):
