@@ -1,6 +1,6 @@
 -- Bringing games in: finding what is already here by an index, and reviewing it after the games that people play here.
 
--- The games that came as lines of an import. The digest covers no name, so that an erasure leaves nothing to guess at.
+-- The games that came as lines of an import. The digest leaves the players out, so that they can be erased.
 CREATE TABLE imported_lines (
     game   uuid PRIMARY KEY,
     app    uuid NOT NULL,
