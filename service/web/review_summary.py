@@ -1,8 +1,10 @@
 """A review in a few plain sentences."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from domain.match.narration import counted, listed
+from domain.match.rules import Rules
 from domain.match.views import View
 from domain.match.winning import WinRule
 from service.web.chance_words import chance
@@ -12,11 +14,12 @@ COMEBACK = 0.5  # of its chance at the start: a winner that fell below this came
 MUCH_LUCK = 0.1
 
 
-def summary(review: ShownReview, view: View, rule: WinRule) -> list[str]:
+def summary(review: ShownReview, view: View, rules: Rules[Any]) -> list[str]:
+    rule = rules.win_rule
     names = [player.name for player in view.players]
     return [
         *_course(review, view, names, rule),
-        *_luck(review, view, names, rule),
+        *(_luck(review, view, names, rule) if rules.review_evaluator else ()),  # the standings do not show the cards
         *_mistakes(review, names),
     ]
 

@@ -51,6 +51,7 @@ def score_chart_of(rules: Rules[Any], events: Sequence[Event]) -> ScoreChart:
             if not changes or standing != changes[-1][1]:
                 changes.append((event.version, standing))
     values = [each for _, standing in changes for each in standing]
-    chart = ScoreChart(len(events), changes, min(0, *values), max(1, *values))
+    low = min(0, *values)
+    chart = ScoreChart(len(events), changes, low, max(0 if low else 1, *values))
     chart.lines = [chart.trace(seat) for seat in range(len(changes[0][1]))]
     return chart

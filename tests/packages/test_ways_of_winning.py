@@ -48,6 +48,7 @@ def test_a_side_wins_whole_in_the_review_and_the_console(host, app):
     assert "The lowest score wins. Ana and Cy are partners. Bo and Di are partners." in table
     assert f"Ana {view['scores'][0]} {round((view['scores'][0] + view['scores'][2]) / 2)} " in table
     assert ("Bo and Di won" in summary, "shared the win" in summary, "has no model" in summary) == (True, False, True)
+    assert "Luck was about even" not in summary
 
 
 def test_a_result_alone_is_a_win_for_both_partners(app):

@@ -17,7 +17,11 @@ _MAX_STRENGTH = 30.0  # so that no position in play is called certain, and `exp`
 
 FITTED = "Chances of winning are estimates, learnt from simulated play between bots ({games:,} games)."
 NOT_FITTED = "Chances of winning come from weights that were set by hand or fitted elsewhere, of unknown accuracy."
-NO_MODEL = "This game has no model, so chances of winning are a rough reading of the standings and no move is judged."
+_NO_CARDS = "Luck that does not change the standings at once counts as play."
+NO_MODEL = (
+    "This game has no model, so chances of winning are a rough reading of the standings and no move is judged. "
+    + _NO_CARDS
+)
 
 
 def model_version(game: type[Rules[Any]]) -> str:
@@ -35,7 +39,7 @@ def source_note(rules: Rules[Any]) -> str:
         return NO_MODEL
     games = model.fitted_on()
     note = FITTED.format(games=games) if games else NOT_FITTED
-    return note if rules.evaluator_type else f"{note} They read the standings alone, and no move is judged."
+    return note if rules.evaluator_type else f"{note} They read the standings alone, and no move is judged. {_NO_CARDS}"
 
 
 def win_shares(rules: Rules[Any], state: State) -> list[float]:

@@ -47,7 +47,7 @@ async def review_page(session: Session, reviews: NamedDependency[Reviews]) -> Te
         "review.html",
         view,
         review=review,
-        summary=summary(review, view, session.rules.win_rule),
+        summary=summary(review, view, session.rules),
         worst=worst,
         sentences={event.version: event.sentence for event in told},
     )
