@@ -26,7 +26,9 @@ SELECT secret::text FROM import_secret;
 SELECT true FROM requests WHERE request = %(request)s;
 
 -- name: is_legacy_importer
-SELECT true FROM legacy_importers WHERE actor = %(actor)s;
+-- Of this key, or of one that it has replaced.
+SELECT true FROM legacy_importers
+WHERE actor = %(actor)s OR actor IN (SELECT role || ':' || id FROM keys WHERE role || ':' || heir = %(actor)s);
 
 -- name: stored_sheet
 -- A game that a sheet made: its tags, when it was imported, whether it is void, and the `played_at` of the sheet's own moves.

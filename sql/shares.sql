@@ -1,17 +1,17 @@
 -- name: add
 -- A retry has the same id, and gets the first try's row. No row comes back if the maker has too many.
 WITH added AS (
-    INSERT INTO shares (id, digest, app, subject, query, maker, maker_digest)
+    INSERT INTO shares (id, digest, app, subject, query, maker, maker_digest, masked_proof)
     SELECT %(id)s::uuid, %(digest)s::bytea, %(app)s::uuid, %(subject)s::text, %(query)s::jsonb, %(maker)s::text,
-           %(maker_digest)s::bytea
+           %(maker_digest)s::bytea, %(masked_proof)s::bytea
     WHERE (SELECT count(*) FROM shares
            WHERE app = %(app)s::uuid AND subject = %(subject)s::text AND maker = %(maker)s::text
              AND (revoked_at IS NULL OR created_at > now() - interval '1 day')) < %(most)s::integer
        OR EXISTS (SELECT FROM shares WHERE id = %(id)s::uuid)
     ON CONFLICT (id) DO UPDATE SET id = excluded.id
-    RETURNING created_at, query
+    RETURNING maker, created_at, query
 )
-SELECT created_at, query FROM added;
+SELECT maker, created_at, query FROM added;
 
 -- name: delete
 DELETE FROM shares WHERE id = ANY (%(ids)s::uuid[]);
@@ -20,7 +20,7 @@ DELETE FROM shares WHERE id = ANY (%(ids)s::uuid[]);
 SELECT id::text, app::text, subject, query FROM live_shares WHERE digest = %(digest)s;
 
 -- name: list
-SELECT id::text, maker, created_at, query, digest FROM live_shares
+SELECT id::text, maker, created_at, query, digest, masked_proof FROM live_shares
 WHERE app = %(app)s::uuid AND subject = %(subject)s::text AND (%(maker)s::text IS NULL OR maker = %(maker)s::text)
 ORDER BY created_at, id;
 

@@ -1,19 +1,31 @@
 """From a key or token to its caller."""
 
+import hmac
 import math
 import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from cachetools import LRUCache
+from msgspec.structs import replace
 
 from domain.ids import UUID
-from service.access.callers import PLAYER_TOKEN_PREFIX, TOKEN_PREFIX, Caller, digest_of, proof_of, unauthorized
+from service.access.callers import (
+    PLAYER_TOKEN_PREFIX,
+    TOKEN_PREFIX,
+    AppScope,
+    Caller,
+    digest_of,
+    mask,
+    proof_of,
+    unauthorized,
+)
 from service.access.player_callers import PlayerCallers
 from service.access.rates import RateLimits
 from service.access.shares import FoundShare, find_share
 from service.problems import Problem, forbidden
 from service.store.database import Database
+from service.store.idempotency import idempotency_key, new_id
 
 KEY_TRUST_S = 1.0  # how long a key or a share that another process has revoked can still work here
 MAX_REMEMBERED = 20_000
@@ -48,6 +60,19 @@ class Authenticator:
         if charge:
             self._rates.charge(caller)
         return caller
+
+    async def in_app_scope(self, caller: Caller, path: str, key: bytes | None, game_id: str | None) -> Caller:
+        """The caller of a request with this idempotency key, which all of an app's `app` keys can retry alike."""
+        scope, path = caller.app_scope, path.lower()
+        if scope is None or key is None:
+            return caller
+        if scope.had_own_scope:
+            own = idempotency_key(caller.proof, path, key, b"")
+            game = game_id if game_id and UUID.fullmatch(game_id.lower()) else None
+            wanted = {"request": own.digest, "game": game, "share": new_id(own)}
+            if await self._database.grouped.rows("keys/served_in_own_scope", wanted):
+                return caller
+        return replace(caller, shared_proof=hmac.digest(scope.secret, path.encode() + b"\n" + key, "sha256"))
 
     def _holder_in_memory(self, digest: bytes, game_id: str) -> str | None:
         for holder, each in self._cached_tokens(game_id).items():
@@ -91,9 +116,14 @@ class Authenticator:
         return Caller("spectator", f"share:{share.id}", digest, proof_of(credential), game=share.subject)
 
     async def _key(self, digest: bytes, proof: bytes) -> Caller:
-        for key, role, app in await self._database.rows("keys/find_key", {"digest": digest}):
-            return Caller(role, f"{role}:{key}", digest, proof, app=app)
-        raise unauthorized()
+        found = await self._database.rows("keys/find_key", {"digest": digest})
+        if not found:
+            raise unauthorized()
+        [(key, role, app, masked_proof, app_secret, had_own_scope)] = found
+        if masked_proof is not None:
+            proof = mask(masked_proof, proof, key)
+        scope = AppScope(app_secret, had_own_scope) if role == "app" else None
+        return Caller(role, f"{role}:{key}", digest, proof, app=app, app_scope=scope)
 
 
 def _holding(holder: str, game_id: str, digest: bytes, credential: str) -> Caller:

@@ -24,8 +24,18 @@ class CallingPlayer(Struct, frozen=True, gc=False):
     token_digest: bytes
 
 
+class AppScope(Struct, frozen=True, gc=False):
+    """The idempotency scope that an app's `app` keys share."""
+
+    secret: bytes
+    had_own_scope: bool  # the key may have stored requests before there was one
+
+
 class Caller(Struct, frozen=True, gc=False):
-    """On a route of one of their games a player's token is that seat. Elsewhere its role is `player`."""
+    """On a route of one of their games a player's token is that seat. Elsewhere its role is `player`.
+
+    A key that came of a rotation has the `proof` of the key that it replaced.
+    """
 
     role: Literal["admin", "app", "referee", "analyst", "seat", "spectator", "player"]
     actor: str  # as events name it; for a token, also its holder
@@ -35,6 +45,13 @@ class Caller(Struct, frozen=True, gc=False):
     game: str | None = None  # set for a game's token
     seat: int | None = None
     player: CallingPlayer | None = None  # set for a player's token
+    app_scope: AppScope | None = None  # set for an `app` key
+    shared_proof: bytes | None = None  # for one request, which any of the app's keys may retry
+
+    @property
+    def request_proof(self) -> bytes:
+        """What this request's idempotency key, and any credential that it issues, are made from."""
+        return self.shared_proof or self.proof
 
     @property
     def own_digest(self) -> bytes:
@@ -81,9 +98,15 @@ def proof_of(credential: str) -> bytes:
     return sha256(b"proof|" + credential.encode()).digest()
 
 
+def mask(secret: bytes, proof: bytes, row_id: str) -> bytes:
+    """Hides a 32-byte secret in that row from anyone without the proof. Masking it again gives it back."""
+    pad = hmac.digest(proof, f"mask|{row_id}".encode(), "sha256")
+    return bytes(a ^ b for a, b in zip(secret, pad, strict=True))
+
+
 def derive(prefix: str, caller: Caller, label: bytes) -> str:
     """A new credential. It can be made again for a retry by the same caller, and by nobody else."""
-    return prefix + urlsafe_b64encode(hmac.digest(caller.proof, label, "sha256")).decode().rstrip("=")
+    return prefix + urlsafe_b64encode(hmac.digest(caller.request_proof, label, "sha256")).decode().rstrip("=")
 
 
 def derive_token(caller: Caller, game_secret: bytes, holder: str, version: int) -> str:

@@ -1,17 +1,29 @@
-"""Making, listing and revoking keys."""
+"""Making, listing, rotating and revoking keys."""
 
 import secrets
 from datetime import datetime
+from typing import Annotated
 from uuid import UUID, uuid4
 
 import psycopg
-from msgspec import Struct
+from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from projections import sql
 from projections.connecting import connect
 from service.access.authenticator import Authenticator
-from service.access.callers import ADMIN_APP, KEY_PREFIX, Caller, KeyRole, derive, digest_of
-from service.problems import Problem, bad_field
+from service.access.callers import (
+    ADMIN_APP,
+    KEY_PREFIX,
+    Caller,
+    KeyRole,
+    derive,
+    digest_of,
+    mask,
+    proof_of,
+    unauthorized,
+)
+from service.problems import Problem, bad_field, forbidden
 from service.shapes import Body, Name
 from service.store.database import Connection, Database, rows
 from service.store.idempotency import IdempotencyKey, once
@@ -28,6 +40,12 @@ class NewKey(Body):
     app: UUID | None = None
 
 
+class Rotation(Body):
+    """The old key works for `grace_s` more seconds, in which a lost answer can be asked for again."""
+
+    grace_s: Annotated[int, Meta(ge=0, le=30 * 86_400)] = 86_400
+
+
 class IssuedKey(Struct):
     key: str
     id: str
@@ -37,12 +55,16 @@ class IssuedKey(Struct):
 
 
 class KeyInfo(Struct):
+    """`parent` is the key that made it, as an admin or by rotating. A rotated key has `expires_at`."""
+
     id: str
     role: KeyRole
     name: str
     app: str
     created_at: datetime
     revoked_at: datetime | None
+    parent: str | None
+    expires_at: datetime | None
 
 
 async def issue_key(database: Database, caller: Caller, wanted: NewKey, retry_key: IdempotencyKey | None) -> IssuedKey:
@@ -60,10 +82,61 @@ async def issue_key(database: Database, caller: Caller, wanted: NewKey, retry_ke
         if wanted.app is not None and not await rows(connection, "keys/find_app", {"app": key.app}):
             raise Problem(422, "unknown_app", "`app` is not the app of any key.")
         row = {"id": key.id, "digest": digest_of(key.key), "role": key.role, "name": key.name, "app": key.app}
-        await rows(connection, "keys/add_key", row)
+        await _lock_as(connection, caller)
+        await rows(connection, "keys/add_key", row | {"parent": _key_id(caller)})
         return f"{key.id} {nonce}"
 
     return issued(*(await once(database, retry_key, store)).split())
+
+
+def without_inheritance(caller: Caller, credential: str) -> Caller:
+    """The caller with a proof that none of its earlier or fellow keys has, so that none can work out its heir."""
+    return replace(caller, proof=proof_of(credential), shared_proof=None)
+
+
+async def rotate_key(
+    database: Database,
+    authenticator: Authenticator,
+    caller: Caller,
+    credential: str,
+    wanted: Rotation,
+    retry_key: IdempotencyKey | None,
+) -> IssuedKey:
+    """The heir gets the caller's proof, and with it the same tokens on a retry and the same ids for the same sheets."""
+    if caller.app is None:
+        raise forbidden("Only a key can be rotated. A game's token is replaced at `/v1/games/{id}/tokens`.")
+    replaced: list[bytes] = []
+
+    def heir(nonce: str) -> str:
+        return derive(KEY_PREFIX, without_inheritance(caller, credential), f"key|{nonce}".encode())
+
+    async def store(connection: Connection) -> str:
+        key_id, nonce = str(uuid4()), secrets.token_hex(16)
+        key = heir(nonce)
+        row = {"id": key_id, "digest": digest_of(key), "masked_proof": mask(caller.proof, proof_of(key), key_id)}
+        await _lock_as(connection, caller)
+        found = await rows(connection, "keys/rotate", row | {"parent": _key_id(caller), "grace_s": wanted.grace_s})
+        if not found:
+            raise forbidden("This key has been rotated already. If not by you, tell an admin.")
+        replaced.extend(digest for (digest,) in found)
+        return f"{key_id} {nonce}"
+
+    key_id, nonce = (await once(database, retry_key, store)).split()
+    for digest in replaced:
+        authenticator.forget(digest)
+    [described] = await database.rows("keys/describe", {"id": key_id})
+    return IssuedKey(heir(nonce), key_id, *described)
+
+
+def _key_id(caller: Caller) -> str:
+    return caller.actor.partition(":")[2]
+
+
+async def _lock_as(connection: Connection, caller: Caller) -> None:
+    """So that a key which is being revoked, or is still trusted from memory, leaves no descendant behind."""
+    await connection.execute(sql.read("keys/lock"))
+    if not await rows(connection, "keys/find_key", {"digest": caller.digest}):
+        raise unauthorized()
 
 
 async def list_keys(database: Database, caller: Caller) -> list[KeyInfo]:
@@ -71,12 +144,17 @@ async def list_keys(database: Database, caller: Caller) -> list[KeyInfo]:
     return [KeyInfo(*row) for row in await database.rows("keys/list_keys")]
 
 
-async def revoke_key(database: Database, authenticator: Authenticator, caller: Caller, key_id: str) -> None:
+async def revoke_key(
+    database: Database, authenticator: Authenticator, caller: Caller, key_id: str, *, descendants: bool = False
+) -> None:
     caller.require_key(to="revoke keys")
-    revoked = await database.rows("keys/revoke_key", {"id": key_id})
+    async with database.connection() as connection, connection.transaction():
+        await connection.execute(sql.read("keys/lock"))
+        revoked = await rows(connection, "keys/revoke_key", {"id": key_id, "descendants": descendants})
     if not revoked:
         raise Problem(404, "key_not_found", "There is no such key.")
-    authenticator.forget(revoked[0][0])
+    for (digest,) in revoked:
+        authenticator.forget(digest)
 
 
 def ensure_admin_key(database_url: str, configured: str) -> str | None:
@@ -100,5 +178,5 @@ def new_demo_key(database_url: str) -> str:
 
 def _add_admin_key(connection: psycopg.Connection, key: str, name: str) -> str:
     row = {"id": str(uuid4()), "digest": digest_of(key), "role": "admin", "name": name, "app": ADMIN_APP}
-    connection.execute(sql.read("keys/add_key"), row)
+    connection.execute(sql.read("keys/add_key"), row | {"parent": None})
     return key

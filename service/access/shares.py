@@ -1,5 +1,7 @@
 """Shares: read-only tokens that can be revoked, and that end with the key or token that made them.
 
+A rotated key hands its shares on: see the view `live_makers`.
+
 A share's subject is a game's id, and it is then that game's spectator. A share of anything else is no caller at all:
 only a route that passes its token to `find_share` takes it.
 """
@@ -9,9 +11,10 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from domain.ids import UUID
-from service.access.callers import TOKEN_PREFIX, Caller, derive, digest_of, unauthorized
+from service.access.callers import TOKEN_PREFIX, Caller, derive, digest_of, mask, unauthorized
 from service.problems import Problem, forbidden
 from service.store.database import Database
 from service.store.idempotency import IdempotencyKey, new_id
@@ -58,21 +61,23 @@ async def add_share(
     share_id, query = new_id(key), query or {}
     token = _token(maker, share_id)
     row = {"id": share_id, "digest": digest_of(token), "app": subject.app, "subject": subject.name}
-    made_by = {"maker": maker.actor, "maker_digest": maker.own_digest, "most": MAX_SHARES}
+    masked = maker.shared_proof and mask(maker.shared_proof, maker.proof, share_id)
+    made_by = {"maker": maker.actor, "maker_digest": maker.own_digest, "masked_proof": masked, "most": MAX_SHARES}
     found = await database.rows("shares/add", row | made_by | {"query": msgspec.json.encode(query).decode()})
     if not found:
         raise Problem(422, "too_many_shares", f"One key or token can make {MAX_SHARES} shares of this. Revoke some.")
-    [(created_at, stored)] = found
+    [(first_maker, created_at, stored)] = found
     if stored != query:
         raise Problem(422, "idempotency_key_reused", "This Idempotency-Key was already used with another body.")
-    return Share(share_id, maker.actor, created_at, token, query)
+    return Share(share_id, first_maker, created_at, token, query)
 
 
 async def list_shares(database: Database, caller: Caller, subject: Subject) -> list[Share]:
     """Those that still work: all of them for a referee, and their own for anyone else."""
     shares = []
-    for share_id, maker, created_at, query, digest in await database.rows("shares/list", _scope(caller, subject)):
-        token = _token(caller, share_id)
+    found = await database.rows("shares/list", _scope(caller, subject))
+    for share_id, maker, created_at, query, digest, masked in found:
+        token = _token(replace(caller, shared_proof=masked and mask(masked, caller.proof, share_id)), share_id)
         shares.append(Share(share_id, maker, created_at, token if digest_of(token) == digest else None, query))
     return shares
 

@@ -19,7 +19,7 @@ from service.games.commands.runner import CommandRunner
 from service.http.commands import CommandRequest
 from service.http.errors import explain, raw_problem
 from service.http.guards import bearer_credential
-from service.http.requests import MAX_BODY_BYTES, read_body
+from service.http.requests import MAX_BODY_BYTES, raw_idempotency_key, read_body
 from service.http.responses import ALWAYS
 
 ROUTE = "/v1/games/{id}/moves"
@@ -55,6 +55,7 @@ class FastMoves:
         game_id = path[_ID].lower()
         try:
             caller = await self._authenticator.identify(bearer_credential(headers), game_id)
+            caller = await self._authenticator.in_app_scope(caller, path, raw_idempotency_key(headers), game_id)
             command = CommandRequest(self._commands, caller, game_id, path, headers)
             data = strict_json.decode(await read_body(headers, receive, MAX_BODY_BYTES) or b"{}", _BODY)
             body = _encode(command.answer(await command.run(MakeMove(data), data)))

@@ -10,7 +10,7 @@ from litestar.types import Guard
 from domain.ids import UUID
 from service.access.authenticator import Authenticator
 from service.access.callers import PLAYER_TOKEN_PREFIX, KeyRole, unauthorized
-from service.http.requests import RawHeaders, read_query
+from service.http.requests import RawHeaders, raw_idempotency_key, read_query
 from service.problems import bad_field, no_such_game
 from service.shapes import Body
 
@@ -41,8 +41,12 @@ async def authenticate(connection: Connection, _: BaseRouteHandler) -> None:
     if scope.get("method") == "OPTIONS":
         return
     authenticator: Authenticator = connection.app.state.authenticator
-    scope["auth"] = bearer_credential(dict(scope["headers"]))
-    scope["user"] = await authenticator.identify(scope["auth"], scope["path_params"].get("id"))
+    headers, game_id = dict(scope["headers"]), scope["path_params"].get("id")
+    scope["auth"] = bearer_credential(headers)
+    caller = await authenticator.identify(scope["auth"], game_id)
+    if scope.get("method") == "POST":
+        caller = await authenticator.in_app_scope(caller, scope["path"], raw_idempotency_key(headers), game_id)
+    scope["user"] = caller
 
 
 def key_or_share_of(subject: str) -> Guard:

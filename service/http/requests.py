@@ -143,4 +143,5 @@ def read_idempotency_key(caller: Caller, path: str, headers: RawHeaders, body: A
     key = raw_idempotency_key(headers)
     if key is None:
         return None
-    return idempotency_key(caller.proof, path.lower(), key, body if isinstance(body, bytes) else _canonical(body))
+    content = body if isinstance(body, bytes) else _canonical(body)
+    return idempotency_key(caller.request_proof, path.lower(), key, content)

@@ -33,7 +33,7 @@ from service.workers import WorkerPool
 
 
 class Imported(Struct):
-    """`created` is false if the game was already here. Tokens go only to the key that first imported it.
+    """`created` is false if the game was already here. Tokens go only to the key that first imported it, or its heir.
 
     `duplicate_of` is an earlier game with the same cards and moves. `tz` is the zone in which times with no offset
     were read. `notes` are for the person who sent the file: what was skipped, guessed or left as it was.
@@ -83,6 +83,7 @@ async def import_file(
     heading: Heading,
     key: IdempotencyKey | None = None,
 ) -> Imported:
+    caller = replace(caller, shared_proof=None)  # the same file gets the same tokens, under any idempotency key
     checked = await check_file(database, card_sets, workers, caller, data, heading)
     draft = checked.draft
 

@@ -15,7 +15,7 @@ LENGTH = 12  # 60 bits
 
 def derive_code(host: Caller, nonce: str) -> str:
     """It can be made again for the host's retry, so only its digest is stored."""
-    drawn = hmac.digest(host.proof, f"code|{nonce}".encode(), "sha256")[:LENGTH]
+    drawn = hmac.digest(host.request_proof, f"code|{nonce}".encode(), "sha256")[:LENGTH]
     return spaced("".join(_ALPHABET[byte % len(_ALPHABET)] for byte in drawn))
 
 

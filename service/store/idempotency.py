@@ -11,7 +11,7 @@ from service.store.database import Connection, Database, rows
 
 
 class IdempotencyKey(Struct, frozen=True, gc=False):
-    """Both digests are keyed by the caller's credential, which is not stored, so neither can be guessed at."""
+    """Both digests are keyed by the caller's `request_proof`, which is not stored."""
 
     digest: bytes
     fingerprint: bytes
