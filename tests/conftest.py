@@ -1,5 +1,6 @@
 """One Postgres and one server for a session. Tests keep apart by each using an app of its own."""
 
+import gc
 import os
 import tempfile
 from contextlib import ExitStack
@@ -14,6 +15,12 @@ from tests.support.server import running_server  # noqa: E402
 
 MEMORY_DISK = "/dev/shm"
 MIN_FREE_BYTES = 6 * 2**30
+
+
+def pytest_collection_finish():
+    """Games make many small objects, and each collection would walk every module and test again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def pytest_configure(config):
@@ -35,8 +42,29 @@ def cluster():
 
 
 @pytest.fixture(scope="session")
-def server(cluster, tmp_path_factory):
-    with running_server(fresh_database(cluster), tmp_path_factory.mktemp("data"), heartbeat_s=0.3) as running:
+def starting(cluster, tmp_path_factory):
+    """`running_server`, on an empty database and a new folder unless given them.
+
+    Its lake catches up only when a request needs that, which saves work and makes a stale read fail every time.
+    """
+
+    def start(*arguments, database_url=None, data_dir=None, **settings):
+        where = database_url or fresh_database(cluster), data_dir or tmp_path_factory.mktemp("data")
+        return running_server(*where, *arguments, **{"lake_interval_s": 3600} | settings)
+
+    return start
+
+
+@pytest.fixture(scope="session")
+def server(starting):
+    with starting(heartbeat_s=0.3) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def own_server(starting):
+    """For a module that damages the log, or acts as an admin on everything."""
+    with starting() as running:
         yield running
 
 
@@ -54,12 +82,7 @@ def database(server):
 
 
 @pytest.fixture
-def start_server(cluster, tmp_path_factory):
-    """Starts a further server, on an empty database unless given one. It takes a second or two."""
+def start_server(starting):
+    """Starts a further server, as `starting` does, for one test. It takes a second or two."""
     with ExitStack() as stack:
-
-        def start(*arguments, database_url=None, data_dir=None, **settings):
-            where = database_url or fresh_database(cluster), data_dir or tmp_path_factory.mktemp("data")
-            return stack.enter_context(running_server(*where, *arguments, **settings))
-
-        yield start
+        yield lambda *arguments, **settings: stack.enter_context(starting(*arguments, **settings))

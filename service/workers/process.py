@@ -1,7 +1,6 @@
 """One worker process: the handle that its parent holds, and the loop that runs inside it."""
 
 import asyncio
-import gc
 import logging.config
 import os
 import pickle
@@ -22,7 +21,7 @@ _LENGTH_BYTES = 8
 _MB_PER_CORE = 64  # numerical libraries reserve stacks and buffers for each core, which count against a memory cap
 # Ctrl-C is for the parent, which first answers what it has begun. The lane's name is there to be seen in `ps`.
 _START = (
-    "import os, signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); "
+    "import gc, os, signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); gc.set_threshold(100_000); "
     "lane, niceness, channel, *sys.path = sys.argv[1:]; os.nice(int(niceness)); "
     "from service.workers.process import serve; serve(int(channel))"
 )
@@ -103,7 +102,6 @@ def _framed(message: bytes) -> list[bytes]:
 
 
 def serve(channel: int) -> None:
-    gc.set_threshold(100_000)
     logging.config.dictConfig(log_config("warning"))
     parent = socket.socket(fileno=channel)
     parent.set_inheritable(False)

@@ -96,6 +96,11 @@ def import_all(app, files):
 
 
 @pytest.fixture
+def app(own_server):
+    return own_server.admin.new_key("app")
+
+
+@pytest.fixture
 def records(app):
     """Short games of every kind, with disputes in them."""
     games = [app.new_game(kind, 3) for kind in GAMES]

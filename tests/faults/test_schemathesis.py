@@ -58,8 +58,8 @@ class Door:
         return {"Authorization": f"Bearer {(callers[0] if first else luck.choice(callers)).credential}"}
 
 
-def test_no_request_gets_a_500_and_every_answer_fits_the_document(server, fuzz):
-    times, seed = fuzz
+def test_no_request_gets_a_500_and_every_answer_fits_the_document(own_server, fuzz):
+    server, (times, seed) = own_server, fuzz
     schema = schemathesis.openapi.from_dict(ok(server.http.get("/openapi.json")))
     schema.config.generation.update(with_security_parameters=False)
     door, statuses, failures = Door(server, seed), defaultdict(Counter), []

@@ -21,7 +21,7 @@ from tests.support.tables import NAMES
 ADMIN_KEY = "the-tests-admin-key"
 ROOT = Path(__file__).parents[2]
 TABLELOG = [sys.executable, "-m", "service.cli"]
-_NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # it trusts nobody, and so need not load any certificates
+NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # it trusts nobody, and so need not load any certificates
 
 
 def environment(site=None, **settings):
@@ -182,7 +182,7 @@ class Server:
             self.output += line
         self.url = found[1]
         limits = httpx.Limits(keepalive_expiry=2)
-        self.http = httpx.Client(base_url=self.url, timeout=120, trust_env=False, limits=limits, verify=_NO_TLS)
+        self.http = httpx.Client(base_url=self.url, timeout=120, trust_env=False, limits=limits, verify=NO_TLS)
         self.admin = Client(self, settings["admin_key"])
         assert self.http.get("/readyz").status_code == 200, self.log()  # it already listens, so this waits for it
 

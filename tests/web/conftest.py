@@ -6,8 +6,6 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.support.postgres import fresh_database
-from tests.support.server import running_server
 from tests.web.console import DESKTOP, Visitor
 
 QUIET = [
@@ -20,9 +18,8 @@ QUIET = [
 
 
 @pytest.fixture(scope="session")
-def server(cluster, tmp_path_factory):
-    settings = {"bot_pace_s": 0, "bot_undo_wait_s": 3600, "log_requests": "all"}
-    with running_server(fresh_database(cluster), tmp_path_factory.mktemp("data"), **settings) as running:
+def server(starting):
+    with starting(bot_pace_s=0, bot_undo_wait_s=3600, log_requests="all") as running:
         yield running
 
 

@@ -7,6 +7,8 @@ import re
 import httpx
 from playwright.sync_api import expect
 
+from tests.support.server import NO_TLS
+
 DESKTOP, PHONE = {"width": 1280, "height": 860}, {"width": 390, "height": 780}
 PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
@@ -139,7 +141,8 @@ class Forms:
     """A signed-in browser with no script, for what needs no real one."""
 
     def __init__(self, server, *clients):
-        self.http = httpx.Client(base_url=server.url, headers={"Origin": server.url}, trust_env=False, timeout=120)
+        headers = {"Origin": server.url}
+        self.http = httpx.Client(base_url=server.url, headers=headers, trust_env=False, timeout=120, verify=NO_TLS)
         for client in clients:
             signed_in = self.http.post("/open", data={"credential": client.credential})
             assert signed_in.status_code == 303, signed_in.text

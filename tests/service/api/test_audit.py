@@ -3,8 +3,7 @@ import json
 import psycopg
 import pytest
 
-from tests.support.postgres import fresh_database
-from tests.support.server import ok, running_server
+from tests.support.server import ok
 
 IN_POSTGRES = {
     "changed": ['UPDATE events SET body = replace(body, \'"recorded_at":"2\', \'"recorded_at":"1\') WHERE {at} = 6'],
@@ -30,13 +29,6 @@ def behind_its_back(database, game, statements):
             database.execute(statement.replace("{at}", f"game = '{game.id}' AND version"))
         database.execute("SET CONSTRAINTS ALL IMMEDIATE")
         database.execute("ALTER TABLE events ENABLE ALWAYS TRIGGER append_only")
-
-
-@pytest.fixture(scope="module")
-def own_server(cluster, tmp_path_factory):
-    """These tests damage its log."""
-    with running_server(fresh_database(cluster), tmp_path_factory.mktemp("data")) as running:
-        yield running
 
 
 @pytest.fixture

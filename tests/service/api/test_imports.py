@@ -110,8 +110,7 @@ def test_two_sends_at_once_store_each_game_once(app):
 
 
 def test_a_line_may_name_its_card_set_and_its_zone(app):
-    name = next(each["name"] for each in ok(app.get("/v1/card-sets"))["card_sets"] if each["game"] == "immunowars")
-    line = walkover_line(game="immunowars", card_set=name, played_at="4/3/2025 19:00")
+    line = walkover_line(game="immunowars", card_set="immunowars-balanced", played_at="4/3/2025 19:00")
     good, bad = send(app, line, line | {"card_set": "none"}, tz="Europe/Berlin", date_order="dmy")["games"]
     assert bad["code"] == "unknown_card_set"
     assert ok(app.get(f"/v1/games/{good['id']}/events"))["events"][-1]["played_at"] == "2025-03-04T18:00:00.000Z"

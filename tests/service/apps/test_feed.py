@@ -99,7 +99,9 @@ def test_a_feed_has_its_own_games_in_order_however_it_is_paged(server, app):
     feed = whole_feed(referee)
     assert feed[0]["sentence"] == games[0].events()[0]["sentence"]
     assert ok(app.get("/v1/feed", after=feed[-1]["cursor"])) == {"events": [], "next": feed[-1]["cursor"]}
-    assert len(whole_feed(server.admin, feed[0]["cursor"])) == len(due) - 1 + 2
+    of_all_apps = numbered(whole_feed(server.admin, feed[0]["cursor"]))  # other tests' bots may be playing
+    assert [each for each in of_all_apps if each[0] in {game.id for game in games}] == due[1:]
+    assert [each for each in of_all_apps if each[0] == theirs.id] == [(theirs.id, 1), (theirs.id, 2)]
     now = ok(ana.get("/v1/feed", after="now"))
     games[2].play(1)
     assert (now["events"], len(whole_feed(ana, now["next"]))) == ([], 1)

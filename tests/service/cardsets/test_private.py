@@ -6,8 +6,7 @@ from types import SimpleNamespace
 import polars as pl
 import pytest
 
-from tests.support.postgres import fresh_database
-from tests.support.server import ok, refused, running_server
+from tests.support.server import ok, refused
 
 SETS = "/v1/card-sets"
 GERM = {"id": "flu", "name": "Flu", "type": "pathogen", "attack": 1000, "hp": 500}
@@ -25,9 +24,9 @@ def play(app, reference):
 
 
 @pytest.fixture(scope="module")
-def world(cluster, tmp_path_factory):
+def world(starting):
     """One game with the private set `hidden`, and one with the public set `open`."""
-    with running_server(fresh_database(cluster), tmp_path_factory.mktemp("private")) as server:
+    with starting() as server:
         admin = server.admin
         owner = admin.new_key("app")
         stored = ok(owner.post(SETS, card_set("hidden"), private=True))
@@ -91,8 +90,8 @@ def test_no_table_of_the_lake_has_its_rows_for_an_outsider(world):
         assert sorted(map(str, seen.rows())) == sorted(map(str, kept.rows())), name
 
 
-def test_a_set_stays_private_until_its_owner_says_otherwise(world):
-    owner, rival, analyst = world.owner, world.keys["rival"], world.keys["analyst"]
+def test_a_set_stays_private_until_its_owner_says_otherwise(server):
+    owner, rival, analyst = map(server.admin.new_key, ("app", "app", "analyst"))
 
     def seen():
         games = ok(analyst.get("/v1/stats/immunomon/game-length", card_set="draft@1", fresh=True))["games"]

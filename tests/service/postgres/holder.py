@@ -1,5 +1,6 @@
 """Another tablelog process: holder.py DATA_DIR [UID] prints the URL and holds Postgres until stdin closes."""
 
+import encodings.utf_8_sig  # noqa: F401 (another user may be unable to read this Python's files)
 import os
 import signal
 import sys
