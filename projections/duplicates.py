@@ -5,6 +5,7 @@ They have the same play. Where deals are shared, other tables can play alike, so
 
 from collections.abc import Iterable, Sequence
 from functools import cache
+from typing import Any
 
 from msgspec.msgpack import Encoder
 from msgspec.structs import fields, replace
@@ -26,18 +27,21 @@ def as_played(table_facts: Iterable[Fact]) -> list[Fact]:
     That order shows wherever a hand is listed or goes card by card, so each turn's facts and their lists are sorted.
     What the rules do during a deal follows from its cards, and can differ with their order, so it is left out.
     """
-    turns: list[list[Fact]] = [[]]
-    dealing = False
+    turn: list[Fact] = []
+    turns, dealing = [turn], False
+    fact: Any
     for fact in table_facts:
-        if isinstance(fact, Drawn):
+        kind: Any = type(fact)
+        if kind is Drawn:
             dealing = dealing or fact.opening
-        elif type(fact) in (TurnBegan, RoundScored):
-            turns.append([])
+        elif kind is TurnBegan or kind is RoundScored:
+            turns.append(turn := [])
             dealing = False
-        elif dealing or type(fact) in _VERDICTS:
+        elif dealing or kind in _VERDICTS:
             continue
-        lists = {name: tuple(sorted(getattr(fact, name))) for name in _lists_of_cards(type(fact))}
-        turns[-1].append(replace(fact, **lists) if lists else fact)
+        elif lists := _lists_of_cards(kind):
+            fact = replace(fact, **{name: tuple(sorted(getattr(fact, name))) for name in lists})
+        turn.append(fact)
     return [fact for turn in turns for fact in sorted(turn, key=_encode)]
 
 

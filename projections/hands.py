@@ -4,6 +4,7 @@ People write a hand down in any order, so it counts as one draw without replacem
 """
 
 from collections.abc import Callable, Container, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
@@ -38,7 +39,8 @@ def _hypergeometric(sizes: Sequence[int], pile: int) -> list[Odds]:
     return found
 
 
-def hand_odds(sizes: Sequence[int], pile: int, redrawn: int = 0, met: int = 0) -> list[Odds]:
+@lru_cache(4096)
+def hand_odds(sizes: tuple[int, ...], pile: int, redrawn: int = 0, met: int = 0) -> Sequence[Odds]:
     """For hands that one seat takes from a pile, one after another.
 
     If `redrawn` of its cards fill no place, and `met` of those came, their odds follow the hands'.

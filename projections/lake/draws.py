@@ -17,7 +17,7 @@ from projections.lake.tables import DrawRow, HandRow, UndrawnRow
 EARLY_TURNS = 5
 
 Traits = tuple[str | None, str | None, str | None, str | None]
-_place_and_card = attrgetter("destination", "card")
+_place_and_card, _is_foreseen = attrgetter("destination", "card"), attrgetter("foreseen")
 
 
 class CardTraits(dict[str, Traits]):
@@ -128,19 +128,21 @@ class Draws:
         if not dealt:
             return
         redrawn = 0
-        if self._redrawn:
-            redrawn = sum(shuffle.copies.get(card, 0) for card in self._redrawn)
-            redrawn += sum(row.card in self._redrawn for row in dealt)
+        for card in self._redrawn:
+            redrawn += shuffle.copies.get(card, 0) + [row.card for row in dealt].count(card)
+        by_seat: dict[int, list[DrawRow]] = {}
+        for row in dealt:
+            by_seat.setdefault(row.seat, []).append(row)
         start = len(self.hands)
-        for seat in dict.fromkeys(row.seat for row in dealt):
-            self._add_hands([row for row in dealt if row.seat == seat], dealt[0].cards_left, redrawn)
+        for own in by_seat.values():
+            self._add_hands(own, dealt[0].cards_left, redrawn)
         for hand in self.hands[start:]:
             hand.last_of_deal = len(self.hands)
 
     def _add_hands(self, own: list[DrawRow], pile: int, redrawn: int) -> None:
-        foreseen = any(row.foreseen for row in own)  # or the order of the cards would decide which of them count
+        foreseen = any(map(_is_foreseen, own))  # or the order of the cards would decide which of them count
         hands, met = into_hands(own, _place_and_card, self._redrawn)
-        sizes = list(map(len, hands))
+        sizes = tuple(map(len, hands))
         # Cards drawn as `?` may have been redrawn ones. No statistic reads the odds of such a game.
         odds = hand_odds(sizes, pile, min(redrawn, pile - sum(sizes)), len(met))
         for rows, each in zip([*hands, met], odds, strict=False):

@@ -169,9 +169,8 @@ class GameRows:
 
     def _note(self, event: Event, fact: Fact) -> None:
         rules, state = self.match.rules, self.match.state
-        if isinstance(fact, TurnBegan | Rolled):
-            self._draws.end_deal()
         if isinstance(fact, TurnBegan):
+            self._draws.end_deal()
             if not self._turn_rows:
                 self._first_options = dict(rules.options_now(state))
             self._seat_turns[fact.seat] += 1
@@ -180,6 +179,8 @@ class GameRows:
             self._turn_rows.append(
                 TurnRow(game, event.version, self._round, fact.turn, fact.seat, seat_turn, standings)
             )
+        elif isinstance(fact, Rolled):
+            self._draws.end_deal()
         elif isinstance(fact, Shuffled):
             self._draws.reshuffle(fact)
         elif isinstance(fact, Taken | Named):
@@ -296,7 +297,7 @@ def final_places(
 
 
 def _by_side(rule: WinRule, standings: Sequence[int]) -> list[int]:
-    return list(map(round, rule.by_side(standings)))
+    return list(map(round, rule.by_side(standings)) if rule.partnerships else standings)
 
 
 def _digest(*values: object) -> str:

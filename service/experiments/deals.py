@@ -150,7 +150,7 @@ def hands(rules: Rules[Any], draws: Sequence[Draw]) -> Iterator[Hand]:
         for seat in dict.fromkeys(draw.request.seat for draw in deal):
             own = [(draw.request.to, draw.card) for draw in deal if draw.request.seat == seat]
             by_place, met = into_hands(own, lambda each: each, rules.redrawn_cards)
-            odds = hand_odds(list(map(len, by_place)), len(cards), len(redrawn), len(met))
+            odds = hand_odds(tuple(map(len, by_place)), len(cards), len(redrawn), len(met))
             pile = [card for card in cards if card not in rules.redrawn_cards]
             for hand, each in zip(by_place, odds, strict=False):
                 yield Hand(seat, [card for _, card in hand], pile.copy(), each)

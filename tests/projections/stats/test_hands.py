@@ -79,7 +79,7 @@ def test_typing_each_hand_sorted_changes_no_figure(log, kind):
 
 
 def test_the_odds_of_two_hands_are_those_of_all_deals():
-    first, second = hand_odds([3, 2], 7)
+    first, second = hand_odds((3, 2), 7)
     for odds, size, pile in ((first, 3, 7), (second, 2, 4)):
         for k in range(pile + 1):
             counts = [sum(card < k for card in hand) for hand in combinations(range(pile), size)]
@@ -94,7 +94,7 @@ def test_with_jokers_that_are_drawn_again_no_card_is_favoured_over_all_orders_of
     for pile in permutations("abcdJK"):
         last = [place for place, card in enumerate(pile) if card.islower()][needed - 1]
         drawn = Counter(pile[: last + 1])
-        plain, jokers = hand_odds([needed], 6, 2, drawn["J"] + drawn["K"])
+        plain, jokers = hand_odds((needed,), 6, 2, drawn["J"] + drawn["K"])
         for group, found in surpluses.items():
             found.append(
                 sum(drawn[card] for card in group) - (plain if group.islower() else jokers).chance * len(group)
