@@ -69,8 +69,19 @@ def test_converted_boards_are_imported_or_refused_at_their_move_and_verify(app, 
     verified = tablelog("verify", tmp_path / "board.jsonl", site=site)
     assert verified.returncode == 0, verified.stdout + verified.stderr
 
+    review = ok(app.get(f"/v1/games/{first['id']}/review"))
+    assert review["start"] == [0.5] * 4
+    assert all(abs(event["play"][0]) < 0.02 for event in review["events"][:5])  # the deal is luck
+    assert review["notes"][-1] == "The model could judge no move of this game, so none is counted as a mistake."
+
     rows = ok(app.get("/v1/stats/bridge/card-impact", by="suit", fresh="true"))["rows"]
     assert sorted(row["suit"] for row in rows) == ["clubs", "diamonds", "hearts", "spades"]  # whatever the dealer
+
+
+def test_the_dealers_side_wins_about_half_of_an_experiments_deals(site):
+    arguments = "experiment bridge --a-option vulnerable=both --games 100 --seed 1 --format json"
+    wins = json.loads(tablelog(*arguments.split(), site=site).stdout)["rows"][0]
+    assert (wins["measure"], wins["a"]) == ("first_mover_wins", pytest.approx(0.5, abs=0.15))  # three standard errors
 
 
 def test_the_rules_page_is_served(server, app):

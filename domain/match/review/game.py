@@ -138,6 +138,9 @@ def _notes(walk: _Walk, reviewed: list[ReviewedEvent]) -> list[str]:
             f"The table reported {counted(walk.unnamed_draws, 'card')} as ?. The luck of such a card cannot be known, "
             "so what it brought counts as play, and no move is judged while its seat holds one."
         )
+    judgements = {each.judgement for each in reviewed} - {None, "forced"}
+    if judgements == {"unknown"} and walk.rules.evaluator_type and not walk.unnamed_draws:
+        notes.append("The model could judge no move of this game, so none is counted as a mistake.")
     if undone := sum(each.undone for each in reviewed):
         notes.append(f"The review leaves out {counted(undone, 'undone event')}.")
     if walk.cut_at is not None:

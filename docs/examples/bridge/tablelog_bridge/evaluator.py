@@ -7,8 +7,6 @@ from tablelog_bridge.auction import SEATS, side_of
 from tablelog_bridge.bot import high_card_points
 from tablelog_bridge.state import TRICKS, BridgeState, winning_card
 
-AVERAGE_CARD = 40 / 52  # in high-card points
-
 
 class BridgeEvaluator(Evaluator[BridgeState]):
     """It has no `redeal`, so no move is judged: counts such as these cannot tell a good call or card from a bad one."""
@@ -24,7 +22,9 @@ class BridgeEvaluator(Evaluator[BridgeState]):
     def _row(self, state: BridgeState, side: int, left: int) -> list[float]:
         cards = [card for seat in (side, side + 2) for card in state.hands[seat] if card != UNNAMED]
         cards += [each.card for each in state.trick if side_of(each.seat) == side]
-        points = high_card_points(cards) - AVERAGE_CARD * len(cards)
+        points: float = high_card_points(cards)
+        if unseen := state.piles["pack"].cards():  # a card that is not yet dealt or named counts as the mean of these
+            points += (2 * left - len(cards)) * high_card_points(unseen) / len(unseen)
         if (contract := state.contract) is None:
             return [points, 0, 0, 0, 0, 0]
         trumps = sum(card[-1] == contract.strain for card in cards)
