@@ -63,5 +63,5 @@ def connect(url: str, application_name: str = "tablelog", *, autocommit: bool = 
 
 
 def is_read_only(connection: psycopg.Connection[tuple[Any, ...]]) -> bool:
-    """As a replica is."""
-    return connection.execute("SHOW transaction_read_only").fetchone() == ("on",)
+    """As on a replica, or for a role that may only read."""
+    return connection.execute(sql.read("operations/read_only")).fetchone() == (True,)

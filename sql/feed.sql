@@ -67,6 +67,7 @@ ORDER BY e.position LIMIT %(limit)s;
 
 -- name: tail
 -- The newest events that a stream may want, with their games' players. The last row says how far it has read.
+-- A gap is a row with no app.
 WITH new AS MATERIALIZED (
     SELECT position, game, coalesce(app, (SELECT app FROM games WHERE id = game)) AS app
     FROM events WHERE position > %(after)s::bigint ORDER BY position LIMIT %(limit)s
@@ -76,4 +77,12 @@ SELECT position, app::text,
             THEN ARRAY(SELECT player::text FROM seats WHERE game = new.game AND player IS NOT NULL) END
 FROM new
 WHERE %(all)s OR app = ANY (%(apps)s::uuid[]) OR position = (SELECT max(position) FROM new)
+UNION ALL
+SELECT skipped_to, NULL, NULL FROM position_gaps
+WHERE skipped_to > %(after)s::bigint AND skipped_to <= coalesce((SELECT max(position) FROM new), skipped_to)
 ORDER BY position;
+
+-- name: find_cursor
+-- Where the log was cut, if the position is of a lost history; and whether the log has come that far.
+SELECT (SELECT min(last_kept) FROM position_gaps WHERE last_kept < %(after)s::bigint AND %(after)s::bigint <= skipped_to),
+       %(after)s::bigint <= greatest(0, (SELECT max(position) FROM events), (SELECT max(last_kept) FROM position_gaps));

@@ -6,7 +6,8 @@ ON CONFLICT (hash) DO NOTHING;
 -- name: add_look
 INSERT INTO looks (game, version, seat, actor)
 SELECT %(game)s::uuid, %(version)s, unnest(%(seats)s::smallint[]), %(actor)s
-ON CONFLICT DO NOTHING;
+ON CONFLICT DO NOTHING
+RETURNING seat;
 
 -- name: add_refusal
 WITH pushed_out AS (

@@ -47,12 +47,13 @@ LEFT JOIN lakes l ON (l.id = %(lake)s::uuid OR l.url = %(url)s)
     AND l.format = %(format)s AND l.checkpoint <= (SELECT last_value FROM positions);
 
 -- name: manifest
--- A lake's manifest. One whose checkpoint is past every position ever given out belongs to another log.
+-- A lake's manifest. One whose checkpoint is in a gap, or past every position ever given out, belongs to another log.
 SELECT id::text, format, revision, checkpoint, segments::text,
        CASE WHEN caught_up_at IS NOT NULL AND NOT EXISTS (SELECT FROM summaries WHERE changed > checkpoint)
             THEN now() ELSE caught_up_at END
 FROM lakes
-WHERE (id = %(lake)s::uuid OR url = %(url)s) AND checkpoint <= (SELECT last_value FROM positions);
+WHERE (id = %(lake)s::uuid OR url = %(url)s) AND checkpoint <= (SELECT last_value FROM positions)
+  AND NOT EXISTS (SELECT FROM position_gaps WHERE last_kept < checkpoint AND checkpoint <= skipped_to);
 
 -- name: place_games
 INSERT INTO lake_games (lake, game, number, changed, segment)

@@ -43,3 +43,9 @@ SELECT pg_backend_pid();
 
 -- name: durability_off
 SELECT name FROM pg_settings WHERE name IN ('fsync', 'synchronous_commit') AND setting = 'off';
+
+-- name: wait_for_standby
+SELECT wait_for_standby();
+
+-- name: read_only
+SELECT current_setting('transaction_read_only')::boolean OR NOT has_table_privilege('lakes', 'UPDATE');

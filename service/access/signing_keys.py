@@ -15,6 +15,7 @@ async def current_key(database: Database) -> tuple[str, bytes]:
     async with database.connection() as connection:
         while not (found := await rows(connection, "receipts/current_key")):
             await _add_key(connection)
+    await database.confirm()  # neither the key nor what it is about to sign may be lost in a failover
     key_id, private = found[0]
     return key_id, private
 

@@ -14,6 +14,7 @@ from litestar.di import Provide
 from service.app.lifetime import on_stop_signal, stop_with_parent, tune_garbage_collector
 from service.app.runtime import Runtime
 from service.http import routes as api
+from service.http.acknowledging import confirm_writes
 from service.http.admission import Admission
 from service.http.commands import provide_command
 from service.http.errors import handle_error
@@ -81,6 +82,7 @@ def create_app(settings: Settings | None = None) -> Litestar:
         | {"params": Provide(provide_params), "command": Provide(provide_command)},
         state=State(parts),  # for guards and middleware, which get no dependencies
         lifespan=[_logged, running, serving],
+        middleware=[confirm_writes],
         request_class=StrictRequest,
         request_max_body_size=MAX_BODY_BYTES,
         response_headers=ALWAYS,

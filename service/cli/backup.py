@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from service.cli.session import database, database_options, plain_errors
+from service.cli.session import confirm_writes, database, database_options, plain_errors, show_progress
 from service.settings import load_settings
 from service.store.backups import back_up, check_archive, restore_into
 
@@ -26,7 +26,7 @@ def backup(file: Path, force: bool, **flags: Any) -> None:
         if not wanted.database_url and not (wanted.data_path / "postgres").exists():
             raise click.ClickException(f"There is nothing to back up: {wanted.data_dir} holds no database.")
     # Not migrated, so that a new version can take the backup that precedes its own upgrade.
-    with database(migrated=False, **flags) as settings:
+    with database(schema="any", **flags) as settings:
         back_up(settings.database_url, file)
         click.echo(f"Backed up to {file} ({file.stat().st_size:,} bytes).")
 
@@ -38,6 +38,8 @@ def restore(file: Path, **flags: Any) -> None:
     """Load a backup into an empty database or a new data folder. Its keys and tokens work as before."""
     with plain_errors():
         check_archive(file)
-    with database(migrated=False, **flags) as settings:
+    show_progress()
+    with database(schema="any", **flags) as settings:
         games, events = restore_into(settings.database_url, file)
+        confirm_writes(settings)
         click.echo(f"Restored {games:,} games and {events:,} events.")

@@ -65,7 +65,7 @@ def check(file: BinaryIO, **naming: Any) -> None:
 def add(file: BinaryIO, private: bool | None, **flags: Any) -> None:
     """Store a card set as an admin would, with or without a running server."""
     card_set = _read(file, Naming(**{name: flags.pop(name) for name in Naming.__struct_fields__}))
-    with database(**flags) as settings:
+    with database(writes=True, **flags) as settings:
         private = asyncio.run(_add(Database(settings.database_url, 1), card_set, private))
     click.echo(f"Stored {'privately ' if private else ''}{_summary(card_set)}")
 

@@ -8,7 +8,7 @@ from projections.connecting import connect
 from service.access.keys import ensure_admin_key, new_demo_key
 from service.cli.playing import default_players
 from service.cli.serve import address, listening, run_server, serve_options
-from service.cli.session import database
+from service.cli.session import confirm_writes, database
 from service.cli.simulate import run_simulations
 from service.games.commands.simulation import Simulation
 from service.settings import Settings
@@ -22,11 +22,12 @@ TAG = "demo"
 @click.option("--games", type=click.IntRange(1), default=60, show_default=True, help="Simulated games of each kind.")
 def demo(games: int, **flags: Any) -> None:
     """Serve, with simulated games of every kind loaded."""
-    with database(**flags) as settings, listening(settings) as listener:
+    with database(schema="upgrade", **flags) as settings, listening(settings) as listener:
         if plan := _missing_games(settings, games):
             run_simulations(settings, plan)
         key = settings.admin_key or new_demo_key(settings.database_url)
         ensure_admin_key(settings.database_url, key)
+        confirm_writes(settings)
         click.echo(f"Admin key: {key}")
         click.echo(f"Open the console, signed in: {sign_in_url(address(listener), key)}")
         run_server(settings, listener)

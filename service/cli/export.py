@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 @contextmanager
 def local_lake(**flags: Any) -> Iterator[tuple[Connection, Reader]]:
-    """The data folder's lake, caught up with the log. From a replica, one that is built for this command."""
+    """The data folder's lake, caught up with the log. For one who may only read, one that is built for this command."""
     from projections.lake.reading import reading
     from projections.lake.transient import transient_lake
 

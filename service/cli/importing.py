@@ -59,7 +59,7 @@ def import_games(
         files = {file: file.stat().st_size for path in paths for file in (_files_in(path) if path.is_dir() else [path])}
     if not files:
         raise click.ClickException(f"There is nothing to import: no file's name ends in {', '.join(SUFFIXES)}.")
-    with database(database_url=database_url, data_dir=data_dir) as settings:
+    with database(writes=True, database_url=database_url, data_dir=data_dir) as settings:
         read_zone(options["tz"])
         counts = asyncio.run(_import_all(settings, key, options, files))
     click.echo(f"Games added: {counts['added']:,}. Already here: {counts['here']:,}. Refused: {counts['refused']:,}.")

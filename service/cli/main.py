@@ -13,6 +13,7 @@ COMMANDS = {
     "review": "review",
     "backup": "backup",
     "restore": "backup",
+    "migrate": "migrate",
     "cards": "cards",
     "games": "games",
     "import": "importing",

@@ -35,7 +35,7 @@ def rebuild(processes: int | None, with_reviews: bool, cluster: str | None, **fl
 
     cluster = chosen_cluster(cluster, "--processes", processes)
     processes = processes or min(usable_cores(), MAX_DEFAULT_PROCESSES)
-    with database(cluster=cluster, **flags) as settings, open_executor(processes, cluster) as executor:
+    with database(writes=True, cluster=cluster, **flags) as settings, open_executor(processes, cluster) as executor:
         with connect(settings.database_url) as connection:
             [(games,)] = connection.execute(sql.read("log/count_games")).fetchall()
             missing = connection.execute(sql.read("log/not_installed"), {"kinds": list(GAMES)}).fetchall()

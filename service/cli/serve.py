@@ -17,7 +17,7 @@ from uvicorn.supervisors import Multiprocess
 from domain.registry import GAMES
 from service.access.keys import ensure_admin_key
 from service.cardsets.store import CardSets
-from service.cli.session import F, cluster_option, database, database_options
+from service.cli.session import F, cluster_option, confirm_writes, database, database_options
 from service.observe.logs import log_config
 from service.observe.metrics import FOLDER_VARIABLE
 from service.settings import Settings
@@ -41,8 +41,9 @@ def serve_options(command: F) -> F:
 @serve_options
 def serve(**flags: Any) -> None:
     """Migrate the database and serve. Each flag is also a setting, such as TABLELOG_PORT."""
-    with database(**flags) as settings, listening(settings) as listener:
+    with database(schema="upgrade", **flags) as settings, listening(settings) as listener:
         if key := ensure_admin_key(settings.database_url, settings.admin_key):
+            confirm_writes(settings)
             click.echo(f"Admin key, shown only this once: {key}")
         run_server(settings, listener)
 

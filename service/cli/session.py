@@ -1,10 +1,12 @@
 """What the commands that use the database share: settings, a migrated Postgres, and plain errors."""
 
+import asyncio
+import logging.config
 import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import click
 import psycopg
@@ -13,9 +15,11 @@ from msgspec.structs import replace
 from projections.lake.folder import LakeUnavailable
 from service.app.lifetime import stop_on_hangup
 from service.cluster import ClusterUnavailable
+from service.observe.logs import log_config
 from service.postgres.embedded import PostgresUnavailable, own_postgres
-from service.problems import EXPLAINED
+from service.problems import EXPLAINED, Problem
 from service.settings import BadSetting, Settings, load_settings
+from service.store.database import Database
 from service.store.migrate import WrongDatabase, migrate
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -51,8 +55,14 @@ def plain_errors() -> Iterator[None]:
 
 
 @contextmanager
-def database(*, migrated: bool = True, **flags: Any) -> Iterator[Settings]:
-    """The settings, with `database_url` naming a Postgres that runs until the block ends."""
+def database(
+    *, schema: Literal["current", "upgrade", "any"] = "current", writes: bool = False, **flags: Any
+) -> Iterator[Settings]:
+    """The settings, with `database_url` naming a Postgres that runs until the block ends.
+
+    With `current` an empty database gets the schema, and an older one is refused.
+    A block that `writes` begins and ends only once the synchronous standby has everything.
+    """
     # So that the block unwinds and our Postgres stops, and a script does not take half a job for a whole one.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     stop_on_hangup()
@@ -60,6 +70,34 @@ def database(*, migrated: bool = True, **flags: Any) -> Iterator[Settings]:
         settings = load_settings(**flags)
         if not settings.database_url:
             settings = replace(settings, database_url=stack.enter_context(own_postgres(settings.data_path)))
-        if migrated:
-            migrate(settings.database_url)
+        if schema == "upgrade":
+            logging.config.dictConfig(log_config(settings.log_level))
+        if schema != "any":
+            migrate(settings.database_url, upgrade=schema == "upgrade")
+        if writes:
+            confirm_writes(settings)
         yield settings
+        if writes:
+            confirm_writes(settings)
+
+
+def confirm_writes(settings: Settings) -> None:
+    async def confirm() -> None:
+        store = Database(settings.database_url, 1, settings.database_timeout_s)
+        try:
+            await store.confirm()
+        finally:
+            await store.close()
+
+    try:
+        asyncio.run(confirm())
+    except Problem as problem:
+        who = "The database's synchronous standby" if problem.code == "standby_unavailable" else "The database"
+        raise click.ClickException(f"{who} did not answer. Run the command again once it is back.") from None
+
+
+def show_progress() -> None:
+    """Of migrations, as plain lines on standard error."""
+    log = logging.getLogger(migrate.__module__)
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)

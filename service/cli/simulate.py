@@ -54,7 +54,7 @@ def simulate(
     """Bots play whole games into the log, with or without a running server."""
     bots = read_bots([bot])
     seed = secrets.randbelow(10**9) if seed is None else seed
-    with database(cluster=chosen_cluster(cluster, "--cores", cores), **flags) as settings:
+    with database(writes=True, cluster=chosen_cluster(cluster, "--cores", cores), **flags) as settings:
         chosen = dict(map(read_option, options))
         checked_tags = strict_json.convert(list(tags), Tags, within="--tag")
         seats = players or default_players(GAMES[game])

@@ -46,7 +46,8 @@ def table_has_secrets(match: Match) -> bool:
 async def log_look(database: Database, caller: Caller, match: Match, seats: Iterable[int | None]) -> None:
     """Await this before showing anything."""
     look = {"game": match.rules.setup.id, "version": match.version, "actor": caller.actor}
-    await database.rows("games/add_look", look | {"seats": [seat for seat in seats if seat is not None]})
+    if not await database.rows("games/add_look", look | {"seats": [seat for seat in seats if seat is not None]}):
+        await database.confirm()  # it was there already, perhaps from a try that the standby never got
 
 
 async def log_table_look(

@@ -24,6 +24,7 @@ class ProblemDetails(Struct, omit_defaults=True):
 
     `waivable` says that the referee could let the move stand, by sending it with a `waiver`.
     With `ambiguous_player`, `players` are those whom `name` could mean.
+    With `cursor_lost`, `resume_after` is the cursor to go on from.
     `values` are what `detail` speaks of, such as `seat`, `card` and `field`, for a client that words it itself.
     """
 
@@ -37,6 +38,7 @@ class ProblemDetails(Struct, omit_defaults=True):
     waivable: bool = False
     name: str | None = None
     players: list[dict[str, str]] = []
+    resume_after: str | None = None
     values: dict[str, Any] = {}
 
 

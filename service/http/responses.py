@@ -10,6 +10,8 @@ from litestar import Response
 from litestar.background_tasks import BackgroundTask
 from litestar.response import ServerSentEvent, ServerSentEventMessage, Stream
 
+from service.games.queries.streams import Bookmark
+
 T = TypeVar("T")
 
 ALWAYS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
@@ -75,15 +77,26 @@ def sse_message(data: str | int | bytes, event_id: str | int | None = None) -> S
     return ServerSentEventMessage(data=data, id=event_id, sep="\n")
 
 
+def _bookmark_message(mark: Bookmark) -> ServerSentEventMessage:
+    """Neither reaches `onmessage`: one has a name of its own, and the other no data."""
+    if mark.rewound:
+        data = msgspec.json.encode({"resume_after": mark.after})
+        return ServerSentEventMessage(data=data, event="rewound", id=mark.after, sep="\n")
+    return ServerSentEventMessage(data=None, id=mark.after, comment="heartbeat", sep="\n")
+
+
 async def event_stream(
-    pages: AsyncGenerator[list[T]], messages: Callable[[list[T]], Iterable[ServerSentEventMessage]]
+    pages: AsyncGenerator[list[T] | Bookmark], messages: Callable[[list[T]], Iterable[ServerSentEventMessage]]
 ) -> ServerSentEvent:
     """An empty page is a heartbeat. A page is read only when the socket has taken the one before."""
     started = await Started.start(pages)
 
     async def sent() -> AsyncGenerator[bytes]:
         async for page in started:
-            yield b"".join([message.encode() for message in (messages(page) if page else [HEARTBEAT])])
+            if isinstance(page, Bookmark):
+                yield _bookmark_message(page).encode()
+            else:
+                yield b"".join([message.encode() for message in (messages(page) if page else [HEARTBEAT])])
 
     response = ServerSentEvent(b"", background=BackgroundTask(started.close))
     response.iterator = sent()  # Litestar's own would take a system call for each message, not for each page

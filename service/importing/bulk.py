@@ -89,6 +89,7 @@ class BulkImporter:
                 outcomes = await playing.popleft()
                 playing.extend(islice(tasks, 1))
                 stored = await self._store(app, [each for each in outcomes if isinstance(each, PlayedLine)])
+                await self._database.confirm()  # for each chunk, as a failover can come between two
                 yield [each if isinstance(each, LineOutcome) else stored[each.line] for each in outcomes]
         finally:
             for task in playing:

@@ -12,6 +12,7 @@ from service.problems import Problem, as_problem, overloaded
 from service.store.appends import APPEND, Append, payload
 from service.store.connections import Connection, Deadline
 from service.store.database import Database, needs_new_connections, outage
+from service.store.standby import standby_unavailable
 
 MAX_BATCH = 512
 MAX_WAITING = 10_000
@@ -92,6 +93,10 @@ class Appender:
                 await self._disconnect()
                 self._database.drop_connections()
             raise problem from error
+        if connection.unconfirmed:
+            connection.unconfirmed = False
+            log.warning("A commit failed: the synchronous standby did not confirm it.")
+            raise standby_unavailable()
         conflicts: list[str] = (await cursor.fetchall())[0][0]
         self._counters.commit_s.observe(time.perf_counter() - started_s)
         self._counters.batch_size.observe(len(commands))

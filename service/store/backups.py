@@ -17,7 +17,7 @@ from projections.lake.folder import sync
 from service.postgres.binaries import find_program
 from service.postgres.errors import last_lines
 from service.store.archives import oldest_reader, run_script
-from service.store.migrate import TAKE_SCHEMA_LOCK, WrongDatabase, migrate, refuse_newer
+from service.store.migrate import WrongDatabase, migrate, refuse_newer, take_schema_lock
 
 _PORTABLE = ("--no-owner", "--no-privileges", "--no-comments", "--no-tablespaces")
 _ANY_TABLE = sql.read("schema/any_table")
@@ -57,8 +57,7 @@ def restore_into(database_url: str, file: Path) -> tuple[int, int]:
     """In one transaction, so a failure leaves the database empty. Returns the numbers of games and of events."""
     archive = str(file.absolute())
     with _connect(database_url) as connection:
-        connection.execute(TAKE_SCHEMA_LOCK)  # a server that starts meanwhile waits
-        connection.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
+        take_schema_lock(connection)  # a server that starts meanwhile waits
         if connection.info.parameter_status("server_encoding") != "UTF8":
             raise WrongDatabase("The database must use the UTF8 encoding.")
         if connection.execute(_ANY_TABLE).rowcount:
@@ -75,6 +74,9 @@ def restore_into(database_url: str, file: Path) -> tuple[int, int]:
         _load(connection, program, archive)
     migrate(database_url)
     with _connect(database_url) as connection:
+        connection.execute(sql.read("schema/note_restore"))
+        connection.commit()
+        connection.execute(sql.read("schema/no_timeouts"))
         connection.execute("ANALYZE")
         [counts] = connection.execute(sql.read("log/count")).fetchall()
     return counts[0], counts[1]

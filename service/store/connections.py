@@ -25,12 +25,14 @@ class Connection(psycopg.AsyncConnection[Row]):
     """The asynchronous twin of `projections.connecting.Connection`. `connect` needs only the URL."""
 
     must_begin = False
+    unconfirmed = False  # a commit stopped waiting for the synchronous standby; whoever borrows it resets this
 
     @classmethod
     async def connect(cls, conninfo: str = "", **options: Any) -> Self:
         connection = await super().connect(
             conninfo, **options | connection_options(conninfo, "tablelog", CONNECT_TIMEOUT_S)
         )
+        connection.add_notice_handler(connection._note_unconfirmed)
         try:
             with Deadline(connection, CONNECT_TIMEOUT_S):  # PgBouncer lets us in without a server behind it
                 [(read_committed, *_)] = await (await connection.execute(sql.read(PIN_SETTINGS))).fetchall()
@@ -46,6 +48,11 @@ class Connection(psycopg.AsyncConnection[Row]):
             async with self.transaction():
                 return await super().execute(*arguments, **options)
         return await super().execute(*arguments, **options)
+
+    def _note_unconfirmed(self, notice: psycopg.errors.Diagnostic) -> None:
+        """Postgres then reports success, with a warning whose text depends on its language."""
+        if notice.source_function == "SyncRepWaitForLSN":
+            self.unconfirmed = True
 
     def has_hung_up(self) -> bool:
         """For an idle connection, to which the server says nothing but goodbye. It costs no round trip."""

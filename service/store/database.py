@@ -21,6 +21,7 @@ from service.store.connections import Connection as Connection
 from service.store.connections import Deadline
 from service.store.connections import Row as Row
 from service.store.groups import QueryGroups
+from service.store.standby import SharedWait, confirmed, standby_unavailable
 
 Pool = AsyncConnectionPool[Connection]
 
@@ -42,6 +43,7 @@ class Database:
         self._down = False
         self._closing: set[asyncio.Task[None]] = set()
         self.grouped = QueryGroups(self.rows)
+        self._shared_wait = SharedWait(self.wait_for_standby)
 
     async def open(self) -> None:
         pool: Pool = AsyncConnectionPool(
@@ -67,12 +69,16 @@ class Database:
 
     @asynccontextmanager
     async def connection(self, timeout_s: float | None = None) -> AsyncIterator[Connection]:
-        """In autocommit. Losing the database, or keeping the connection past the timeout, becomes a 503."""
+        """In autocommit. A lost database, an unconfirmed commit, or keeping it past the timeout becomes a 503."""
         pool, connection = await self._borrow()
         self._lent += 1
+        connection.unconfirmed = False
+        confirmed.set(False)
         try:
             with Deadline(connection, timeout_s or self.timeout_s):
                 yield connection
+            if connection.unconfirmed:
+                raise standby_unavailable()
         except psycopg.Error as error:
             if (problem := outage(error)) is None:
                 raise
@@ -88,6 +94,17 @@ class Database:
         """Run a statement of `sql/` by its name, such as `keys/add_key`."""
         async with self.connection() as connection:
             return await rows(connection, query, parameters)
+
+    async def confirm(self) -> None:
+        """Returns once a failover to the synchronous standby can lose nothing that has been read or written so far.
+
+        Every route that writes gets this before its answer. Other work calls it before it tells anybody of a write.
+        """
+        await self._shared_wait()
+
+    async def wait_for_standby(self, timeout_s: float | None = None) -> None:
+        async with self.connection(timeout_s) as connection:
+            await rows(connection, "operations/wait_for_standby")
 
     async def reachable(self) -> Pool:
         """Raises a 503 if the database was lost and cannot be reached again now."""

@@ -1,4 +1,4 @@
-"""Whether moves can be taken: the database answers, takes writes, has room, and grants the append lock."""
+"""Whether moves can be taken: the database and its standby answer, and it has room and grants the append lock."""
 
 import asyncio
 import time
@@ -11,6 +11,7 @@ from service.problems import Problem
 from service.store.database import Database, rows
 
 ROOM_TRUSTED_S = 5.0
+STANDBY_WAIT_S = 2.0
 
 
 class Readiness:
@@ -32,6 +33,7 @@ class Readiness:
 
     async def _check(self) -> Problem | None:
         try:
+            await self._database.wait_for_standby(min(STANDBY_WAIT_S, self._database.timeout_s))
             async with self._database.connection() as connection:
                 await rows(connection, "operations/writable")
                 if time.monotonic() > self._room_until_s or self._failed_commits != self._counters.failed_commits:

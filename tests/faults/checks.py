@@ -10,11 +10,11 @@ from tests.support.server import Game, ok
 from tests.support.watching import eventually
 
 
-def check_log(app, ledgers):
+def check_log(app, ledgers, imported):
     """Every acknowledged command is there once, with its receipt, and nothing else is. Every game audits."""
     with psycopg.connect(app.server.database_url) as connection:
         stored = dict(connection.execute("SELECT game::text, count(*) FROM events GROUP BY game"))
-    assert stored == {ledger.created["id"]: 1 + len(ledger.receipts) for ledger in ledgers}
+    assert stored == {ledger.created["id"]: 1 + len(ledger.receipts) for ledger in ledgers} | dict.fromkeys(imported, 2)
     for ledger in ledgers:
         game = Game(app, ledger.created)
         events = game.events(game.referee)
@@ -28,7 +28,9 @@ def check_log(app, ledgers):
         assert logged == ledger.receipts, game.id
         waived = [e["version"] for e in events if any(fact["type"] == "waived" for fact in e["facts"])]
         assert waived == ledger.waived, game.id
-        assert ledger.streamed == [(e["version"], e["hash"]) for e in events[: len(ledger.streamed)]], game.id
+        if ledger.followed:
+            eventually(ledger.is_streamed, "the end of a game's stream")
+            assert ledger.streamed == [(e["version"], e["hash"]) for e in events], game.id
         audit = ok(game.referee.get(f"{game.path}/audit", receipt=f"{len(events)}:{events[-1]['hash']}"))
         assert (audit["ok"], audit["problems"]) == (True, []), game.id
 
@@ -38,7 +40,7 @@ def check_feed(follower, ledgers):
     lengths = {ledger.created["id"]: 1 + len(ledger.receipts) for ledger in ledgers}
     eventually(lambda: len(follower.heard) >= sum(lengths.values()), "the end of the feed")
     heard = {}
-    for game, version in follower.heard:
+    for _, game, version in follower.heard:
         heard.setdefault(game, []).append(version)
     assert heard == {game: list(range(1, length + 1)) for game, length in lengths.items()}
 

@@ -10,6 +10,8 @@ from collections import Counter
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 
+from tests.support.imports import as_file, walkover_line
+
 # A game, its options, and how it comes about: dealt by the server, at a real table, or from an invitation.
 KINDS = [
     ("immunity", {"rounds": 1}, "invitation"),
@@ -23,6 +25,7 @@ MAX_COMMANDS = 120  # then the referee abandons the game
 GIVE_UP_S = 180
 PAUSE_S = 0.01
 RETRY_S = 0.05
+IMPORT_PAUSE_S = 0.3
 
 
 @dataclass
@@ -33,6 +36,12 @@ class Ledger:
     receipts: list = field(default_factory=list)  # (version, hash, client_id, the move or command's type)
     streamed: list = field(default_factory=list)  # (version, hash)
     waived: list = field(default_factory=list)  # versions
+    followed: bool = False
+
+    def is_streamed(self):
+        return len(self.streamed) > len(self.receipts) and (
+            not self.receipts or self.streamed[-1] == self.receipts[-1][:2]
+        )
 
 
 def waivable_move(view):
@@ -54,7 +63,7 @@ class Player(threading.Thread):
         self.made = Counter()  # of the rarer commands
         self.tables = {}  # who joined each invitation
         self.merges = {}  # whom each guest's id should now stand for
-        self.stopping = threading.Event()
+        self.stopping, self.closed = threading.Event(), threading.Event()
         self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
 
     def run(self):
@@ -106,6 +115,7 @@ class Player(threading.Thread):
         created = ledger.created
         path, view = f"/v1/games/{created['id']}", created["view"]
         if self.number < 2:
+            ledger.followed = True
             threading.Thread(target=self.follow, args=(ledger,), daemon=True).start()
         while view["status"] == "playing" and not self.stopping.wait(PAUSE_S):
             client_id = None
@@ -138,7 +148,7 @@ class Player(threading.Thread):
         headers = {"Idempotency-Key": uuid.uuid4().hex} | (
             {"Authorization": f"Bearer {credential}"} if credential else {}
         )
-        content = None if body is None else json.dumps(body).encode()
+        content = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
         deadline = time.monotonic() + GIVE_UP_S
         while time.monotonic() < deadline:
             try:
@@ -161,40 +171,68 @@ class Player(threading.Thread):
         raise AssertionError(f"{path} was not served within {GIVE_UP_S} s.")
 
     def follow(self, ledger):
-        """As a spectator, while this is the player's latest game."""
+        """As a spectator, until the player has gone on to another game and all of this one has come."""
 
         def wanted():
-            return self.ledgers[-1] is ledger and not self.stopping.is_set()
+            playing = self.ledgers[-1] is ledger and self.is_alive()
+            return not self.closed.is_set() and (playing or not ledger.is_streamed())
 
         path = f"/v1/games/{ledger.created['id']}/stream"
-        for event in resumed_stream(self.port, path, ledger.created["spectator_token"], "version", wanted):
-            ledger.streamed.append((event["version"], event["hash"]))
+        for event in resumed_stream(self.port, path, ledger.created["spectator_token"], wanted):
+            if "resume_after" in event:
+                ledger.streamed.clear()
+            else:
+                ledger.streamed.append((event["version"], event["hash"]))
+
+
+class Importer(Player):
+    """Sends file after file of new games, each until it is answered."""
+
+    def __init__(self, port, app_key, seed):
+        super().__init__("importer", port, app_key, seed)
+        self.games = []
+
+    def run(self):
+        try:
+            with closing(self.connection):
+                while not self.stopping.wait(IMPORT_PAUSE_S):
+                    lines = [walkover_line(["Ana", f"Guest {len(self.games) + line}"]) for line in range(3)]
+                    answer = self.call(self.app_key, "/v1/imports", as_file(*lines))
+                    self.games += [line["id"] for line in answer["games"]]
+        except BaseException as error:
+            self.error = error
 
 
 class FeedFollower(threading.Thread):
     def __init__(self, port, app_key):
         super().__init__(daemon=True)
-        self.port, self.app_key, self.heard, self.stopping = port, app_key, [], threading.Event()
+        self.port, self.app_key, self.heard = port, app_key, []
+        self.stopping = self.closed = threading.Event()
 
     def run(self):
-        stream = resumed_stream(
-            self.port, "/v1/feed/stream", self.app_key, "cursor", lambda: not self.stopping.is_set()
-        )
+        stream = resumed_stream(self.port, "/v1/feed/stream", self.app_key, lambda: not self.stopping.is_set())
         for event in stream:
-            self.heard.append((event["game_id"], event["version"]))
+            if "resume_after" in event:
+                self.heard = [each for each in self.heard if each[0] <= int(event["resume_after"])]
+            else:
+                self.heard.append((int(event["cursor"]), event["game_id"], event["version"]))
 
 
-def resumed_stream(port, path, credential, id_field, wanted):
+def resumed_stream(port, path, credential, wanted):
     """The events of a stream, which is taken up again after each break."""
     headers = {"Authorization": f"Bearer {credential}"}
     while wanted():
         connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
         with suppress(OSError, http.client.HTTPException), closing(connection):
             connection.request("GET", path, headers=headers)
-            response = connection.getresponse()
+            response, fields = connection.getresponse(), {}
             while response.status == 200 and wanted() and (line := response.readline()).endswith(b"\n"):
-                if line.startswith(b"data:"):
-                    event = json.loads(line[5:])
-                    headers["Last-Event-ID"] = str(event[id_field])
-                    yield event
+                name, _, value = line.decode().partition(":")
+                fields[name] = value.strip()
+                if line == b"\n":
+                    if "id" in fields:
+                        headers["Last-Event-ID"] = fields["id"]
+                    if "data" in fields:
+                        yield json.loads(fields["data"])
+                    fields = {}
         time.sleep(RETRY_S)

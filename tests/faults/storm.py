@@ -17,19 +17,13 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from tests.faults.checks import check_feed, check_log, check_people, check_projections
-from tests.faults.databases import Databases
-from tests.faults.players import FeedFollower, Player
+from tests.faults.databases import Databases, kill
+from tests.faults.players import FeedFollower, Importer, Player
 from tests.support.proxy import COMMIT, MOVE, Proxy
 from tests.support.server import Server
 from tests.support.watching import children, eventually, is_running, workers
 
 MOMENTS = ("before", "during", "after")
-
-
-def kill(*pids):
-    for pid in pids:
-        with suppress(ProcessLookupError):
-            os.kill(pid, signal.SIGKILL)
 
 
 class Storm:
@@ -45,8 +39,11 @@ class Storm:
         self.app_key = self.server.admin.new_key("app").credential
         self.players = [Player(number, self.to_server.port, self.app_key, seed) for number in range(players)]
         self.feed = FeedFollower(self.to_server.port, self.app_key)
-        for client in (*self.players, self.feed):
+        self.importer = Importer(self.to_server.port, self.server.admin.new_key("app").credential, seed)
+        self.writers = [*self.players, self.importer]
+        for client in (*self.writers, self.feed):
             stack.callback(client.stopping.set)
+            stack.callback(client.closed.set)
             client.start()
 
     def start_server(self):
@@ -73,7 +70,30 @@ class Storm:
         self.at_a_commit(lambda: kill(*doomed))
 
     def fail_over(self):
-        self.databases.fail_over(self.at_a_commit, kill)
+        self.databases.add_standby()
+        self.databases.fail_over(self.at_a_commit)
+
+    def lose_standby(self):
+        """Commits stay on the primary alone, and retries find them. Mostly it is then lost too, and they with it."""
+
+        def turned_away():
+            return sum(writer.retries["standby_unavailable"] for writer in self.writers)
+
+        self.databases.add_standby()
+        self.databases.cut_off_standby()
+        enough = turned_away() + 2 * len(self.writers)
+        with self.databases.waits_cancelled():
+            eventually(lambda: turned_away() >= enough, "writes to be turned away")
+        if self.luck.random() < 0.25:
+            self.databases.reconnect_standby()
+            self.recover()
+        self.databases.fail_over()
+
+    def cut_import(self):
+        if self.luck.random() < 0.5:
+            self.databases.proxy.trap(b"INTO imported_lines", self.luck.choice(MOMENTS)).wait()
+        else:
+            self.to_server.trap(b'"resign"}}]', self.luck.choice(MOMENTS)).wait()
 
     def cut_database_connection(self):
         self.at_a_commit(lambda: None, cut=True)
@@ -112,9 +132,9 @@ class Storm:
                 raise player.error
 
     def finish(self):
-        for player in self.players:
+        for player in self.writers:
             player.stopping.set()
-        for player in self.players:
+        for player in self.writers:
             player.join()
             if player.error:
                 raise player.error
@@ -122,13 +142,15 @@ class Storm:
 
 # How many of each are in a hundred faults, after one of each. Those that take seconds to recover from are fewer.
 FAULTS = {
-    Storm.cut_client_connection: 44,
-    Storm.cut_database_connection: 44,
+    Storm.cut_client_connection: 40,
+    Storm.cut_database_connection: 40,
+    Storm.cut_import: 6,
     Storm.kill_worker: 3,
     Storm.kill_postgres: 4,
     Storm.kill_server: 1,
     Storm.kill_projector: 2,
     Storm.fail_over: 2,
+    Storm.lose_standby: 2,
 }
 
 
@@ -148,7 +170,7 @@ def run(faults, seed=1, players=8, progress=lambda number, name: None):
         storm.finish()
         ledgers = [ledger for player in storm.players for ledger in player.ledgers]
         app = storm.server.client(storm.app_key)
-        check_log(app, ledgers)
+        check_log(app, ledgers, storm.importer.games)
         check_feed(storm.feed, ledgers)
         check_people(app, storm.players)
         finished = check_projections(storm.server)
@@ -159,10 +181,11 @@ def run(faults, seed=1, players=8, progress=lambda number, name: None):
             "games": len(ledgers),
             "finished_games": finished,
             "acknowledged_commands": sum(len(ledger.receipts) for ledger in ledgers),
+            "imported_games": len(storm.importer.games),
             "streamed_events": sum(len(ledger.streamed) for ledger in ledgers),
             "events_in_the_feed": len(storm.feed.heard),
             "among_the_commands": dict(sum((player.made for player in storm.players), Counter())),
-            "retries": dict(sum((player.retries for player in storm.players), Counter())),
+            "retries": dict(sum((player.retries for player in storm.writers), Counter())),
         }
 
 

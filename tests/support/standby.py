@@ -2,7 +2,7 @@
 
 import subprocess
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import psycopg
@@ -15,8 +15,8 @@ from tests.support.watching import eventually
 
 
 @contextmanager
-def standby_of(url):
-    """Yield the URL of the same database on it."""
+def standby_of(url, link=None):
+    """Yield the URL of the same database on it. `link` is a proxy to the primary, for a test that cuts it."""
     with psycopg.connect(url) as connection:
         program = find_program("pg_basebackup", at_least=connection.info.server_version // 10_000)
     with tempfile.TemporaryDirectory(prefix="tablelog-standby-") as folder:
@@ -25,7 +25,7 @@ def standby_of(url):
         subprocess.run([program, "--dbname", url, "--pgdata", cluster, "--checkpoint=fast", "--no-sync"], check=True)
         (cluster / "standby.signal").touch()
         # Over loopback, as the standby's user may not enter the folder of the primary's socket.
-        with Proxy.to_postgres(url) as proxy:
+        with nullcontext(link) if link else Proxy.to_postgres(url) as proxy:
             (cluster / "postgresql.auto.conf").write_text(f"primary_conninfo = '{proxy.url}'\n")
             with own_postgres(Path(folder)) as own:
                 yield make_conninfo(url, host=conninfo_to_dict(own)["host"])

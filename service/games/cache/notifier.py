@@ -68,6 +68,9 @@ class StreamNotifier:
             self._announce_all()  # for what was committed before we knew where to start
             return int(position or 0)
         for game_id, latest in await self._database.rows("log/changed_games", {"after": position}):
-            self.announce(game_id)
+            if game_id is None:
+                self._announce_all()
+            else:
+                self.announce(game_id)
             position = max(position, latest)
         return position

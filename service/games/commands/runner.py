@@ -24,6 +24,7 @@ from service.problems import EXPLAINED, Problem, after_commit, as_problem
 from service.store.appender import Appender
 from service.store.database import Database
 from service.store.idempotency import IdempotencyKey
+from service.store.standby import confirmed
 
 MAX_ATTEMPTS = 12
 
@@ -61,6 +62,7 @@ class CommandRunner:
                 if options.dry_run:
                     return await self._answer_dry_run(call, draft)
                 if not draft.hashes:  # all of it was stored before
+                    await self._database.confirm()
                     return await self._earlier_result(call, game) or await self._answer(call, draft)
                 if await self._store(slot, draft, options.key):
                     return await self._answer(call, draft)
@@ -109,6 +111,7 @@ class CommandRunner:
             result.win_chances = await weigh_dispute(self._database, caller, game.match, after)
         await self._log_look(caller, match, result)
         await self._log_trial(call, game)
+        confirmed.set(True)  # it promises nothing
         return result
 
     async def _earlier_result(self, call: _Call, game: Game) -> CommandResult | None:
@@ -130,6 +133,7 @@ class CommandRunner:
             return None
         [(fingerprint, version, hashes)] = stored
         options.key.check_same_body(fingerprint)
+        await self._database.confirm()  # here, since a plain move passes no middleware
         reporter = handler if handler and handler.needs_history else None
         match, events, report = await self._games.histories.run(
             history_of(game, version), _rebuild_answer, len(hashes), reporter
@@ -172,6 +176,7 @@ class CommandRunner:
         append = draft.to_append(key)
         if not await self._appender.append(append):
             return False
+        confirmed.set(True)
         draft.mark_stored()
         if not draft.erases:
             slot.game = draft.game

@@ -21,6 +21,7 @@ from service.access.callers import Caller
 from service.cardsets.store import CardSets
 from service.games.cache.games import GameCache
 from service.games.cache.history import DAMAGE, History, damaged
+from service.games.feed.gaps import check_cursor
 from service.games.game import name_at
 from service.games.queries.awaited import earlier_awaited
 from service.problems import Problem, bad_field
@@ -73,13 +74,14 @@ class Feed:
         self._database, self._card_sets, self._games = database, card_sets, games
 
     async def page(self, audience: Audience, after: str, limit: int) -> FeedPage:
+        """Raises `CursorLost`."""
         if after == NOW:
             return FeedPage([], str(await self.last_position()))
         query = "feed/of_player" if audience.player else "feed/of_app" if audience.app else "feed/of_all"
         wanted = {"app": audience.app, "player": audience.player, "after": int(after), "limit": limit}
         events = await self.events([position for (position,) in await self._database.rows(query, wanted)])
-        if not events and int(after) > await self.last_position():
-            raise bad_field("after", "it is past the end of the log: it is another server's, or a backup was restored")
+        if not await check_cursor(self._database, int(after)):  # last, in case the failover came during the read
+            raise bad_field("after", "it is past the end of the log, so it is another server's")
         return FeedPage(events, events[-1].cursor if events else after)
 
     async def last_position(self) -> int:

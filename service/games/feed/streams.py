@@ -8,8 +8,9 @@ from collections.abc import AsyncGenerator, Iterator
 
 from service.access.authenticator import Authenticator
 from service.games.cache.notifier import POLL_S, StreamNotifier
-from service.games.feed.pages import Audience, Feed, FeedEvent, audience_of
-from service.games.queries.streams import PAGE, RETRY_S, is_set_within
+from service.games.feed.gaps import CursorLost
+from service.games.feed.pages import NOW, Audience, Feed, FeedEvent, audience_of
+from service.games.queries.streams import PAGE, RETRY_S, Bookmark, is_set_within
 from service.observe.counters import Counters
 from service.problems import Problem
 from service.store.database import Database
@@ -56,7 +57,7 @@ class FeedStreams:
         self._readers: dict[str | None, dict[str | None, set[_Reader]]] = {}  # by app, then by player
         self._tail: asyncio.Task[None] | None = None
 
-    async def follow(self, credential: str, after: str) -> AsyncGenerator[list[FeedEvent]]:
+    async def follow(self, credential: str, after: str) -> AsyncGenerator[list[FeedEvent] | Bookmark]:
         """Pages of the events after that cursor; an empty one is a heartbeat.
 
         The first page comes at once, or its problem is raised. The stream ends when the server stops,
@@ -64,13 +65,18 @@ class FeedStreams:
         """
         audience = audience_of(await self._authenticator.identify(credential, charge=False))
         self._notifier.check_room()
-        started = False
+        started, from_now = False, after == NOW
         with self._reading(audience) as reader:
             while not self._notifier.closed:
                 reader.woken.clear()
                 try:
                     await self._authenticator.identify(credential, charge=False)
                     events, after = await self._next(reader, after)
+                except CursorLost as lost:
+                    after, started = lost.resume_after, True
+                    reader.fall_behind()
+                    yield Bookmark(after, rewound=True)
+                    continue
                 except Problem as problem:
                     if not started:
                         raise
@@ -81,7 +87,7 @@ class FeedStreams:
                     await asyncio.sleep(RETRY_S)
                     continue
                 if events or not started:
-                    yield events
+                    yield Bookmark(after) if from_now and not started else events
                     started = True
                 if not reader.behind and not await is_set_within(reader.woken, self._heartbeat_s):
                     yield []
@@ -162,6 +168,10 @@ class FeedStreams:
         new = await self._database.rows("feed/tail", watched | {"after": after, "limit": TAIL_PAGE})
         wanted: dict[int, list[_Reader]] = {}
         for position, app, players in new:
+            if app is None:  # a gap, which each reader must hold against its own cursor
+                for reader in self._every_reader():
+                    reader.fall_behind()
+                continue
             audiences = [(None, None), (app, None), *((app, player) for player in players or ())]
             if readers := [each for app, player in audiences for each in by_app.get(app, {}).get(player, ())]:
                 wanted[position] = readers

@@ -64,6 +64,10 @@ EventView = EventViewOf[Command, Fact]
 EventPage = EventPageOf[Command, Fact]
 
 
+class EventsLost(Exception):
+    """A failover or a restore took back events that the reader has."""
+
+
 class _Stored(NamedTuple):
     event: Event
     hash: bytes
@@ -81,10 +85,14 @@ async def read_events(
     after: int = 0,
     limit: int = MAX_PAGE,
     seat: int | None = None,
+    after_hash: str | None = None,
 ) -> EventPage:
+    """With the hash that the reader has for version `after`, raises `EventsLost` if the log no longer has it."""
     async with games.fresh(caller, game_id) as game:
         match, names = game.match, game.names
         history, latest = history_of(game), match.version
+        if after_hash and after >= latest and after_hash != game.head.hex():
+            raise EventsLost
         if after > latest:
             raise no_such_version(after, latest)
         viewer = Viewer(visible_seat(caller, match, seat), match.over)
@@ -94,7 +102,11 @@ async def read_events(
             await log_look(database, caller, match, [viewer.seat])
     if not versions:
         return EventPageOf([], None)
-    events = await games.histories.query(history, _views, versions, void, viewer, names, work=2 * len(versions))
+    events = await games.histories.query(
+        history, _views, versions, void, viewer, names, after_hash, work=2 * len(versions)
+    )
+    if events is None:
+        raise EventsLost
     lacking = [event.version for event in events if not event.status]
     for version, (status, seats) in (await earlier_awaited(database, games.histories, history, lacking)).items():
         events[version - after - 1].status, events[version - after - 1].to_act = status, list(seats)
@@ -102,9 +114,18 @@ async def read_events(
 
 
 async def _views(
-    database: RowSource, rules: Rules[Any], versions: range, void: dict[int, int], viewer: Viewer, names: list[str]
-) -> list[EventView]:
-    stored = await _stored(database, rules, {*versions, *void.values()})
+    database: RowSource,
+    rules: Rules[Any],
+    versions: range,
+    void: dict[int, int],
+    viewer: Viewer,
+    names: list[str],
+    after_hash: str | None,
+) -> list[EventView] | None:
+    after = versions.start - 1
+    stored = await _stored(database, rules, {*versions, *void.values(), *([after] if after_hash else [])})
+    if after_hash and stored[after].hash.hex() != after_hash:
+        return None
     # An undo by consent happens in the last vote, but it is the proposal that says who wanted it and why.
     causes = {by: getattr(stored[by].event.move, "proposal", by) for by in void.values()}
     stored |= await _stored(database, rules, {*causes.values()} - stored.keys())

@@ -27,7 +27,7 @@ _PROBLEMS = {
     404: "Not found",
     408: "The request did not arrive in time",
     409: "A conflict, such as `version_conflict`",
-    410: "It has expired, or was cancelled",
+    410: "It has expired, or was cancelled or lost",
     413: "The body is too large",
     422: "Against the rules",
     429: "Too many requests: try again after `Retry-After`",

@@ -27,12 +27,13 @@ class FeedQuery(FeedStreamQuery):
     limit: Annotated[int, Meta(ge=1, le=MAX_PAGE)] = MAX_PAGE
 
 
-@get("/")
+@get("/", opt={"expires": True})
 async def get_feed(request: StrictRequest, params: Query[FeedQuery], feed: NamedDependency[Feed]) -> FeedPage:
     """Read the feed
 
     The events of all the games of an app's key or a player's token, in the order of their commits.
     `after` is a `cursor` or a `next`. Without it the feed starts at its beginning, and with `now` at its end.
+    A cursor whose events a failover or a restore lost gets 410 `cursor_lost`, with `resume_after`.
     """
     return await feed.page(audience_of(request.user), params.after, params.limit)
 
@@ -47,7 +48,8 @@ async def stream_feed(
     """Follow the feed live
 
     Server-sent events: `id` is the cursor, and `data` a `FeedEvent`. It starts after `Last-Event-ID`,
-    or else after `after`. Comment lines are heartbeats.
+    or else after `after`. Comment lines are heartbeats. If a failover or a restore lost events that it sent,
+    an event named `rewound` gives the cursor from which it goes on.
     """
     after = strict_json.convert(last_event_id, Cursor, within="Last-Event-ID") if last_event_id else params.after
     return await event_stream(feed_streams.follow(request.auth, after), _messages)

@@ -133,7 +133,8 @@ async def stream_events(
     """Follow the log live
 
     Server-sent events: `id` is the version, and `data` the event as the log gives it. It starts after
-    `Last-Event-ID`, or else after `after`. Comment lines are heartbeats.
+    `Last-Event-ID`, or else after `after`. Comment lines are heartbeats. If a failover lost events that it sent,
+    an event named `rewound` comes, and then the game from its beginning.
     """
     after = params.after
     if last_event_id:

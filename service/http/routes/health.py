@@ -36,7 +36,8 @@ async def liveness() -> Health:
 async def readiness(readiness: NamedDependency[Readiness]) -> Health:
     """Whether moves can be taken
 
-    Not while the database is away, read-only or full, nor once the server has been told to stop.
+    Not while the database is away, read-only or full, or its synchronous standby is away.
+    Nor once the server has been told to stop.
     """
     if problem := await readiness.problem():
         raise problem

@@ -75,7 +75,7 @@ async def get_statistic(
     "/sql",
     guards=[key_with_role("analyst", to="ask in SQL")],
     status_code=200,
-    opt={"produces": (SqlAnswer, *[*FORMATS.values()][1:])},
+    opt={"reads_only": True, "produces": (SqlAnswer, *[*FORMATS.values()][1:])},
 )
 async def ask_in_sql(
     request: StrictRequest, data: SqlBody, params: Query[SqlQuery], analytics: NamedDependency[Analytics]

@@ -72,7 +72,7 @@ async def download_signed_record(session: Session, workers: NamedDependency[Work
     return attachment(record, JSON_LINES, f"{session.id}.jsonl")
 
 
-@post("/games/{id:str}/check")
+@post("/games/{id:str}/check", reads_only=True)
 async def check_receipt(
     form: Form, session: Session, card_sets: NamedDependency[CardSets], workers: NamedDependency[WorkerPool]
 ) -> Template:
@@ -88,7 +88,7 @@ async def check_page() -> Template:
     return render("check.html", verified=None, fault=None)
 
 
-@post("/check", request_max_body_size=MAX_CHECKED_BYTES)
+@post("/check", request_max_body_size=MAX_CHECKED_BYTES, reads_only=True)
 async def check_record(
     upload: Upload, database: NamedDependency[Database], workers: NamedDependency[WorkerPool]
 ) -> Template:

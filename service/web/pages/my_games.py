@@ -52,7 +52,7 @@ async def my_games(
     return render("my_games.html", lists=lists, asked={"as": params.holder, "after": params.after})
 
 
-@post("/forget")
+@post("/forget", reads_only=True)
 async def forget_player(request: StrictRequest, form: Form) -> Response[bytes]:
     holder = form.get("holder", "")
     if not browser.is_player(holder):

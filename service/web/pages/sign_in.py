@@ -27,7 +27,7 @@ async def sign_in_page() -> Template:
     return render("sign_in.html", refusal=None, back="")
 
 
-@post("/open")
+@post("/open", reads_only=True)
 async def sign_in(
     request: StrictRequest, form: Form, authenticator: NamedDependency[Authenticator], games: NamedDependency[GameCache]
 ) -> Response[bytes]:
@@ -53,12 +53,12 @@ async def sign_in(
     return redirect(back if _OWN_PAGE.fullmatch(back) else "/", [cookie])
 
 
-@post("/sign-out", status_code=303)
+@post("/sign-out", status_code=303, reads_only=True)
 async def sign_out(request: StrictRequest) -> Redirect:
     return redirect("/", [browser.credential_cookie(request, browser.KEY, "")])
 
 
-@post("/games/{id:str}/forget", status_code=303)
+@post("/games/{id:str}/forget", status_code=303, reads_only=True)
 async def forget_links(request: StrictRequest, game_id: GameId) -> Redirect:
     holders = [holder for holder in browser.credentials(request) if browser.TOKEN_HOLDER.fullmatch(holder)]
     return redirect("/", [browser.credential_cookie(request, holder, "", game_id) for holder in holders])

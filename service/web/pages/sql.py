@@ -42,7 +42,7 @@ async def sql_page(request: StrictRequest, params: Query[ExampleQuery]) -> Templ
     return _page(list(EXAMPLES.values())[params.example % len(EXAMPLES)])
 
 
-@post("/", status_code=200)
+@post("/", status_code=200, reads_only=True)
 async def run_sql(request: StrictRequest, form: Form, analytics: NamedDependency[Analytics]) -> Response[Any]:
     require_sql_role(request.user)
     query, format_name = form.get("sql", ""), form.get("format", "json")

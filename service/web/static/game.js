@@ -129,6 +129,7 @@ function listen() {
     announced = Number(data);
     catchUp();
   };
+  source.addEventListener("rewound", () => location.reload()); // a failover took back moves that the page shows
   source.onerror = () => {
     source.close();
     setTimeout(() => stream === source && refresh().then(listen), RETRY_MS);

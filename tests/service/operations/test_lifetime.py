@@ -13,7 +13,7 @@ import pytest
 
 from projections import sql
 from service.settings import BadSetting, Settings, load_settings
-from service.store.migrate import TAKE_SCHEMA_LOCK, migrate, warn_unless_durable
+from service.store.migrate import migrate, take_schema_lock, warn_unless_durable
 from tests.support.holding import Sent, commits_held, waiting_commits
 from tests.support.postgres import fresh_database
 from tests.support.proxy import Proxy
@@ -48,7 +48,7 @@ def test_migrations_that_start_together_are_applied_once(cluster):
     with ThreadPoolExecutor(4) as threads, psycopg.connect(url) as holder:
         holder.execute(f"ALTER DATABASE {holder.info.dbname} SET default_transaction_isolation = 'serializable'")
         holder.commit()
-        holder.execute(TAKE_SCHEMA_LOCK)
+        take_schema_lock(holder)
         racing = [threads.submit(migrate, url) for _ in range(4)]
         waiting_commits(holder, 4)
         holder.commit()
