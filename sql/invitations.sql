@@ -32,6 +32,14 @@ SELECT i.id::text, i.app::text, i.actor, i.terms, i.tokens, i.expires_at, i.game
         FROM invited_seats s LEFT JOIN players p ON p.id = s.player WHERE s.invitation = i.id)
 FROM invitations i WHERE i.digest = %(digest)s AND i.expires_at > now() - interval '7 days';
 
+-- name: guests
+SELECT i.id::text, s.seat, s.guest FROM invitations i JOIN invited_seats s ON s.invitation = i.id
+WHERE i.app = %(app)s::uuid AND s.guest IS NOT NULL;
+
+-- name: unname_guest
+UPDATE invited_seats SET guest = 'Guest ' || (seat + 1)
+WHERE invitation = %(invitation)s::uuid AND seat = %(seat)s AND guest IS NOT NULL;
+
 -- name: lock
 SELECT FROM invitations WHERE digest = %(digest)s FOR UPDATE;
 

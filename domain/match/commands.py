@@ -15,7 +15,7 @@ from domain.match.motions import ProposeHouseRules as ProposeHouseRules
 from domain.match.motions import ProposeRemoval as ProposeRemoval
 from domain.match.motions import ProposeUndo as ProposeUndo
 from domain.match.moves import SeatNumber
-from domain.match.results import Result, entered_result
+from domain.match.results import Result, adjusted_winners, as_finished, entered_result, leaders_on_points
 from domain.message import Message, listed, message
 from domain.refusal import Refusal
 
@@ -166,7 +166,10 @@ class Adjust(ControlCommand, tag="adjustment", frozen=True):
     points: Points
 
     def decide(self, control: "ControlStep") -> None:
-        """Partners share their score, so each gets the points. If points decided the game, they decide it again."""
+        """Partners share their score, so each gets the points. If points decided the game, they decide it again.
+
+        The winners follow from the game as it finished and the totals now, so adjustments that cancel change nothing.
+        """
         control.match.check_seat(self.target)
         if self.points == 0:
             raise Refusal("nothing_to_adjust", "An adjustment of 0 points changes nothing.")
@@ -174,11 +177,19 @@ class Adjust(ControlCommand, tag="adjustment", frozen=True):
         result = entered_result(rule, state)
         for seat in rule.side_of(self.target):
             control.emit(facts.ScoreAdjusted(seat, self.points))
-        if state.status == "finished":
-            if result is None and rule.on_points:
-                control.step.finish_on_points()
-            elif result and (winners := result.new_winners(state.totals(rule.seats))):
-                control.emit(facts.Finished(winners))
+        if state.status != "finished":
+            return
+        first, totals = as_finished(state), state.totals(rule.seats)
+        winners = adjusted_winners(control.rules, first, totals) or first.winners
+        if control.logged is not None and control.rules.setup.package is None:
+            # 0.2.0 went by the result as the last adjustment left it, and its logs must still verify.
+            legacy = (
+                result.new_winners(totals) if result else leaders_on_points(control.rules, state, totals)
+            ) or state.winners
+            logged = next((fact.winners for fact in control.logged if type(fact) is facts.Finished), state.winners)
+            winners = legacy if logged == legacy else winners
+        if winners != state.winners or (result is None and rule.on_points):
+            control.emit(facts.Finished(winners))
 
 
 class Resign(ControlCommand, tag="resign", frozen=True):
@@ -271,7 +282,7 @@ class Abandon(ControlCommand, tag="abandon", frozen=True):
 
 
 class Void(ControlCommand, tag="void", frozen=True):
-    referee_undoes = ends_game = True
+    referee_undoes = ends_game = allowed_when_full = True
 
     def decide(self, control: "ControlStep") -> None:
         if control.state.voided:
@@ -299,6 +310,7 @@ class EnterResult(ControlCommand, tag="result", frozen=True):
 
 class ReplaceToken(ControlCommand, tag="replace_token", frozen=True):
     record_format = 1
+    allowed_when_full = True
     holder: Holder
 
     def decide(self, control: "ControlStep") -> None:

@@ -32,6 +32,7 @@ def decide(
     waiver: bool = False,
     at: str = "",
     replayed: bool = False,
+    logged: Sequence[Fact] | None = None,
 ) -> tuple[Command, list[Fact]]:
     """Carry out a move or a control command: return it as the log writes it, with the facts that it caused.
 
@@ -39,11 +40,11 @@ def decide(
     after any other exception it must be thrown away. A dry run changes it too, so pass a copy.
     With `waiver`, a move at a real table gets past the rules that its game lists as `waivable`.
     `at` is the time that the event records, for a clock. A claim that a correction has `replayed` stands as it did.
+    A verifier gives the `logged` facts, for a command that an earlier release decided otherwise.
     """
     if match.version >= MAX_EVENTS and not (isinstance(command, ControlCommand) and command.allowed_when_full):
-        raise Refusal(
-            "game_too_long", "A game holds at most {limit} events; it can only be abandoned.", limit=MAX_EVENTS
-        )
+        said = "A game holds at most {limit} events; it can only be abandoned or voided."
+        raise Refusal("game_too_long", said, limit=MAX_EVENTS)
     if seat is not None:
         match.check_seat(seat)
     trial, rules = match, match.rules
@@ -56,12 +57,13 @@ def decide(
             trial = match.copy_table()
     elif needs_history(command):
         trial = match.copy()
+    awaited = match.awaited() if rules.setup.turn_s and match.version and isinstance(command, ControlCommand) else ()
     step = Step(rules, trial.state, match.version + 1, dry_run, waiver)
     try:
         if isinstance(command, Move) and seat is not None and match.version:
             play_move(step, seat, command)
         else:
-            _decide_control(command, ControlStep(trial, step, seat, dealer, history, at, replayed))
+            _decide_control(command, ControlStep(trial, step, seat, dealer, history, at, replayed, logged))
         if not dry_run and rules.setup.dealing == "server":
             deal(step, dealer, trial.epoch)
         if trial.proceedings.proposals:
@@ -76,7 +78,7 @@ def decide(
     match.state, match.proceedings, match.version = trial.state, trial.proceedings, step.version
     match.reached_hidden = step.reached_hidden
     if match.rules.setup.turn_s and at:
-        match.run_clock(step.facts, at)
+        match.run_clock(step.facts, at, awaited)
     return command, step.facts
 
 

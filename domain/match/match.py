@@ -117,13 +117,28 @@ class Match:
 
     def apply(self, event: Event) -> None:
         """Fold in the next event. One that undoes others needs `replay` instead."""
-        self._fold(event.facts, event.version)
-        self.version = event.version
         if self.rules.setup.turn_s:
-            self.run_clock(event.facts, event.recorded_at)
+            awaited = self.awaited() if event.type != "move" and self.version else ()
+            self._fold(event.facts, event.version)
+            self.run_clock(event.facts, event.recorded_at, awaited)
+        else:
+            self._fold(event.facts, event.version)
+        self.version = event.version
 
-    def run_clock(self, caused: Sequence[Fact], at: str) -> None:
+    def awaited(self) -> list[int]:
+        """The seats that are to act."""
+        if self.over:
+            return []
+        request = self.rules.chance(self.state)
+        return [request.seat] if request else self.rules.to_act(self.state)
+
+    def run_clock(self, caused: Sequence[Fact], at: str, awaited_before: Sequence[int] = ()) -> None:
+        """A seat's leaving gives no time to seats that were already awaited, in a turn that goes on."""
         assert self.rules.setup.turn_s is not None
+        if awaited_before and (kinds := set(map(type, caused))) >= {facts.SeatLeft}:
+            goes_on = kinds.isdisjoint((facts.TurnBegan, facts.RoundScored))
+            if goes_on and set(self.awaited()) <= set(awaited_before):
+                return
         clock = self.proceedings.clock = self.proceedings.clock or TurnClock()
         clock.note(caused, at, self.rules.setup.turn_s)
 
@@ -183,8 +198,10 @@ def replay(rules: Rules[Any], events: Sequence[Event]) -> Match:
     match = Match(rules)
     void = void_versions(events)
     for event in events:
-        undone = event.version in void
-        match._fold((f for f in event.facts if isinstance(f, Procedure)) if undone else event.facts, event.version)
+        if event.version not in void:
+            match.apply(event)
+            continue
+        match._fold((fact for fact in event.facts if isinstance(fact, Procedure)), event.version)
         if rules.setup.turn_s:
             match.run_clock(event.facts, event.recorded_at)
     match.version = len(events)

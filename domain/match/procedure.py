@@ -38,7 +38,7 @@ class ControlStep:
     """What a control command decides with. `seat` gives it, and is None for the referee.
 
     `history` is the game's events so far, if the command `needs_history`. `at` is the time that its event records,
-    and `replayed` says that a correction is entering it again.
+    and `replayed` says that a correction is entering it again. `logged` is its facts, if a log is being checked.
     """
 
     def __init__(
@@ -50,9 +50,11 @@ class ControlStep:
         history: Sequence[Event],
         at: str,
         replayed: bool,
+        logged: Sequence[facts.Fact] | None = None,
     ) -> None:
         self.match, self.rules, self.step, self.seat = match, match.rules, step, seat
         self.history, self.at, self.replayed, self._dealer = history, at, replayed, dealer
+        self.logged = logged
 
     @property
     def state(self) -> State:

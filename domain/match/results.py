@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from domain.match.state import State
 from domain.match.winning import WinRule
@@ -92,6 +93,28 @@ def entered_result(rule: WinRule, state: State) -> Result | None:
     if not is_result_only(state):
         return None
     return Result(rule, state.totals(rule.seats) if state.round_scores else (), state.places, state.winners)
+
+
+def adjusted_winners(rules: "Rules[Any]", first: State, totals: Sequence[int]) -> tuple[int, ...] | None:
+    """Who wins a game that was `first`, once its scores are `totals`. None if the winners of `first` stand."""
+    if result := entered_result(rules.win_rule, first):
+        return result.new_winners(totals)
+    leaders = leaders_on_points(rules, first, totals)
+    return leaders if leaders != leaders_on_points(rules, first, first.totals(rules.seats)) else None
+
+
+def leaders_on_points(rules: "Rules[Any]", state: State, totals: Sequence[int]) -> tuple[int, ...] | None:
+    """Among the sides that nobody has left. None if points do not decide this game."""
+    rule = rules.win_rule
+    seated = set(rules.seated(state)).intersection(rule.contenders(state.left))
+    return rule.leaders(totals, seated) if rule.on_points else None
+
+
+def as_finished(state: State) -> State:
+    """A finished game without the adjustments made since."""
+    if state.at_finish is None:
+        return state
+    return replace(state, adjustments=state.at_finish[0], winners=state.at_finish[1])
 
 
 def standing(rules: "Rules[Any]", state: State) -> list[int]:

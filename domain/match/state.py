@@ -66,6 +66,8 @@ class State(Struct, kw_only=True):
     adjustments: dict[int, int] = {}
     winners: tuple[int, ...] = ()
     places: tuple[int, ...] = ()  # of a game known only by its result, if they were given
+    # Once a finished game is adjusted: its adjustments and its winners as they were when it finished.
+    at_finish: tuple[dict[int, int], tuple[int, ...]] | None = None
     ended: Ended | None = None
     voided: bool = False
     last_left: tuple[int, facts.Leaving] | None = None  # the version at which a seat last left, and how
@@ -120,6 +122,8 @@ def _round_scored(state: State, fact: facts.RoundScored, version: int) -> None:
 
 
 def _adjusted(state: State, fact: facts.ScoreAdjusted, version: int) -> None:
+    if state.status == "finished" and state.at_finish is None:
+        state.at_finish = state.adjustments.copy(), state.winners
     state.adjustments[fact.seat] = state.adjustments.get(fact.seat, 0) + fact.points
 
 

@@ -83,10 +83,7 @@ View = ViewOf[Move, Struct]
 
 
 def to_act(match: Match) -> list[int]:
-    if match.over:
-        return []
-    request = match.rules.chance(match.state)
-    return [request.seat] if request else match.rules.to_act(match.state)
+    return match.awaited()
 
 
 def legal_moves(match: Match, seat: int | None) -> list[Move]:

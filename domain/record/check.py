@@ -211,6 +211,7 @@ class Checker:
                 waiver=bool(waived_codes(event)),
                 at=event.recorded_at,
                 replayed=event.replays is not None,
+                logged=event.facts,
             )
         except Refusal as refusal:
             why = "" if self._discreet else message(" {why}", why=refusal.message)

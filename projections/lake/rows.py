@@ -222,7 +222,7 @@ class GameRows:
             imported=stored.imported,
             tags=stored.tags,
             started_at=_happened_at(first, setup.dealing),
-            finished_at=_happened_at(last, setup.dealing),
+            finished_at=_happened_at(self._dating(last), setup.dealing),
             rounds=self._round,
             turns=state.turn if types["move"] > undone["move"] else 0,  # the first turn begins with no move
             moves=types["move"] - undone["move"],
@@ -244,6 +244,14 @@ class GameRows:
             lowest_wins=rules.win_rule.wins == "low",
             deal=self._deal() if rules.shared_deals else None,
         )
+
+    def _dating(self, ending: Event) -> Event:
+        """An ending that is no move and gives no time goes by the last move, if that gives one. So does the SQL."""
+        if ending.type == "move" or ending.played_at:
+            return ending
+        earlier = reversed(self._events[: ending.version])
+        move = next((each for each in earlier if each.type == "move" and each.version not in self._void), ending)
+        return move if move.played_at and self.match.rules.setup.dealing == "table" else ending
 
     def _deal(self) -> str:
         """A game whose first cards are not all known shares its deal with no other."""

@@ -12,7 +12,7 @@ from projections import sql
 from projections.packages import game_statements
 
 # Raise it when the same games would give other rows. Every lake then rebuilds itself.
-FORMAT = 2
+FORMAT = 3
 
 Number = Annotated[int, "BIGINT"]
 Time = Annotated[str | None, "TIMESTAMPTZ"]

@@ -54,9 +54,10 @@ class PlayerCallers:
             raise unauthorized()
         key, app, player_id, seat, seat_digest, replaced = found[0]
         player = CallingPlayer(key, app, player_id, digest)
-        if seat_digest is None:
+        if seat is None:
             return Caller("player", "player", digest, proof, player=player)
         if replaced:
             raise shut_out()
         # It borrows the digest of the seat's token, so the game refuses it as soon as that is replaced.
-        return Caller("seat", f"seat:{seat}", seat_digest, proof, game=game, seat=seat, player=player)
+        # A result or an imported line has no tokens.
+        return Caller("seat", f"seat:{seat}", seat_digest or b"", proof, game=game, seat=seat, player=player)

@@ -60,7 +60,12 @@ class Runtime:
         self.creator = GameCreator(self.database, self.games, self.card_sets, self.appender, self.commands)
         self.invitations = Invitations(self.database, self.games, self.card_sets, settings.wrong_codes_per_minute)
         self.bots = Bots(
-            self.games, self.commands, self.workers, pace_s=settings.bot_pace_s, undo_wait_s=settings.bot_undo_wait_s
+            self.database,
+            self.games,
+            self.commands,
+            self.workers,
+            pace_s=settings.bot_pace_s,
+            undo_wait_s=settings.bot_undo_wait_s,
         )
         self.reviews = Reviews(self.database, self.games, self.workers)
         self.reviews_ahead = ReviewsAhead(

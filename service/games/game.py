@@ -38,7 +38,7 @@ def check_access(caller: Caller, game_id: str, app: str, tokens: Mapping[str, by
     if caller.game is not None:
         if caller.game != game_id:
             raise forbidden("This token is for another game.")
-        if tokens.get(caller.actor) != caller.digest and not caller.is_share:
+        if tokens.get(caller.actor, b"") != caller.digest and not caller.is_share:
             raise shut_out() if caller.player else unauthorized()
     elif caller.role == "analyst":
         raise forbidden("An analyst's key reads statistics, not games.")

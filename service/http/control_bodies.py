@@ -12,8 +12,9 @@ from domain.match.rules import Rules
 from domain.match.views import View
 from service.access.callers import Caller
 from service.games.commands.control import ControlHandler
+from service.games.commands.moves import as_logged
 from service.problems import bad_field
-from service.shapes import Body, Reason
+from service.shapes import Body, Instant, Reason
 
 
 class Route(Struct, frozen=True):
@@ -50,7 +51,8 @@ class CommandBody(Body, kw_only=True, omit_defaults=True):
         return seat
 
     def handler(self, command: ControlCommand) -> ControlHandler:
-        return ControlHandler(command, self.asked_seat(), self.reason, self.expected_version)
+        played_at = as_logged(getattr(self, "played_at", None))  # of a command that can end a game at a real table
+        return ControlHandler(command, self.asked_seat(), self.reason, self.expected_version, played_at)
 
 
 class VoteBody(CommandBody, kw_only=True):
@@ -131,6 +133,7 @@ class ResignBody(ControlBody, kw_only=True):
     route = Route("/resign", "resign", "Leave a game")
     action = ConsoleAction("resign", "Leave the game")
     seat: SeatNumber | None = None
+    played_at: Instant | None = None
 
     def command(self, caller: Caller) -> ControlCommand:
         return commands.Resign()
@@ -177,6 +180,7 @@ class ForfeitBody(ControlBody, kw_only=True):
     )
     seat: SeatNumber
     reason: Reason
+    played_at: Instant | None = None
 
     def command(self, caller: Caller) -> ControlCommand:
         return commands.Forfeit(self.seat)
@@ -215,6 +219,7 @@ class FinishBody(ControlBody, kw_only=True):
     )
     action = ConsoleAction("finish", "Call time", Panel("Call time", _explain_finish, "Call time"))
     reason: Reason
+    played_at: Instant | None = None
 
     def command(self, caller: Caller) -> ControlCommand:
         return commands.Finish()

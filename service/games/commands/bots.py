@@ -1,7 +1,8 @@
 """The server plays the seats that were given to bots.
 
-Nothing about it is stored: whichever process next sees a game takes up its bots. Several may do so at once,
-as each move names the version that it was chosen for, and all of them choose alike.
+Nothing about it is stored: whichever process next sees a game takes up its bots, and each sweeps for games that a
+stopped server left waiting. Several may play a game at once, as each move names the version that it was
+chosen for, and all of them choose alike.
 """
 
 import asyncio
@@ -24,6 +25,7 @@ from service.games.commands.handler import CommandHandler, CommandOptions
 from service.games.commands.runner import CommandRunner
 from service.games.game import Game
 from service.problems import Problem
+from service.store.database import Database
 from service.workers.pool import MAX_BOT_GAMES, WorkerPool
 
 log = logging.getLogger(__name__)
@@ -31,6 +33,7 @@ log = logging.getLogger(__name__)
 MAX_AT_ONCE = 2  # so that bots leave the database's connections and the processor to people
 MAX_FAILURES = 30
 RETRY_S = 1.0
+SWEEP_S = 15.0
 
 
 class BotTurn(CommandHandler):
@@ -84,9 +87,16 @@ def _choose(match: Match, key: bytes) -> tuple[int, Move] | None:
 
 class Bots:
     def __init__(
-        self, games: GameCache, runner: CommandRunner, workers: WorkerPool, *, pace_s: float, undo_wait_s: float
+        self,
+        database: Database,
+        games: GameCache,
+        runner: CommandRunner,
+        workers: WorkerPool,
+        *,
+        pace_s: float,
+        undo_wait_s: float,
     ) -> None:
-        self._games, self._runner, self._workers = games, runner, workers
+        self._database, self._games, self._runner, self._workers = database, games, runner, workers
         self._pace_s, self._undo_wait_s = pace_s, undo_wait_s
         self._woken: dict[str, asyncio.Event] = {}
         self._tasks: set[asyncio.Task[None]] = set()
@@ -96,14 +106,33 @@ class Bots:
     @contextlib.asynccontextmanager
     async def playing(self) -> AsyncIterator[None]:
         self._games.wake_bots = self.wake
+        sweeping = asyncio.create_task(self._sweep())
         try:
             yield
         finally:
             self._stopping = True
+            sweeping.cancel()
+            await asyncio.wait([sweeping])
             for woken in self._woken.values():
                 woken.set()
             await self._workers.bots.close()
             await asyncio.gather(*self._tasks)
+
+    async def _sweep(self) -> None:
+        """First every game that waits for a bot, and from then on those that have stood still for a whole period."""
+        after, until = 0, None
+        while True:
+            try:
+                [(latest,)] = await self._database.rows("bots/last_position")
+                until = latest if until is None else until
+                for (game_id,) in await self._database.rows("bots/waiting", {"after": after, "until": until}):
+                    while len(self._woken) >= MAX_BOT_GAMES // 2 and self._tasks:  # leave room for people's games
+                        await asyncio.wait(self._tasks, return_when=asyncio.FIRST_COMPLETED)
+                    self.wake(game_id)
+                after, until = until, latest
+            except Problem as problem:
+                log.warning("Could not look for games that wait for a bot: %s", problem.detail)
+            await asyncio.sleep(SWEEP_S)
 
     def wake(self, game_id: str) -> None:
         """The bots take their turns once the caller has released the game."""

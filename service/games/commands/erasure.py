@@ -1,10 +1,13 @@
 """Erasing a player: their names, their app's id for them, what they wrote, and what mentions them."""
 
 import asyncio
+import os
 
 from msgspec import Struct
 
-from domain.match.commands import Erase
+from domain.match.commands import Abandon, Erase, Forfeit, Resign
+from domain.match.decide import MAX_EVENTS, decide
+from domain.match.moves import Command
 from domain.names import clean_name
 from domain.opening import NOT_INSTALLED
 from projections import sql
@@ -12,7 +15,7 @@ from service.access.callers import Caller
 from service.games.commands.draft import Draft
 from service.games.commands.erasure_without_rules import erase_without_rules
 from service.games.commands.handler import CommandHandler, CommandOptions
-from service.games.commands.loose_tags import erase_loose_tags, find_loose_tags
+from service.games.commands.loose_tags import erase_guests, erase_loose_tags, find_guests, find_loose_tags
 from service.games.commands.mentions import Mentions
 from service.games.commands.runner import CommandRunner
 from service.games.game import Game
@@ -54,6 +57,7 @@ class ErasurePreview(Struct):
     next: str | None
     shares: list[str]  # the ids of the links to standings that go
     invitation_tags: list[str]
+    guests: list[str]  # the names that go from invitations whose games have not started
 
 
 async def _erasure_in(database: Database, game: str, seat: int, mentions: Mentions) -> GameErasure:
@@ -101,12 +105,31 @@ class _EraseSeat(CommandHandler):
         self._erasure = await _to_store(database, game.id, self._seat, self._mentions)
 
     def write(self, caller: Caller, draft: Draft) -> None:
-        draft.add(None, Erase(self._seat), caller.actor)
+        match, seat = draft.match, self._seat
+        if _would_be_awaited(draft.game, seat):
+            leaving: Command
+            # A forfeit that needs the others' consent could wait as long as the seat would.
+            by, leaving = (seat, Resign()) if match.rules.removal_needs_consent else (None, Forfeit(seat))
+            trial = match.copy()
+            decide(trial, by, leaving, draft.game.dealer)
+            if trial.over:  # nobody wins or loses by an erasure
+                by, leaving = None, Abandon()
+            draft.add(by, leaving, caller.actor)
+        draft.add(None, Erase(seat), caller.actor)
+        draft.side_writes.tokens = {f"seat:{seat}": os.urandom(32)}  # the digest of no token
         draft.side_writes.erasure = self._erasure
 
 
+def _would_be_awaited(game: Game, seat: int) -> bool:
+    """Whether nobody would be left to move for the seat. At a real table the scorekeeper can."""
+    match = game.match
+    if match.over or match.version >= MAX_EVENTS or match.rules.setup.dealing == "table":
+        return False
+    return game.players[seat].bot is None and seat in match.rules.in_play(match.state)
+
+
 async def _wanted(database: Database, caller: Caller, player_id: str, app: str | None) -> dict[str, str]:
-    """The id as it is given or, if nobody has that, as a bare name is stored."""
+    """The id as it is given or, if nobody has that, as a bare name is stored, or a waiting guest's name."""
     own = caller.require_key("app", to="erase a player")
     if app not in (None, own) and caller.role != "admin":
         raise forbidden("An app erases only its own players.")
@@ -114,6 +137,8 @@ async def _wanted(database: Database, caller: Caller, player_id: str, app: str |
         wanted = {"app": app or own, "player": spelling}
         if await database.rows("games/find_player", wanted):
             return wanted
+    if await find_guests(database, wanted["app"], [player_id]):
+        return wanted
     raise _not_found()
 
 
@@ -128,7 +153,8 @@ async def preview_erasure(
     wanted = await _wanted(database, caller, player_id, app)
     found = await database.rows("games/find_player", wanted)
     if not found:
-        raise _not_found()
+        guests = await find_guests(database, wanted["app"], [player_id])
+        return 0, ErasurePreview([], [], None, [], [], [guest.name for guest in guests])
     player, ids, names = found[0]
     mentions = Mentions(ids, names)
     seats = await database.rows("games/player_seats", {"player": player, "limit": None})
@@ -139,7 +165,8 @@ async def preview_erasure(
     ]
     loose = await find_loose_tags(database, wanted["app"], player, mentions)
     more = max(page) if len(later) > len(page) else None
-    return len(seats), ErasurePreview(mentions.words, games, more, loose.shares, [tag for _, tag in loose.invited])
+    tags, guests = [tag for _, tag in loose.invited], await find_guests(database, wanted["app"], names)
+    return len(seats), ErasurePreview(mentions.words, games, more, loose.shares, tags, [each.name for each in guests])
 
 
 async def erase_player(
@@ -157,8 +184,11 @@ async def erase_player(
                 raise
             await erase_without_rules(database, game, await _to_store(database, game, seat, mentions), caller.actor)
 
+    if not await database.rows("games/find_player", wanted):
+        await erase_guests(database, wanted["app"], [player_id])
     while found := await database.rows("games/find_player", wanted):
         player, ids, names = found[0]
+        await erase_guests(database, wanted["app"], names)
         mentions = Mentions(ids, names)
         await erase_loose_tags(database, await find_loose_tags(database, wanted["app"], player, mentions))
         while seats := await database.rows("games/player_seats", {"player": player, "limit": GAMES_AT_ONCE}):

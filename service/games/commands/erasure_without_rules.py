@@ -1,5 +1,7 @@
 """Erasing a seat from a game whose package is not installed. Erasure cannot wait for it, and needs no rules."""
 
+import os
+
 import msgspec
 
 from domain.match.chain import GENESIS, event_salt, inner_digest, link
@@ -31,5 +33,6 @@ async def erase_without_rules(database: Database, game: str, erasure: Erasure, a
     append = Append(game, version, head, link(head, inner_digest(event_salt(seed, version), new)), new.decode())
     append.app, append.status, append.to_act = app, status, to_act
     append.side_writes = SideWrites(erasure=erasure, summary=msgspec.convert(summary | {"version": version}, Summary))
+    append.side_writes.tokens = {f"seat:{erasure.seat}": os.urandom(32)}  # the digest of no token
     async with database.connection() as connection:
         await connection.execute(APPEND, payload([append]))

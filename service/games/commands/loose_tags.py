@@ -1,7 +1,10 @@
-"""The tags that an erasure must find outside any game: in links to standings, and in invitations."""
+"""What an erasure must find outside any game: tags in links to standings and in invitations, and guests' names."""
+
+from collections.abc import Iterable
 
 from msgspec import Struct
 
+from domain.names import plain_name
 from service.games.commands.mentions import Mentions
 from service.store.database import Database
 
@@ -9,6 +12,25 @@ from service.store.database import Database
 class LooseTags(Struct):
     shares: list[str]  # their ids
     invited: list[tuple[str, str]]  # an invitation's id, and one of its tags
+
+
+class Guest(Struct):
+    invitation: str
+    seat: int
+    name: str
+
+
+async def find_guests(database: Database, app: str, names: Iterable[str]) -> list[Guest]:
+    """Those who wait under one of these names. A guest has no id until the game starts."""
+    wanted = set(map(plain_name, names))
+    guests = [Guest(*row) for row in await database.rows("invitations/guests", {"app": app})]
+    return [guest for guest in guests if plain_name(guest.name) in wanted]
+
+
+async def erase_guests(database: Database, app: str, names: Iterable[str]) -> None:
+    """Each keeps the seat, as it may be a namesake's."""
+    for guest in await find_guests(database, app, names):
+        await database.rows("invitations/unname_guest", {"invitation": guest.invitation, "seat": guest.seat})
 
 
 async def find_loose_tags(database: Database, app: str, player: str, mentions: Mentions) -> LooseTags:

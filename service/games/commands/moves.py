@@ -80,8 +80,12 @@ def shown_from(caller: Caller, seat: int | None) -> int | None:
 
 
 def written_time(body: MoveBody[Any]) -> str | None:
+    return as_logged(body.played_at)
+
+
+def as_logged(played_at: Instant | None) -> str | None:
     try:
-        return clock.written(body.played_at) if body.played_at else None
+        return clock.written(played_at) if played_at else None
     except OverflowError:
         raise bad_field("played_at", "the year is out of range") from None
 

@@ -45,8 +45,9 @@ async def manage_page(session: Session) -> Template:
 
 def _panels(view: View) -> list[tuple[ConsoleAction, list[Field]]]:
     """The referee's forms that are made from a command's body, each with its inputs other than the reason."""
+    unasked = {*CommandBody.__struct_fields__, "played_at"}
     return [
-        (shape.action, [each for name, each in fields_of(shape).items() if name not in CommandBody.__struct_fields__])
+        (shape.action, [each for name, each in fields_of(shape).items() if name not in unasked])
         for shape in CONTROL_BODIES
         if shape.action.panel and shape.action.panel.offered(view)
     ]
