@@ -21,6 +21,7 @@ def connection_options(url: str, application_name: str, connect_timeout_s: int) 
         "keepalives_idle": 30,
         "keepalives_interval": 10,
         "keepalives_count": 3,
+        "tcp_user_timeout": 60_000,  # keepalives wait while sent data is unacknowledged, which can take 15 minutes
         "client_encoding": "utf8",
         "application_name": application_name,
         **host_choice(url),

@@ -29,12 +29,9 @@ JOIN games g ON g.id = wanted.game
 ORDER BY wanted.number;
 
 -- name: hold_lock
--- For a transaction that only holds a lock while its process works. It may be idle for long, but if its machine
--- vanishes the lock must be free within about a minute.
-SET LOCAL idle_in_transaction_session_timeout = 0;
-SET LOCAL tcp_keepalives_idle = 30;
-SET LOCAL tcp_keepalives_interval = 10;
-SET LOCAL tcp_keepalives_count = 3;
+-- For a transaction that only holds a lock while its process works. It may last long, but not fall silent.
+SELECT set_config('idle_in_transaction_session_timeout', %s, true),
+       (SELECT set_config(name, '0', true) FROM pg_settings WHERE name = 'transaction_timeout');
 
 -- name: lag
 -- How many changed games wait for the lake (counted up to a bound), whether it has tombstones to purge,

@@ -1,5 +1,6 @@
 """Where lakes are kept: in the data folder, or in S3. Which one is in use, who may write, and what may be deleted."""
 
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
@@ -16,6 +17,7 @@ from projections.lake.homes import Home, bucket_home
 from projections.lake.manifest import Manifest
 from projections.lake.source import Connection, connect
 
+LOCK_SILENCE_S = 60.0  # after which Postgres frees the lock of a holder that has vanished
 _POLL_S = 0.05
 
 
@@ -125,9 +127,12 @@ class SharedStorage(Storage):
         if manifest.lake in lakes:
             manifest = manifests.commit(self._connection, manifest)
         spared = {lake for lake in lakes if lake != manifest.lake and not self._drop(lake)}
-        bucket.delete([key for key in unwanted if key.partition("/")[0] not in spared])
+        deleted = False
+        with suppress(LakeUnavailable):  # it is logged, and the next pass tries again; new games need not wait for it
+            bucket.delete([key for key in unwanted if key.partition("/")[0] not in spared])
+            deleted = True
         here = [self._sweep_folder(None), cache_of(self._folder).keep_only(manifest.names())]
-        return manifest, all(here) and not spared
+        return manifest, all(here) and deleted and not spared
 
     def _drop(self, lake: str) -> bool:
         """True if it has no manifest any more, so that nobody can commit to it."""
@@ -149,10 +154,30 @@ class SharedStorage(Storage):
                     break
                 holder.execute("ROLLBACK")
                 time.sleep(_POLL_S)
-            holder.execute(sql.read("lake/hold_lock"))
-            yield held
+            holder.execute(sql.read("lake/hold_lock"), (f"{LOCK_SILENCE_S}s",))
+            with _kept_alive(holder):
+                yield held
             with suppress(psycopg.Error):  # the lock has gone with its connection
                 holder.execute("ROLLBACK")
+
+
+@contextmanager
+def _kept_alive(holder: Connection) -> Iterator[None]:
+    """By statements, since TCP's keepalives would reach only as far as PgBouncer."""
+    done = threading.Event()
+
+    def beat() -> None:
+        with suppress(psycopg.Error):
+            while not done.wait(LOCK_SILENCE_S / 6):
+                holder.execute("SELECT")
+
+    beating = threading.Thread(target=beat, daemon=True)
+    beating.start()
+    try:
+        yield
+    finally:
+        done.set()
+        beating.join()
 
 
 def _sizes(manifest: Manifest) -> dict[str, int]:

@@ -14,6 +14,7 @@ from msgspec.structs import asdict
 from domain.registry import GAMES
 from projections import sql
 from projections.lake import projector
+from projections.lake.bucket import Bucket
 from projections.lake.caps import Caps
 from projections.lake.folder import Folder, LakeUnavailable
 from projections.lake.source import Connection, connect
@@ -51,6 +52,10 @@ def _connected(database_url: str) -> Iterator[Connection]:
 def catch_up(database_url: str, folder: Folder, purge: bool) -> bool:
     with _connected(database_url) as connection:
         return projector.catch_up(connection, folder, purge=purge)
+
+
+def keeps_old_versions(url: str) -> bool:
+    return Bucket(url).keeps_old_versions()
 
 
 def answer(database_url: str, folder: Folder, question: Question, caps: Caps, cluster: str) -> Rendered:

@@ -5,6 +5,7 @@ carries the package manager's threads and memory.
 """
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -12,8 +13,9 @@ import rattler
 
 
 async def download(major: int, scratch: Path, prefix: Path) -> None:
+    mirror = os.environ.get("CONDA_CHANNEL_ALIAS")
     records = await rattler.solve(
-        ["conda-forge"],
+        [f"{mirror.rstrip('/')}/conda-forge" if mirror else "conda-forge"],
         [f"postgresql {major}.*"],
         gateway=rattler.Gateway(cache_dir=scratch / "index"),
         virtual_packages=rattler.VirtualPackage.detect(),

@@ -19,6 +19,7 @@ Arguments = TypeVarTuple("Arguments")
 MAX_WAIT_S = 60.0
 MAX_TASK_S = 300.0
 MAX_DOWNLOAD_S = 600.0
+MAX_LAKE_PASS_S = 900.0  # a pass commits as it goes, so the next one takes up a longer build
 MAX_TASK_MB = 2048
 MAX_BOT_GAMES = 10_000  # any more wait until somebody looks at them again
 _KILL_AFTER_S = 15.0  # past a query's own cap: for starting the process, and for a query that ignores its interrupt
@@ -57,7 +58,7 @@ class WorkerPool:
         self.statistics = replace(self.standings, name="statistics", idle_s=3600.0)
         self.sql = replace(self.standings, name="SQL queries", size=1, niceness=10)
         self.downloads = replace(self.standings, name="downloads", timeout_s=MAX_DOWNLOAD_S + _KILL_AFTER_S)
-        self.lake = replace(self.standings, name="lake updates", size=1, timeout_s=None, memory_mb=None)
+        self.lake = replace(self.standings, name="lake updates", size=1, timeout_s=MAX_LAKE_PASS_S, memory_mb=None)
 
     async def run(self, app: str, task: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
         """The task's result, or the `Problem`, `Refusal` or `Malformed` that it raised. `app` is whose turn it uses."""

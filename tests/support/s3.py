@@ -8,6 +8,7 @@ import tempfile
 import uuid
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -60,6 +61,14 @@ class S3Server:
 
     def new_url(self):
         return f"s3://{BUCKET}/{uuid.uuid4().hex}/lake"
+
+    def set_versioning(self, bucket, status):
+        body = f"<VersioningConfiguration><Status>{status}</Status></VersioningConfiguration>"
+        signed = ["--aws-sigv4", "aws:amz:us-east-1:s3", "--user", f"{KEY}:{SECRET}"]
+        signed += ["-H", f"x-amz-content-sha256: {sha256(body.encode()).hexdigest()}"]
+        subprocess.run(
+            ["curl", "-fsS", *signed, "-XPUT", "-d", body, f"{self.endpoint}/{bucket}?versioning="], check=True
+        )
 
     def at(self, url):
         from obstore.store import S3Store

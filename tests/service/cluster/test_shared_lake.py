@@ -230,3 +230,37 @@ def test_an_erasure_on_one_server_reaches_the_store_and_the_others_cache(s3, log
     eventually(lambda: all(any(name in str(file) for name in live) for file in cache.glob("*.parquet")), "its cache")
     assert ok(two.admin.post("/v1/sql", asked))["rows"] == [{"tags": []}]
     assert "kitchen" not in text_of(file.read_bytes() for file in cache.glob("*.parquet"))
+
+
+def test_an_erasure_does_not_say_purged_on_a_bucket_that_keeps_old_versions(s3, log, start_server):
+    url = "s3://versioned/lake"
+    s3.at(url).put("ready", b"")
+    s3.set_versioning("versioned", "Enabled")
+    server = start_server(database_url=log.url, lake_url=url, lake_interval_s=3600)
+    app = server.admin.new_key("app")
+    game = app.new_game(players=["Zoë", "Bo"])
+    ok(game.command(game.seats[0], "resign"))
+    assert ok(app.get("/v1/stats/immunity/endings", fresh=True))["games"] == 1
+    assert ok(app.request("DELETE", "/v1/players/Zoë"))["lake_purged"] is False
+    assert "bucket is versioned" in server.log()
+    s3.set_versioning("versioned", "Suspended")  # the old versions stay
+    assert ok(app.request("DELETE", "/v1/players/Bo"))["lake_purged"] is False
+
+
+def test_a_delete_that_fails_holds_up_no_new_game_and_is_tried_again(s3, log, monkeypatch):
+    first = resigned(log)
+    log.catch_up()
+    first.retag("late")
+
+    def denied(self, keys):
+        if keys:
+            raise LakeUnavailable("The lake's store refused access.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(bucket.Bucket, "delete", denied)
+        assert not log.catch_up(purge=True)
+        resigned(log)
+        assert not log.catch_up(purge=True)
+        assert held(log) == ids(log) != stored(s3, log)
+    assert log.catch_up(purge=True)
+    assert stored(s3, log) == ids(log)

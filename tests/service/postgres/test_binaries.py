@@ -8,6 +8,7 @@ import pytest
 from service.postgres import binaries
 from service.postgres.account import account_for, current_account
 from service.postgres.errors import PostgresUnavailable
+from tests.support.canned import answering
 
 
 def programs(folder, major):
@@ -72,3 +73,16 @@ def test_two_first_starts_install_from_conda_forge_once(tmp_path, hold):
                 assert connection.info.server_version // 10000 == 18
         said = "".join(holder.communicate()[1] for holder in holders)
         assert said == f"Installing Postgres 18 from conda-forge into {Path(cache).resolve()}/postgresql-18\n"
+
+
+def test_the_download_goes_to_a_conda_mirror(tmp_path, monkeypatch):
+    for name in [name for name in os.environ if name.upper().endswith("_PROXY")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("TABLELOG_POSTGRES_BIN", "conda-forge")
+    monkeypatch.setenv("TABLELOG_POSTGRES_CACHE", str(tmp_path))
+    with answering(404) as (url, asked):
+        monkeypatch.setenv("CONDA_CHANNEL_ALIAS", f"{url}/mirror/")
+        with pytest.raises(PostgresUnavailable, match="Could not install"):
+            binaries.find_server(current_account(), None)
+    assert asked
+    assert all(path.startswith("/mirror/conda-forge/") for path in asked)
