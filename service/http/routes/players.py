@@ -39,7 +39,7 @@ class EraseQuery(OfApp):
 
 class Erased(Struct, omit_defaults=True):
     games: int
-    lake_purged: bool  # false if this server's Parquet files are not yet rewritten; that goes on by itself
+    lake_purged: bool  # false while this server's Parquet files wait to be rewritten, and in a versioned S3 bucket
     would_erase: ErasurePreview | None = None  # only in a dry run
 
 
