@@ -58,8 +58,9 @@ class Follower:
             async with asyncio.timeout(timeout_s):
                 while not await self.caught_up(purge=True):  # noqa: ASYNC110 (another process's query holds a file)
                     await asyncio.sleep(_PURGE_RETRY_S)
-                url = self._folder.url
-                if url and await self._lane.run("", jobs.keeps_old_versions, url):
+                shared = self._folder.shared
+                versioned: bool = await self._lane.run("", jobs.keeps_old_versions, shared.url) if shared else False
+                if versioned:
                     log.warning("The lake's bucket is versioned, so erased rows live on in its old versions.")
                     return False
                 return True
