@@ -61,17 +61,12 @@ need_uv() {
     mv "$tools/uv.new" "$tools/uv"
 }
 
+# The headless shell is preferred: it opens a page in a third of the time. The tests look for the same names.
 need_chromium() {
-    [ -n "${TABLELOG_TEST_CHROMIUM-}" ] && return
-    for name in chromium chromium-browser google-chrome; do
-        if have "$name"; then
-            TABLELOG_TEST_CHROMIUM=$(command -v "$name")
-            export TABLELOG_TEST_CHROMIUM
-            return
-        fi
-    done
-    # Ubuntu's package is only a pointer to a snap.
-    if ! grep -qs '^ID=ubuntu' /etc/os-release && apt_install chromium; then return; fi
+    if [ -n "${TABLELOG_TEST_CHROMIUM-}" ] || have chromium-headless-shell; then return; fi
+    # Ubuntu has no such package.
+    if ! grep -qs '^ID=ubuntu' /etc/os-release && apt_install chromium-headless-shell; then return; fi
+    if have chromium || have chromium-browser || have google-chrome; then return; fi
     if [ "$(id -u)" = 0 ] && have apt-get; then set -- --with-deps; else set --; fi
     "$root/.venv/bin/python" -m playwright install "$@" chromium >&2 ||
         echo "Could not install Chromium, which the browser tests need. Name one in TABLELOG_TEST_CHROMIUM." >&2

@@ -15,6 +15,14 @@ from tests.support.server import running_server  # noqa: E402
 
 MEMORY_DISK = "/dev/shm"
 MIN_FREE_BYTES = 6 * 2**30
+SLOW_FOLDERS = ("tests/faults/", "tests/web/", "tests/service/cluster/", "tests/benchmarks/", "tests/clients/")
+QUICK_FOLDERS = ("tests/domain/", "tests/golden/", "docs/")
+
+
+@pytest.hookimpl(tryfirst=True)  # so that --random-order has the last word
+def pytest_collection_modifyitems(items):
+    """Long files go first and short ones last, so that the workers end together."""
+    items.sort(key=lambda item: item.nodeid.startswith(QUICK_FOLDERS) - item.nodeid.startswith(SLOW_FOLDERS))
 
 
 def pytest_collection_finish():

@@ -8,6 +8,7 @@ from playwright.sync_api import sync_playwright
 
 from tests.web.console import DESKTOP, Visitor
 
+PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")  # the quickest first
 QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -26,7 +27,7 @@ def server(starting):
 @pytest.fixture(scope="module")
 def chromium():
     """No longer than a module: while Playwright runs, no other test can start an event loop."""
-    on_path = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
+    on_path = filter(None, map(shutil.which, PROGRAMS))
     with sync_playwright() as playwright:
         path = os.environ.get("TABLELOG_TEST_CHROMIUM") or next(on_path, None)
         browser = playwright.chromium.launch(executable_path=path, args=[*QUIET, "--disable-gpu"])

@@ -172,7 +172,7 @@ def test_a_referees_decisions_say_what_they_did_and_a_wrong_removal_is_withdrawn
     page.fill("#adjustment [name=points]", "500000")
     page.fill("#adjustment [name=reason]", "a bonus")
     page.tap("#adjustment button")
-    expect(page.locator("#adjustment .refusal")).to_have_text("Points can be at most 100,000.")
+    expect(page.locator("#adjustment .refusal")).to_have_text("Points must be between −100,000 and 100,000.")
     assert uncovered(page.locator("#adjustment .refusal"))
     page.fill("#adjustment [name=points]", "5")
     page.tap("#adjustment button")
