@@ -34,6 +34,7 @@ class Settings(Struct, frozen=True):
     database_url: str = ""
     cluster: str = ""
     admin_key: Annotated[str, Meta(pattern=r"^(?!tlt_)[!-~]{0,256}$")] = ""
+    signing_passphrase: Annotated[str, Meta(max_length=256)] = ""
     pool_size: Annotated[int, Meta(ge=2, le=100)] = 8
     cache_mb: Annotated[int, Meta(ge=0, le=1_000_000)] = 180
     cached_games: Annotated[int, Meta(ge=1)] = 1_000_000

@@ -1,6 +1,5 @@
 -- name: add_key
--- Servers may make the first key together; one wins.
-INSERT INTO signing_keys (id, public, private) VALUES (%(id)s, %(public)s, %(private)s) ON CONFLICT DO NOTHING;
+INSERT INTO signing_keys (id, public, private) VALUES (%(id)s, %(public)s, %(private)s);
 
 -- name: current_key
 SELECT id, private FROM signing_keys WHERE private IS NOT NULL;

@@ -58,6 +58,7 @@ class Receipt(Struct, frozen=True):
     game: str | None = None
     signed: bool = False
     imported: bool = False
+    was_last: bool = False  # the server signed it for a record, whose last version was then the game's
 
 
 class Fault(Exception):

@@ -15,6 +15,8 @@ from domain.strict_json import Malformed
 
 ALGORITHM = "EdDSA"
 MAX_RECEIPT_LENGTH = 1_000
+# Anyone can have an earlier version signed, and put that in a record cut short. So a record's receipt has its own type.
+RECORD_TYPE = "record+jwt"
 
 
 class ReceiptClaims(Struct):
@@ -48,9 +50,9 @@ def public_key(raw: bytes) -> PublicKey:
     return PublicKey(**members, kid=thumbprint, alg=ALGORITHM, use="sig")
 
 
-def sign(claims: ReceiptClaims, key_id: str, private: bytes) -> str:
-    key = Ed25519PrivateKey.from_private_bytes(private)
-    return jwt.encode(msgspec.to_builtins(claims), key, ALGORITHM, {"kid": key_id})
+def sign(claims: ReceiptClaims, key_id: str, key: Ed25519PrivateKey, *, for_record: bool = False) -> str:
+    header = {"kid": key_id, "typ": RECORD_TYPE if for_record else "JWT"}
+    return jwt.encode(msgspec.to_builtins(claims), key, ALGORITHM, header)
 
 
 def read_key_set(document: str | bytes) -> jwt.PyJWKSet:
@@ -97,13 +99,14 @@ def read_signed_receipt(text: str, keys: jwt.PyJWKSet | None) -> Receipt:
         else:
             payload = jwt.PyJWS().decode(text, keys[jwt.get_unverified_header(text).get("kid", "")], [ALGORITHM])
         claims = msgspec.json.decode(payload, type=ReceiptClaims)
+        was_last = keys is not None and jwt.get_unverified_header(text).get("typ") == RECORD_TYPE
     except KeyError:
         raise _unsound("was signed with none of these public keys: it is another server's, or forged") from None
     except (jwt.InvalidSignatureError, jwt.InvalidAlgorithmError):
         raise _unsound("does not match its signature: it has been changed or forged") from None
     except (jwt.PyJWTError, msgspec.DecodeError, UnicodeError):
         raise _unsound("cannot be read: part of it may be missing") from None
-    return Receipt(claims.version, bytes.fromhex(claims.hash), claims.game, keys is not None, claims.imported)
+    return Receipt(claims.version, bytes.fromhex(claims.hash), claims.game, keys is not None, claims.imported, was_last)
 
 
 def _unsound(cause: str) -> Malformed:

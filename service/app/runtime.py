@@ -5,6 +5,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from service.access.authenticator import Authenticator
 from service.access.rates import RateLimits
+from service.access.signing_keys import SigningKeys
 from service.analytics.analytics import Analytics
 from service.cardsets.store import CardSets
 from service.club.players import Players
@@ -50,6 +51,7 @@ class Runtime:
         )
         rates = RateLimits(settings.key_rate_per_s, settings.token_rate_per_s)
         self.authenticator = Authenticator(self.database, rates, self.games.tokens_of)
+        self.signing_keys = SigningKeys(self.database, settings.signing_passphrase)
         self.notifier = StreamNotifier(self.database, self.counters, settings.max_streams)
         self.streams = EventStreams(self.database, self.games, self.authenticator, self.notifier, settings.heartbeat_s)
         self.feed = Feed(self.database, self.card_sets, self.games)

@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from typing import BinaryIO
 
 import click
@@ -5,6 +6,7 @@ from jwt import PyJWKSet
 
 from domain.match.waivers import Waiver
 from domain.record.format import MAX_RECORD_BYTES, Fault, Receipt
+from domain.record.result_history import ResultHistory, result_history
 from domain.record.verify import Verified, read_receipt, verify_record
 from domain.registry import GAMES
 from domain.strict_json import Malformed
@@ -43,8 +45,9 @@ def verify(file: BinaryIO, receipts: tuple[str, ...], jwks: BinaryIO | None) -> 
     except (Fault, Malformed) as error:
         click.echo(f"FAILED. {error}")
         raise SystemExit(1) from None
+    history = result_history(verified.checked, min((receipt.version for receipt in held), default=0))
     held += [own] if own and own.signed else []
-    click.echo(_report(verified, len(held)))
+    click.echo(_report(verified, history, len(held), complete=own is not None and own.was_last))
     for receipt in held:
         if receipt.signed:
             click.echo(_signed_line(receipt))
@@ -75,7 +78,22 @@ def _waiver_line(waiver: Waiver) -> str:
     return f"Waived at version {waiver.version} for seat {waiver.seat}{undone}: {', '.join(waiver.codes)}; {reason}."
 
 
-def _report(verified: Verified, receipts: int) -> str:
+def _history_lines(history: ResultHistory) -> Iterator[str]:
+    yield f"Result: {history.result}"
+    if history.result_then not in (None, history.result):
+        yield f"At the receipt, version {history.since}, it was: {history.result_then}"
+    for each in history.revisions:
+        when = f"Changed {'after the receipt, ' if history.since else ''}at version {each.version}"
+        reason = "" if each.reason is None else f" Reason: {each.reason!r}."
+        yield f"{when}{', later undone' if each.undone else ''}: {each.summary}{reason}"
+
+
+def _printable(line: str) -> str:
+    """So that a name can neither forge a line nor steer the terminal."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in line)
+
+
+def _report(verified: Verified, history: ResultHistory, receipts: int, *, complete: bool) -> str:
     checked = verified.checked
     match, events = checked.match, len(checked.entries)
     lines = [f"OK. {match.rules.title} game {match.rules.setup.id}, {events} events."]
@@ -94,6 +112,14 @@ def _report(verified: Verified, receipts: int) -> str:
     if checked.sealed:
         lines.append(f"{checked.sealed} events are sealed to hide cards: what they show here is not proved.")
     lines += map(_waiver_line, waivers)
+    lines += map(_printable, _history_lines(history))
+    if complete:
+        lines.append("It was the whole game when the server signed it. The game may have been changed since.")
+    else:
+        lines.append(
+            "This file cannot show that it is complete: later events, such as a penalty, may have been cut off. "
+            "That takes a signed record and the server's keys."
+        )
     lines.append(f"Last receipt: {events}:{checked.entries[-1].hash.hex()}")
     lines.append("It holds every receipt given." if receipts else "Only a receipt (--receipt) exposes a full rewrite.")
     return "\n".join(lines)

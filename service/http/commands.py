@@ -29,7 +29,7 @@ class Answer(Struct, Generic[F, V], omit_defaults=True):
     """`hash` is the receipt: keep it with `version`. A dry run has none.
 
     `view` is left out under `Prefer: return=minimal`. A proposal adds its number, and a replaced token the new one.
-    A referee's dry run of an undo or a waiver adds `win_chances`.
+    A referee's dry run of an undo or a waiver adds `win_chances`. Voiding adds `notes` on copies that then count.
     """
 
     version: int
@@ -39,6 +39,7 @@ class Answer(Struct, Generic[F, V], omit_defaults=True):
     proposal: int | None = None
     token: str | None = None
     win_chances: WinChances | None = None
+    notes: list[str] = []
 
 
 CommandAnswer = Answer[Fact, View]

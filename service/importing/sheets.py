@@ -22,6 +22,7 @@ from service.cardsets.store import CardSets
 from service.cardsets.visibility import visible_sets
 from service.games.commands.creation import NewGame
 from service.games.commands.draft import Draft
+from service.games.queries.copies import outcome_of, with_same_outcome
 from service.problems import EXPLAINED, Problem
 from service.sheets.heading import Heading
 from service.sheets.identity import PackedSheet, PlayedSheet, play_digest, play_sheet
@@ -76,6 +77,13 @@ class SheetChecker:
             return older
         if draft.match.version == 1:
             report.notes.append("The sheet has no moves, so the game has only been started.")
+        if draft.match.status == "finished":
+            outcome = outcome_of(draft.game, sheet.ended_at)
+            for result in (await with_same_outcome(self._database, self._app, [outcome], results=True)).values():
+                report.notes.append(
+                    f"Game {result} is a result alone, with the same players and outcome. "
+                    "If it is the same game, it would count twice: void that result."
+                )
         copy = None
         if likely := [game_id for game_id, counts in (alike or {}).items() if counts]:
             reader, setup = Reader.of(self._database), draft.match.rules.setup

@@ -1,6 +1,6 @@
 """Carries out a control command for a caller."""
 
-from domain.match.commands import ReplaceToken
+from domain.match.commands import ReplaceToken, Void
 from domain.match.control import ControlCommand
 from domain.match.decide import MAX_EVENTS
 from service.access.callers import Caller, derive_token, digest_of
@@ -8,7 +8,9 @@ from service.games.commands.draft import Draft
 from service.games.commands.handler import CommandHandler, CommandResult
 from service.games.commands.moves import acting_seat, shown_from
 from service.games.game import Game
+from service.games.queries.copies import notes_on_voiding
 from service.problems import bad_field, forbidden
+from service.store.database import Database
 
 TOKENS_PAST_LIMIT = 1_000  # how many a full game's own referee may replace; a key may always
 
@@ -26,7 +28,7 @@ class ControlHandler(CommandHandler):
     ) -> None:
         self.command, self.needs_history = command, command.needs_history
         self._asked_seat, self._reason, self._version = seat, reason, version
-        self._played_at = played_at
+        self._played_at, self.prepares = played_at, isinstance(command, Void)
         self._seat: int | None = None
 
     @property
@@ -43,6 +45,9 @@ class ControlHandler(CommandHandler):
         if isinstance(self.command, ReplaceToken) and caller.role == "referee":
             _check_referee_may_replace(caller, self.command.holder, game)
         return None
+
+    async def prepare(self, database: Database, game: Game) -> None:
+        self.notes = await notes_on_voiding(database, game)
 
     def write(self, caller: Caller, draft: Draft) -> None:
         texts = {"reason": self._reason} if self._reason else None

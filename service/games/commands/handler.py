@@ -36,6 +36,7 @@ class CommandHandler:
     __slots__ = ()
     needs_history = False  # whether `write` reads `draft.history`
     prepares = False  # whether `prepare` is called
+    notes: Sequence[str] = ()  # for whoever gave the command; `prepare` finds them
     decisions = 1  # about how many events `write` adds
 
     @property

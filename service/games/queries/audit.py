@@ -11,6 +11,7 @@ from domain.match.match import Match, replay
 from domain.match.waivers import Waiver
 from domain.record.check import Checker
 from domain.record.format import Fault, Receipt
+from domain.record.result_history import ResultHistory, result_history
 from projections.snapshots import snapshot_format
 from projections.summary import summarise
 from service.access.callers import Caller
@@ -36,6 +37,7 @@ class Audit(Struct):
     events: int  # how many were found sound
     hash: str | None  # of the last of those
     waivers: list[Waiver]  # the moves among those that broke a rule, and that the referee let stand
+    history: ResultHistory | None  # null if the log or the receipt has a fault
 
 
 async def audit_game(
@@ -61,17 +63,21 @@ def _audit(reader: Reader, game_id: str, card_set: CardSet | None, receipts: Seq
     entries, dealer = stored_entries(found), SeededDealer(secret, seeds)
     epochs = 1 + sum(entry.body.count(b'"type":"reseeded"') for entry in entries)
     checker = Checker([dealer.seed(epoch) for epoch in range(epochs)], card_set, discreet=True)
+    history = None
     try:
         for entry in entries:
             checker.take(entry)
         checker.finish(receipts)
         if checker.match.rules.setup.id != game_id:
             raise Fault(1, "These are the events of another game.")
+        history = result_history(checker, min((receipt.version for receipt in receipts), default=0))
         problems = [*_check_summary(checker, summary), *_check_snapshot(checker, *snapshot)]
     except Fault as fault:
         problems = [Finding(fault.version, fault.detail)]
     sound = checker.entries
-    return Audit(not problems, problems, len(sound), sound[-1].hash.hex() if sound else None, checker.waivers())
+    return Audit(
+        not problems, problems, len(sound), sound[-1].hash.hex() if sound else None, checker.waivers(), history
+    )
 
 
 def _cut_short(last: int, what: str, version: int) -> Finding:

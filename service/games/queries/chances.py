@@ -6,7 +6,7 @@ from domain.match.match import Match
 from domain.match.review.chances import source_note, win_chances
 from domain.match.viewer import Viewer
 from service.access.callers import Caller
-from service.games.visibility import is_look, log_look
+from service.games.visibility import is_look, log_look, table_has_secrets
 from service.store.database import Database
 
 _DIGITS = 6
@@ -23,7 +23,7 @@ class WinChances(Struct):
 
 async def log_look_at_chances(database: Database, caller: Caller, match: Match) -> bool:
     """Await this before showing a chance."""
-    looked = is_look(caller, match, Viewer(0, match.over))
+    looked = is_look(caller, match, Viewer(0, match.over)) and table_has_secrets(match)
     if looked:
         await log_look(database, caller, match, range(match.rules.seats))
     return looked

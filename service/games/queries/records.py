@@ -10,6 +10,7 @@ from domain.match.viewer import Viewer
 from domain.record.export import record_lines
 from domain.record.format import Entry, Text
 from service.access.callers import Caller
+from service.access.signing_keys import SigningKeys
 from service.games.cache.games import GameCache, history_of
 from service.games.cache.history import History, damaged
 from service.games.queries.receipts import sign_version
@@ -36,7 +37,7 @@ async def export_record(
     game_id: str,
     seat: int | None = None,
     *,
-    signed: bool = False,
+    signed_by: SigningKeys | None = None,
 ) -> bytes:
     async with games.fresh(caller, game_id) as game:
         match, history = game.match, history_of(game)
@@ -44,7 +45,7 @@ async def export_record(
         if is_look(caller, match, Viewer(seat, match.over)):
             await log_look(database, caller, match, [seat])
     dealer = copy.deepcopy(game.dealer)  # later moves change its caches while the task is being sent
-    receipt = await sign_version(database, game_id, history.version) if signed else None
+    receipt = await sign_version(database, signed_by, game_id, history.version, for_record=True) if signed_by else None
     return await workers.run(game.app, _record, Reader.of(database), history, dealer, seat, receipt)
 
 

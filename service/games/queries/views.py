@@ -1,12 +1,18 @@
 """A game's table and scores, as the caller may see them."""
 
+from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 
 from msgspec import Struct
 
+from domain.match.events import Event
+from domain.match.facts import Named
 from domain.match.match import Match, replay
+from domain.match.rules import Rules
 from domain.match.scoring import ScoreEntry, score_entries
-from domain.match.views import View, view
+from domain.match.viewer import Viewer
+from domain.match.views import View, seen_facts, view
 from service.access.callers import Caller
 from service.games.cache.games import GameCache, history_of
 from service.games.game import Game
@@ -84,5 +90,27 @@ async def read_scores(games: GameCache, caller: Caller, game_id: str) -> Scores:
 
 
 async def read_looks(database: Database, games: GameCache, caller: Caller, game_id: str) -> list[Look]:
-    async with games.fresh(caller, game_id):
-        return [Look(*row) for row in await database.rows("games/looks", {"game": game_id})]
+    """At a real table, a look at a seat counts only once the server has been told a hidden card of that seat."""
+    async with games.fresh(caller, game_id) as game:
+        looks = [Look(*row) for row in await database.rows("games/looks", {"game": game_id})]
+        if not looks or game.match.rules.setup.dealing != "table":
+            return looks
+        history = history_of(game)
+    secret_from = await games.histories.run(history, _first_secrets)
+    for seat, version in await database.rows("looks/first_refusals", {"game": game_id}):  # they name cards too
+        if seat not in secret_from or version < secret_from[seat]:
+            secret_from[seat] = version
+    return [look for look in looks if look.version >= secret_from.get(look.seat, look.version + 1)]
+
+
+def _first_secrets(rules: Rules[Any], events: Sequence[Event]) -> dict[int, int]:
+    """By seat, the first version that shows it a card which a spectator cannot see. Undone events count."""
+    first: dict[int, int] = {}
+    for event in events:
+        # A card that was named as it was played is public.
+        facts = [fact for fact in event.facts if not (isinstance(fact, Named) and not fact.secret)]
+        public = seen_facts(rules, facts, Viewer(None, False))
+        for seat in range(rules.seats):
+            if seat not in first and seen_facts(rules, facts, Viewer(seat, False)) != public:
+                first[seat] = event.version
+    return first

@@ -36,8 +36,10 @@ class Looks(Struct):
 
 
 async def run_control(request: CommandRequest, command: ControlCommand, body: CommandBody) -> Response[CommandAnswer]:
-    result = await request.run(body.handler(command), body)
+    handler = body.handler(command)
+    result = await request.run(handler, body)
     answer = request.answer(result)
+    answer.notes = list(handler.notes)
     if isinstance(command, Motion) or any(
         isinstance(fact, Proposed) and fact.voters for fact in result.events[0].facts
     ):

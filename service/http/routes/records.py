@@ -8,6 +8,7 @@ from litestar.di import NamedDependency
 from msgspec import Meta
 
 from domain.record.format import MAX_RECORD_BYTES
+from service.access.signing_keys import SigningKeys
 from service.cardsets.store import CardSets
 from service.files.workbook import ODS, XLSX
 from service.games.cache.games import GameCache
@@ -48,12 +49,14 @@ async def audit(
     database: NamedDependency[Database],
     card_sets: NamedDependency[CardSets],
     workers: NamedDependency[WorkerPool],
+    signing_keys: NamedDependency[SigningKeys],
 ) -> Audit:
     """Audit a game
 
     Replays the rules, and checks the chain, the deal and the projections. `receipt` is `VERSION:HASH`, or a signed one.
+    `ok` does not mean an unchanged result: `history` has each undo, correction and adjustment since the receipt.
     """
-    receipts = [await read_brought_receipt(database, game_id, params.receipt)] if params.receipt else []
+    receipts = [await read_brought_receipt(signing_keys, game_id, params.receipt)] if params.receipt else []
     return await audit_game(database, card_sets, workers, request.user, game_id, receipts)
 
 
@@ -65,13 +68,15 @@ async def get_record(
     database: NamedDependency[Database],
     games: NamedDependency[GameCache],
     workers: NamedDependency[WorkerPool],
+    signing_keys: NamedDependency[SigningKeys],
 ) -> Response[bytes]:
     """Export a game's record
 
     JSON Lines, one event a line. While the game is in play it shows no more than the caller's view does.
     With `signed`, its first line holds a signed receipt for its last version.
     """
-    record = await export_record(database, games, workers, request.user, game_id, params.seat, signed=params.signed)
+    keys = signing_keys if params.signed else None
+    record = await export_record(database, games, workers, request.user, game_id, params.seat, signed_by=keys)
     return attachment(record, JSON_LINES, f"{game_id}.jsonl")
 
 

@@ -10,6 +10,7 @@ from service.web.guards import refuse_cross_site_form
 from service.web.pages import (
     card_sets,
     check,
+    check_record,
     commands,
     disputes,
     game_list,
@@ -57,6 +58,7 @@ _PAGES = Router(
         disputes.ROUTER,
         waivers.ROUTER,
         check.ROUTER,
+        check_record.ROUTER,
         manage.ROUTER,
         commands.ROUTER,
         rules.ROUTER,

@@ -1,5 +1,7 @@
 """The one route for every form that changes a game. `game_actions.py` lists them."""
 
+from collections.abc import Sequence
+
 import msgspec
 from litestar import Response, Router, post
 from litestar.di import NamedDependency
@@ -38,7 +40,7 @@ async def run_action(
         return done(request, "", back_to=session.url(), stay=True)
     if action.confirm and not is_confirmed(form):
         dry_run = await commands.run(session.caller, session.id, handler, CommandOptions(dry_run=True))
-        return await _preview_page(session, form, action.confirm, dry_run)
+        return await _preview_page(session, form, action.confirm, dry_run, handler.notes)
     # The same form from a page of the same version is the same request, so sending it again counts once.
     content = msgspec.json.encode(form, order="sorted")
     key = idempotency_key(session.caller.proof, request.scope["path"].lower(), content, content)
@@ -53,8 +55,11 @@ async def run_action(
     return done(request, notice, back_to=session.url(), stay=name not in ("undo", "waiver") or "stay" in form)
 
 
-async def _preview_page(session: GameSession, form: Fields, button: str, dry_run: CommandResult) -> Template:
+async def _preview_page(
+    session: GameSession, form: Fields, button: str, dry_run: CommandResult, notes: Sequence[str]
+) -> Template:
     shown = await preview(session, dry_run)
+    shown.lines += notes
     if isinstance(dry_run.events[0].move, Correct) and not shown.changes:
         raise Refusal("nothing_to_change", "That is what was entered, so there is nothing to correct.")
     return ask_to_confirm(form, button, shown.lines, template="preview.html", preview=shown, names=session.names)

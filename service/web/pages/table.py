@@ -1,21 +1,18 @@
 """The table, live or at any version."""
 
-from litestar import Response, Router, get
+from litestar import Router, get
 from litestar.di import NamedDependency
 from litestar.response import ServerSentEvent, ServerSentEventMessage, Template
 
 from domain.match.views import CardChance
 from service.games.queries.events import EventView
-from service.games.queries.records import export_record
 from service.games.queries.streams import EventStreams
-from service.http.responses import attachment, event_stream, sse_message
-from service.http.routes.records import JSON_LINES
+from service.http.responses import event_stream, sse_message
 from service.web.choices import choices
 from service.web.outline import events_at, outline
 from service.web.picker import pickable_cards
 from service.web.review import ready_review
 from service.web.session import Session
-from service.workers import WorkerPool
 
 LOG_BEFORE, LOG_AFTER = 60, 20  # how much of the log stands beside the table
 
@@ -51,10 +48,4 @@ def _latest_version(events: list[EventView]) -> list[ServerSentEventMessage]:
     return [sse_message(events[-1].version)]
 
 
-@get("/record")
-async def download_record(session: Session, workers: NamedDependency[WorkerPool]) -> Response[bytes]:
-    record = await export_record(session.database, session.games, workers, session.caller, session.id)
-    return attachment(record, JSON_LINES, f"{session.id}.jsonl")
-
-
-ROUTER = Router("/games/{id:str}", route_handlers=[table_page, latest_versions, download_record])
+ROUTER = Router("/games/{id:str}", route_handlers=[table_page, latest_versions])

@@ -99,6 +99,7 @@ dialog.addEventListener("click", (event) => {
 let sending = false;
 let awaitingConfirmation = null;
 let update = null;
+let resultOf = null; // the form whose answer this page's own #result shows
 
 export const isSending = () => sending;
 
@@ -134,6 +135,7 @@ async function sendFields(form, body, fromDialog = false) {
     sessionStorage.setItem("notice", answer.notice);
     return answer.location ? location.assign(answer.location) : location.reload();
   } else {
+    if (answer.refusal && form === resultOf) byId("result")?.replaceChildren();
     await update?.(form, Boolean(answer.refusal));
     showRefusal(form, answer);
     if (answer.notice && answer.notice !== byId("last")?.textContent) notify(answer.notice);
@@ -153,6 +155,7 @@ function showPage(page, form, body) {
     document.dispatchEvent(new Event("previewed"));
   } else if (byId("result") && !dialog.contains(byId("result"))) {
     byId("result").replaceWith(result);
+    resultOf = form;
     result.scrollIntoView({ block: "nearest" });
   } else openDialog(result);
 }

@@ -46,7 +46,9 @@ def test_tampering_in_postgres_is_caught_at_the_right_version(own_server, own_da
     game = own_server.admin.new_game()
     game.play(10)
     last = ok(game.command(game.referee, "pause"))
-    assert audit(game) == {"ok": True, "problems": [], "events": 12, "hash": last["hash"], "waivers": []}
+    history = {"result": "The game is still in play.", "since": 0, "result_then": None, "revisions": []}
+    sound = {"ok": True, "problems": [], "events": 12, "hash": last["hash"], "waivers": [], "history": history}
+    assert audit(game) == sound
     behind_its_back(own_database, game, IN_POSTGRES[how])
     found = audit(game)
     assert (found["ok"], found["problems"][0]["version"]) == (False, 6)
