@@ -6,11 +6,13 @@ from typing import Any
 
 from domain.cardsets.base import CardSet
 from domain.match.bots import BOTS
-from domain.match.commands import Dealing, PackagePin, Setup
+from domain.match.commands import TITLE_NAME, Dealing, PackagePin, Setup, TitlePin
 from domain.match.rules import Rules, read_options
+from domain.match.winning import Sides, WinRule
 from domain.message import field_message, message
 from domain.refusal import Refusal
 from domain.registry import GAMES, versions_of
+from domain.titles import NoRules
 
 NOT_INSTALLED = "game_not_installed"
 _FAILED = "could not be loaded. `tablelog games list` says why"
@@ -35,6 +37,8 @@ def installed_game(name: str) -> type[Rules[Any]]:
 
 def stored_game(setup: Setup) -> type[Rules[Any]]:
     """The game that was created so. Only the package that judged its moves may judge more."""
+    if setup.title or setup.bye:
+        return NoRules
     found, pin = GAMES.playable.get(setup.game), setup.package
     if pin is None:
         return installed_game(setup.game)
@@ -85,6 +89,7 @@ def new_setup(
     bots: Sequence[str | None] = (),
     rules_version: int | None = None,
     turn_s: int | None = None,
+    sides: Sequence[Sequence[int]] = (),
 ) -> Setup:
     rules_version = game.version if rules_version is None else rules_version
     game = at_version(game, rules_version)
@@ -108,7 +113,48 @@ def new_setup(
         bots=tuple(bots) if any(bots) else (),
         turn_s=turn_s,
         package=_package_of(game),
+        sides=_checked_sides(sides, game.win_rule_at(seats), game.title),
     )
+
+
+def setup_without_rules(
+    name: str,
+    title: TitlePin | None,
+    *,
+    game_id: str,
+    seats: int,
+    commitment: str,
+    sides: Sequence[Sequence[int]] = (),
+    bye: bool = False,
+) -> Setup:
+    """For the result of a title, or a bye in any game."""
+    if title is None:
+        game_named(name)
+    elif not re.fullmatch(TITLE_NAME, name):
+        raise Refusal("unknown_game", field_message("game", "it is not the name of a title"))
+    if bye and seats != 1:
+        raise Refusal("invalid_player_count", "A bye has one player, not {count}.", count=seats)
+    if not NoRules.min_seats <= seats <= NoRules.max_seats:
+        why = "A title takes {min} to {max} players, not {count}."
+        raise Refusal("invalid_player_count", why, min=NoRules.min_seats, max=NoRules.max_seats, count=seats)
+    checked = _checked_sides(sides, WinRule(seats, title.wins if title else "high"), title.title if title else name)
+    return Setup(game_id, name, NoRules.version, seats, "table", {}, commitment, title=title, sides=checked, bye=bye)
+
+
+def _checked_sides(sides: Sequence[Sequence[int]], rule: WinRule, title: str) -> Sides:
+    """In order, without the seats that play alone. Empty if they say no more than the game's own rule."""
+    try:
+        given = WinRule(rule.seats, rule.wins, tuple(map(tuple, sides))).sides
+    except ValueError:
+        cause = "it must name seats from 0 to {last}, each at most once"
+        raise Refusal("invalid_result", field_message("sides", cause, last=rule.seats - 1)) from None
+    if not sides or given == rule.sides or (rule.wins == "together" and len(given) == 1):
+        return ()
+    if rule.wins == "together" or rule.partnerships:
+        raise Refusal("invalid_result", "{game} has sides of its own, so leave `sides` out.", game=title)
+    if len(given) == 1:
+        raise Refusal("invalid_result", "{game} is not won together, so it needs at least two sides.", game=title)
+    return tuple(side for side in given if len(side) > 1)
 
 
 def rules_for(setup: Setup, card_set: CardSet | None) -> Rules[Any]:

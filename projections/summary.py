@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from domain.match import facts
 from domain.match.match import Match
+from domain.match.results import ResultView, result_view
 from domain.match.state import Ended
 
 _CHANGES_SUMMARY = frozenset(
@@ -25,6 +26,7 @@ class Summary(Struct):
     created_at: str
     ended: Ended | None
     voided: bool
+    result: ResultView | None
 
 
 def changes_summary(match: Match, caused: Iterable[facts.Fact]) -> bool:
@@ -46,4 +48,5 @@ def summarise(match: Match, created_at: str) -> Summary:
         created_at,
         state.ended,
         state.voided,
+        result_view(match.rules, state),
     )

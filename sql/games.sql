@@ -50,7 +50,7 @@ SELECT s.created,
        (SELECT body::json #> '{move,bots}' FROM events WHERE s.simulated AND game = s.game AND version = 1),
        s.game::text, s.kind, last.version, s.status, s.dealing,
        s.simulated, g.imported, g.tags, s.scores, s.round_scores, s.winners, s.created_at, s.dated_at,
-       s.ended, s.voided, last.to_act, last.recorded_at, own.seat
+       s.ended, s.voided, last.to_act, last.recorded_at, own.seat, s.result
 FROM summaries s JOIN games g ON g.id = s.game
 LEFT JOIN LATERAL (
     -- `to_act` is null if an earlier release stored the event, and nobody has asked since.

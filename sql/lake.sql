@@ -99,10 +99,10 @@ ON CONFLICT (game) DO UPDATE SET (version, format, state) = (excluded.version, e
 -- So does one that play has written since the game was read.
 INSERT INTO summaries (
     game, created, changed, version, app, kind, dealing, simulated, status, scores, round_scores, winners, created_at,
-    ended, voided
+    ended, voided, result
 )
 SELECT new.game, made.number, nextval('positions'), new.version, g.app, new.kind, new.dealing, new.simulated,
-       new.status, new.scores, new.round_scores, new.winners, new.created_at, new.ended, new.voided
+       new.status, new.scores, new.round_scores, new.winners, new.created_at, new.ended, new.voided, new.result
 FROM jsonb_to_recordset(%(made)s::jsonb) made (game uuid, number bigint, read_to integer, summary jsonb)
 CROSS JOIN jsonb_populate_record(NULL::summaries, made.summary || jsonb_build_object('game', made.game)) new
 JOIN games g ON g.id = made.game
@@ -112,14 +112,15 @@ WHERE old.game IS NULL OR (
         old.version < new.version  -- a batch of moves writes its summary at its last version, which can be later
         OR (old.app, old.kind, old.dealing, old.simulated, old.status, old.scores, old.round_scores, old.winners, old.created_at)
            <> (g.app, new.kind, new.dealing, new.simulated, new.status, new.scores, new.round_scores, new.winners, new.created_at)
-        OR (old.ended, old.voided) IS DISTINCT FROM (new.ended, new.voided)
+        OR (old.ended, old.voided, old.result) IS DISTINCT FROM (new.ended, new.voided, new.result)
     )
 )
 ON CONFLICT (game) DO UPDATE SET
-    (changed, version, app, kind, dealing, simulated, status, scores, round_scores, winners, created_at, ended, voided) =
+    (changed, version, app, kind, dealing, simulated, status, scores, round_scores, winners, created_at, ended, voided,
+     result) =
     (excluded.changed, excluded.version, excluded.app, excluded.kind, excluded.dealing, excluded.simulated,
      excluded.status, excluded.scores, excluded.round_scores, excluded.winners, excluded.created_at,
-     excluded.ended, excluded.voided);
+     excluded.ended, excluded.voided, excluded.result);
 
 -- name: rebuild_unchanged
 -- The position of each summary that stands for the game exactly as it was read.

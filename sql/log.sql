@@ -122,7 +122,7 @@ WHERE g.id = %(game)s::uuid;
 -- The stored games that are none of these kinds, by kind and package.
 SELECT kind, body::json #>> '{move,package,name}', array_agg(s.game::text)
 FROM summaries s JOIN events e ON e.game = s.game AND e.version = 1
-WHERE kind <> ALL (%(kinds)s::text[])
+WHERE kind <> ALL (%(kinds)s::text[]) AND result ->> 'title' IS NULL
 GROUP BY 1, 2
 ORDER BY 1, 2;
 
@@ -130,7 +130,8 @@ ORDER BY 1, 2;
 -- The games that standings would count, but for being none of these kinds.
 SELECT count(*)
 FROM summaries s JOIN games g ON g.id = s.game
-WHERE s.kind <> ALL (%(kinds)s::text[]) AND s.status = 'finished' AND NOT s.simulated AND NOT s.voided
+WHERE s.kind <> ALL (%(kinds)s::text[]) AND s.result ->> 'title' IS NULL
+  AND s.status = 'finished' AND NOT s.simulated AND NOT s.voided
   AND (%(app)s::uuid IS NULL OR s.app = %(app)s::uuid)
   AND (%(tags)s::text[] = '{}' OR g.tags && %(tags)s::text[]) AND g.tags @> %(every_tag)s::text[]
   AND (%(since)s::timestamptz IS NULL OR s.dated_at >= %(since)s::timestamptz)

@@ -4,34 +4,54 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from domain.cardsets.base import CardSetPin
 from domain.match import facts
 from domain.match.control import ControlCommand
 from domain.match.control import Version as Version
+from domain.match.exact_scores import MAX_POINTS, Score, ScoreText, from_texts
 from domain.match.motions import Motion as Motion
 from domain.match.motions import ProposeForfeit as ProposeForfeit
 from domain.match.motions import ProposeHouseRules as ProposeHouseRules
 from domain.match.motions import ProposeRemoval as ProposeRemoval
 from domain.match.motions import ProposeUndo as ProposeUndo
 from domain.match.moves import SeatNumber
-from domain.match.results import Result, adjusted_winners, as_finished, entered_result, leaders_on_points
+from domain.match.results import (
+    Amendment,
+    Result,
+    adjusted_winners,
+    as_finished,
+    entered_result,
+    leaders_on_points,
+    with_blanks_last,
+)
+from domain.match.winning import Wins
 from domain.message import Message, listed, message
 from domain.refusal import Refusal
 
 if TYPE_CHECKING:
     from domain.match.procedure import ControlStep
 
-Points = Annotated[int, Meta(ge=-100_000, le=100_000)]
+Points = Annotated[int, Meta(ge=-MAX_POINTS, le=MAX_POINTS)]
 Place = Annotated[int, Meta(ge=1, le=100)]
 TurnSeconds = Annotated[int, Meta(ge=1, le=30 * 86_400)]
 Dealing = Literal["server", "table"]
 Holder = Annotated[str, Meta(pattern=r"^(referee|spectator|seat:(0|[1-9][0-9]?))$(?!\n)")]
+TITLE_NAME = r"[a-z0-9][a-z0-9-]{0,63}"
+TitleText = Annotated[str, Meta(min_length=1, max_length=100, pattern=r"^[^\x00-\x1f]*$(?!\n)")]
 
 
 class PackagePin(Struct, frozen=True, forbid_unknown_fields=True):
     name: Annotated[str, Meta(pattern=r"^[A-Za-z0-9._-]{1,100}$(?!\n)")]
     version: Annotated[str, Meta(pattern=r"^[A-Za-z0-9.!+_-]{1,100}$(?!\n)")]
+
+
+class TitlePin(Struct, frozen=True, forbid_unknown_fields=True):
+    """An app's own game, as it was when a result was entered."""
+
+    title: TitleText
+    wins: Wins
 
 
 class Setup(ControlCommand, tag="create", frozen=True):
@@ -49,6 +69,10 @@ class Setup(ControlCommand, tag="create", frozen=True):
     bots: tuple[str | None, ...] = ()  # per seat, the bot that plays it; empty when none does
     turn_s: TurnSeconds | None = None  # the time for each move, if the game has a clock
     package: PackagePin | None = None  # whose rules these are, unless tablelog's own
+    # These are for a game that is only a result. One with `title` or `bye` has no rules.
+    title: TitlePin | None = None
+    sides: tuple[tuple[SeatNumber, ...], ...] = ()
+    bye: bool = False
 
     def decide(self, control: "ControlStep") -> None:
         if control.match.version:
@@ -180,8 +204,8 @@ class Adjust(ControlCommand, tag="adjustment", frozen=True):
         if state.status != "finished":
             return
         first, totals = as_finished(state), state.totals(rule.seats)
-        winners = adjusted_winners(control.rules, first, totals) or first.winners
-        if control.logged is not None and control.rules.setup.package is None:
+        winners = adjusted_winners(control.rules, first, state) or first.winners
+        if control.logged is not None and not (control.rules.setup.package or control.rules.setup.title):
             # 0.2.0 went by the result as the last adjustment left it, and its logs must still verify.
             legacy = (
                 result.new_winners(totals) if result else leaders_on_points(control.rules, state, totals)
@@ -297,15 +321,86 @@ class EnterResult(ControlCommand, tag="result", frozen=True):
     scores: tuple[Points, ...]
     places: tuple[Place, ...]
     winners: tuple[SeatNumber, ...] | None
+    exact_scores: tuple[ScoreText | None, ...] = ()  # in place of `scores`, if those cannot hold them
+    unfinished: tuple[SeatNumber, ...] = ()
 
     def decide(self, control: "ControlStep") -> None:
-        rules = control.rules
-        if control.match.version != 1 or rules.setup.dealing != "table":
+        rules, setup = control.rules, control.rules.setup
+        if control.match.version != 1 or setup.dealing != "table":
             said = "A result stands alone: it is for a table game in which nothing else is entered."
             raise Refusal("not_a_result", said)
-        result = Result.checked(rules.win_rule, rules.title, self.scores, self.places, self.winners)
-        control.emit(facts.ResultEntered(self.scores, self.places))
-        control.emit(facts.Finished(result.winners))
+        if setup.bye and self != EnterResult((), (), None):
+            raise Refusal("invalid_result", "A bye has no scores, places or winners.")
+        scores = from_texts(self.exact_scores) or self.scores
+        result = Result(rules.win_rule, scores, self.places, unfinished=self.unfinished)
+        _check_scores_fit(control, scores, result)
+        winners = (0,) if setup.bye else self.winners
+        _finish_with(control, result.decided(rules.title, winners, may_override=setup.title is not None))
+
+
+class AmendResult(ControlCommand, tag="amendment", frozen=True):
+    """Sets a table game's result, whether it has ended or not. The game is then known by that result alone."""
+
+    record_format = 3
+    referee_undoes = ends_game = settles_dispute = True
+    scores: tuple[ScoreText | None, ...] | None = None
+    places: tuple[Place | None, ...] | None = None
+    winners: tuple[SeatNumber, ...] | None = None
+    unfinished: tuple[SeatNumber, ...] | None = None
+    disqualified: tuple[SeatNumber, ...] | None = None
+
+    def decide(self, control: "ControlStep") -> None:
+        rules, state, setup = control.rules, control.state, control.rules.setup
+        if setup.dealing != "table":
+            raise Refusal("not_a_table_game", "The server dealt this game, so there is no paper to take a result from.")
+        if state.voided:
+            raise Refusal("game_voided", "The game is void. Undo that first.")
+        if setup.bye:
+            raise Refusal("invalid_result", "A bye has no result to amend. Void it instead.")
+        before = entered_result(rules.win_rule, state) or self._as_played(control)
+        out = replace(
+            before,
+            unfinished=before.unfinished if self.unfinished is None else self.unfinished,
+            disqualified=before.disqualified if self.disqualified is None else self.disqualified,
+        )
+        scores = None if self.scores is None else from_texts(self.scores)
+        _check_scores_fit(control, scores or (), out)
+        may_be_blank = None if setup.title else (*out.unfinished, *out.disqualified)
+        places = None if self.places is None else with_blanks_last(self.places, may_be_blank)
+        is_title = setup.title is not None
+        if state.status == "finished":
+            change = Amendment(scores, places, self.winners, self.unfinished, self.disqualified)
+            result = before.amended(rules.title, change, may_override=is_title)
+        else:
+            result = replace(out, scores=scores or (), places=places or ())
+            result = result.decided(rules.title, self.winners, may_override=is_title)
+        if state.status == "finished" and (result.as_fact(), result.winners) == (before.as_fact(), before.winners):
+            raise Refusal("nothing_to_adjust", "The result is already so.")
+        if not result.winners and result.contenders and not (is_title or rules.cooperative):
+            raise Refusal("invalid_result", "A result of {game} needs a winner.", game=rules.title)
+        _finish_with(control, result)
+
+    def _as_played(self, control: "ControlStep") -> Result:
+        state, rule = control.state, control.rules.win_rule
+        scores = state.totals(rule.seats) if state.round_scores else ()
+        return Result(rule, scores, (), state.winners, tuple(sorted(state.left)))
+
+
+def _check_scores_fit(control: "ControlStep", scores: Sequence[Score], result: Result) -> None:
+    """A game with rules keeps to whole points, and each seat that finished has some."""
+    if control.rules.setup.title:
+        return
+    for seat, score in enumerate(scores):
+        if score is None and seat in result.contenders:
+            raise Refusal("invalid_result", "{Seat} finished, and so needs a score like the others.", seat=seat)
+        if score is not None and (score != int(score) or abs(score) > MAX_POINTS):
+            said = "The scores of {game} are whole numbers between −{max:,} and {max:,}."
+            raise Refusal("invalid_result", said, game=control.rules.title, max=MAX_POINTS)
+
+
+def _finish_with(control: "ControlStep", result: Result) -> None:
+    control.emit(result.as_fact())
+    control.emit(facts.Finished(result.winners))
 
 
 class ReplaceToken(ControlCommand, tag="replace_token", frozen=True):

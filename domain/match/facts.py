@@ -115,11 +115,15 @@ class TimeCalled(Fact, tag="time_called", frozen=True):
     pass
 
 
-class ResultEntered(Fact, tag="result_entered", frozen=True):
-    """Either is empty if it was not written down."""
+class ResultEntered(Fact, tag="result_entered", frozen=True, omit_defaults=True):
+    """`scores` or `places` is empty if it was not written down. Scores replace the adjustments made so far."""
 
     scores: tuple[int, ...]
     places: tuple[int, ...]
+    exact_scores: tuple[str | None, ...] = ()  # where `scores` had to be rounded, or has 0 for a blank
+    unfinished: tuple[int, ...] = ()
+    disqualified: tuple[int, ...] = ()
+    overrides_scores: bool = False  # the places or winners stand, though the scores say otherwise
 
 
 class Voided(Fact, tag="voided", frozen=True):

@@ -46,7 +46,7 @@ def _phrases(rules: WordingPart[Any], event: Event, names: Sequence[str]) -> Ite
             yield f"{names[drawer]} drew {listed(titles)}"
             continue
         for fact, phrase in run:
-            if said := phrase or _play_phrase(rules, fact, names) or _procedure_phrase(event, fact, names):
+            if said := phrase or _play_phrase(rules, event, fact, names) or _procedure_phrase(event, fact, names):
                 yield said
 
 
@@ -55,7 +55,7 @@ def _drawer(worded: tuple[Fact, str | None]) -> int | None:
     return fact.seat if phrase is None and isinstance(fact, Drawn) else None
 
 
-def _play_phrase(rules: WordingPart[Any], fact: Fact, names: Sequence[str]) -> str | None:
+def _play_phrase(rules: WordingPart[Any], event: Event, fact: Fact, names: Sequence[str]) -> str | None:
     match fact:
         case facts.Rolled():
             return f"{names[fact.seat]} rolled {fact.value}"
@@ -74,8 +74,11 @@ def _play_phrase(rules: WordingPart[Any], fact: Fact, names: Sequence[str]) -> s
             return f"The referee allowed {rules.waivable.get(fact.code, 'a play against the rules')}"
         case facts.TimeCalled():
             return "The referee called time"
+        case facts.ResultEntered() | facts.Finished() if rules.setup.bye:
+            return f"{names[0]} had a bye" if isinstance(fact, facts.ResultEntered) else None
         case facts.ResultEntered():
-            return _result(fact, names)
+            amended = isinstance(event.move, commands.AmendResult)
+            return ("The referee set the result" if amended else "Only the result was entered") + _result(fact, names)
         case facts.Voided():
             return "The referee declared the game void"
         case facts.Finished(winners=()):
@@ -90,9 +93,14 @@ def _play_phrase(rules: WordingPart[Any], fact: Fact, names: Sequence[str]) -> s
 
 
 def _result(fact: facts.ResultEntered, names: Sequence[str]) -> str:
-    told = [f"{name} {score}" for name, score in zip(names, fact.scores, strict=False)] or list(names)
-    told = [f"{each} (place {place})" for each, place in zip(told, fact.places, strict=False)] or told
-    return "Only the result was entered" + (f": {', '.join(told)}" if fact.scores or fact.places else "")
+    scores = fact.exact_scores or fact.scores or [None] * len(names)
+    notes = {seat: f"place {place}" for seat, place in enumerate(fact.places)}
+    notes |= dict.fromkeys(fact.unfinished, "did not finish") | dict.fromkeys(fact.disqualified, "disqualified")
+    told = [
+        name + ("" if score is None else f" {score}") + (f" ({notes[seat]})" if seat in notes else "")
+        for seat, (name, score) in enumerate(zip(names, scores, strict=True))
+    ]
+    return f": {', '.join(told)}" if fact.scores or notes else ""
 
 
 def _procedure_phrase(event: Event, fact: Fact, names: Sequence[str]) -> str | None:

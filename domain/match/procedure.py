@@ -118,7 +118,7 @@ class ControlStep:
         self.check_version(to_version)
         assert len(self.history) == self.match.version, "an undo needs the game's history"
         if any(isinstance(event.move, ControlCommand) and event.move.permanent for event in self.history[to_version:]):
-            raise Refusal("result_only", "This game is only a result. Adjust a score, or void it and enter it again.")
+            raise Refusal("result_only", "This game is only a result. Amend it, or void it and enter it again.")
         if to_version == self.match.version:
             raise Refusal("nothing_to_undo", "The game is already at version {version}.", version=to_version)
         if self.match.proceedings.reread >= MAX_REREAD:

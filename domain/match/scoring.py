@@ -22,7 +22,7 @@ class ScoreEntry(Struct):
 
 def score_entries(rules: WordingPart[Any], events: Sequence[Event]) -> list[ScoreEntry]:
     """A seat's entries for a round add up to its score for that round. Undone events give none."""
-    entries = []
+    entries: list[ScoreEntry] = []
     void = void_versions(events)
     step = Step(rules, rules.blank(), 0)
     for event in events:
@@ -34,6 +34,7 @@ def score_entries(rules: WordingPart[Any], events: Sequence[Event]) -> list[Scor
             if isinstance(fact, ScoreAdjusted):
                 entries.append(ScoreEntry(event.version, None, fact.seat, fact.points, "the referee's adjustment"))
             elif isinstance(fact, ResultEntered):
+                entries = [each for each in entries if each.round is None and not fact.scores]
                 entries += [ScoreEntry(event.version, 1, *each, "the result") for each in enumerate(fact.scores)]
             round_number = len(step.state.round_scores) + 1
             for part in rules.score_parts(step.state, fact):

@@ -66,6 +66,7 @@ class State(Struct, kw_only=True):
     adjustments: dict[int, int] = {}
     winners: tuple[int, ...] = ()
     places: tuple[int, ...] = ()  # of a game known only by its result, if they were given
+    entered_result: facts.ResultEntered | None = None  # the latest
     # Once a finished game is adjusted: its adjustments and its winners as they were when it finished.
     at_finish: tuple[dict[int, int], tuple[int, ...]] | None = None
     ended: Ended | None = None
@@ -154,6 +155,9 @@ def _time_called(state: State, fact: facts.TimeCalled, version: int) -> None:
 def _result_entered(state: State, fact: facts.ResultEntered, version: int) -> None:
     state.round_scores = [fact.scores] if fact.scores else []
     state.places, state.ended = fact.places, "result_only"
+    state.entered_result, state.at_finish = fact, None
+    if fact.scores:
+        state.adjustments = {}
 
 
 def _voided(state: State, fact: facts.Voided, version: int) -> None:

@@ -14,6 +14,7 @@ from domain.match.facts import Drawn, Fact
 from domain.match.match import Match, Status
 from domain.match.moves import UNNAMED, Move, Reveal
 from domain.match.play import pending_chance, reports
+from domain.match.results import ResultView, result_view
 from domain.match.rules import Rules
 from domain.match.state import Ended
 from domain.match.viewer import Viewer
@@ -77,6 +78,7 @@ class ViewOf(Struct, Generic[M, T]):
     rules_version: int
     turn_s: int | None
     deadline: str | None  # for the seats in `to_act`, while the clock runs
+    result: ResultView | None  # if the game is known only by its result
 
 
 View = ViewOf[Move, Struct]
@@ -127,6 +129,7 @@ def view(match: Match, viewer: Viewer, players: Sequence[Player], reasons: Mappi
         setup.rules_version,
         setup.turn_s,
         match.deadline,
+        result_view(rules, state) if state.entered_result else None,
     )
 
 

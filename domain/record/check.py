@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from itertools import zip_longest
+from typing import Any
 
 import msgspec
 
@@ -19,9 +20,10 @@ from domain.match.match import Match, rewinds, void_versions
 from domain.match.state import Pile, instance_of
 from domain.match.waivers import Waiver, waived_codes
 from domain.message import message
-from domain.opening import new_setup, rules_for, stored_game
+from domain.opening import new_setup, rules_for, setup_without_rules, stored_game
 from domain.record.format import Entry, Fault, Receipt
 from domain.refusal import Refusal
+from domain.titles import NoRules
 
 _ACTOR = re.compile(r"[a-z]{1,16}(:[a-z0-9-]{1,36})?")
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z", re.ASCII)
@@ -81,6 +83,9 @@ class Checker:
         last = len(self.entries)
         if not last:
             raise Fault(1, "There are no events.")
+        setup = self.match.rules.setup
+        if (setup.title or setup.bye or setup.sides) and [event.type for event in self.events[1:2]] != ["result"]:
+            raise Fault(2, "A title, a bye or a game with `sides` has its result here.")
         if self._first_missing_text and not any(event.type == "erasure" for event in self.events):
             raise self._first_missing_text
         for receipt in sorted(receipts, key=lambda receipt: receipt.version):
@@ -129,19 +134,24 @@ class Checker:
             raise Fault(1, "The card set is not the one that the game pinned.")
         if self._seeds and commit_to(self._seeds[0]) != setup.commitment:
             raise Fault(1, "The seed is not the one that the game committed to.")
-        allowed = new_setup(
-            game,
-            game_id=setup.id,
-            seats=setup.seats,
-            dealing=setup.dealing,
-            options=setup.options,
-            commitment=setup.commitment,
-            card_set=self._card_set,
-            bots=setup.bots,
-            rules_version=setup.rules_version,
-        )
-        if setup.bots != allowed.bots or any(allowed.options[name] != value for name, value in setup.options.items()):
-            raise Fault(1, "The options or the bots are not written as the rules write them.")
+        given: dict[str, Any] = {"game_id": setup.id, "seats": setup.seats, "commitment": setup.commitment}
+        if game is NoRules:
+            if setup != setup_without_rules(setup.game, setup.title, sides=setup.sides, bye=setup.bye, **given):
+                raise Fault(1, "A game with no rules has no options, bots, clock or card set.")
+        else:
+            allowed = new_setup(
+                game,
+                dealing=setup.dealing,
+                options=setup.options,
+                card_set=self._card_set,
+                bots=setup.bots,
+                rules_version=setup.rules_version,
+                sides=setup.sides,
+                **given,
+            )
+            options_differ = any(allowed.options[name] != value for name, value in setup.options.items())
+            if options_differ or (setup.bots, setup.sides) != (allowed.bots, allowed.sides):
+                raise Fault(1, "The options or the bots are not written as the rules write them.")
         self.match = Match(rules_for(setup, self._card_set))
 
     def _check_hash(self, entry: Entry) -> None:

@@ -13,7 +13,7 @@ from domain.match.events import canonical
 from domain.match.match import void_versions
 from domain.record.check import Checker
 from domain.record.format import Entry, Envelope, Fault, Header, Receipt
-from domain.record.versions import FORMAT_VERSIONS, needs_format_2
+from domain.record.versions import FORMAT_VERSIONS, oldest_format
 from domain.refusal import Refusal
 from domain.registry import GAMES
 from domain.strict_json import Malformed
@@ -54,8 +54,8 @@ def verify_record(lines: Iterable[bytes], receipts: Sequence[Receipt] = ()) -> V
         salt, digest = (bytes.fromhex(each) if each else None for each in (envelope.salt, envelope.digest))
         entry = Entry(stated, canonical(fields), bytes.fromhex(envelope.hash), envelope.texts, salt, digest)
         verified.checked.take(entry)
-        if verified.header.format_version == 1 and needs_format_2(verified.checked.events[-1]):
-            raise Fault(version, "The first line says format version 1, which has no such event.")
+        if (declared := verified.header.format_version) < oldest_format(verified.checked.events[-1]):
+            raise Fault(version, f"The first line says format version {declared}, which has no such event.")
         if envelope.undone:
             marked.add(version)
     if verified is None:
@@ -71,7 +71,7 @@ def _split(line: bytes, version: int) -> tuple[Envelope, dict[str, Any]]:
     outer = {name: fields.pop(name) for name in Envelope.__struct_fields__ if name in fields}
     stated = outer["record"].get("format_version") if isinstance(outer.get("record"), dict) else 1
     if stated not in FORMAT_VERSIONS:
-        raise Fault(version, f"This tablelog reads format versions 1 and 2, not {repr(stated)[:20]}.")
+        raise Fault(version, f"This tablelog reads format versions 1 to 3, not {repr(stated)[:20]}.")
     return strict_json.convert(outer, Envelope), fields
 
 

@@ -74,7 +74,7 @@ class Runtime:
             self.database, self.reviews, self.counters, settings.review_share / settings.workers
         )
         self.players = Players(self.database, self.workers, self.authenticator.players)
-        self.results = ResultEntry(self.database, self.workers)
+        self.results = ResultEntry(self.database, self.workers, self.card_sets)
         self.importer = BulkImporter(self.database, self.card_sets, self.workers)
         self.analytics = Analytics(settings, self.database, self.workers)
 

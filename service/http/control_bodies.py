@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 
 from domain.match import commands
 from domain.match.control import ControlCommand
+from domain.match.exact_scores import Score, as_texts
 from domain.match.moves import SeatNumber
 from domain.match.rules import Rules
 from domain.match.views import View
@@ -15,6 +16,8 @@ from service.games.commands.control import ControlHandler
 from service.games.commands.moves import as_logged
 from service.problems import bad_field
 from service.shapes import Body, Instant, Reason
+
+_Seats = Annotated[list[SeatNumber], Meta(max_length=100)]
 
 
 class Route(Struct, frozen=True):
@@ -207,6 +210,33 @@ class ClaimBody(ControlBody, kw_only=True):
 
     def asked_seat(self) -> int | None:
         return self.by
+
+
+class ResultBody(ControlBody, kw_only=True):
+    """What is left out stays as it is, unless it followed from what changes. An empty list clears that part."""
+
+    route = Route(
+        "/result",
+        "amend_result",
+        "Close a table game with its result, or amend a result",
+        "The game is then known by that result alone, and counts in no statistic of play. Those who are `disqualified` "
+        "come last and earn nothing. An undo takes it back.",
+    )
+    action = ConsoleAction("result", "Set the result")
+    scores: Annotated[list[Score], Meta(max_length=100)] | None = None
+    places: Annotated[list[commands.Place | None], Meta(max_length=100)] | None = None
+    winners: _Seats | None = None
+    unfinished: _Seats | None = None
+    disqualified: _Seats | None = None
+    reason: Reason
+
+    def command(self, caller: Caller) -> ControlCommand:
+        lists = (self.winners, self.unfinished, self.disqualified)
+        return commands.AmendResult(
+            None if self.scores is None else as_texts(self.scores),
+            None if self.places is None else tuple(self.places),
+            *(None if seats is None else tuple(sorted(set(seats))) for seats in lists),
+        )
 
 
 def _explain_finish(rules: Rules[Any]) -> str:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from domain.cardsets.base import CardSet
 from domain.match.chance import ChanceRequest
@@ -74,7 +75,8 @@ class PlayPart(ABC, Generic[S]):
 
     @cached_property
     def win_rule(self) -> WinRule:
-        return self.win_rule_at(self.seats)
+        rule = self.win_rule_at(self.seats)
+        return replace(rule, partnerships=self.setup.sides) if self.setup.sides else rule
 
     @classmethod
     def fill_options(cls, options: Any, seats: int, card_set: CardSet | None) -> Options:

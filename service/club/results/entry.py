@@ -6,12 +6,16 @@ from functools import partial
 import msgspec
 
 from domain import strict_json
+from domain.opening import game_named
 from service.access.callers import Caller
+from service.cardsets.store import CardSets
+from service.cardsets.visibility import visible_sets
 from service.club.results import cells
-from service.club.results.drafts import Drafted, draft_results
+from service.club.results.drafts import CardSetsNamed, Drafted, draft_results
 from service.club.results.repeats import Repeat, find_repeats
-from service.club.results.shapes import EnteredResults, NewResult, Reading, ResultsQuery, Written
+from service.club.results.shapes import EnteredResults, NewResult, PlayerWithId, Reading, ResultsQuery, Written
 from service.club.results.table import read_results
+from service.club.titles import Titles, app_titles, stored_titles
 from service.files.times import TimeReader
 from service.games.queries.known_players import KnownPlayers, known_players
 from service.store.appends import APPEND, payload
@@ -28,8 +32,8 @@ def is_one_result(body: bytes) -> bool:
 
 
 class ResultEntry:
-    def __init__(self, database: Database, workers: WorkerPool) -> None:
-        self._database, self._workers = database, workers
+    def __init__(self, database: Database, workers: WorkerPool, card_sets: CardSets) -> None:
+        self._database, self._workers, self._card_sets = database, workers, card_sets
 
     async def enter_one(
         self, caller: Caller, result: NewResult, query: ResultsQuery, key: IdempotencyKey | None = None
@@ -37,8 +41,9 @@ class ResultEntry:
         """Two games can come out alike, so only an idempotency key makes this a repeat."""
         app = caller.require_key("app", "referee", to="enter a result")
         times, played_at = TimeReader(query.tz, query.date_order), result.played_at or query.played_at
+        titles = await app_titles(self._database, app)
         read = {
-            "game": cells.read_game(result.game),
+            "game": titles.read_game(result.game),
             "played_at": cells.read_played_at(times, played_at, "played_at") if played_at else None,
             "tags": list(dict.fromkeys([*result.tags, *cells.read_tags(query.tags)])),
         }
@@ -46,7 +51,7 @@ class ResultEntry:
             [Written(strict_json.convert(msgspec.to_builtins(result) | read, NewResult))], str(times.zone)
         )
         known = await self._known(app, reading, query)
-        drafts = draft_results(reading.results, known, app, caller.actor)
+        drafts = draft_results(reading.results, known, titles, await self._sets(caller, reading, titles), caller.actor)
         entered = await self._store(app, reading, known, drafts, key, skips_repeats=False, dry_run=query.dry_run)
         entered.id = entered.results[0].id
         return entered
@@ -57,13 +62,23 @@ class ResultEntry:
         app = caller.require_key("app", "referee", to="enter results")
         reading = await self._workers.run(app, read_results, file, query)
         known = await self._known(app, reading, query)
-        drafts = await self._workers.run(app, draft_results, reading.results, known, app, caller.actor)
+        titles = Titles(app, [*await stored_titles(self._database, app), *reading.new_titles])
+        sets = await self._sets(caller, reading, titles)
+        drafts = await self._workers.run(app, draft_results, reading.results, known, titles, sets, caller.actor)
         return await self._store(app, reading, known, drafts, key, skips_repeats=True, dry_run=query.dry_run)
+
+    async def _sets(self, caller: Caller, reading: Reading, titles: Titles) -> CardSetsNamed:
+        named = {(each.result.game, each.result.card_set) for each in reading.results}
+        return {
+            (game, name): await self._card_sets.for_game(game_named(game), name, visible_sets(caller))
+            for game, name in named
+            if name and not titles.get(game)
+        }
 
     async def _known(self, app: str, reading: Reading, query: ResultsQuery) -> KnownPlayers:
         players = [player for written in reading.results for player in written.result.players]
         typed = [player for player in players if isinstance(player, str)]
-        ids = {player.id for player in players if not isinstance(player, str)}
+        ids = {player.id for player in players if isinstance(player, PlayerWithId)}
         return await known_players(self._database, app, typed, ids, query.which)
 
     async def _store(
@@ -88,7 +103,8 @@ class ResultEntry:
                 f"{'row' if len(alike) == 1 else 'rows'} {', '.join(alike)}. "
                 "If it is the same game, it would count twice."
             )
-        new = {player.id: player.name for each in results for player in each.players if not known.is_stored(player.id)}
+        players = (player for each in results for player in each.players if player.id)
+        new = {player.id: player.name for player in players if not known.is_stored(player.id)}
         return EnteredResults(
             id=None,
             ids=[result.id for result in results if result.id],

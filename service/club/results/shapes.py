@@ -3,16 +3,20 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from domain.match.commands import Place, Points
+from domain.match.commands import Place
+from domain.match.exact_scores import Score
 from domain.match.moves import SeatNumber
+from domain.match.results import ResultView
 from domain.match.views import Player
 from domain.record.format import Tags
+from service.club.titles import Title
 from service.files.options import FileOptions
 from service.shapes import Body, Name
 
 MAX_RESULTS = 1_000  # in one file: they are stored in one commit, which other writes wait for
 MAX_FILE_BYTES = 2 * 2**20
 _Short = Annotated[str, Meta(max_length=64)]
+Seats = Annotated[list[SeatNumber], Meta(max_length=100)]
 TypedName = Annotated[str, Meta(min_length=1, max_length=256, pattern=r"\S")]  # it may be `name [id]`
 
 
@@ -22,19 +26,25 @@ class PlayerWithId(Body):
 
 
 class NewResult(Body):
-    """A bare name means the app's one player of that name, in any letter case, or else a new player.
+    """A bare name means the app's one player of that name, in any letter case, or else a new player. Null is a guest.
 
-    `scores` and `places` (from 1) are in the order of `players`, and `winners` are seats or names. Without `winners`,
-    first place or else the highest score wins. `played_at` is a date or a time.
+    `game` is an installed game or one of the app's titles. `scores` and `places` (from 1) are in the order of
+    `players`, and `winners` are seats or names. Without `winners`, first place or else the best score wins.
+    `played_at` is a date or a time. `sides` are the seats that played as partners, and `unfinished` those who did not
+    finish. A title's scores may have fractions, and be null. A `bye` has one player and no outcome.
     """
 
-    game: _Short
-    players: Annotated[list[TypedName | PlayerWithId], Meta(max_length=100)]
-    scores: Annotated[list[Points], Meta(max_length=100)] | None = None
+    game: Annotated[str, Meta(max_length=100)]
+    players: Annotated[list[TypedName | PlayerWithId | None], Meta(max_length=100)]
+    scores: Annotated[list[Score], Meta(max_length=100)] | None = None
     winners: Annotated[list[SeatNumber | TypedName], Meta(max_length=100)] | None = None
-    places: Annotated[list[Place], Meta(max_length=100)] | None = None
+    places: Annotated[list[Place | None], Meta(max_length=100)] | None = None
     played_at: _Short | None = None
     tags: Tags = []
+    card_set: _Short | None = None
+    sides: Annotated[list[Seats], Meta(max_length=100)] = []
+    unfinished: Seats = []
+    bye: bool = False
 
 
 class ResultsQuery(FileOptions):
@@ -59,12 +69,14 @@ class Reading(Struct):
     encoding: str | None = None
     ignored_columns: list[str] = []
     notes: list[str] = []
+    new_titles: list[Title] = []
 
 
 class StoredResult(Struct):
     """`created` is false if it was already here. A dry run gives no `id` to a new one.
 
     `like` is a stored result that differs from a new one only in its tags, or by less than a day.
+    `scores` are whole numbers, and `result` has the exact ones.
     """
 
     id: str | None
@@ -78,6 +90,7 @@ class StoredResult(Struct):
     played_at: datetime | None
     tags: list[str]
     like: str | None = None
+    result: ResultView | None = None
 
 
 class EnteredResults(Struct):

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from domain.cardsets.base import CardSet
 from domain.match.chain import GENESIS
 from domain.match.chance import SeededDealer
-from domain.match.commands import Dealing, TurnSeconds
+from domain.match.commands import Dealing, Setup, TurnSeconds
 from domain.match.match import Match
 from domain.match.views import Player, View
 from domain.names import clean_name
@@ -87,14 +87,28 @@ def open_game(wanted: NewGame, card_set: CardSet | None, *, game_id: str, app: s
         rules_version=wanted.rules_version,
         turn_s=wanted.turn_s,
     )
+    return draft_creation(setup, card_set, players, wanted.tags, app=app, actor=actor, dealer=dealer, secret=secret)
+
+
+def draft_creation(
+    setup: Setup,
+    card_set: CardSet | None,
+    players: Sequence[Player],
+    tags: Sequence[str],
+    *,
+    app: str,
+    actor: str,
+    dealer: SeededDealer,
+    secret: bytes,
+) -> Draft:
     check_distinct(players)
     if setup.bots and setup.dealing == "table":
         raise Refusal("bots_need_server_dealing", "A bot cannot hold real cards: `dealing` must be `server`.")
-    draft = Draft(Game(game_id, app, secret, dealer, Match(rules_for(setup, card_set)), GENESIS, "", players, {}, {}))
+    draft = Draft(Game(setup.id, app, secret, dealer, Match(rules_for(setup, card_set)), GENESIS, "", players, {}, {}))
     texts = {f"name:{seat}": player.name for seat, player in enumerate(players)}
     texts |= {f"id:{seat}": player.id for seat, player in enumerate(players) if player.id}
     draft.add(None, setup, actor, texts)
-    draft.side_writes.game = new_game_row(draft.game, wanted.tags)
+    draft.side_writes.game = new_game_row(draft.game, tags)
     return draft
 
 

@@ -88,6 +88,8 @@ def _check_summary(checker: Checker, stored: str | None) -> Iterator[Finding]:
     last = checker.match.version
     listed = msgspec.json.decode(stored or "{}")
     due = msgspec.json.decode(msgspec.json.encode(summarise(checker.match, "")))
+    if listed.get("result") is None and not checker.match.rules.setup.title:
+        del due["result"]  # 0.2.0 stored none
     if listed.get("version", 0) > last:
         yield _cut_short(last, "the list of games", listed["version"])
     elif wrong := [name for name in due if name not in ("version", "created_at") and listed.get(name) != due[name]]:

@@ -3,10 +3,11 @@
 from datetime import datetime
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, convert
 
 from domain.match.commands import Dealing
 from domain.match.match import Status
+from domain.match.results import ResultView
 from domain.match.state import Ended
 from domain.match.views import Player
 from domain.opening import NOT_INSTALLED, game_named
@@ -56,6 +57,7 @@ class ListedGame(Struct):
     to_act: list[int]
     last_event_at: str
     seat: int | None  # of the token's player, or else of `player`
+    result: ResultView | None  # if the game is known only by its result
     players: list[Player]
 
 
@@ -77,11 +79,12 @@ async def list_games(database: Database, games: GameCache, caller: Caller, wante
     filters |= {"since": since, "until": until, "q": wanted.q and containing(wanted.q)}
     scope = {"app": None if caller.role == "admin" else app, "own": own and own.key, "limit": wanted.limit + 1}
     rows = await database.rows("games/list", filters | scope)
-    if wanted.game is not None and not rows:  # the games of a package that was removed are still listed
+    # The games of a package that was removed are still listed.
+    if wanted.game is not None and not rows and not await database.rows("titles/list", {**scope, "name": wanted.game}):
         game_named(wanted.game)
     listed = []
-    for _, texts, bots, *columns in rows[: wanted.limit]:
-        game = ListedGame(*columns, players=[])  # type: ignore[misc]
+    for _, texts, bots, *columns, result in rows[: wanted.limit]:
+        game = ListedGame(*columns, result=convert(result, ResultView | None), players=[])  # type: ignore[misc]
         game.players = [player_at(seat, texts or {}, bots[seat] if bots else None) for seat in range(len(game.scores))]
         if game.to_act is None:
             game.to_act = await _earlier_to_act(database, games, game)

@@ -20,6 +20,7 @@ from service.http.routes import (
     shares,
     standings,
     stats,
+    titles,
 )
 
 ROUTERS = [
@@ -35,6 +36,7 @@ ROUTERS = [
     invitations.ROUTER,
     rules.ROUTER,
     results.ROUTER,
+    titles.ROUTER,
     players.ROUTER,
     standings.ROUTER,
     card_sets.ROUTER,

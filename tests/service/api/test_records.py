@@ -121,8 +121,8 @@ def test_verify_needs_no_server_and_reads_a_file_as_editors_save_it(finished, li
 
 
 def test_a_record_of_a_later_format_says_so(lines):
-    lines[0]["record"] |= {"format_version": 3, "novelty": True}
-    assert "format versions 1 and 2, not 3" in fault(lines).detail
+    lines[0]["record"] |= {"format_version": 4, "novelty": True}
+    assert "format versions 1 to 3, not 4" in fault(lines).detail
 
 
 def test_a_live_record_keeps_its_seed_verifies_as_far_as_it_can_and_cannot_be_imported(app):
