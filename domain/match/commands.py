@@ -142,6 +142,7 @@ class Vote(ControlCommand, tag="vote", frozen=True):
 class Withdraw(ControlCommand, tag="withdrawal", frozen=True):
     """The referee, who has no vote, takes back a proposal of their own."""
 
+    record_format = 2
     proposal: Version
 
     def decide(self, control: "ControlStep") -> None:
@@ -227,6 +228,7 @@ class Resign(ControlCommand, tag="resign", frozen=True):
 
 
 class Forfeit(ControlCommand, tag="forfeit", frozen=True):
+    record_format = 2
     correctable = referee_undoes = ends_game = True
     target: SeatNumber
 
@@ -251,6 +253,7 @@ class Forfeit(ControlCommand, tag="forfeit", frozen=True):
 class Claim(ControlCommand, tag="claim", frozen=True):
     """A seat says that `target` has run out of time, and so forfeits."""
 
+    record_format = 2
     by_seat = correctable = True
     target: SeatNumber
 
@@ -288,6 +291,7 @@ class Claim(ControlCommand, tag="claim", frozen=True):
 class Finish(ControlCommand, tag="finish", frozen=True):
     """Time is called: the round in play is scored as it lies, and the standing decides."""
 
+    record_format = 2
     correctable = referee_undoes = ends_game = True
 
     def decide(self, control: "ControlStep") -> None:
@@ -306,6 +310,7 @@ class Abandon(ControlCommand, tag="abandon", frozen=True):
 
 
 class Void(ControlCommand, tag="void", frozen=True):
+    record_format = 2
     referee_undoes = ends_game = allowed_when_full = True
 
     def decide(self, control: "ControlStep") -> None:
@@ -317,6 +322,7 @@ class Void(ControlCommand, tag="void", frozen=True):
 class EnterResult(ControlCommand, tag="result", frozen=True):
     """For a game of which nothing else is known. What the table did not write down is empty, or None."""
 
+    record_format = 2
     permanent = True
     scores: tuple[Points, ...]
     places: tuple[Place, ...]
@@ -341,7 +347,6 @@ class EnterResult(ControlCommand, tag="result", frozen=True):
 class AmendResult(ControlCommand, tag="amendment", frozen=True):
     """Sets a table game's result, whether it has ended or not. The game is then known by that result alone."""
 
-    record_format = 3
     referee_undoes = ends_game = settles_dispute = True
     scores: tuple[ScoreText | None, ...] | None = None
     places: tuple[Place | None, ...] | None = None

@@ -19,7 +19,7 @@ class ControlCommand(Command, frozen=True):
     The other layers ask its class how to treat it, and keep no list of commands.
     """
 
-    record_format: ClassVar[int] = 2  # the oldest format of record that can hold it
+    record_format: ClassVar[int] = 3  # the oldest format of record that can hold it
     by_seat: ClassVar[bool] = False  # a seat gives it; otherwise the referee does
     needs_history: ClassVar[bool] = False  # `decide` reads the game's events, and is tried on a copy of the game
     allowed_when_full: ClassVar[bool] = False  # it is taken even when the log has reached its limit

@@ -78,7 +78,7 @@ def test_three_additions_give_a_route_a_form_and_a_log_that_is_checked(cluster, 
         ]
 
         assert ok(game.owner.get(f"{game.path}/audit"))["ok"]
-        assert json.loads(game.record().splitlines()[0])["record"]["format_version"] == 2
+        assert json.loads(game.record().splitlines()[0])["record"]["format_version"] == 3
         document = ok(server.client(None).get("/openapi.json"))
         assert document["paths"]["/v1/games/{id}/warnings"]["post"]["operationId"] == "warn"
         assert {"WarningBody", "Warn", "Warned"} <= document["components"]["schemas"].keys()
