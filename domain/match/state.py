@@ -66,12 +66,12 @@ class State(Struct, kw_only=True):
     adjustments: dict[int, int] = {}
     winners: tuple[int, ...] = ()
     places: tuple[int, ...] = ()  # of a game known only by its result, if they were given
-    entered_result: facts.ResultEntered | None = None  # the latest
-    # Once a finished game is adjusted: its adjustments and its winners as they were when it finished.
-    at_finish: tuple[dict[int, int], tuple[int, ...]] | None = None
     ended: Ended | None = None
     voided: bool = False
     last_left: tuple[int, facts.Leaving] | None = None  # the version at which a seat last left, and how
+    entered_result: facts.ResultEntered | None = None  # the latest
+    # Once a finished game is adjusted: its adjustments and its winners as they were when it finished.
+    at_finish: tuple[dict[int, int], tuple[int, ...]] | None = None
 
     def totals(self, seats: int) -> list[int]:
         totals = [sum(column) for column in zip(*self.round_scores, strict=True)] or [0] * seats

@@ -22,7 +22,10 @@ _SHARED_FACTS_1 = {
 _SHARED_FACTS_2 = {"waived", "time_called", "result_entered", "voided"}
 _SETUP_FIELDS = {
     **dict.fromkeys(("type", "id", "game", "rules_version", "seats", "dealing", "options", "commitment"), 1),
-    "card_set": 1, "bots": 1, "turn_s": 2, "package": 2,
+    "card_set": 1,
+    "bots": 1,
+    "turn_s": 2,
+    "package": 2,
 }
 _LATER_FACTS = frozenset(fact for fact in SHARED_FACTS if tag_of(fact) not in _SHARED_FACTS_1)
 
