@@ -14,6 +14,7 @@ from domain.match.parts.review import Evaluator, Features
 from domain.standard_cards import JOKER, PACK
 
 _FULL_PACK = 42  # about what is left after a deal
+_LAST_CARDS = 2
 _LEADERS_PACE = 10  # points a round, to turn a target into rounds
 _INDEX = {suit: index for index, suit in enumerate(ALL_SUITS)}
 _JOKERS = frozenset({JOKER, f"{JOKER}#2"})
@@ -77,6 +78,10 @@ class DominationEvaluator(Evaluator[DominationState]):
         pace = _LEADERS_PACE * 3 / len(totals)
         ahead = max(total + max(pace, *held) for total, held in zip(totals, counts, strict=True))
         return max(0.0, float((options.target_points - ahead) / pace + 0.5))
+
+    def is_nearly_over(self, state: DominationState) -> bool:
+        """The model is unsure of every lead, so it would put off a certain defeat, and see a chance in that."""
+        return state.turn > 0 and state.phase != "carry" and state.piles[THE_PACK].size <= _LAST_CARDS
 
     def kind_of_card(self, card: str) -> str:
         return _KIND[card]

@@ -62,7 +62,8 @@ class ImmunomonEvaluator(Evaluator[ImmunomonState]):
         *("log_army_in_the_end", "log_hp", "log_least_hp", "log_full_hp", "arrivals", "arrivals_while_weak", "enemies"),
         *("turns_to_clear", "damage_this_turn", "damage_to_clear", "log_damage_to_clear", "overrun", "damage_to_come"),
         *("log_damage_in_all", "weakest_army", "healing", "damage_held", "engines", "spare_payment", "rounds_gone"),
-        *("pathogens_due", "early", "tappers"),
+        *("pathogens_due", "early", "tappers", "left_alone", "left_by_seats", "left_late", "late_alone"),
+        "worst_to_come",
     )
     deals, width, margin = 2, 2, 0.15
     first_look_ends_turn = False
@@ -119,10 +120,11 @@ class ImmunomonEvaluator(Evaluator[ImmunomonState]):
         now, to_clear, turns = self._fight(state, enemies, ready, (army + soon) / 2, count)
         waiting = state.piles[PATHOGENS].cards() + state.to_shuffle.get(PATHOGENS, [])
         pace = (soon + in_the_end) / 2
-        to_come = sum(
+        threats = [
             self._damage(card, self.cards[card].attack, count) * max(0.05, self.cards[card].hp / pace - 0.7)
             for card in waiting
-        )
+        ]
+        to_come, gone = sum(threats), min(1, state.turn / len(state.areas) / 14)
         arrivals = len(state.pathogen_numbers()) / 20 if waiting else 0
         left = (len(waiting) + len(enemies)) / len(self.rules.pathogens)
         weak = min(4, usual / soon)
@@ -154,10 +156,15 @@ class ImmunomonEvaluator(Evaluator[ImmunomonState]):
             min(1, hand.damage / count / usual),
             min(engines / count, 8) / 4,
             min(hand.pays / count, 10) / 5,
-            min(1, state.turn / len(state.areas) / 14),
+            gone,
             weak * sum(debt.count for debt in state.debts if debt.what == "pathogen"),
             not state.turn,
             sum([min(2, tappers[seat]) for seat in seats]) / count,
+            left * (count == 1),
+            left * min(count, 8) / 8,
+            left * gone,
+            gone * (count == 1),
+            min(2, max(threats, default=0) / hp),
         ]
         return Features(self._stage, 1, {0: row})
 

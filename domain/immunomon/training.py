@@ -13,9 +13,9 @@ def _table(rng: RandomSource) -> tuple[int, dict[str, Any]]:
 
 PLAN = TrainingPlan(
     _table,
-    games=1080,
-    test_games=840,
-    kept=0.12,
+    games=3000,
+    test_games=2500,
+    kept=0.05,
     helps=(
         *("log_army", "log_army_soon", "log_army_in_the_end", "log_hp", "log_least_hp", "log_full_hp"),
         *("healing", "damage_held", "engines", "spare_payment", "tappers", "weakest_army"),
@@ -23,6 +23,8 @@ PLAN = TrainingPlan(
     hurts=(
         *("arrivals", "arrivals_while_weak", "enemies", "turns_to_clear", "damage_this_turn", "pathogens_due"),
         *("damage_to_clear", "log_damage_to_clear", "overrun", "damage_to_come", "log_damage_in_all"),
+        *("worst_to_come", "pathogens_left", "log_pathogens_left", "left_alone", "left_by_seats", "left_late"),
     ),
     varied_fields=("amount", "attack", "hp", "armour", "atp", "timers", "copies"),
+    assumes_greedy=True,
 )

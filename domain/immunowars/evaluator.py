@@ -46,7 +46,10 @@ class ImmunoWarsEvaluator(Evaluator[ImmunoWarsState]):
         self._worths = worths(self.cards)
         self._totals: dict[tuple[str, ...], Worth] = {}
         self._sprung = frozenset(card.id for card in self.cards.values() if card.type in SPRUNG)
-        self._kinds = {card: f"{worth.harm:05.2f} {card}" for card, worth in self._worths.items()}
+        # The search spreads its deals over the kinds in their order, so cards that can end a game are kept together.
+        self._kinds = {
+            card: f"{worth.direct_damage:05.2f} {worth.harm:05.2f} {card}" for card, worth in self._worths.items()
+        }
         # By card, ability and symptoms: the damage at the first Countdown, and at each.
         self._damage = {
             (card.id, number, heavy): (damage(ability.once(heavy)), damage(ability.each_turn(heavy)))

@@ -49,7 +49,7 @@ def fit_model(game: Game, played: Sequence[Played], seed: int) -> Model:
     weights = {stage: each.round(4) + 0.0 for stage, each in fit_weights(positions, PASSES, signs).items()}
     by_name = {stage: dict(zip(names, each.tolist(), strict=True)) for stage, each in weights.items()}
     model = Model(by_name, fit_sharpness(positions, weights))
-    return replace(model, fitting=Fitting(len(played), seed, model.digest()))
+    return replace(model, fitting=Fitting(len(played), seed, model.digest(), plan.assumes_greedy))
 
 
 def _features(game: Played, state: State) -> Features:
@@ -116,6 +116,8 @@ def _groups(game: Game, played: Sequence[Played]) -> dict[str, list[int]]:
         for seats in sizes:
             groups[f"{seats} seats"] = [number for number, each in enumerate(played) if each.rules.seats == seats]
     groups["earlier rules"] = [number for number, each in enumerate(played) if each.rules.version < game.version]
+    if any(each.own_set for each in played):
+        groups["starter set"] = [number for number, each in enumerate(played) if not each.own_set]
     groups["own sets"] = [number for number, each in enumerate(played) if each.own_set]
     return groups
 

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable
 from functools import cache
-from math import sqrt
+from math import inf, sqrt
 from typing import Any, NamedTuple
 
 import msgspec
@@ -27,6 +27,8 @@ from projections.shipped_sets import starter_set
 Game = type[Rules[Any]]
 
 SLIPS = (0, 0, 0.02, 0.08)  # how often a seat moves at random: the model must also know what poor moves lead to
+EARLY_SLIPS = 0.15  # the same with `assumes_greedy`: in a third of the games, before any position is kept
+EARLY_ROUNDS = 10  # for how many turns of each seat, at most
 OWN_SETS = 40  # to fit on, and as many others to test on
 MAX_TURNS = 400  # a game that stalls is left out
 MAX_STEPS = 100_000  # moves, cards and dice
@@ -145,17 +147,21 @@ def simulate(game: Game, purpose: str, seed: int, number: int) -> Played | None:
     own_set = f"{purpose} {seed} {rng.randrange(OWN_SETS)}" if plan.varied_fields and rng.random() < 0.3 else None
     rules = rules_of(game, seats, options, version, own_set)
     slips, is_sensible = [rng.choice(SLIPS) for _ in range(seats)], rng.random() < 0.6
+    slips_until, kept_from = inf, 0
+    if plan.assumes_greedy:
+        slips, is_sensible = [EARLY_SLIPS] * seats, False
+        slips_until = kept_from = rng.choice([0, 0, rng.randint(1, EARLY_ROUNDS * seats)])
     evaluator = rules.evaluator_type(rules) if rules.evaluator_type and is_sensible else None
     kept = plan.kept / sqrt(plan.rounds(options) * seats)  # so that long games do not outweigh the others
     states: list[bytes] = []
 
     def choose(state: Any, seat: int, moves: list[Move]) -> Move | None:
-        if rng.random() < slips[seat] and seat in rules.to_act(state):
+        if state.turn < slips_until and rng.random() < slips[seat] and seat in rules.to_act(state):
             return rules.random_move(state, seat, moves, rng)
         return rules.greedy_move(state, seat, evaluator.sensible(state, seat, moves) if evaluator else moves, rng)
 
     def keep(state: State) -> None:
-        if rng.random() < kept:
+        if state.turn >= kept_from and rng.random() < kept:
             states.append(pack(state))
 
     end = play(rules, rng, choose, keep)

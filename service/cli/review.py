@@ -6,7 +6,7 @@ import msgspec
 
 from domain.match.events import Event
 from domain.match.moves import Move
-from domain.match.narration import counted, narrate
+from domain.match.narration import counted, listed, narrate
 from domain.match.review.game import review_game
 from domain.match.review.report import MISTAKES, Review, turning_points
 from domain.match.rules import Rules
@@ -17,13 +17,14 @@ from domain.strict_json import Malformed
 from service.files.text import json_lines, read_text
 
 MAX_MISTAKES = 3  # shown for each seat
+MAX_THEN = 5  # moves of a better line, after its first
 
 
 @click.command()
 @click.argument("record", type=click.File("rb"))
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
 def review(record: BinaryIO, form: str) -> None:
-    """Review an exported game, with no server: where it was won, its luck and its mistakes."""
+    """Review an exported game, with no server: each player's skill, where it was won, its luck and its mistakes."""
     checked = _read(record)
     if not checked.match.over:
         raise click.ClickException("This game was still in play. Export its record again once it is over.")
@@ -58,14 +59,16 @@ def _printable(line: str) -> str:
 def _lines(rules: Rules[Any], events: Sequence[Event], reviewed: Review, names: list[str]) -> Iterator[str]:
     width = max(len("Player"), *map(len, names))
     yield f"{rules.title} game {rules.setup.id}, {counted(len(events), 'event')}."
-    yield "Figures are percentage points of a win: start + luck + play = end."
+    yield "Skill is 100 if every move was the best that the search found. Compare players by it."
+    yield "Other figures are percentage points of a win: start + luck + play = end."
     yield ""
-    yield f"{'Player':{width}}   Start     Luck     Play     End  Judged  Mistakes  Mean loss"
+    yield f"{'Player':{width}}  Skill   Start     Luck     Play     End  Judged  Mistakes  Mean loss"
     for seat, each in enumerate(reviewed.seats):
         start, end = reviewed.start[seat], reviewed.events[-1].win_chance[seat]
         loss = "-" if each.mean_loss is None else f"{100 * each.mean_loss:.2f}"
+        skill = "-" if each.skill is None else f"{100 * each.skill:.0f}"
         yield (
-            f"{names[seat]:{width}} {100 * start:7.1f} {100 * each.luck:+8.1f} {100 * each.play:+8.1f} "
+            f"{names[seat]:{width}} {skill:>6} {100 * start:7.1f} {100 * each.luck:+8.1f} {100 * each.play:+8.1f} "
             f"{100 * end:7.1f} {each.decisions:7} {each.mistakes:9} {loss:>10}"
         )
     for name, each in zip(names, reviewed.seats, strict=True):
@@ -85,6 +88,11 @@ def _lines(rules: Rules[Any], events: Sequence[Event], reviewed: Review, names: 
             sentence = narrate(rules, events[worst.version - 1], names)
             yield f"  Version {worst.version}, lost {100 * worst.loss:.1f}: {sentence}"
             yield f"    Better: {_move(worst.best)}"
+            yield from (f"      then {_move(move)}" for move in worst.line[1 : 1 + MAX_THEN])
+            if (more := len(worst.line) - 1 - MAX_THEN) > 0:
+                yield f"      and {counted(more, 'more move')}"
+            if again := [str(each.version) for each in reviewed.events if each.counted_at == worst.version]:
+                yield f"    Also missed at version {listed(again)}, and counted once."
     yield from ("", *reviewed.notes)
 
 

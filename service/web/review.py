@@ -1,5 +1,6 @@
 """A finished game's review, as the console's pages show it."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -24,11 +25,11 @@ class Mistake(Struct):
     seat: int
     judgement: str
     loss: float
-    best: bytes  # as JSON
+    line: list[bytes]  # as JSON
+    repeats: list[int]  # the versions at which the same move was missed too
 
-    def better_move(self, rules: Rules[Any]) -> Move:
-        move: Move = msgspec.json.decode(self.best, type=codec_for(type(rules)).move_type)
-        return move
+    def better_line(self, rules: Rules[Any]) -> tuple[Move, ...]:
+        return tuple(msgspec.json.decode(move, type=codec_for(type(rules)).move_type) for move in self.line)
 
 
 class ShownReview(Struct):
@@ -78,8 +79,12 @@ async def ready_review(session: GameSession, body: bytes | None = None) -> Shown
 
 def _shown(rules: Rules[Any], events: Sequence[Event], body: bytes) -> ShownReview:
     review = msgspec.json.decode(body, type=ReviewOf[Any])
+    repeats = defaultdict(list)
+    for each in review.events:
+        repeats[each.counted_at].append(each.version)
+    encode = msgspec.json.encode
     mistakes = [
-        Mistake(each.version, each.seat, each.judgement, each.loss, msgspec.json.encode(each.best))
+        Mistake(each.version, each.seat, each.judgement, each.loss, [*map(encode, each.line)], repeats[each.version])
         for each in review.events
         if each.seat is not None and each.judgement is not None and each.judgement in MISTAKES
     ]

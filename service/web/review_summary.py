@@ -7,7 +7,7 @@ from domain.match.narration import counted, listed
 from domain.match.rules import Rules
 from domain.match.views import View
 from domain.match.winning import WinRule
-from service.web.chance_words import chance
+from service.web.chance_words import chance, points
 from service.web.review import ShownReview
 
 COMEBACK = 0.5  # of its chance at the start: a winner that fell below this came back
@@ -19,6 +19,7 @@ def summary(review: ShownReview, view: View, rules: Rules[Any]) -> list[str]:
     names = [player.name for player in view.players]
     return [
         *_course(review, view, names, rule),
+        *_skill(review, names),
         *(_luck(review, view, names, rule) if rules.review_evaluator else ()),  # the standings do not show the cards
         *_mistakes(review, names),
     ]
@@ -47,6 +48,13 @@ def _course(review: ShownReview, view: View, names: list[str], rule: WinRule) ->
                 yield f"{who} {favourite} throughout."
             elif review.decided_at < len(review.chances):
                 yield f"{who} {favourite} from version {review.decided_at} on."
+
+
+def _skill(review: ShownReview, names: list[str]) -> Iterator[str]:
+    rated = [(seat.skill, name) for name, seat in zip(names, review.seats, strict=True) if seat.skill is not None]
+    if rated:
+        best_first = sorted(rated, key=lambda pair: -pair[0])
+        yield f"Skill out of 100: {listed([f'{name} {points(skill)}' for skill, name in best_first])}."
 
 
 def _luck(review: ShownReview, view: View, names: list[str], rule: WinRule) -> Iterator[str]:

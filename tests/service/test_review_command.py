@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from click.testing import CliRunner
@@ -27,6 +28,8 @@ def test_a_record_is_reviewed_in_words_and_as_json(game):
     text = run(record).output
     assert "Ana [2J's worst mistakes\n  Version 4, lost" in text
     assert "Better: play, card 6S, from water, target 1, camp 3" in text
+    assert "\n      then play, card 7S, from water, target 1, camp 3\n" in text
+    assert re.search(r"Player +Skill .*\nAna \[2J +0 ", text)
     assert "learnt from simulated play" in text
     review = json.loads(run(b"\xef\xbb\xbf" + record.replace(b"\n", b"\r\n"), "--format", "json").output)
     assert review["events"][3]["best"] == {"type": "play", "card": "6S", "from": "water", "target": 1, "camp": 3}

@@ -1,5 +1,6 @@
 """A game's review in the console."""
 
+import html
 import re
 
 import pytest
@@ -31,6 +32,7 @@ def test_a_phone_goes_from_the_table_to_a_mistake_beside_its_better_move(game, v
     page.tap("#mistakes a >> nth=0")
     expect(page.locator("#review h2").first).to_have_text(f"Version {worst['version']}")
     expect(page.locator("#review .mistake")).to_contain_text(f"{worst['loss']:.0%} of a win")
+    expect(page.locator("#line")).to_have_count(int(len(worst["line"]) > 1))
     if "card" in worst["best"]:
         expect(page.locator(f"#better .ringed[data-key$=':{worst['best']['card']}']")).to_have_count(1)
 
@@ -43,6 +45,13 @@ def test_the_chart_and_the_log_show_the_review(game, server):
     assert len(re.findall("Mistake: |Blunder: ", log)) == sum(
         each["judgement"] in ("mistake", "blunder") for each in review["events"][:200]
     )
+    shown = text_of(browser.page("/review"))
+    assert re.search(rf"Skill out of 100: .*Ana {points(review['seats'][0]['skill'])}\b", shown)
+    longest = max(review["events"], key=lambda each: len(each["line"]) * (each["loss"] >= 0.04))
+    [then] = re.findall('id="line">Then: (.*)</p>', browser.page("/review", v=longest["version"]))
+    *labels, more = html.unescape(then).split("; ")
+    assert more == f"and {len(longest['line']) - 1 - len(labels)} more."
+    assert [label.split()[0].lower() for label in labels] == [move["type"] for move in longest["line"][1:6]]
     for page in (table, log, browser.page("/review")):
         assert (LEARNT in page, "<b>Bo" in page) == (True, False)
 

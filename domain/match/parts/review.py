@@ -62,6 +62,10 @@ class Evaluator(ABC, Generic[S]):
         """If so the expert stops searching, since putting the end off can look best for ever."""
         return False
 
+    def is_nearly_over(self, state: S) -> bool:
+        """If so the search plays on to the end of the round, and not of the turn. For games that hide no hand."""
+        return False
+
     def always_named(self, request: CardRequest) -> Collection[str]:
         """The cards that a real table must name even in this secret draw."""
         return ()

@@ -12,10 +12,12 @@ from domain.match.rules import Rules
 from domain.match.state import State
 from domain.match.winning import WinRule
 
-METHOD = 1  # raise it when a change of code would give another review with the same weights
+METHOD = 2  # raise it when a change of code would give another review with the same weights
 _MAX_STRENGTH = 30.0  # so that no position in play is called certain, and `exp` cannot overflow
 
 FITTED = "Chances of winning are estimates, learnt from simulated play between bots ({games:,} games)."
+_ASSUMED = "They assume that every seat plays on {play}, so a weaker player wins less often than they say."
+_MIXED_PLAY, _GREEDY_PLAY = "about as well as the greedy bot", "as the greedy bot would"
 NOT_FITTED = "Chances of winning come from weights that were set by hand or fitted elsewhere, of unknown accuracy."
 _NO_CARDS = "Luck that does not change the standings at once counts as play."
 NO_MODEL = (
@@ -37,8 +39,10 @@ def source_note(rules: Rules[Any]) -> str:
     model = rules.review_model()
     if model is None:
         return NO_MODEL
-    games = model.fitted_on()
-    note = FITTED.format(games=games) if games else NOT_FITTED
+    note = NOT_FITTED
+    if model.fitting and (games := model.fitted_on()):
+        play = _GREEDY_PLAY if model.fitting.assumes_greedy else _MIXED_PLAY
+        note = f"{FITTED.format(games=games)} {_ASSUMED.format(play=play)}"
     return note if rules.evaluator_type else f"{note} They read the standings alone, and no move is judged. {_NO_CARDS}"
 
 

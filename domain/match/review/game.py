@@ -1,60 +1,59 @@
 """The review of a game, as a function of its events alone."""
 
 from collections.abc import Collection, Sequence
+from statistics import fmean
 from typing import Any
 
 from domain.match.events import Event, is_play
-from domain.match.facts import Drawn, Named, Procedure, Rolled
+from domain.match.facts import Drawn, Named, Procedure, Rolled, TurnBegan
 from domain.match.match import void_versions
 from domain.match.moves import UNNAMED, Move, Reveal, Roll
 from domain.match.narration import counted
 from domain.match.play import pending_chance
 from domain.match.results import is_result_only
 from domain.match.review.chances import model_version, source_note, win_chances
+from domain.match.review.judge import Judge
 from domain.match.review.luck import luck_of
-from domain.match.review.report import GRADES, MISTAKES, Review, ReviewedEvent, ReviewedEventOf, ReviewedSeat, ReviewOf
-from domain.match.review.search import weigh_moves
+from domain.match.review.report import DIGITS, MISTAKES, Review, ReviewedEvent, ReviewedEventOf, ReviewedSeat, ReviewOf
+from domain.match.review.search import MAX_STEPS, Line
 from domain.match.rules import Rules
-from domain.match.state import State
 from domain.match.step import Step
 
 MAX_WEIGHED = 8_000  # decisions, cards and dice in one review, so that no game takes more than minutes
-_DIGITS = 9
-_NO_LOSS = 1e-6
+_TRIALS_IN_A_DECISION = 25  # so that searches on fresh deals count towards that limit
 
 
-def review_game(rules: Rules[Any], events: Sequence[Event]) -> Review:
-    """`events` are whole, from version 1. It reads hidden cards, so it is no seat's to see while the game is on."""
-    walk = _Walk(rules, void_versions(events))
+def review_game(rules: Rules[Any], events: Sequence[Event], seed: int = 0) -> Review:
+    """`events` are whole, from version 1. It reads hidden cards, so it is no seat's to see while the game is on.
+
+    Another `seed` judges the moves on other made-up deals.
+    """
+    walk = _Walk(rules, events, Judge(rules, seed))
     reviewed = [walk.review(event) for event in events]
     seats = [_sum_up(seat, events, reviewed) for seat in range(rules.seats)]
     return ReviewOf(walk.start, reviewed, seats, model_version(type(rules)), _notes(walk, reviewed))
 
 
-def judge_move(rules: Rules[Any], state: State, event: Event, reviewed: ReviewedEvent) -> None:
-    """Fill in the judgement of the event's move, which was made from `state`."""
-    seat, move = event.seat, event.move
-    assert seat is not None
-    assert isinstance(move, Move)
-    # The made-up deals depend on the version alone: never on the seed, a hash or a card.
-    weighed = weigh_moves(rules, state, seat, event.version << 32, move) if seat in rules.to_act(state) else None
-    if weighed is None or not weighed.worth:
-        reviewed.judgement = "unknown" if weighed is None else "forced"
-        return
-    best = max(weighed.worth, key=weighed.worth.__getitem__)
-    loss = weighed.worth[best] - weighed.worth[move]
-    if loss < _NO_LOSS:
-        reviewed.judgement = "best"
-    else:
-        reviewed.best, reviewed.loss = best, round(loss, _DIGITS)
-        reviewed.judgement = next((grade for least, grade in GRADES if loss >= least), "good")
+def lines_made(events: Sequence[Event], void: Collection[int]) -> dict[int, Line]:
+    """By version, a decision and those that its seat went on to make in that turn."""
+    lines: dict[int, Line] = {}
+    ahead: dict[int, Line] = {}
+    for event in reversed(events):
+        if event.version in void:
+            continue
+        if any(isinstance(fact, TurnBegan) for fact in event.facts):
+            ahead = {}
+        if event.seat is not None and isinstance(event.move, Move) and not isinstance(event.move, Reveal | Roll):
+            lines[event.version] = ahead[event.seat] = (event.move, *ahead.get(event.seat, ())[:MAX_STEPS])
+    return lines
 
 
 class _Walk:
     """Folds the events that stand, fact by fact, stopping before each decision and each card or die."""
 
-    def __init__(self, rules: Rules[Any], void: Collection[int]) -> None:
-        self.rules, self.void = rules, void
+    def __init__(self, rules: Rules[Any], events: Sequence[Event], judge: Judge) -> None:
+        self.rules, self.void, self.judge = rules, void_versions(events), judge
+        self.made = lines_made(events, self.void)
         self.step = Step(rules, rules.blank(), 0)
         self.start: list[float] = []
         self.chances: list[float] = []
@@ -63,22 +62,22 @@ class _Walk:
         self.unnamed_draws = 0
 
     def review(self, event: Event) -> ReviewedEvent:
-        rules, state, nothing = self.rules, self.step.state, [0.0] * self.rules.seats
+        state, nothing = self.step.state, [0.0] * self.rules.seats
         reviewed: ReviewedEvent = ReviewedEventOf(event.version, event.seat, self.chances, nothing, nothing.copy())
         reviewed.undone = event.version in self.void
         if reviewed.undone or (self.start and event.type != "move" and not is_play(event.facts)):
             return reviewed
-        if isinstance(event.move, Move) and not isinstance(event.move, Reveal | Roll):
+        if event.seat is not None and (made := self.made.get(event.version)):
             reviewed.judgement = "unknown"
             if self._may_weigh(event):
-                judge_move(rules, state, event, reviewed)
+                self.judge.judge(state, made, self.chances[event.seat], reviewed)
         self._fold(event, reviewed)
         if state.status != "abandoned" or not self.start:
             reviewed.win_chance = self._chances()
         before = self.chances or self.start or reviewed.win_chance
         self.start, self.chances = self.start or before, reviewed.win_chance
         changes = zip(self.chances, before, reviewed.luck, strict=True)
-        reviewed.play = [round(now - then - luck, _DIGITS + 3) + 0.0 for now, then, luck in changes]
+        reviewed.play = [round(now - then - luck, DIGITS + 3) + 0.0 for now, then, luck in changes]
         return reviewed
 
     def _fold(self, event: Event, reviewed: ReviewedEvent) -> None:
@@ -89,7 +88,7 @@ class _Walk:
                 self.start = self.start or self._chances()
                 if self._may_weigh(event):
                     pairs = zip(reviewed.luck, luck_of(rules, step.state, request, fact), strict=True)
-                    reviewed.luck = [round(so_far + more, _DIGITS) + 0.0 for so_far, more in pairs]
+                    reviewed.luck = [round(so_far + more, DIGITS) + 0.0 for so_far, more in pairs]
                 else:
                     reviewed.luck_known = False
             unnamed = isinstance(fact, Drawn) and fact.card == UNNAMED
@@ -102,11 +101,11 @@ class _Walk:
     def _chances(self) -> list[float]:
         state = self.step.state
         chances = win_chances(self.rules, state)
-        return chances if state.status == "finished" else [round(each, _DIGITS) for each in chances]
+        return chances if state.status == "finished" else [round(each, DIGITS) for each in chances]
 
     def _may_weigh(self, event: Event) -> bool:
         self.weighed += 1
-        if self.weighed > MAX_WEIGHED and self.cut_at is None:
+        if self.weighed + self.judge.fresh_trials / _TRIALS_IN_A_DECISION > MAX_WEIGHED and self.cut_at is None:
             self.cut_at = event.version
         return self.cut_at is None
 
@@ -115,15 +114,18 @@ def _sum_up(seat: int, events: Sequence[Event], reviewed: list[ReviewedEvent]) -
     own = [each.judgement for each in reviewed if each.seat == seat]
     decisions = sum(judgement not in (None, "forced", "unknown") for judgement in own)
     loss = sum(each.loss for each in reviewed if each.seat == seat)
+    skills = [each.skill for each in reviewed if each.seat == seat and each.skill is not None]
     off_table = (each for event, each in zip(events[1:], reviewed[1:], strict=True) if event.type != "move")
     return ReviewedSeat(
-        luck=round(sum(each.luck[seat] for each in reviewed), _DIGITS + 3),
-        play=round(sum(each.play[seat] for each in reviewed), _DIGITS + 3),
+        luck=round(sum(each.luck[seat] for each in reviewed), DIGITS + 3),
+        play=round(sum(each.play[seat] for each in reviewed), DIGITS + 3),
         mistakes=sum(judgement in MISTAKES for judgement in own),
-        mean_loss=round(loss / decisions, _DIGITS) if decisions else None,
+        mean_loss=round(loss / decisions, DIGITS) if decisions else None,
         decisions=decisions,
         unjudged=own.count("unknown"),
-        off_table=round(sum((each.play[seat] for each in off_table), 0.0), _DIGITS + 3),
+        off_table=round(sum((each.play[seat] for each in off_table), 0.0), DIGITS + 3),
+        skill=round(fmean(skills), DIGITS) if skills else None,
+        skill_decisions=len(skills),
     )
 
 

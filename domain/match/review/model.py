@@ -16,6 +16,7 @@ class Fitting(Struct, frozen=True, forbid_unknown_fields=True):
     games: int  # all simulated
     seed: int
     digest: str  # of the weights that it found, so that a later edit by hand shows
+    assumes_greedy: bool = False  # as in its `TrainingPlan`
 
 
 class Model(Struct, frozen=True, forbid_unknown_fields=True):

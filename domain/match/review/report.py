@@ -9,8 +9,10 @@ from domain.match.moves import Move
 M = TypeVar("M")
 
 Judgement = Literal["forced", "best", "good", "inaccuracy", "mistake", "blunder", "unknown"]
-GRADES: tuple[tuple[float, Judgement], ...] = ((0.08, "blunder"), (0.04, "mistake"), (0.02, "inaccuracy"))
+INACCURACY, MISTAKE, BLUNDER = 0.02, 0.04, 0.08  # the least loss of each
+GRADES: tuple[tuple[float, Judgement], ...] = ((BLUNDER, "blunder"), (MISTAKE, "mistake"), (INACCURACY, "inaccuracy"))
 MISTAKES: tuple[Judgement, ...] = ("mistake", "blunder")
+DIGITS = 9  # to which figures are rounded
 TURNING_POINT = 0.1  # the least that it moves a chance
 
 
@@ -25,6 +27,9 @@ class ReviewedEventOf(Struct, Generic[M]):
     judgement: Judgement | None = None  # null for an event that is no decision in the game
     luck_known: bool = True  # false where a card was drawn as `?`, or such a card was named
     undone: bool = False  # so it changes nothing
+    line: list[M] = []  # `best` and the moves after it, to the end of the turn or until they depend on a card or die
+    counted_at: int | None = None  # the seat missed the same move at that version too, and the loss is counted there
+    skill: float | None = None  # 1 for the best move, down to 0; null unless it was judged and the choice mattered
 
 
 class ReviewedSeat(Struct):
@@ -35,6 +40,8 @@ class ReviewedSeat(Struct):
     decisions: int  # its moves that had an alternative, and were judged
     unjudged: int  # its moves whose judgement is `unknown`
     off_table: float  # the part of `play` that came from no move: adjustments, leaving, called time, house rules
+    skill: float | None = None  # the mean of its moves' `skill`: the figure by which to compare players
+    skill_decisions: int = 0  # how many moves have one
 
 
 class ReviewOf(Struct, Generic[M]):

@@ -18,3 +18,6 @@ class TrainingPlan(NamedTuple):
     helps: tuple[str, ...] = ()
     hurts: tuple[str, ...] = ()
     varied_fields: tuple[str, ...] = ()  # numbers of a card set that some games vary, so that the model fits others
+    # Fit the chance with the greedy bot's play from then on. By default the bots go on making random moves now and
+    # then, which evens out between rivals but makes a team's chance too low.
+    assumes_greedy: bool = False

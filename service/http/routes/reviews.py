@@ -24,8 +24,9 @@ class ReviewPending(Struct):
 async def get_review(request: StrictRequest, game_id: GameId, reviews: NamedDependency[Reviews]) -> Response[bytes]:
     """Review a game
 
-    Each seat's chance of winning after every event, how much of each change was luck, and the mistakes.
-    The chances are a model's estimates: show `notes` with them, which say where it came from.
+    Each seat's `skill`, by which to compare players; its chance of winning after every event; how much of each
+    change was luck; and the mistakes, each with the better `line`.
+    The chances are a model's estimates: show `notes` with them, which say whose play they assume.
     While the game is in play only the referee may ask, and where cards are hidden that is logged as a look.
     """
     if body := await reviews.read(request.user, game_id):

@@ -1,5 +1,6 @@
 """A finished game's review, and one of its mistakes beside the better move."""
 
+from itertools import islice
 from typing import Any
 
 from litestar import Router, get
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 from domain.extras.words import value, words
 from domain.match.match import replay
 from domain.match.moves import Move
+from domain.match.review.search import positions_along
 from domain.match.viewer import Viewer
 from domain.match.views import View
 from domain.match.views import view as view_of
@@ -22,6 +24,7 @@ from service.web.review_summary import summary
 from service.web.session import GameSession, Session
 
 MAX_MISTAKES = 12  # listed; the log marks them all
+MAX_THEN = 5  # moves of a better line, after its first
 WAIT_S = 1.0
 
 
@@ -56,17 +59,22 @@ async def review_page(session: Session, reviews: NamedDependency[Reviews]) -> Te
 async def _compared(session: GameSession, latest: View, mistake: Mistake) -> dict[str, Any]:
     """The table is the one that the move was judged on: as its seat saw it."""
     match = await session.games.histories.run(session.history(mistake.version - 1), replay)
-    before = view_of(match, Viewer(mistake.seat), latest.players, {})
     [event] = await session.events(mistake.version, mistake.version)
     assert isinstance(event.move, Move)
+    line, viewer = mistake.better_line(session.rules), Viewer(mistake.seat)
+    before = view_of(match, viewer, latest.players, {})
 
-    def shown(move: Move) -> ShownMove:
-        [choice] = choices(session.rules, replace(before, legal_moves=[move]))
+    def shown(view: View, move: Move) -> ShownMove:
+        [choice] = choices(session.rules, replace(view, legal_moves=[move]))
         amounts = [f"{words(each.name)} {value(each.value)}" for each in choice.inputs if each.value is not None]
         return ShownMove(", ".join([choice.sequence.label, *amounts]), [key for key, _ in choice.sequence.taps])
 
-    played, better = shown(event.move), shown(mistake.better_move(session.rules))
-    return {"mistake": mistake, "event": event, "before": before, "played": played, "better": better}
+    then = []  # a move's words depend on the table that it is made on
+    for state, move in islice(positions_along(session.rules, match.state, mistake.seat, line), 1, 1 + MAX_THEN):
+        match.state = state
+        then.append(shown(view_of(match, viewer, latest.players, {}), move).label)
+    moves = {"played": shown(before, event.move), "better": shown(before, line[0]), "then": then}
+    return {"mistake": mistake, "event": event, "before": before, **moves}
 
 
 ROUTER = Router("/games/{id:str}", route_handlers=[review_page])

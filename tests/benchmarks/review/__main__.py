@@ -8,7 +8,7 @@ from tests.benchmarks.review.strength import MATCHES
 
 
 @click.command()
-@click.argument("job", type=click.Choice(["strength", "blunders", "cost"]))
+@click.argument("job", type=click.Choice(["strength", "verdicts", "blunders", "skill", "cost"]))
 @click.argument("games", nargs=-1, type=click.Choice(list(MATCHES)))
 @click.option("--seed", default=1, show_default=True)
 @click.option("--share", default=1.0, show_default=True, help="Play this share of the usual number of games.")

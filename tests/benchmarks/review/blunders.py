@@ -10,12 +10,9 @@ from domain.domination.cards import SUIT_OF
 from domain.immunity import moves as immunity
 from domain.immunomon import moves as immunomon
 from domain.immunowars import moves as immunowars
-from domain.match.bots import next_bot_move
-from domain.match.review.game import judge_move
-from domain.match.review.report import ReviewedEventOf
+from domain.match.review.report import MISTAKES
+from tests.benchmarks.review.judging import TABLES, judged, play
 from tests.benchmarks.review.strength import wilson
-from tests.support.cards import starter_set
-from tests.support.tables import Table
 
 
 def _waste_a_card_that_scores(rules, state, seat, moves):
@@ -42,42 +39,51 @@ def _leave_a_pathogen_alone(rules, state, seat, moves):
     return [immunomon.EndTurn()] if len({move.card for move in attacks}) >= 3 else []
 
 
-# Seats, options, how many games, the blunder, and the turn by which the search for a chance to make it begins.
+# The blunder, and the turn by which the search for a chance to make it begins.
 TRIALS = {
-    "immunity": (2, {}, 8, _waste_a_card_that_scores, 40),
-    "domination": (3, {"rounds": 3}, 7, _give_up_a_leading_pile, 60),
-    "immunowars": (2, {}, 7, _throw_away_armour, 8),
-    "immunomon": (1, {"difficulty": "ultra"}, 3, _leave_a_pathogen_alone, 12),
+    "immunity": (_waste_a_card_that_scores, 18),
+    "domination": (_give_up_a_leading_pile, 25),
+    "immunowars": (_throw_away_armour, 8),
+    "immunomon": (_leave_a_pathogen_alone, 12),
 }
+GAMES = 25
+OPEN = 0.1  # a game is open while the seat's chance is this far from 0 and 1
 
 
-def rank_of_blunder(name, seed):
-    """None if the game gave no chance to make it."""
-    seats, options, _, blunders_among, latest = TRIALS[name]
-    table, rng = Table(name, seats, options=options, seed=seed, card_set=starter_set(name)), random.Random(seed)
-    from_turn, blunder, positions = rng.randint(1, latest), None, []
-    while chosen := next_bot_move(table.match, ["expert"] * seats, rng):
-        seat, move = chosen
-        due = blunder is None and table.state.turn >= from_turn
-        if due and (bad := blunders_among(table.rules, table.state, seat, table.legal(seat))):
-            move, blunder = rng.choice(bad), (seat, table.match.version + 1)
-        positions.append(table.match.copy_table().state)
-        table.do(seat, move)
-    if blunder is None:
+def planted(name, seed):
+    """Its rank among the seat's moves, whether it is flagged, and whether the game was open. None if there was none."""
+    blunders_among, latest = TRIALS[name]
+    rng, made = random.Random(f"blunder {seed}"), []
+    from_turn = rng.randint(1, latest)
+
+    def swap(table, seat, move):
+        if made or table.state.turn < from_turn:
+            return move
+        if bad := blunders_among(table.rules, table.state, seat, table.legal(seat)):
+            made.extend((seat, table.match.version + 1))
+            return rng.choice(bad)
+        return move
+
+    rules, decisions = play(name, ["expert"] * TABLES[name][0], seed, swap=swap)
+    if not made:
         return None
-    losses = {}
-    for state, event in zip(positions, table.events[1:], strict=True):
-        if event.seat == blunder[0]:
-            judge_move(table.rules, state, event, judged := ReviewedEventOf(event.version, event.seat, [], [], []))
-            losses[event.version] = judged.loss
-    return sum(loss >= losses[blunder[1]] for loss in losses.values())
+    seat, version = made
+    events = {each.version: each for each in judged(rules, [each for each in decisions if each.seat == seat])}
+    blunder = events[events[version].counted_at or version]
+    rank = sum(each.loss >= blunder.loss for each in events.values())
+    return rank, blunder.judgement in MISTAKES, OPEN <= decisions[version - 2].chance <= 1 - OPEN
 
 
 def blunders(name, seed, share):
-    games, ranks, number = round(share * TRIALS[name][2]), [], 1000 * seed
-    while len(ranks) < games:
+    games, found, number = round(share * GAMES), [], 10_000 * seed + 2000
+    while len(found) < games:
         number += 1
-        if rank := rank_of_blunder(name, number):
-            ranks.append(rank)
-    found = wilson(sum(rank <= 3 for rank in ranks), games)
-    print(f"{name}: among the three worst in {found} games; the worst in {ranks.count(1)}. Ranks: {sorted(ranks)}")
+        if each := planted(name, number):
+            found.append(each)
+    ranks, flagged, _ = zip(*found, strict=True)
+    in_open = [is_flagged for _, is_flagged, is_open in found if is_open]
+    print(
+        f"{name}: among the three worst in {wilson(sum(rank <= 3 for rank in ranks), games)} games; "
+        f"flagged in {sum(flagged)}, and in {sum(in_open)} of {len(in_open)} open games. Ranks: {sorted(ranks)}",
+        flush=True,
+    )

@@ -12,6 +12,7 @@ from domain.registry import GAMES
 from tablelog.checks.records import record_of
 from tablelog.game import Evaluator, Features, PlayCard
 from tests.conformance import hearts
+from tests.domain.review.test_whole_reviews import begun
 from tests.support.packages import register
 from tests.support.server import tablelog
 from tests.support.tables import Table
@@ -74,13 +75,18 @@ def test_an_evaluator_without_weights_is_no_model():
     assert (source_note(rules), rules.review_evaluator) == (NO_MODEL, None)
 
 
-def test_the_four_models_are_those_of_the_last_release():
+def test_the_four_models_are_those_that_were_measured():
     assert {name: model_version(GAMES[name]) for name in ("immunity", "domination", "immunowars", "immunomon")} == {
-        "immunity": "1-afe09162319b",
-        "domination": "1-2d5a1492f626",
-        "immunowars": "1-a9ade8acacfd",
-        "immunomon": "1-4b1fb577b93a",
+        "immunity": "2-afe09162319b",
+        "domination": "2-2d5a1492f626",
+        "immunowars": "2-a9ade8acacfd",
+        "immunomon": "2-5f0421d76362",
     }
+
+
+def test_the_note_says_whose_play_a_chance_assumes():
+    assert "plays on as the greedy bot would" in source_note(begun(GAMES["immunomon"], moves=0).rules)
+    assert "plays on about as well as the greedy bot" in source_note(Table("immunity", 2).rules)
 
 
 @pytest.mark.parametrize(("name", "game", "feature"), [("modelled", "Modelled", "taken"), ("hearts", "Plain", None)])
