@@ -5,6 +5,7 @@ import json
 import subprocess
 from contextlib import ExitStack, contextmanager
 
+import httpx
 import polars
 import psycopg
 import pytest
@@ -89,6 +90,8 @@ def test_no_write_is_acknowledged_while_the_synchronous_standby_is_away(stack, t
         "a token": (app, "POST", "/v1/players/Ana/tokens", {}),
         "a share": (game.referee, "POST", f"{game.path}/shares", {}),
         "an import": (app, "POST", "/v1/imports", as_file(walkover_line())),
+        "a card set": (app, "POST", "/v1/card-sets?name=theirs", cards.encode()),
+        "a rotation": (server.admin.new_key("app"), "POST", "/v1/keys/rotate", {}),
         "an erasure": (app, "DELETE", "/v1/players/Cy", None),
     }
 
@@ -97,6 +100,9 @@ def test_no_write_is_acknowledged_while_the_synchronous_standby_is_away(stack, t
         content = body if body is None or isinstance(body, bytes) else json.dumps(body)
         return to.client(client.credential).request(method, path, {"Idempotency-Key": name}, content=content)
 
+    own_page = {"Origin": server.url, "Sec-Fetch-Site": "same-origin"}
+    browser = stack.enter_context(httpx.Client(base_url=server.url, headers=own_page, trust_env=False))
+    assert browser.post("/open", data={"credential": game.referee.credential}).is_redirect
     databases.add_standby()
     databases.cut_off_standby()
     with databases.waits_cancelled():
@@ -104,6 +110,8 @@ def test_no_write_is_acknowledged_while_the_synchronous_standby_is_away(stack, t
             answers = [send(name, to) for to in (server, server, other)]
             assert [each.status_code for each in answers] == [503] * 3, name
             assert list(map(refused, answers)) == [AWAY] * 3, name
+        for page in [browser.post(f"/games/{game.id}/share?as=referee", data={"seen": 1}) for _ in range(2)]:
+            assert (page.status_code, "standby did not answer" in page.text) == (503, True)
         added = tablelog("cards", "add", tmp_path / "mine.toml", database_url=databases.url, data_dir=tmp_path)
         assert (added.returncode, added.stdout) == (1, "")
         assert "standby did not answer" in added.stderr

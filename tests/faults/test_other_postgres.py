@@ -1,6 +1,8 @@
 """Postgres as other people set it up: with a standby, with odd defaults, behind PgBouncer, and under long locks."""
 
 import json
+import os
+import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 
@@ -8,10 +10,11 @@ import psycopg
 import pytest
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
-from projections.connecting import host_choice
+from projections.connecting import connect, host_choice
 from tests.support.holding import Sent, commits_held, waiting_commits
 from tests.support.pgbouncer import pgbouncer
 from tests.support.postgres import fresh_database, temporary_cluster
+from tests.support.proxy import Proxy
 from tests.support.server import ok, refused, running_server, tablelog
 from tests.support.standby import caught_up, standby_of
 from tests.support.watching import eventually
@@ -106,3 +109,13 @@ def test_writes_find_the_primary_after_a_standby_and_a_replica_can_be_exported(t
 )
 def test_only_a_choice_of_hosts_that_the_url_leaves_open_is_made(url, chosen):
     assert host_choice(url) == chosen
+
+
+@pytest.mark.skipif(not hasattr(socket, "TCP_USER_TIMEOUT"), reason="only Linux has it")
+def test_a_connection_gives_up_within_a_minute_on_data_that_is_never_acknowledged(cluster):
+    with (
+        Proxy.to_postgres(cluster) as proxy,
+        connect(proxy.url) as connection,
+        socket.socket(fileno=os.dup(connection.fileno())) as same,
+    ):
+        assert same.getsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT) == 60_000
