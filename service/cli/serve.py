@@ -16,6 +16,7 @@ from uvicorn.supervisors import Multiprocess
 
 from domain.registry import GAMES
 from service.access.keys import ensure_admin_key
+from service.app.lifetime import tune_garbage_collector
 from service.cardsets.store import CardSets
 from service.cli.session import F, cluster_option, confirm_writes, database, database_options
 from service.observe.logs import log_config
@@ -70,6 +71,7 @@ def run_server(settings: Settings, listener: socket.socket, app: str = "service.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # for a server, a stop is the normal end
     os.environ.update(settings.as_environment())
     _allow_many_connections()
+    tune_garbage_collector()  # already, since a fifth of loading the application would go on collections
     config = uvicorn.Config(
         app,
         factory=True,
