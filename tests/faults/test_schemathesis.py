@@ -53,7 +53,9 @@ class Door:
         callers = [self.server.admin]
         if "{id}" in path:
             callers = [self.app, self.app, game.referee, game.referee, *game.seats, game.spectator]
-        elif not path.startswith(("/v1/keys", "/metrics")):
+        elif path == "/v1/keys/rotate":  # which ends the key that calls it
+            callers = [self.server.admin.new_key("app")]
+        elif not path.startswith(("/v1/keys", "/v1/signing-keys", "/metrics")):
             callers = [self.app, self.app, self.server.admin]
         return {"Authorization": f"Bearer {(callers[0] if first else luck.choice(callers)).credential}"}
 
