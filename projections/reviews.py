@@ -30,6 +30,8 @@ class MadeReview(NamedTuple):
     loss: list[float]
     decisions: list[int]
     mistakes: list[int]
+    skill: list[float]
+    skill_decisions: list[int]
 
 
 def make_review(bodies: bytes, card_set_document: str | None, version: int, last_hash: bytes) -> MadeReview | None:
@@ -55,6 +57,8 @@ def make_review(bodies: bytes, card_set_document: str | None, version: int, last
         [(seat.mean_loss or 0.0) * seat.decisions for seat in review.seats],
         [seat.decisions for seat in review.seats],
         [seat.mistakes for seat in review.seats],
+        [(seat.skill or 0.0) * seat.skill_decisions for seat in review.seats],
+        [seat.skill_decisions for seat in review.seats],
     )
 
 

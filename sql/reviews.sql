@@ -11,8 +11,8 @@ WHERE game = %(game)s::uuid AND version = %(version)s AND r.model = %(model)s AN
 
 -- name: give_up
 -- The game leaves the queue until there is another model, or a rebuild.
-UPDATE reviews SET (model, hash, body, luck, loss, decisions, mistakes, attempts, retry_at) =
-    (%(model)s, NULL, NULL, NULL, NULL, NULL, NULL, DEFAULT, DEFAULT)
+UPDATE reviews SET (model, hash, body, luck, loss, decisions, mistakes, skill, skill_decisions, attempts, retry_at) =
+    (%(model)s, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, DEFAULT, DEFAULT)
 WHERE game = %(game)s::uuid AND version = %(version)s AND model <> %(model)s;
 
 -- name: next
@@ -35,7 +35,7 @@ LIMIT 1;
 -- For the statistics, as one JSON text: the games between people that this model has dealt with.
 SELECT coalesce(json_agg(reviewed ORDER BY id), '[]')::text
 FROM (
-    SELECT r.game AS id, r.version, r.luck, r.loss, r.decisions, r.mistakes
+    SELECT r.game AS id, r.version, r.luck, r.loss, r.decisions, r.mistakes, r.skill, r.skill_decisions
     FROM reviews r JOIN summaries s USING (game, version)
     WHERE r.queued IS NOT NULL AND r.kind = %(kind)s AND r.model = %(model)s AND NOT s.simulated
       AND (%(app)s::uuid IS NULL OR s.app = %(app)s::uuid)
@@ -52,8 +52,9 @@ WITH page AS MATERIALIZED (
 ), queued AS (
     INSERT INTO reviews (game, kind, version, queued) SELECT game, kind, version, place FROM page WHERE place IS NOT NULL
     ON CONFLICT (game) DO UPDATE SET
-        (kind, version, queued, model, attempts, retry_at, hash, body, luck, loss, decisions, mistakes) =
-        (excluded.kind, excluded.version, excluded.queued, DEFAULT, DEFAULT, DEFAULT, NULL, NULL, NULL, NULL, NULL, NULL)
+        (kind, version, queued, model, attempts, retry_at, hash, body, luck, loss, decisions, mistakes, skill, skill_decisions) =
+        (excluded.kind, excluded.version, excluded.queued, DEFAULT, DEFAULT, DEFAULT,
+         NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)
 )
 SELECT max(created), count(place) FROM page;
 
@@ -67,15 +68,16 @@ WHERE g.id = %(game)s::uuid AND last.version = %(version)s;
 
 -- name: store
 -- It is kept only if the game is over, and has had no further event meanwhile.
-INSERT INTO reviews AS old (game, kind, version, queued, model, hash, body, luck, loss, decisions, mistakes)
+INSERT INTO reviews AS old (game, kind, version, queued, model, hash, body, luck, loss, decisions, mistakes, skill, skill_decisions)
 SELECT game, kind, version, review_place(s), %(model)s, %(hash)s, %(body)s,
-       %(luck)s::float8[], %(loss)s::float8[], %(decisions)s::integer[], %(mistakes)s::integer[]
+       %(luck)s::float8[], %(loss)s::float8[], %(decisions)s::integer[], %(mistakes)s::integer[],
+       %(skill)s::float8[], %(skill_decisions)s::integer[]
 FROM summaries s
 WHERE game = %(game)s::uuid AND version = %(version)s AND status IN ('finished', 'abandoned')
 ON CONFLICT (game) DO UPDATE SET
-    (version, model, hash, body, luck, loss, decisions, mistakes, attempts, retry_at) =
+    (version, model, hash, body, luck, loss, decisions, mistakes, skill, skill_decisions, attempts, retry_at) =
     (excluded.version, excluded.model, excluded.hash, excluded.body, excluded.luck, excluded.loss, excluded.decisions,
-     excluded.mistakes, DEFAULT, DEFAULT)
+     excluded.mistakes, excluded.skill, excluded.skill_decisions, DEFAULT, DEFAULT)
 WHERE old.version <= excluded.version
 RETURNING true;
 

@@ -111,11 +111,13 @@ STATISTICS = in_parts(
 STATISTICS += (
     Statistic(
         "luck-and-play",
-        "Luck and play",
-        "From the reviews of games between people. Luck is how much the cards and dice added to a player's chance "
-        "of winning in a game, on average: over many games it tends to 0. Mean loss is how much of "
-        "that chance a decision gave away, beside the best move by what the player could see. "
-        "A mistake gives away 4 points or more. Games with a card drawn as `?` count for no luck. "
+        "Skill, luck and play",
+        "From the reviews of games between people. Compare players by skill: a move scores 100% if it was the best "
+        "that the search found, and less the more it lowered the odds of winning, in a decided game too. "
+        "Luck is how much the cards and dice added to a player's chance of winning in a game, on average: over many "
+        "games it tends to 0. Mean loss is how much of that chance a decision gave away, by what the player could "
+        "see, and a mistake gives away 4 points or more. Those two fall against a much weaker or stronger rival. "
+        "Games with a card drawn as `?` count for no luck. "
         "Chances of winning are estimates, and a game's review says where its model came from. "
         "The intervals allow for the number of games, and not for that model's errors.",
         sql="players/luck_and_play",
@@ -124,7 +126,9 @@ STATISTICS += (
             Measure("luck", "Luck in a game", "luck", "luck_known", WIN_CHANCE, signed=True),
             Measure("mean_loss", "Mean loss in a decision", "loss", "decisions", LOSS),
             Measure("mistake_rate", "Decisions that were mistakes", "mistakes", "decisions"),
+            Measure("skill", "Skill", "skill", "skill_decisions"),
         ),
+        lead="skill",
         counts=("decisions", "mistakes"),
         needs_reviews=True,
     ),

@@ -7,7 +7,8 @@ from projections.reviews import stored_model
 from projections.stats.question import Question
 
 _SHAPE = """[{"id": "VARCHAR", "version": "INTEGER", "luck": "DOUBLE[]", "loss": "DOUBLE[]",
-              "decisions": "INTEGER[]", "mistakes": "INTEGER[]"}]"""
+              "decisions": "INTEGER[]", "mistakes": "INTEGER[]",
+              "skill": "DOUBLE[]", "skill_decisions": "INTEGER[]"}]"""
 EXCLUDED = {
     "games_with_bots": "simulated",
     "games_waiting_for_review": "NOT simulated AND reviews.id IS NULL",

@@ -25,7 +25,8 @@ ORDER BY cell, app, finished_at, game, seat;
 -- name: luck_and_play
 -- `games` holds only reviewed games between people. The luck of a game with a card drawn as `?` is not known.
 SELECT game, seat, player, (unnamed_draws = 0)::INTEGER AS luck_known, r.luck[seat + 1] * luck_known AS luck,
-       r.loss[seat + 1] AS loss, r.decisions[seat + 1] AS decisions, r.mistakes[seat + 1] AS mistakes
+       r.loss[seat + 1] AS loss, r.decisions[seat + 1] AS decisions, r.mistakes[seat + 1] AS mistakes,
+       r.skill[seat + 1] AS skill, r.skill_decisions[seat + 1] AS skill_decisions
 FROM games JOIN seats USING (game) JOIN reviews r USING (id)
 WHERE player IS NOT NULL;
 

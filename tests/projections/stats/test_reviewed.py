@@ -50,6 +50,8 @@ def test_luck_and_loss_are_those_of_the_reviews_and_the_rest_are_counted_as_wait
         assert row["luck"] == pytest.approx(mean(luck), abs=1e-7)
         assert row["high"] - row["luck"] == pytest.approx(T_10 * stdev(luck) / 11**0.5, rel=0.005)
         assert row["mean_loss"] == pytest.approx(mean(each["loss"] for each in judged), abs=1e-7)
+        assert row["skill"] == pytest.approx(mean(each["skill"] for each in judged if each["skill"] is not None))
+        assert row["skill_low"] < row["skill"] < row["skill_high"]
         assert row["mistakes"] == sum(each["loss"] >= 0.04 for each in judged)
     assert log.ask(f"{PATH}?tag=late").excluded["games_waiting_for_review"] == 1
     [compared] = log.rows(f"{PATH}?by=player&compare=Ana,Bo")
