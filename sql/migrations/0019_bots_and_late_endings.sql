@@ -1,12 +1,6 @@
--- Finding the games that wait for a bot, shutting erased players out, and dating an ending that was entered late.
+-- Finding the games that wait for a bot, and dating an ending that was entered late.
 
 CREATE INDEX summaries_in_play_with_bots ON summaries (game) WHERE simulated AND status IN ('playing', 'paused');
-
--- Earlier releases left an erased player's seat token working.
-UPDATE tokens t SET digest = sha256(uuid_send(gen_random_uuid()))
-FROM seats s
-WHERE s.player IS NULL AND t.game = s.game AND t.holder = 'seat:' || s.seat
-  AND NOT EXISTS (SELECT FROM texts WHERE game = s.game AND version = 1 AND field = 'name:' || s.seat);
 
 -- At a real table, an ending that is no move and gives no time goes by the last move, if that gives one.
 CREATE OR REPLACE FUNCTION finished_at(game_id uuid, at_version integer, dealing text) RETURNS timestamptz

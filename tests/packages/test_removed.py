@@ -108,6 +108,8 @@ def test_erasure_and_backup_need_no_package_and_installing_it_brings_its_games_b
     app = start_server(**where, site=site).client(stored.app.credential)
     assert ok(app.get("/v1/stats/dare/stakes", fresh="true"))["games"] == 1
     for game in (Game(app, stored.finished.created), Game(app, stored.playing.created)):
+        assert game.seats[0].get(game.path).status_code == 401
+        game.seats[0] = app.server.client(ok(game.command(app, "tokens", holder="seat:0"))["token"])
         game.play()
         (tmp_path / "record").write_bytes(game.record())
         assert b"Ana" not in game.record()

@@ -108,11 +108,16 @@ def test_an_old_pass_does_not_stay_under_a_refused_file(visit, penalised):
 
 def test_looks_at_hands_that_were_never_entered_are_not_listed(server, app):
     game = app.new_game("domination", 3, dealing="table")
-    while (chance := game.view()["chance"]) is not None:
-        cards = ["AS", "2S", "3S", "4S", "5S", "6S", "7S", "8S", "9S", "TS"] if chance["seat"] == 1 else ["?"] * 10
-        if not chance["hidden"]:
-            break
-        enter(game, [{"move": {"type": "reveal", "cards": cards[: chance["at_least"]]}}])
+    pack, hands = (rank + suit for suit in "SHDC" for rank in "23456789TJQK"), set()
+    while not hands >= {0, 1}:
+        view = game.view(app, seat=game.view()["to_act"][0])
+        if chance := view["chance"]:
+            unseen = chance["hidden"] and chance["seat"] != 1
+            move = {"type": "reveal", "cards": ["?" if unseen else next(pack) for _ in range(chance["at_least"])]}
+            hands |= {chance["seat"]} if chance["hidden"] else set()
+        else:
+            move = view["legal_moves"][0]
+        enter(game, [{"move": move}])
     for seat in range(3):
         game.view(game.referee, seat=seat)
         game.referee.get(f"{game.path}/events", seat=seat)

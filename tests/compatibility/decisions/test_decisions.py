@@ -55,10 +55,12 @@ def test_its_offline_game_gets_the_date_of_its_last_move(old_app):
     assert (f"/v1/games/{listed['id']}", listed["dated_at"]) == (FROZEN["paths"]["offline"], "2026-03-01T20:00:00Z")
 
 
-def test_the_token_of_a_player_whom_it_erased_is_shut_out(old_app):
+def test_a_player_whom_it_erased_is_shut_out_as_the_manual_says(old_app):
     game = Game(old_app, FROZEN["erased"])
+    ok(game.command(old_app, "tokens", holder="seat:0"))
+    ok(game.command(old_app, "forfeits", seat=0, reason="Erased"))
     assert refused(game.seats[0].get(game.path)) == (401, "unauthorized")
-    assert game.view(game.seats[1])["seat"] == 1
+    assert game.view(game.seats[1])["winners"] == [1]
 
 
 def test_its_idempotency_keys_still_match_also_after_a_rotation(old_app):
