@@ -11,7 +11,7 @@ FROM ROWS FROM (
     ) AS people OFFSET 0
 ) seated, LATERAL (
     SELECT s.game FROM seats first JOIN summaries s USING (game)
-    WHERE first.player = ANY (player_family(people[1])) AND s.game <> given.game
+    WHERE first.player = ANY (player_family(people[1])) AND s.game IS DISTINCT FROM given.game
       AND s.kind = given.kind AND s.status = 'finished' AND s.dealing = 'table'
       AND coalesce((s.ended = 'result_only') = %(results)s::boolean, true)
       AND s.dated_at BETWEEN given.at - interval '1 day' AND given.at + interval '1 day'

@@ -14,6 +14,7 @@ from domain.match.events import Event
 from domain.match.facts import Undone
 from domain.match.match import Match, replay, rewinds, void_versions
 from domain.match.narration import counted, narrate
+from domain.match.results import result_view
 from domain.match.viewer import Viewer
 from domain.match.views import seen_event
 from domain.message import listed
@@ -81,7 +82,9 @@ def _result(match: Match, names: list[str]) -> str:
         outcome = f"{listed([names[seat] for seat in state.winners]) or 'Nobody'} won."
     if not state.round_scores and not state.adjustments:
         return outcome
-    scores = ", ".join(f"{name} {score}" for name, score in zip(names, state.totals(len(names)), strict=True))
+    entered = result_view(match.rules, state)
+    totals = (entered and entered.exact_scores) or state.totals(len(names))
+    scores = ", ".join(f"{name} {total}" for name, total in zip(names, totals, strict=True) if total is not None)
     return f"{outcome} Scores: {scores}."
 
 

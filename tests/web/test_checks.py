@@ -7,6 +7,7 @@ from tests.support.records import parsed, written
 from tests.support.scorekeeper import enter, script
 from tests.support.server import ok, tablelog
 from tests.web.console import PHONE, Forms, text_of
+from tests.web.tables import immunowars
 
 NAMES = ["Ana", "Ben"]
 [WINNER] = script().winners
@@ -106,20 +107,22 @@ def test_an_old_pass_does_not_stay_under_a_refused_file(visit, penalised):
     expect(page.locator("#result")).to_be_empty()
 
 
-def test_looks_at_hands_that_were_never_entered_are_not_listed(server, app):
-    game = app.new_game("domination", 3, dealing="table")
-    pack, hands = (rank + suit for suit in "SHDC" for rank in "23456789TJQK"), set()
-    while not hands >= {0, 1}:
-        view = game.view(app, seat=game.view()["to_act"][0])
-        if chance := view["chance"]:
-            unseen = chance["hidden"] and chance["seat"] != 1
-            move = {"type": "reveal", "cards": ["?" if unseen else next(pack) for _ in range(chance["at_least"])]}
-            hands |= {chance["seat"]} if chance["hidden"] else set()
-        else:
-            move = view["legal_moves"][0]
-        enter(game, [{"move": move}])
-    for seat in range(3):
+@pytest.mark.parametrize(("anas_hand", "listed"), [(["?"] * 4, set()), (["adrenaline", "?", "?", "?"], {0})])
+def test_looks_at_hands_that_were_never_entered_are_not_listed(server, app, anas_hand, listed):
+    game = immunowars(app, anas_hand)
+    for seat in range(2):
         game.view(game.referee, seat=seat)
-        game.referee.get(f"{game.path}/events", seat=seat)
+        for part in ("events", "record"):
+            assert game.referee.get(f"{game.path}/{part}", seat=seat).is_success
     ok(game.referee.post(f"{game.path}/undo", {"to_version": 1, "reason": "r"}, dry_run=True))
-    assert {look["seat"] for look in ok(game.spectator.get(f"{game.path}/looks"))["looks"]} == {1}
+    assert {look["seat"] for look in ok(game.spectator.get(f"{game.path}/looks"))["looks"]} == listed
+    assert ("No referee has looked" in Forms(server, game.spectator).page("/manage")) == (not listed)
+
+
+def test_a_check_gives_a_titles_exact_scores_and_names_an_amendment(app):
+    ok(app.request("PUT", "/v1/titles/sprint", json={"title": "Sprint", "wins": "low"}))
+    path = f"/v1/games/{ok(app.post('/v1/results', {'game': 'sprint', 'players': NAMES, 'scores': [9.6, 9.7]}))['id']}"
+    ok(app.post(f"{path}/result", {"scores": [9.8, 9.7], "reason": "The photo"}))
+    history = ok(app.get(f"{path}/audit"))["history"]
+    assert history["result"] == "Ben won. Scores: Ana 9.8, Ben 9.7."
+    assert [each["reason"] for each in history["revisions"]] == ["The photo"]

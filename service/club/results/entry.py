@@ -1,6 +1,7 @@
 """Entering results: all of them are stored, or none."""
 
 import re
+from datetime import UTC, datetime
 from functools import partial
 
 import msgspec
@@ -13,10 +14,19 @@ from service.cardsets.visibility import visible_sets
 from service.club.results import cells
 from service.club.results.drafts import CardSetsNamed, Drafted, draft_results
 from service.club.results.repeats import Repeat, find_repeats
-from service.club.results.shapes import EnteredResults, NewResult, PlayerWithId, Reading, ResultsQuery, Written
+from service.club.results.shapes import (
+    EnteredResults,
+    NewResult,
+    PlayerWithId,
+    Reading,
+    ResultsQuery,
+    StoredResult,
+    Written,
+)
 from service.club.results.table import read_results
 from service.club.titles import Titles, app_titles, stored_titles
 from service.files.times import TimeReader
+from service.games.queries.copies import Outcome, with_same_outcome
 from service.games.queries.known_players import KnownPlayers, known_players
 from service.store.appends import APPEND, payload
 from service.store.database import Connection, Database, rows
@@ -103,6 +113,7 @@ class ResultEntry:
                 f"{'row' if len(alike) == 1 else 'rows'} {', '.join(alike)}. "
                 "If it is the same game, it would count twice."
             )
+        reading.notes += await self._mark_played(app, [result for result in results if result.created])
         players = (player for each in results for player in each.players if player.id)
         new = {player.id: player.name for player in players if not known.is_stored(player.id)}
         return EnteredResults(
@@ -117,6 +128,23 @@ class ResultEntry:
             notes=reading.notes,
             dry_run=dry_run,
         )
+
+    async def _mark_played(self, app: str, results: list[StoredResult]) -> list[str]:
+        """Sets `like` on those that came out as a game whose moves are here, and gives a note for each."""
+        now = datetime.now(UTC)
+        outcomes = [
+            Outcome(None, each.game, [p.id for p in each.players], each.scores, each.winners, each.played_at or now)
+            for each in results
+        ]
+        notes = []
+        for index, game in sorted((await with_same_outcome(self._database, app, outcomes, results=False)).items()):
+            result = results[index]
+            result.like = game
+            notes.append(
+                f"Game {game} is here with its moves, and has the same players and outcome"
+                f"{f' as row {result.row}' if result.row else ''}. If it is the same game, it would count twice."
+            )
+        return notes
 
 
 async def _append_new(

@@ -76,6 +76,7 @@ class StoredResult(Struct):
     """`created` is false if it was already here. A dry run gives no `id` to a new one.
 
     `like` is a stored result that differs from a new one only in its tags, or by less than a day.
+    It may also be a game with moves that came out alike.
     `scores` are whole numbers, and `result` has the exact ones.
     """
 

@@ -12,7 +12,7 @@ from service.store.database import Database
 
 
 class Outcome(Struct):
-    game: str
+    game: str | None  # its own, which is no copy of it
     kind: str
     players: Sequence[str | None]  # the app's ids
     scores: Sequence[int] | None

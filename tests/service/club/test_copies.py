@@ -25,6 +25,16 @@ def test_a_sheet_of_a_game_whose_result_is_here_says_so(app):
     assert [note for note in send_sheet(app)["notes"] if result["id"] in note and "twice" in note]
 
 
+def test_a_result_of_a_game_whose_moves_are_here_says_so(app):
+    game = send_sheet(app)["id"]
+    entered = send_result(app)
+    assert entered["results"][0]["like"] == game
+    assert [note for note in entered["notes"] if game in note and "twice" in note]
+    others = [{"scores": [score + 1 for score in script().scores[::-1]]}, {"played_at": "2026-01-01"}]
+    for changes in [*others, {"players": ["Cy", "Ana"]}]:
+        assert send_result(app, **changes)["results"][0]["like"] is None, changes
+
+
 def test_voiding_names_the_copy_that_counts_from_then_on(server, app):
     first, copy = script().entered(app), script().entered(app, players=["Anna", "Benn"])
     assert copy.id in text_of(
