@@ -8,6 +8,7 @@ from typing import Any
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _MAX_CELL_LENGTH = 32_767  # Excel's
+_EXACT_BELOW = 10**15  # a spreadsheet keeps 15 digits, so a longer whole number is written as text
 _ROWS_THAT_SET_WIDTHS = 500
 
 
@@ -43,7 +44,7 @@ def _write(sheet: Any, row: int, column: int, value: object, text: Any, formats:
         return
     if isinstance(value, bool):
         sheet.write_boolean(row, column, value)
-    elif isinstance(value, int | float) and math.isfinite(value):
+    elif (isinstance(value, float) and math.isfinite(value)) or (isinstance(value, int) and abs(value) < _EXACT_BELOW):
         sheet.write_number(row, column, value)
     elif isinstance(value, datetime):
         moment = value.astimezone(UTC).replace(tzinfo=None) if value.tzinfo else value

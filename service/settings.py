@@ -72,7 +72,8 @@ class Settings(Struct, frozen=True):
         for origin in origins:
             if not _ORIGIN.fullmatch(origin):
                 raise BadSetting(f"{PREFIX}CORS_ORIGINS: {origin!r} is not an origin, such as https://app.example.org.")
-        return origins
+        # A browser leaves the scheme's default port out of its Origin header.
+        return [origin.removesuffix(":443" if origin.startswith("https:") else ":80") for origin in origins]
 
     @property
     def proxies(self) -> list[str]:

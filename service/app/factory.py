@@ -7,7 +7,6 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 from litestar import Litestar
-from litestar.config.cors import CORSConfig
 from litestar.datastructures import State
 from litestar.di import Provide
 
@@ -17,6 +16,7 @@ from service.http import routes as api
 from service.http.acknowledging import confirm_writes
 from service.http.admission import Admission
 from service.http.commands import provide_command
+from service.http.cors import CorsHeaders, cors_config
 from service.http.errors import handle_error
 from service.http.fast_moves import FastMoves
 from service.http.methods import HeadAndAllow
@@ -27,18 +27,6 @@ from service.http.responses import ALWAYS
 from service.settings import Settings, load_settings
 from service.web import pages as console
 from service.web.templating import TEMPLATE_CONFIG
-
-EXPOSED_HEADERS = [
-    "Content-Disposition",
-    "ETag",
-    "Location",
-    "Retry-After",
-    "Tablelog-As-Of",
-    "Tablelog-Excluded",
-    "Tablelog-Mixed",
-    "Tablelog-Games",
-    "X-Request-Id",
-]
 
 log = logging.getLogger(__name__)
 
@@ -90,11 +78,12 @@ def create_app(settings: Settings | None = None) -> Litestar:
         openapi_config=None,  # Litestar's own cannot say that a body's type depends on the game
         logging_config=None,
         template_config=TEMPLATE_CONFIG,
-        cors_config=_cors(runtime.settings.origins),
+        cors_config=cors_config(runtime.settings.origins),
     )
-    routes = FastMoves(PlayerPaths(HeadAndAllow(app)), runtime.authenticator, runtime.commands, app.cors_config)
-    app.asgi_handler = Admission(routes, runtime.counters, runtime.settings)
-    BoundedProtocol.timeout_s = runtime.settings.request_timeout_s
+    cors = CorsHeaders(app.cors_config)
+    routes = FastMoves(PlayerPaths(HeadAndAllow(app)), runtime.authenticator, runtime.commands, cors)
+    app.asgi_handler = Admission(routes, runtime.counters, runtime.settings, cors)
+    BoundedProtocol.timeout_s, BoundedProtocol.cors = runtime.settings.request_timeout_s, cors
     return app
 
 
@@ -112,18 +101,3 @@ async def _logged(app: Litestar) -> AsyncIterator[None]:
     except Exception:
         log.exception("The server failed to start or to stop.")
         raise
-
-
-def _cors(origins: list[str]) -> CORSConfig | None:
-    """Never with cookies: another site's page must bring a token of its own, and cannot use the console's.
-
-    Any request header is allowed, since browsers and tracing libraries add their own. Only a token gives access.
-    """
-    if not origins:
-        return None
-    return CORSConfig(
-        allow_origins=origins,
-        allow_methods=["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"],
-        allow_headers=["*"],
-        expose_headers=EXPOSED_HEADERS,
-    )

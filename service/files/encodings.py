@@ -6,6 +6,7 @@ chardet and charset-normalizer misread short sheets that this reads or refuses: 
 import codecs
 import json
 import re
+from itertools import islice
 
 from domain.strict_json import Malformed, invalid_field
 
@@ -25,7 +26,8 @@ _WESTERN_ALPHABETS = [
     for letters in ("àâæçéèêëîïôœùûüÿ", "äöüßé", "áéíñóúü", "áàâãçéêíóôõúü", "àèéìíòóùúïüç", "åäæöøéü", "äöõüšž")
 ]
 _SHORT_WORDS = {"à", "á", "å", "é", "è", "í", "ó", "ö", "ø", "ú", "çà", "ää", "öö"}
-_WORD = re.compile(r"[A-Za-z\x80-\U0010ffff]+")
+_ACCENTED_WORD = re.compile(r"(?<![A-Za-z])[A-Za-z]*+[^\x00-\x7f][A-Za-z\x80-\U0010ffff]*+")
+_WORDS_CHECKED = 100_000
 _PUNCTUATION = re.compile(r"[\xa0\xad’–—…·´°]|(?<![^\W\d])[‘“”«»„¿¡×•€µ]|[‘“”«»×²€™®](?![^\W\d])")
 
 
@@ -57,9 +59,10 @@ def _codec(encoding: str) -> str:
 
 def _western(data: bytes) -> str:
     text = data.decode("cp1252", "replace")
-    for word in dict.fromkeys(_WORD.findall(text)):
-        if not word.isascii() and not all(map(_looks_western, _PUNCTUATION.split(word))):
-            line = len((text[: text.index(word)] + ".").splitlines())
+    for word in dict.fromkeys(word[0][:1000] for word in islice(_ACCENTED_WORD.finditer(text), _WORDS_CHECKED)):
+        if not all(map(_looks_western, _PUNCTUATION.split(word))):
+            at = text.index(word)
+            line = (text.count("\n", 0, at) or text.count("\r", 0, at)) + 1
             raise Malformed(
                 "unreadable_file",
                 f"The file is not UTF-8, and its encoding cannot be told: in {GUESSED}, "

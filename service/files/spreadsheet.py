@@ -1,7 +1,6 @@
 """A table in CSV or a workbook, with any usual delimiter, title rows, blank rows, and headings typed freely."""
 
 import csv
-import io
 import re
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
@@ -13,11 +12,13 @@ from xlsxwriter.utility import xl_col_to_name
 
 from domain.names import plain_name
 from domain.strict_json import Malformed, invalid_field
-from service.files.text import TextFile, open_file
+from service.files.text import TextFile, lines, open_file
 from service.files.workbook import Workbook
 
 MAX_ROWS_ABOVE_HEADER = 50
 MAX_COLUMNS = 200
+MAX_FILLED_CELLS = 2_000_000
+MAX_ROW_CHARACTERS = 1024 * 1024
 _DELIMITERS = ",;\t|"
 _FENCE = re.compile(r"```\w*\s*")  # around a table that was pasted from a chat
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -109,29 +110,35 @@ def _csv_rows(text: str, delimiter: str) -> _Rows:
 
 
 def _csv_cells(text: str, delimiter: str) -> Iterator[list[str]]:
-    ran_out, number = False, 0
+    ran_out, number, row_length = False, 0, 0
 
-    def lines() -> Iterator[str]:
-        nonlocal ran_out
-        yield from io.StringIO(text)
+    def bounded_lines() -> Iterator[str]:
+        nonlocal ran_out, row_length
+        for line in lines(text):
+            if (row_length := row_length + len(line)) > MAX_ROW_CHARACTERS:
+                raise Malformed("too_many_rows", f"Row {number + 1} is longer than {MAX_ROW_CHARACTERS:,} characters.")
+            yield line
         ran_out = True
 
     try:
-        for cells in csv.reader(lines(), delimiter=delimiter, skipinitialspace=True):
+        for cells in csv.reader(bounded_lines(), delimiter=delimiter, skipinitialspace=True):
             if ran_out and "\n" in cells[-1].strip():  # the rows after it would vanish into this cell
                 raise csv.Error("a quotation mark is never closed")
-            number += 1
+            number, row_length = number + 1, 0
             yield [] if len(cells) == 1 and _FENCE.fullmatch(cells[0]) else cells
     except (csv.Error, ValueError) as error:
         raise Malformed("invalid_row", f"Row {number + 1} is not valid CSV: {error}.") from None
 
 
 def _filled(rows: Iterable[list[str]]) -> _Rows:
+    filled = 0
     for number, cells in enumerate(rows, 1):
         if any(cells):
+            if (filled := filled + len(cells) - cells.count("")) > MAX_FILLED_CELLS:
+                raise Malformed("too_many_rows", f"A file may have at most {MAX_FILLED_CELLS:,} filled cells.")
             if any(cells[MAX_COLUMNS:]):
                 raise Malformed("invalid_row", f"Row {number} has more than {MAX_COLUMNS} columns.")
-            cells = [_plain(cell) for cell in cells[:MAX_COLUMNS]]
+            cells = [cell and _plain(cell) for cell in cells[:MAX_COLUMNS]]
             if any(cells):
                 yield number, cells
 

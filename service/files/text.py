@@ -10,6 +10,9 @@ from domain.strict_json import Malformed
 from service.files.encodings import decode
 from service.files.workbook import Workbook, is_workbook, open_workbook
 
+MAX_LINES = 1_100_000  # a spreadsheet may save all of its 1,048,576 rows
+MAX_ARRAY_VALUES = 6_000_000  # more than the longest record has
+_LINE = re.compile(r".*\n|.+")
 _ARRAY_START = re.compile(r"\s*+\[\s*+\{")
 _JSON_START = re.compile(_ARRAY_START.pattern + r"|(?:\s*+(?://|#|```)[^\n]*+)*+\s*+\{")
 _items = msgspec.json.Decoder(list[msgspec.Raw])
@@ -33,15 +36,20 @@ def read_text(data: bytes, encoding: str | None = None) -> str:
 
 def _text_file(data: bytes, encoding: str | None) -> TextFile:
     text, encoding = decode(data, encoding)
-    text = re.sub(r"\r+\n?", _newlines, text).lstrip("\ufeff").removesuffix("\x1a")
+    for ending in ("\r\r\n", "\r\n", "\r"):
+        text = text.replace(ending, "\n")
+    text = text.lstrip("\ufeff").removesuffix("\x1a")
+    if text.count("\n") > MAX_LINES:
+        raise Malformed("too_many_rows", f"A file may have at most {MAX_LINES:,} lines, blank ones included.")
     if (at := text.find("\0")) >= 0:
         line = text.count("\n", 0, at) + 1
         raise Malformed("invalid_text", f"Line {line} holds a NUL character.")
     return TextFile(text, encoding)
 
 
-def _newlines(ending: re.Match[str]) -> str:
-    return "\n" if ending[0].endswith("\n") else "\n" * len(ending[0])
+def lines(text: str) -> Iterator[str]:
+    """One at a time, with their newlines. `split` and `StringIO` take many times the text's memory."""
+    return (line[0] for line in _LINE.finditer(text))
 
 
 def is_json(text: str) -> bool:
@@ -55,10 +63,12 @@ def is_json_array(text: str) -> bool:
 def json_lines(text: str) -> Iterator[tuple[int, bytes]]:
     """Each line that is not blank or a comment, with its number. One JSON array of the lines reads the same."""
     if is_json_array(text):
+        if sum(map(text.count, ",[{")) > MAX_ARRAY_VALUES:
+            raise Malformed("too_many_rows", f"A JSON array may hold at most {MAX_ARRAY_VALUES:,} values in all.")
         yield from enumerate(map(bytes, strict_json.decode(text.encode(), _items)), 1)
         return
-    for number, line in enumerate(text.split("\n"), 1):
-        if line and (content := json_line(line)):
+    for number, line in enumerate(lines(text), 1):
+        if content := json_line(line):
             yield number, content.encode()
 
 

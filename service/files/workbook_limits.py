@@ -17,7 +17,11 @@ MAX_PARTS = 1_000
 MAX_WORKSHEETS = 100
 _REFERENCE = re.compile(r"([A-Za-z]{1,3})([0-9]{1,7})")
 # calamine reads a formula's error as an empty cell. As text it is `#N/A`, as in CSV, and cannot pass unseen.
-_ERRORS_AS_TEXT = ((b' t="e"', b' t="str"'), (b' office:string-value="" calcext:value-type="error"', b""))
+# Each pattern starts at a `<`, which XML escapes in text, so it matches only inside a cell's tag.
+_ERRORS_AS_TEXT = (
+    (re.compile(rb"""(<(?:\w+:)?c(?=\s)[^<>]*?\st=)["']e["']"""), rb'\1"str"'),
+    (re.compile(rb'(<table:table-cell[^<>]*?) office:string-value="" calcext:value-type="error"'), rb"\1"),
+)
 
 
 def checked_copy(data: bytes) -> bytes:
@@ -38,15 +42,23 @@ def checked_copy(data: bytes) -> bytes:
             elif content:
                 size.add(content)
             for error, text in _ERRORS_AS_TEXT:
-                content = content.replace(error, text)
+                content = error.sub(text, content)
             unpacked.writestr(part.filename, content)
     size.check_text()
+    size.check_formulas()
     return copy.getvalue()
 
 
 def _too_large(limit: str) -> Malformed:
     return Malformed(
         "workbook_too_large", f"A workbook may hold at most {limit}. Copy the table to a new one, or save it as CSV."
+    )
+
+
+def _not_calculated(row: int) -> Malformed:
+    return Malformed(
+        "unreadable_file",
+        f"Row {row} holds a formula that was never calculated. Open the workbook, recalculate it and save it again.",
     )
 
 
@@ -62,6 +74,8 @@ class _Size:
         self._cell: dict[str, str] = {}
         self._value: str | None = None  # while inside a `v`
         self._has_value = self._has_formula = False
+        self._never_calculated = False  # XlsxWriter, and so polars, asks for a calculation and saves 0 until then
+        self._zero_formula_row: int | None = None
 
     def add(self, xml: bytes) -> None:
         parser = expat.ParserCreate()
@@ -76,6 +90,10 @@ class _Size:
         shared = sum(lengths[index] for index in self._shared_uses if 0 <= index < len(lengths))
         if self._characters + shared > MAX_UNPACKED_BYTES:
             raise _too_large(f"{MAX_UNPACKED_BYTES >> 20} MiB of text")
+
+    def check_formulas(self) -> None:
+        if self._never_calculated and self._zero_formula_row is not None:
+            raise _not_calculated(self._zero_formula_row)
 
     def _entity(self, *_: object) -> None:
         raise ValueError("no spreadsheet declares entities")
@@ -101,6 +119,8 @@ class _Size:
                 self._row, self._column = _count(given.get("r", self._row + 1)), 0
             case "si":
                 self._cell_characters = 0
+            case "calcPr":
+                self._never_calculated = given.get("fullCalcOnLoad") in ("1", "true") or given.get("calcOnSave") == "0"
             case "table-row":
                 self._rows_repeated = _count(given.get("table:number-rows-repeated", 1))
                 self._row, self._column = self._row + self._rows_repeated, 0
@@ -136,12 +156,11 @@ class _Size:
                 self._has_value = bool(self._value) or self._cell.get("t") == "str"
                 if self._value and self._cell.get("t") == "s":
                     self._shared_uses.append(int(self._value))
+                elif self._has_formula and self._value == "0" and self._zero_formula_row is None:
+                    self._zero_formula_row = self._row
                 self._value = None
             case "c" if self._has_formula and not self._has_value:
-                raise Malformed(
-                    "unreadable_file",
-                    f"Row {self._row} holds a formula that was never calculated. Open the workbook and save it again.",
-                )
+                raise _not_calculated(self._row)
             case "si":
                 self._shared_lengths.append(self._cell_characters)
             case "table-cell" | "covered-table-cell" if self._has_value:

@@ -15,6 +15,7 @@ import msgspec
 from litestar.types import ASGIApp
 
 from domain.ids import UUID
+from service.http.cors import CorsHeaders
 from service.http.errors import ProblemDetails, raw_problem
 from service.observe.counters import Counters
 from service.observe.logs import request_id
@@ -22,7 +23,6 @@ from service.problems import overloaded
 from service.settings import Settings
 
 REFUSED_BY_PROTOCOL = "tablelog.refused"  # in the scope: the problem that was sent in place of the handler's answer
-_ALWAYS_ADMITTED = ("/healthz", "/metrics")  # an operator must be able to see a busy server
 _SANE_ID = re.compile(rb"(?!.*tl[kt]_)[A-Za-z0-9._:=-]{1,64}")
 _GAME_IN_PATH = re.compile(rf"/games/({UUID.pattern})(?:/|$)")
 
@@ -30,8 +30,8 @@ log = logging.getLogger("tablelog.requests")
 
 
 class Admission:
-    def __init__(self, app: ASGIApp, counters: Counters, settings: Settings) -> None:
-        self._app, self._counters = app, counters
+    def __init__(self, app: ASGIApp, counters: Counters, settings: Settings, cors: CorsHeaders) -> None:
+        self._app, self._counters, self._cors = app, counters, cors
         self._max_requests = settings.max_requests
         self._log_from = {"all": 0, "failed": 400, "none": 1000}[settings.log_requests]
         self._id_format = secrets.token_hex(6).encode() + b"-%x"
@@ -60,10 +60,11 @@ class Admission:
 
         counters.in_flight += 1
         try:
-            if counters.in_flight - counters.open_streams <= self._max_requests or scope["path"] in _ALWAYS_ADMITTED:
+            if counters.in_flight - counters.open_streams <= self._max_requests or _always_admitted(scope):
                 await self._app(scope, receive, sending)
             else:
                 headers, body = raw_problem(overloaded("requests"))
+                headers += self._cors.for_request(dict(scope["headers"]))
                 await sending({"type": "http.response.start", "status": 503, "headers": headers})
                 await sending({"type": "http.response.body", "body": body})
         finally:
@@ -77,6 +78,11 @@ class Admission:
             counters.requests[scope["method"] if route else "", route, status].observe(seconds)
             if status >= self._log_from:
                 _log(scope, route, status, code, seconds)
+
+
+def _always_admitted(scope: Any) -> bool:
+    """An operator must be able to see a busy server. A page whose preflight is refused never gets to read the 503."""
+    return scope["path"] in ("/healthz", "/metrics") or scope["method"] == "OPTIONS"
 
 
 def _failure(scope: Any, status: int, body: bytes) -> tuple[int, str]:

@@ -4,11 +4,9 @@ It does what the guards and the route `make_move` do, with the same functions. A
 """
 
 import re
-from functools import lru_cache, partial
 from typing import Any
 
 import msgspec
-from litestar.config.cors import CORSConfig
 from litestar.types import ASGIApp, Receive, Send
 
 from domain import strict_json
@@ -17,6 +15,7 @@ from service.access.authenticator import Authenticator
 from service.games.commands.moves import MakeMove, MoveBody, PostedMove
 from service.games.commands.runner import CommandRunner
 from service.http.commands import CommandRequest
+from service.http.cors import CorsHeaders
 from service.http.errors import explain, raw_problem
 from service.http.guards import bearer_credential
 from service.http.requests import MAX_BODY_BYTES, raw_idempotency_key, read_body
@@ -36,11 +35,9 @@ _encode = msgspec.json.Encoder().encode
 
 
 class FastMoves:
-    def __init__(
-        self, app: ASGIApp, authenticator: Authenticator, commands: CommandRunner, cors: CORSConfig | None
-    ) -> None:
+    def __init__(self, app: ASGIApp, authenticator: Authenticator, commands: CommandRunner, cors: CorsHeaders) -> None:
         self._app, self._authenticator, self._commands = app, authenticator, commands
-        self._cors_headers = lru_cache(256)(partial(_cors_headers, cors)) if cors else None
+        self._cors = cors
 
     def __call__(self, scope: Any, receive: Receive, send: Send) -> Any:
         if scope["method"] == "POST" and not scope["query_string"] and _PATH.fullmatch(scope["path"]):
@@ -63,17 +60,7 @@ class FastMoves:
         except Exception as error:
             problem = explain(error)
             status, (sent, body) = problem.status, raw_problem(problem)
-        if self._cors_headers and (origin := headers.get(b"origin")):
-            sent = [*sent, *self._cors_headers(origin, b"cookie" in headers)]
+        if b"origin" in headers:
+            sent = [*sent, *self._cors.for_request(headers)]
         await send({"type": "http.response.start", "status": status, "headers": sent})
         await send({"type": "http.response.body", "body": body})
-
-
-def _cors_headers(cors: CORSConfig, origin: bytes, has_cookie: bool) -> list[tuple[bytes, bytes]]:
-    """Those that Litestar adds to a route's answer. Its middleware for that is not public."""
-    headers, site = dict(cors.simple_headers), origin.decode("latin-1")
-    if has_cookie if cors.is_allow_all_origins else cors.is_origin_allowed(site):
-        headers |= {"Access-Control-Allow-Origin": site, "Vary": "Origin"}
-    headers["Access-Control-Allow-Headers"] = ", ".join(sorted(cors.allow_headers))
-    headers["Access-Control-Allow-Methods"] = ", ".join(sorted(cors.allow_methods))
-    return [(name.lower().encode(), value.encode("latin-1")) for name, value in headers.items()]

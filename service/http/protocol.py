@@ -19,6 +19,7 @@ import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from service.http.admission import REFUSED_BY_PROTOCOL
+from service.http.cors import CorsHeaders
 from service.http.errors import raw_problem
 from service.problems import Problem
 
@@ -57,6 +58,7 @@ class BoundedProtocol(HttpToolsProtocol):
     _counted_scope: Any = None  # the request that `_head_bytes` is about
     _head_bytes = 0
     _timed_scope: Any = None  # the request that `_slow_checks` is about
+    cors = CorsHeaders(None)
     _slow_checks = 0  # how many checks found us waiting for the sender
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
@@ -139,6 +141,7 @@ class BoundedProtocol(HttpToolsProtocol):
         if self.scope is not None and may_answer and not self.transport.is_closing():
             self.scope[REFUSED_BY_PROTOCOL] = problem  # type: ignore[literal-required]
             headers, body = raw_problem(problem)
+            headers += self.cors.for_request(dict(self.headers))
             lines = [f"HTTP/1.1 {problem.status} {HTTPStatus(problem.status).phrase}".encode()]
             lines += [b"%s: %s" % header for header in (*headers, (b"connection", b"close"))]
             self.transport.write(b"\r\n".join([*lines, b"", body]))

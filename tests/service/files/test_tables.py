@@ -94,6 +94,36 @@ def test_a_formula_is_never_read_as_empty():
     assert "Row 2 holds a formula that was never calculated" in refusal(edited(book, b"</f><v>0</v>", b"</f><v/>"))
 
 
+def test_the_zero_that_a_library_saves_for_a_formula_is_no_score():
+    book = xlsx(["name", "score"], ["Ana", 0], ["Bo", "=20+11"])
+    assert "Row 3 holds a formula that was never calculated" in refusal(book)
+    assert read(edited(book, b"</f><v>0</v>", b"</f><v>31</v>")).rows[1].cells["score"] == "31"
+    saved_by_excel = edited(xlsx(["name"], ["=1-1"]), b' fullCalcOnLoad="1"', b"")
+    assert read(saved_by_excel).rows[0].cells == {"name": "0"}
+
+
+def test_text_that_looks_like_the_mark_of_an_error_stays_as_it_is():
+    text = 'c t="e" office:string-value="" calcext:value-type="error"'
+    for book in (xlsx(["name"], [text], [f"<{text}>"]), ods(["name"], [text], [f"<{text}>"])):
+        assert [row.cells["name"] for row in read(book).rows] == [text, f"<{text}>"]
+
+
+@pytest.mark.parametrize(
+    ("start", "repeated", "cause"),
+    [
+        (b"", b"ab,", "Row 1 is longer than 1,048,576 characters"),
+        (b"name\n", b",", "Row 2 is longer"),
+        (b"name\n", b"ab," * 999 + b'"\n",', "Row 2 is longer"),
+        (b"name\n", b"\n", "at most 1,100,000 lines"),
+        (b"name\n", b"\r\n", "at most 1,100,000 lines"),
+        (b"name\n", b"\t," * 199 + b"\n", "at most 2,000,000 filled cells"),
+    ],
+    ids=["cells", "commas", "quoted newlines", "blank lines", "windows lines", "blank cells"],
+)
+def test_a_huge_file_is_refused_for_its_cause(start, repeated, cause):
+    assert cause in refusal(start + repeated * (5_000_000 // len(repeated)))
+
+
 def test_the_worksheet_with_the_table_is_found_and_two_are_a_question():
     assert read(xlsx(Notes=[["Read me"]], Old=TABLE, Night=TABLE, hidden=["Old"])).worksheet == "Night"
     two = xlsx(One=TABLE, Two=TABLE)

@@ -130,3 +130,8 @@ def test_a_sheet_that_libreoffice_saved_is_the_same_game(app, saved_as, form):
     rows = list(csv.reader(walkover(seat="=NA()").decode().splitlines()))
     failed = saved_as(edited(xlsx(*rows), b"</f><v>0</v>", b"</f>"), "xlsx", form)
     assert "'#N/A'" in app.post("/v1/records", failed).json()["detail"]
+
+
+def test_a_whole_number_that_a_spreadsheet_would_round_is_text():
+    rows = [[10**15 - 1, 2**53 + 1, -(2**63), 10**400]]
+    assert cells(write_workbook({"Rows": rows})) == [[10**15 - 1, "9007199254740993", str(-(2**63)), str(10**400)]]
