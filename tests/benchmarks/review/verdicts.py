@@ -1,5 +1,6 @@
 """How many of a bot's mistakes are flagged again when the whole search is repeated on other made-up deals."""
 
+from domain.match.events import tag_of
 from domain.match.review.judge import Judge
 from domain.match.review.report import MISTAKE, MISTAKES
 from tests.benchmarks.review.judging import TABLES, judged, play
@@ -27,7 +28,7 @@ def verdicts(name, seed, share):
                 if event.judgement in MISTAKES:
                     flagged += 1
                     again += Judge(rules, seed=1).verdict(*decision).loss >= MISTAKE
-                    made_later += event.best in decision.made[1:]
+                    made_later += event.best in decision.made[1:] and tag_of(type(event.best)) != "end_turn"
         found = f"flagged again {again}, {wilson(again, flagged)}" if flagged else "no mistake"
         print(f"{name}, {len(skills)} games of {bot}: {found}; better move made later {made_later}; repeats {repeats}")
         report(name, bot, bot, skills)
