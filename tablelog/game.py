@@ -5,7 +5,7 @@ from domain.cardsets.base import Card, CardSet, Data, Slug, Title, card_problem,
 from domain.cardsets.description import CardDescription, CardRule, sentence, unslugged
 from domain.cardsets.effects import Amount, Count, Damage, Discard, Draw, Effect, Heal
 from domain.extras.statistic import IMPACT, SHARE, WIN_CHANCE, Measure, Parameter, Quantile, Split, Statistic, in_parts
-from domain.extras.taps import TableContext, Tap, TapSequence, default_sequence, use
+from domain.extras.taps import Prompt, Shortcut, TableContext, Tap, TapSequence, default_prompt, default_sequence, use
 from domain.extras.words import capital, heading, words
 from domain.match.chance import CardRequest, ChanceRequest, DieRequest, pile_owner
 from domain.match.commands import Setup
@@ -49,6 +49,7 @@ from domain.match.standard_pack import StandardPack
 from domain.match.state import Pile, State, card_of, instance_of, instances
 from domain.match.step import Step, find_in_pile
 from domain.match.viewer import Viewer
+from domain.match.views import View
 from domain.message import Message, message
 from domain.refusal import Refusal
 
@@ -99,6 +100,7 @@ __all__ = [
     "Pile",
     "PlayCard",
     "PlayPart",
+    "Prompt",
     "Quantile",
     "RandomSource",
     "Refusal",
@@ -110,6 +112,7 @@ __all__ = [
     "SeatLeft",
     "SeatNumber",
     "Setup",
+    "Shortcut",
     "Shuffled",
     "Slug",
     "Split",
@@ -125,6 +128,7 @@ __all__ = [
     "Title",
     "TrainingPlan",
     "TurnBegan",
+    "View",
     "Viewer",
     "Waived",
     "WordingPart",
@@ -133,6 +137,7 @@ __all__ = [
     "card_of",
     "card_problem",
     "counted",
+    "default_prompt",
     "default_sequence",
     "find_in_pile",
     "heading",

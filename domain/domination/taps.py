@@ -1,10 +1,34 @@
 from domain.domination import moves
 from domain.domination.cards import ABILITY_OF
-from domain.extras.taps import TableContext, Tap, TapSequence, default_sequence
+from domain.domination.turn import MAX_PILES
+from domain.extras.taps import Prompt, TableContext, Tap, TapSequence, default_prompt, default_sequence
 from domain.extras.words import capital
 from domain.match.moves import Move
+from domain.match.views import View
 
 _PACK, _DISCARD = ("pack", "The pack"), ("discard", "The discard")
+_POWERS = {"steal": "steal two cards", "steal_pile": "steal a pile", "draw_two": "draw two more cards"}
+
+
+def prompt(view: View, context: TableContext) -> Prompt:
+    table = context.table
+    if view.chance:
+        return default_prompt(view, context)
+    if powers := [each for each in table.powers if each.seat == context.seat]:
+        stakes = " ".join(
+            f"{capital(context.title(each.card))} has a power: "
+            f"{'steal one more card' if each.gained else _POWERS[ABILITY_OF[each.card]]}."
+            for each in powers
+        )
+        gained = " Tap a gained card to keep or discard it." if table.gains else ""
+        return Prompt("use a power", stakes, f"Tap the card under Power to use it.{gained}")
+    if table.gains:
+        return Prompt("keep or discard a card", hint="Tap a gained card to keep or discard it.")
+    if len(table.seats[context.seat].piles) > MAX_PILES:
+        return Prompt("give up one of four piles", hint="Tap the pile to give up.")
+    if table.discard:
+        return Prompt("draw or take the discard", hint="Tap the pack to draw, or the discard to take it.")
+    return Prompt("draw", hint="Tap the pack to draw.")
 
 
 def tap_sequence(move: Move, context: TableContext) -> TapSequence:

@@ -4,11 +4,12 @@ from typing import Literal, cast
 
 from msgspec import Struct
 
-from domain.immunowars.agenda import decider
+from domain.immunowars.agenda import chance, decider
 from domain.immunowars.awaited import ANSWERS, decision, wanted
 from domain.immunowars.cards import Cards
 from domain.immunowars.checks import consumables_blocked
 from domain.immunowars.state import Condition, ImmunoWarsState, Phase
+from domain.match.chance import DieRequest
 from domain.match.moves import UNNAMED
 from domain.match.viewer import Viewer
 
@@ -86,7 +87,7 @@ class ImmunoWarsAwaited(Struct):
     amount: int  # damage to divide or answer, cards to draw or discard, timers, the price, or entries left
 
 
-class ImmunoWarsTable(Struct):
+class ImmunoWarsTable(Struct, omit_defaults=True):
     phase: Phase
     turn: int
     active: int | None  # None during the opening
@@ -97,9 +98,11 @@ class ImmunoWarsTable(Struct):
     discard_pile: list[str]  # bottom to top
     resolving: list[str]
     seats: list[ImmunoWarsSeat]
+    rolling_for: str | None = None  # only while a roll for a card is awaited
 
 
 def table(state: ImmunoWarsState, cards: Cards, viewer: Viewer) -> ImmunoWarsTable:
+    pending = chance(state) if state.status == "playing" else None
     return ImmunoWarsTable(
         state.phase,
         state.turn,
@@ -114,6 +117,7 @@ def table(state: ImmunoWarsState, cards: Cards, viewer: Viewer) -> ImmunoWarsTab
         state.discards[:],
         state.resolving[:],
         [_seat(state, cards, seat, viewer.sees(seat)) for seat in range(len(state.boards))],
+        state.agenda[-1].card or None if isinstance(pending, DieRequest) else None,
     )
 
 

@@ -5,6 +5,8 @@ from domain.extras.words import heading, words
 from domain.immunowars import moves
 from domain.immunowars.agenda import DECK_NAMES
 from domain.immunowars.cards import EQUIPPED, INFECTIONS
+from domain.immunowars.prompts import death_warning, waste_warning
+from domain.immunowars.prompts import prompt as prompt
 from domain.match.moves import UNNAMED, Move
 
 _ENTERED = {"prolong": "a longer infection", "shorten": "a shorter infection", "break_equipment": "broken Equipment"}
@@ -17,8 +19,12 @@ def tap_sequence(move: Move, context: TableContext) -> TapSequence:
             return TapSequence(f"Draw {move.count} from the {DECK_NAMES[move.deck]}", [_deck(move.deck)], at_once=True)
         case moves.PeekAt():
             return TapSequence(f"Peek at the {DECK_NAMES[move.deck]}", [_deck(move.deck)], at_once=True)
-        case moves.Infect() | moves.PlayCard() | moves.Activate():
+        case moves.Infect():
             return _ability(move, context)
+        case moves.PlayCard() | moves.Activate():
+            sequence = _ability(move, context)
+            sequence.warning = waste_warning(context.cards[move.card], move.ability, move.target, context)
+            return sequence
         case moves.Equip():
             return TapSequence(f"Equip {context.title(move.card)}", [context.card("hand", move.card)])
         case moves.DiscardCard():
@@ -39,12 +45,13 @@ def tap_sequence(move: Move, context: TableContext) -> TapSequence:
         case moves.AssignDamage(card=str(card)):
             return TapSequence(f"Put damage on {context.title(card)}", [context.card(own, card)], free=("amount",))
         case moves.AssignDamage():
-            return TapSequence("Take the rest on health")
+            return TapSequence("Take the rest on health", warning=death_warning(context))
         case moves.Choose():
             label = f"Choose {context.title(move.card)}" + (f" (copy {move.copy})" if move.copy > 1 else "")
             return TapSequence(label, [context.card(f"on:{context.table.awaited.target}", move.card)])
         case moves.Pass():
-            return TapSequence("Show no vaccine" if context.table.awaited.decision == "vaccine" else "Pass")
+            label = "Show no vaccine" if context.table.awaited.decision == "vaccine" else "Pass"
+            return TapSequence(label, warning=death_warning(context))
         case moves.EnterEffect():
             effect = _ENTERED.get(move.effect) or words(move.effect)
             taps = [(f"effect:{move.effect}", heading(effect)), context.player(move.target)]

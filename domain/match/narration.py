@@ -20,6 +20,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}" if abs(number) == 1 else f"{number} {noun}s"
 
 
+def with_score(name: str, score: object) -> str:
+    """A word keeps the two apart where the name ends in a number: "Greedy bot 1 scored 16"."""
+    return f"{name} scored {score}" if name[-1:].isdecimal() else f"{name} {score}"
+
+
 def narrate(rules: WordingPart[Any], event: Event, names: Sequence[str]) -> str:
     """`event` is what the reader may see of it."""
     opening = event.move.sentence(event.seat, names, rules.title) if isinstance(event.move, ControlCommand) else None
@@ -64,7 +69,7 @@ def _play_phrase(rules: WordingPart[Any], event: Event, fact: Fact, names: Seque
         case facts.TurnBegan():
             return f"It is {names[fact.seat]}'s turn"
         case facts.RoundScored():
-            scores = ", ".join(f"{name} {score}" for name, score in zip(names, fact.scores, strict=True))
+            scores = ", ".join(map(with_score, names, fact.scores))
             return f"Round {fact.round} was scored: {scores}"
         case facts.ScoreAdjusted():
             return f"The referee adjusted {names[fact.seat]}'s score by {fact.points:+}"
@@ -97,7 +102,7 @@ def _result(fact: facts.ResultEntered, names: Sequence[str]) -> str:
     notes = {seat: f"place {place}" for seat, place in enumerate(fact.places)}
     notes |= dict.fromkeys(fact.unfinished, "did not finish") | dict.fromkeys(fact.disqualified, "disqualified")
     told = [
-        name + ("" if score is None else f" {score}") + (f" ({notes[seat]})" if seat in notes else "")
+        (name if score is None else with_score(name, score)) + (f" ({notes[seat]})" if seat in notes else "")
         for seat, (name, score) in enumerate(zip(names, scores, strict=True))
     ]
     return f": {', '.join(told)}" if fact.scores or notes else ""

@@ -1,4 +1,4 @@
-"""A view's legal moves, each with its words, its taps and its inputs."""
+"""What a view waits for, and its legal moves, each with its words, its taps and its inputs."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from domain.extras.taps import TableContext, TapSequence, default_sequence
+from domain.extras.taps import Prompt, TableContext, TapSequence, default_prompt, default_sequence
 from domain.match.moves import Move, Reveal
 from domain.match.rules import Rules
 from domain.match.views import View
@@ -26,7 +26,14 @@ class Choice(Struct):
     @property
     def made_by_last_tap(self) -> bool:
         at_once = self.sequence.at_once
-        return not self.inputs and (len(self.sequence.taps) > 1 if at_once is None else at_once)
+        if self.inputs or self.sequence.warning:
+            return False
+        return len(self.sequence.taps) > 1 if at_once is None else at_once
+
+
+class ShortcutButton(Struct):
+    label: str
+    choices: list[Choice]  # made in order, while they are legal
 
 
 def _taps_of(game: str) -> TapsOfMove:
@@ -37,13 +44,35 @@ def cards_of(rules: Rules[Any]) -> Mapping[str, Any]:
     return {card.id: card for card in getattr(rules.card_set, "cards", ())}
 
 
+def _context(rules: Rules[Any], view: View, seat: int, is_own_seat: bool) -> TableContext:
+    return TableContext(rules, cards_of(rules), view.table, [player.name for player in view.players], seat, is_own_seat)
+
+
+def prompt(rules: Rules[Any], view: View) -> Prompt:
+    """For the view's own seat if that is awaited, and else for the first that is."""
+    if not view.to_act:
+        return Prompt()
+    seat = view.seat if view.seat is not None and view.seat in view.to_act else view.to_act[0]
+    of_game: Callable[[View, TableContext], Prompt]
+    of_game = getattr(game_module(GAMES[rules.name], "taps"), "prompt", default_prompt)
+    return of_game(view, _context(rules, view, seat, is_own_seat=False))
+
+
+def shortcuts(offered: Sequence[Choice]) -> dict[str, list[ShortcutButton]]:
+    """By row. A move with a warning or an input has none."""
+    rows: dict[str, dict[str | int, ShortcutButton]] = {}
+    for number, choice in enumerate(offered):
+        if (shortcut := choice.sequence.shortcut) and not (choice.inputs or choice.sequence.warning):
+            row = rows.setdefault(shortcut.row, {})
+            row.setdefault(shortcut.group or number, ShortcutButton(shortcut.label, [])).choices.append(choice)
+    return {title: list(row.values()) for title, row in rows.items()}
+
+
 def choices(rules: Rules[Any], view: View, *, is_own_seat: bool = False) -> list[Choice]:
     """Moves that differ only in their inputs are one choice. Reveals have a form of their own."""
     if view.seat is None:
         return []
-    context = TableContext(
-        rules, cards_of(rules), view.table, [player.name for player in view.players], view.seat, is_own_seat
-    )
+    context = _context(rules, view, view.seat, is_own_seat)
     found: dict[bytes, Choice] = {}
     for move in view.legal_moves:
         if isinstance(move, Reveal):

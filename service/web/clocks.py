@@ -14,3 +14,9 @@ def duration(seconds: int) -> str:
 
 def ms_left(deadline: str) -> int:
     return (datetime.fromisoformat(deadline) - datetime.now(UTC)) // timedelta(milliseconds=1)
+
+
+def time_left(deadline: str) -> str:
+    """In its largest unit, rounded down, but at least a second."""
+    seconds = max(1, ms_left(deadline) // 1000)
+    return next(counted(seconds // size, unit) for unit, size in _UNITS.items() if seconds >= size)

@@ -13,13 +13,14 @@ from domain import strict_json
 from domain.match.commands import Version
 from domain.match.events import tag_of
 from domain.match.rules import Rules
+from domain.match.views import legal_moves
 from domain.match.waivers import waived_codes
 from domain.refusal import Refusal
 from service.access.callers import Caller
 from service.games.commands.corrections import Correction, CorrectionBody
 from service.games.commands.draft import Draft
 from service.games.commands.handler import CommandHandler
-from service.games.commands.moves import MakeMove, MoveBody
+from service.games.commands.moves import BatchBody, MakeMove, MakeMoves, MoveBody
 from service.http.control_bodies import CONTROL_BODIES, CommandBody, ControlBody, HouseRulesBody, VoteBody
 from service.problems import Problem, bad_field
 from service.web.actions import is_confirmed
@@ -63,7 +64,31 @@ def typed_cards(rules: Rules[Any], text: str) -> list[str]:
     return cards
 
 
+class _MakeWhileLegal(MakeMoves):
+    """A shortcut's moves. The first must be legal, and the rest end at one that no longer is or that meets chance."""
+
+    def write(self, caller: Caller, draft: Draft) -> None:
+        draft.isolate()
+        for each in self.moves:
+            if draft.events and (draft.match.reached_hidden or each.move not in legal_moves(draft.match, each.seat)):
+                return
+            each.write(caller, draft)
+
+
+def _batch(moves: Any, form: Fields) -> BatchBody[dict[str, Any]]:
+    if not isinstance(moves, list):
+        raise bad_field("moves", "it must be a list")
+    entries = [{"move": move, **_numbers(form, "seat")} for move in moves]
+    fields = {"moves": entries, "expected_version": seen_version(form)}
+    body: BatchBody[dict[str, Any]] = strict_json.convert(fields, BatchBody[dict[str, Any]])
+    return body
+
+
 async def _read_move(session: GameSession, form: Fields) -> CommandHandler:
+    if "moves" in form:
+        return _MakeWhileLegal(_batch(read_json("moves", form["moves"]), form))
+    if "first" in form:  # the move that draws the cards which the form reports
+        return MakeMoves(_batch([read_json("first", form["first"]), _move(session.rules, form)], form))
     fields = _entry(session.rules, form) | {"expected_version": seen_version(form)}
     return MakeMove(strict_json.convert(fields, MoveBody[dict[str, Any]]))
 

@@ -10,6 +10,7 @@ from domain.match.rules import Rules
 from domain.message import Message, Renderer, message
 from domain.standard_cards import PACK, card_title
 from service.problems import Problem
+from service.web.clocks import time_left
 
 # Refusals whose API wording tells a programmer what to send.
 _BY_CODE = {
@@ -67,6 +68,9 @@ def in_words(said: str | Message, names: Sequence[str] = (), rules: Rules[Any] |
 
 
 def explain(problem: Problem, names: Sequence[str] = (), rules: Rules[Any] | None = None) -> str:
+    if problem.code == "not_overdue" and (deadline := problem.values.get("deadline")):
+        said = message("{Seat} still has {left}.", seat=problem.values["seat"], left=time_left(deadline))
+        return in_words(said, names, rules)
     if problem.code not in _BY_CODE:
         return in_words(problem.message, names, rules)
     return (f"Row {row}: " if (row := problem.extra.get("row")) else "") + _BY_CODE[problem.code]

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 
 from domain.match import facts
-from domain.match.narration import listed, motion_in_words
+from domain.match.narration import listed, motion_in_words, with_score
 from domain.match.views import View
 from service.access.callers import Caller
 from service.games.queries.events import EventView
@@ -68,7 +68,7 @@ def _failed(event: EventView, proposed: Mapping[int, facts.Proposed], names: Seq
 
 def _round_summary(scored: facts.RoundScored, names: Sequence[str], view: View) -> str:
     def each(scores: Sequence[int]) -> str:
-        return listed([f"{name} {score}" for name, score in zip(names, scores, strict=True)])
+        return listed(list(map(with_score, names, scores)))
 
     totals = "" if list(scored.scores) == view.scores else f" In all: {each(view.scores)}."
     return f"Round {scored.round} is over: {each(scored.scores)}.{totals}"

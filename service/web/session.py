@@ -10,11 +10,13 @@ from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
 from domain import strict_json
-from domain.match.commands import Version
+from domain.match.commands import ProposeUndo, Version
 from domain.match.moves import SeatNumber
 from domain.match.results import is_result_only
 from domain.match.rules import Rules
+from domain.match.viewer import PUBLIC, Viewer
 from domain.match.views import View
+from domain.match.views import view as view_of
 from service.access.authenticator import Authenticator
 from service.access.callers import Caller, unauthorized
 from service.games.cache.games import GameCache
@@ -27,7 +29,9 @@ from service.http.requests import GameId, StrictRequest
 from service.problems import Problem
 from service.store.database import Database
 from service.web import browser
-from service.web.choices import cards_of
+from service.web.card_links import card_linker
+from service.web.choices import cards_of, prompt
+from service.web.comparison import Preview, compare_undo
 from service.web.news import LOOK_BACK, news, since_own_move
 from service.web.own_players import own_seats
 from service.web.requests import read_page_query
@@ -58,6 +62,7 @@ class GameSession:
     rules: Rules[Any]
     names: list[str]
     latest: int
+    now: View  # the latest version as anyone may see it, so showing it is no look
     over: bool
     has_table: bool  # False if only the result is known: there is then nothing to draw, chart or review
     scorekeeper: bool
@@ -130,9 +135,23 @@ class GameSession:
             "pinned_version": self.query.v,
             "own_query": {},
             "recent": since_own_move(recent, self.caller),
+            "awaited": prompt(self.rules, self.now),
+            "undo_previews": await self._undo_previews(),
+            "with_cards": card_linker(self.id, cards_of(self.rules), self.names),
         }
         shared |= {"names": self.names, "cards": cards_of(self.rules), "news": news(recent, self.caller, view)}
         return render(template, s=self, view=view, **shared | context)
+
+    async def _undo_previews(self) -> dict[int, Preview]:
+        """By proposal, as the caller's own seat may see them."""
+        viewer = Viewer(self.caller.seat, self.over)
+        return {
+            each.id: await self.games.histories.run(
+                self.history(), compare_undo, each.motion.to_version, viewer, self.names
+            )
+            for each in self.now.proposals
+            if isinstance(each.motion, ProposeUndo)
+        }
 
 
 Session = NamedDependency[SkipValidation[GameSession]]
@@ -184,6 +203,7 @@ async def provide_session(
                     rules=match.rules,
                     names=game.names,
                     latest=match.version,
+                    now=view_of(match, PUBLIC, game.players, game.reasons),
                     over=match.over,
                     has_table=not is_result_only(match.state),
                     scorekeeper=keeps_score(caller, match),

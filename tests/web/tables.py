@@ -29,8 +29,17 @@ def domination(app, *moves, deal=DOMINATION_DEAL):
     return entered(app.new_game("domination", 3, "table"), [*map(reveal, deal), *moves])
 
 
-def immunowars(app, anas_hand, *moves):
-    """Ana starts, with 2 ATP. Bo's hand is unnamed."""
+def immunowars(app, anas_hand, *moves, bos_hand="? ? ? ?", players=2, **options):
+    """Ana starts, with 2 ATP. Bo's hand is unnamed, unless given."""
     rolls, draw = [{"type": "roll", "value": value} for value in (6, 1)], {"type": "draw", "deck": 0, "count": 4}
-    opening = [*rolls, draw, reveal(" ".join(anas_hand)), draw, reveal("? ? ? ?")]
-    return entered(app.new_game("immunowars", 2, "table"), [*opening, *moves])
+    opening = [*rolls, draw, reveal(" ".join(anas_hand)), draw, reveal(bos_hand)]
+    return entered(app.new_game("immunowars", players, "table", options=options), [*opening, *moves])
+
+
+def at_deaths_door(app, bos_hand="adrenaline house-call budget-cut plague"):
+    """Three of Bo's 6 HP are gone, and Dengue's 3 damage waits for his answer."""
+    stab, end = {"type": "play", "card": "syringe", "target": 1, "ability": 1}, {"type": "end_turn"}
+    first = [stab, stab, {"type": "play", "card": "sneeze"}, end, end]
+    second = [{"type": "infect", "card": "dengue", "target": 1}, {"type": "roll", "value": 6}, end, end]
+    hand = ["syringe", "syringe", "sneeze", "dengue"]
+    return immunowars(app, hand, *first, *second, bos_hand=bos_hand, mode="blitzkrieg", responses="lethal")

@@ -13,7 +13,7 @@ from domain.match.views import to_act, view
 from domain.registry import GAMES
 from projections.shipped_sets import starter_set
 from service.games.commands.simulation import Simulation, simulate_game
-from service.web.choices import cards_of, choices
+from service.web.choices import cards_of, choices, prompt, shortcuts
 from service.web.score_chart import score_chart_of
 from service.web.templating import ENVIRONMENT
 
@@ -26,7 +26,7 @@ def simulated(kind, seed):
 
 
 def drawn(rules, shown):
-    session = SimpleNamespace(rules=rules, caller=SimpleNamespace(seat=shown.seat))
+    session = SimpleNamespace(rules=rules, has_table=True, caller=SimpleNamespace(seat=shown.seat))
     context = {"s": session, "names": [player.name for player in shown.players], "cards": cards_of(rules)}
     return str(ENVIRONMENT.get_template("game_parts.html").make_module(context).felt(shown))
 
@@ -46,6 +46,9 @@ def test_every_legal_move_is_offered_and_its_taps_are_on_the_table(kind):
             assert any(
                 each.move | {f.name: move[f.name] for f in each.inputs if f.name in move} == move for each in offered
             )
+        assert prompt(match.rules, shown).task or match.over
+        for row in shortcuts(offered).values():
+            assert len({button.label for button in row}) == len(row)
         for each in offered:
             assert all(key in on_table or key.startswith(OFF_THE_TABLE) for key, _ in each.sequence.taps), each
 

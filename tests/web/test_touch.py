@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from tests.support.server import ok
 from tests.support.sheets import walkover
 from tests.web.console import PHONE, piece, reaches, text_of, version
-from tests.web.tables import domination, immunity, immunowars, reveal, waste
+from tests.web.tables import at_deaths_door, domination, immunity, immunowars, reveal, waste
 
 DOUBLE_TAP_MS = 250
 
@@ -273,3 +273,71 @@ def test_a_score_sheet_is_previewed_and_then_imported(visit, app):
     assert "Immunity, finished , after 1 move. Player Score Ana ★ 0 Bo 0" in tap_to_confirm(page)
     expect(page.locator("#result")).to_contain_text("The game was imported")
     assert [game["winners"] for game in ok(app.get("/v1/games"))["games"]] == [[0]]
+
+
+def test_a_scorekeeper_enters_a_turn_of_immunity_in_nine_taps(visit, app):
+    game = immunity(app)
+    page = phone(visit, game.referee)
+    for made, label in enumerate(
+        ["Play the 6♥ on Bo's 7♣", "Waste the 10♥", "Play the Q♥ on Ana's K♠", "Waste the A♥"]
+    ):
+        page.locator("#shortcuts").get_by_label(label, exact=True).tap()
+        reaches(page, 4 + made)
+    for card in ("2C", "3S", "4S", "6S"):
+        page.tap(f"[data-pick='{card}']")
+    page.tap(".reveal >> text=End turn")
+    expect(page.locator(".prompt")).to_contain_text("Enter for Bo")
+    ana, bo = game.view()["table"]["seats"]
+    assert (ana["water"], ana["waste"]) == (["2C", "3S", "4S", "6S"], ["10H", "AH"])
+    assert (ana["camps"][2]["top"], bo["camps"][0]["top"]) == ("QH", "6H")
+
+
+def test_a_fatal_window_rings_only_what_saves_and_stays_in_view(visit, app):
+    game = at_deaths_door(app)
+    page, before = phone(visit, game.seats[1]), game.view()["version"]
+    assert [each.get_attribute("data-key") for each in page.locator(".ready").all()] == ["hand:adrenaline"]
+    assert uncovered(page.locator(".warning:visible"))
+    piece(page, "hand:budget-cut").tap()
+    expect(page.locator(".warning:visible")).to_have_text("Budget Cut would be wasted: Ana has no ATP.")
+    piece(page, "seat:0").tap()  # which would play a card that had no warning
+    expect(page.locator(".warning:visible")).to_have_count(1)
+
+    page.locator("#log .card-name").first.tap()
+    expect(page.locator("dialog[open]")).to_contain_text("Breakbone Fever")
+    page.tap("dialog [data-close]")
+    page.evaluate("scrollTo(0, document.body.scrollHeight)")
+    expect(page.locator("#awaited")).to_be_visible()
+    assert uncovered(page.locator("#awaited"))
+    assert game.view()["version"] == version(page) == before
+
+
+def test_a_deck_says_why_a_full_hand_cannot_draw_and_a_dead_card_has_no_ring(visit, app):
+    draw, end = [{"type": "draw", "deck": 0}, reveal("?")], {"type": "end_turn"}
+    page = phone(visit, immunowars(app, ["dengue", "adrenaline", "?", "?"], *draw, *draw, *draw, end, end).seats[0])
+    piece(page, "deck:0").tap()
+    expect(page.locator("#refusal")).to_have_text("You hold 7 cards; discard or sell one first.")
+
+    page = phone(visit, immunowars(app, ["plague", "adrenaline", "mrsa", "dengue"]).seats[0])  # with 2 ATP
+    assert [each.get_attribute("data-key") for each in page.locator(".hand .ready").all()] == ["hand:adrenaline"]
+
+
+def test_a_move_that_hangs_shows_a_sign_is_sent_again_and_counts_once(visit, app):
+    game = immunity(app)
+    page, held = phone(visit, game.seats[0]), []
+    page.clock.install()
+    page.route("**/do/move*", lambda route: held.append(route))
+    piece(page, "water:QH").tap()
+    with page.expect_request("**/do/move*"):
+        piece(page, "waste").tap()
+    page.wait_for_function(
+        "() => getComputedStyle(document.body, '::after').visibility === 'visible' && document.body.ariaBusy"
+    )
+    for _ in range(2):  # the first attempt's timeout, and the second's
+        page.clock.run_for(24_000)
+    expect(page.locator("#refusal")).to_contain_text("did not answer")
+    assert [route.request.post_data for route in held] == [held[0].request.post_data] * 2
+    page.unroute("**/do/move*")
+    page.tap("#refusal >> text=Try again")
+    reaches(page, 4)
+    expect(page.locator("#refusal")).to_be_empty()
+    assert [event["move"] for event in game.events()[3:]] == [waste("QH")]

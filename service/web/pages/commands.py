@@ -49,7 +49,7 @@ async def run_action(
         return _new_link(browser.origin(request), session, result, form["holder"])
     if name == "correction":
         return _show_correction(request, session, form, result)
-    notice = sentence(session, result.events[0])
+    notice = sentence(session, result.events[-1 if name == "move" else 0])
     if name in ("move", "waiver") and session.scorekeeper and session.asked_seat is not None:  # entered out of turn
         return done(request, notice, back_to=session.url(seat="next"))
     return done(request, notice, back_to=session.url(), stay=name not in ("undo", "waiver") or "stay" in form)

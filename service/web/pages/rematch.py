@@ -6,7 +6,9 @@ from uuid import UUID
 from litestar import Response, Router, get, post
 from litestar.di import NamedDependency
 from litestar.response import Template
+from msgspec import Struct
 
+from domain.match.views import to_act
 from service.access.authenticator import Authenticator
 from service.access.callers import Caller
 from service.games.cache.games import GameCache
@@ -20,7 +22,24 @@ from service.web.actions import done
 from service.web.guards import signed_in
 from service.web.own_players import own_seats
 from service.web.responses import render
-from service.web.session import Session
+from service.web.session import GameSession, Session
+
+
+class _OwnRematch(Struct):
+    """How the rematch stands for a player who still has the last game open."""
+
+    version: int
+    over: bool
+    to_act: bool
+    deadline: str | None
+
+
+async def _own_rematch(session: GameSession, authenticator: Authenticator, new_id: str, token: str) -> _OwnRematch:
+    caller = await authenticator.identify(token, new_id, charge=False)
+    async with session.games.fresh(caller, new_id) as game:
+        match = game.match
+        awaited = match.status == "playing" and caller.seat in to_act(match)
+        return _OwnRematch(match.version, match.over, awaited, match.deadline)
 
 
 async def _rematch_id(games: GameCache, caller: Caller, game_id: str) -> str:
@@ -36,8 +55,10 @@ async def rematch_offer(
     new_id = await _rematch_id(session.games, session.caller, session.id)
     started = bool(await session.database.rows("games/tags", {"game": new_id}))
     has_key = browser.KEY in session.held and not (session.holder == browser.KEY and session.caller.role == "referee")
-    may_open = started and (browser.KEY in session.held or bool(await own_seats(request, authenticator, new_id)))
-    return render("rematch.html", s=session, started=started, may_start=has_key, new_id=new_id if may_open else None)
+    tokens = list((await own_seats(request, authenticator, new_id)).values()) if started else []
+    own = await _own_rematch(session, authenticator, new_id, tokens[0]) if tokens else None
+    opens = new_id if own or (started and browser.KEY in session.held) else None
+    return render("rematch.html", s=session, started=started, may_start=has_key, new_id=opens, own=own)
 
 
 @post("/", guards=[signed_in])

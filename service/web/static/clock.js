@@ -1,6 +1,6 @@
 // The time that is left for a move, and the claim that opens when it has run out.
 
-import { all, byId } from "./forms.js";
+import { all } from "./forms.js";
 
 const dueAt = new WeakMap();
 
@@ -11,14 +11,13 @@ function spoken(seconds) {
 }
 
 function tick() {
-  const clock = byId("clock");
-  if (!clock) return;
-  if (!dueAt.has(clock)) dueAt.set(clock, Date.now() + Number(clock.dataset.leftMs));
-  const left = Math.ceil((dueAt.get(clock) - Date.now()) / 1000);
-  const timer = clock.querySelector("[role=timer]");
-  timer.textContent = left > 0 ? `${spoken(left)} left` : "Out of time";
-  timer.classList.toggle("paused", left <= 10);
-  for (const claim of all("form", clock)) claim.hidden = left > 0;
+  for (const timer of all("[role=timer]")) {
+    if (!dueAt.has(timer)) dueAt.set(timer, Date.now() + Number(timer.dataset.leftMs));
+    const left = Math.ceil((dueAt.get(timer) - Date.now()) / 1000);
+    timer.textContent = left > 0 ? `${spoken(left)} left` : "Out of time";
+    timer.classList.toggle("paused", left <= 10);
+    for (const claim of all(":scope > form", timer.parentElement)) claim.hidden = left > 0;
+  }
 }
 
 tick();

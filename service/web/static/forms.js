@@ -8,7 +8,10 @@ export const BY_SCRIPT = { "X-Console": "1" };
 const DOUBLE_TAP_MS = 500;
 const NOTICE_MS = 5000;
 const NOTICE_MS_PER_LETTER = 50;
-const UNANSWERED = "The server did not answer. Try again: it will not count twice.";
+const TIMEOUT_MS = 120000;
+// A game's command counts once however often it is sent, so one that hangs is soon sent again.
+const COMMAND_TIMEOUTS_MS = [6000, 24000];
+const UNANSWERED = "The server did not answer. Sending it again will not count twice.";
 
 export const byId = (id) => document.getElementById(id);
 export const all = (selector, root = document) => [...root.querySelectorAll(selector)];
@@ -106,14 +109,15 @@ export const isSending = () => sending;
 /** A page that can bring itself up to date says how. Any other is loaded again after an action. */
 export const onSent = (callback) => (update = callback);
 
-export async function post(url, body) {
+export async function post(url, body, timeoutsMs = url.includes("/do/") ? COMMAND_TIMEOUTS_MS : [TIMEOUT_MS]) {
+  const signal = AbortSignal.timeout(timeoutsMs[0]);
   try {
-    const response = await fetch(url, { method: "POST", body, headers: BY_SCRIPT });
+    const response = await fetch(url, { method: "POST", body, headers: BY_SCRIPT, signal });
     if (!response.ok) return { refusal: (await response.json()).detail, field: response.headers.get("X-Console-Field") };
     if (response.headers.get("Content-Type").includes("json")) return await response.json();
     return { page: new DOMParser().parseFromString(await response.text(), "text/html") };
   } catch {
-    return { refusal: UNANSWERED };
+    return signal.aborted && timeoutsMs.length > 1 ? post(url, body, timeoutsMs.slice(1)) : { refusal: UNANSWERED };
   }
 }
 
@@ -131,6 +135,8 @@ async function sendFields(form, body, fromDialog = false) {
   if (answer.page) {
     showRefusal(form, {});
     showPage(answer.page, form, body);
+  } else if (answer.refusal === UNANSWERED) {
+    showRefusal(form, answer)?.append(" ", retryButton(form, body));
   } else if (answer.location || !(update || answer.refusal)) {
     sessionStorage.setItem("notice", answer.notice);
     return answer.location ? location.assign(answer.location) : location.reload();
@@ -144,6 +150,12 @@ async function sendFields(form, body, fromDialog = false) {
   sending = false;
   document.body.ariaBusy = null;
   document.dispatchEvent(new Event("sent"));
+}
+
+function retryButton(form, body) {
+  const button = Object.assign(document.createElement("button"), { type: "button", textContent: "Try again" });
+  button.addEventListener("click", () => sendFields(form, body));
+  return button;
 }
 
 function showPage(page, form, body) {
@@ -160,15 +172,16 @@ function showPage(page, form, body) {
   } else openDialog(result);
 }
 
-/** Beside its form and in view. If the form has left the page, as a notice. */
+/** Beside its form and in view. If the form has left the page, as a notice. Returns where it stands. */
 function showRefusal(sent, { refusal = "", field }) {
   const form = sent.isConnected ? sent : byId(sent.id);
   const place = form?.querySelector(".refusal") ?? byId("refusal");
   for (const input of form?.elements ?? []) input.ariaInvalid = field && input.name.split("-").at(-1) === field ? "true" : null;
-  if (!place) return refusal && notify(refusal, true);
+  if (!place) return void (refusal && notify(refusal, true));
   place.textContent = refusal;
   place.toggleAttribute("data-unanswered", refusal === UNANSWERED);
   if (refusal) place.scrollIntoView({ block: "nearest" });
+  return place;
 }
 
 document.addEventListener("submit", (event) => {

@@ -1,10 +1,12 @@
 // A game's pages: following it live, and stepping through its versions. The server renders; this swaps regions.
 
-import { BY_SCRIPT, all, byId, isSending, onSent } from "./forms.js";
+import { BY_SCRIPT, all, byId, isSending, onSent, openDialog } from "./forms.js";
 import { showPicks } from "./picker.js";
 import { arrange, focusNextTap, putBack, showTurn } from "./taps.js";
 
 const RETRY_MS = 2000;
+const FIRST_TIMEOUT_MS = 8000;
+const MAX_TIMEOUT_MS = 64000;
 
 const latest = () => Number(byId("game").dataset.latest);
 const slider = byId("slider");
@@ -16,6 +18,7 @@ const wanted = new URL(byId("game").dataset.ownAddress, location.href);
 history.replaceState(null, "", wanted);
 let loading = null;
 let stale = false;
+let timeoutMs = FIRST_TIMEOUT_MS; // it doubles after a failure, so that a slow page arrives in the end
 
 /** Requests that come while one is under way are folded into one more. */
 function refresh() {
@@ -34,12 +37,14 @@ function refresh() {
 async function load() {
   const url = wanted.href;
   try {
-    const response = await fetch(url, { headers: BY_SCRIPT });
+    const response = await fetch(url, { headers: BY_SCRIPT, signal: AbortSignal.timeout(timeoutMs) });
     if ([401, 403, 404].includes(response.status)) return location.assign(url);
     if (!response.ok) throw new Error(response.statusText);
     swap(new DOMParser().parseFromString(await response.text(), "text/html"));
     backOnline();
+    timeoutMs = FIRST_TIMEOUT_MS;
   } catch {
+    timeoutMs = Math.min(2 * timeoutMs, MAX_TIMEOUT_MS);
     byId("offline").hidden = false;
     setTimeout(refresh, RETRY_MS);
     return;
@@ -48,12 +53,17 @@ async function load() {
 }
 
 function backOnline() {
+  if (!byId("offline").hidden) forgetUnanswered();
   byId("offline").hidden = true;
+}
+
+function forgetUnanswered() {
   for (const place of all(".refusal[data-unanswered]")) place.textContent = "";
 }
 
 function swap(page) {
   const { restore, refocus } = remember();
+  if (Number(page.getElementById("game").dataset.latest) !== latest()) forgetUnanswered();
   for (const region of all("[data-region]")) {
     const fresh = page.getElementById(region.id);
     if (fresh) region.replaceWith(fresh);
@@ -156,6 +166,21 @@ function hideDismissedNews() {
   for (const item of all("[data-news]")) item.hidden = sessionStorage.getItem(item.dataset.news) !== null;
 }
 
+/** The page's own line on what is awaited takes over when the dock has scrolled off the top. */
+function watchDock() {
+  document.body.classList.toggle("dock-away", document.querySelector(".dock")?.getBoundingClientRect().top < 0);
+}
+
+/** Show the linked page's element of that id in a dialog, or else go there. */
+async function openInDialog({ href, dataset }) {
+  try {
+    const response = await fetch(href, { signal: AbortSignal.timeout(FIRST_TIMEOUT_MS) });
+    openDialog(new DOMParser().parseFromString(await response.text(), "text/html").getElementById(dataset.opens));
+  } catch {
+    location.assign(href);
+  }
+}
+
 function decorate() {
   const log = document.querySelector("#log #log-list");
   const current = log?.querySelector("[aria-current]");
@@ -165,16 +190,20 @@ function decorate() {
   showPicks();
   arrange();
   showTurn();
+  watchDock();
 }
 
 document.addEventListener("click", (event) => {
   const control = event.target.closest("button, a");
   if (!control) return;
-  const { go, step, dismiss } = control.dataset;
+  const { go, step, dismiss, opens } = control.dataset;
   if (step) goTo(slider.valueAsNumber + Number(step));
   else if (dismiss !== undefined) {
     sessionStorage.setItem(control.parentElement.dataset.news, "dismissed");
     hideDismissedNews();
+  } else if (opens && !event.ctrlKey && !event.metaKey) {
+    event.preventDefault();
+    openInDialog(control);
   } else if (go && !event.ctrlKey && !event.metaKey) {
     event.preventDefault();
     goTo(go);
@@ -189,6 +218,7 @@ document.addEventListener("keydown", (event) => {
   else document.querySelector(`a[rel=${step < 0 ? "prev" : "next"}]`)?.click();
 });
 document.addEventListener("visibilitychange", listen);
+addEventListener("scroll", watchDock, { passive: true });
 addEventListener("offline", () => (byId("offline").hidden = false));
 addEventListener("online", refresh);
 addEventListener("pagehide", () => stream?.close());

@@ -19,6 +19,7 @@ const movesAfter = (keys) => moves().filter(({ path }) => keys.every((key, index
 const nextTaps = (keys) => new Map(movesAfter(keys).map(({ path }) => path[keys.length]).filter(Boolean));
 const heldPiece = () => pieces().find((piece) => keysOf(piece).includes(taps[0]));
 const givesUp = ({ form }) => form.parentElement.id === "given-up";
+const isUse = (move) => !givesUp(move) && !("warned" in move.form.dataset);
 const labelOf = ({ form }) => form.querySelector("button").textContent;
 
 /** Show what can be tapped after the taps so far. */
@@ -34,6 +35,8 @@ export function arrange() {
 function ringPieces(open) {
   const [next, first, held] = [nextTaps(taps), nextTaps([]), heldPiece()];
   const finishing = open.filter(({ path }) => taps.length && path.length === taps.length + 1);
+  // A card that can only be thrown away or wasted takes a tap, but has no ring.
+  const usable = new Set(open.filter(isUse).map(({ path }) => path[0]?.[0]));
   for (const piece of pieces()) {
     const keys = keysOf(piece);
     const chosen = keys.some((key) => taps.includes(key));
@@ -42,7 +45,7 @@ function ringPieces(open) {
     const readable = "readable" in piece.dataset;
     piece.disabled = !(chosen || ready || explains || readable || keys.some((key) => first.has(key)));
     piece.classList.toggle("target", ready && taps.length > 0);
-    piece.classList.toggle("ready", ready && !taps.length);
+    piece.classList.toggle("ready", !taps.length && keys.some((key) => usable.has(key)));
     piece.ariaPressed = chosen ? "true" : null;
     piece.tabIndex = chosen || ready || (readable && !taps.length) ? 0 : -1;
     const verbs = new Set(finishing.filter(({ path }) => keys.includes(path.at(-1)[0])).map((move) => labelOf(move).split(" ")[0]));
@@ -53,7 +56,8 @@ function ringPieces(open) {
 
 function showButtons(open) {
   const next = nextTaps(taps);
-  const everything = listing || open.length <= FEW;
+  const quick = !taps.length && !listing && byId("shortcuts") !== null;
+  const everything = listing || (open.length <= FEW && !quick);
   const shown = open.filter(({ path }) => everything || path.length === taps.length);
   // A tap gets a button if the table has no piece for it, or if that is one of a few targets and has scrolled away.
   const reachable = new Set((taps.length && next.size <= NEARBY ? pieces().filter(inSight) : pieces()).flatMap(keysOf));
@@ -68,6 +72,7 @@ function showButtons(open) {
   for (const move of shown) move.form.hidden = listing && !found(labelOf(move));
   byId("chips").replaceChildren(...chips.filter(([, label]) => found(label)).map(chip));
   if (chips.length && !byId("chips").children.length) byId("chips").textContent = "No card of that name can be used now.";
+  byId("shortcuts")?.toggleAttribute("hidden", !quick);
   byId("read").hidden = !heldPiece()?.hasAttribute("data-readable");
   byId("cancel").hidden = !taps.length && !listing;
   byId("list-all").hidden = listing || taps.length > 0 || shown.length === open.length;
@@ -77,8 +82,8 @@ function showButtons(open) {
 
 function hint(open) {
   if (!taps.length) {
-    const prompt = byId("hint").dataset.default ?? byId("board").querySelector("[data-prompt]")?.textContent;
-    return prompt ?? (byId("board").querySelector(".ready") ? "Tap a ringed card." : "");
+    const { default: prompt, ifRinged = "" } = byId("hint").dataset;
+    return prompt ?? (byId("board").querySelector(".ready") ? ifRinged : "");
   }
   const finishing = open.filter(({ path }) => path.length === taps.length + 1);
   const hints = new Set(finishing.map(({ form }) => form.dataset.hint).filter(Boolean));

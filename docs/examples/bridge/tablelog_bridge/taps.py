@@ -1,10 +1,23 @@
 """How each move is made on the console's table. The keys are those of the pieces in table.html."""
 
-from tablelog.game import Move, PlayCard, TableContext, TapSequence, default_sequence, use
+from tablelog.game import Move, PlayCard, Prompt, TableContext, TapSequence, View, default_prompt, default_sequence, use
 from tablelog_bridge.moves import AcceptClaim, Call, ClaimTricks, RejectClaim
 from tablelog_bridge.words import STRAINS, bid_title
 
 _BUTTONS = {"P": "Pass", "X": "Double", "XX": "Redouble"}
+
+
+def prompt(view: View, context: TableContext) -> Prompt:
+    table = context.table
+    if view.chance:
+        return default_prompt(view, context)
+    if table.contract is None:
+        return Prompt("call", hint="Tap a level, then a suit.")
+    if table.claim:
+        return Prompt("answer a claim", f"The claim is that declarer takes {table.claim.tricks} in all.")
+    if table.on_turn == table.dummy:
+        return Prompt("play from dummy", hint="Tap one of dummy's cards.")
+    return Prompt("play a card")
 
 
 def tap_sequence(move: Move, context: TableContext) -> TapSequence:
