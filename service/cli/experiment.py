@@ -8,6 +8,7 @@ from service.cli.playing import default_players
 from service.cli.session import plain_errors
 from service.cli.studies import Study, plain_table, share_option, study_options
 from service.experiments import findings
+from service.experiments.changes import changes
 from service.experiments.compare import Comparison, compare
 from service.experiments.deals import new_variant
 from service.experiments.report import render_report
@@ -44,9 +45,10 @@ def experiment(game: str, difference: float, **flags: Any) -> None:
         runs = study.run(lambda executor, plan, show: compare(executor, a, b, plan, difference, show))
         setting = study.setting(a, {"A": a, "B": b})
         sentences = {run.bot: findings.comparison_findings(run, difference) for run in runs}
-        study.answer(runs, setting, sentences, _table)
+        changed = changes(b, a)
+        study.answer(runs, setting, changed, findings.comparison_verdict, sentences, _table)
         title = f"{rules.title}: A against B"
-        study.write_report(lambda: render_report(title, setting, runs, sentences, difference=difference))
+        study.write_report(lambda: render_report(title, setting, changed, runs, sentences, difference=difference))
 
 
 def _table(found: Comparison) -> Table:
@@ -62,7 +64,7 @@ def _table(found: Comparison) -> Table:
             findings.interval(row.low, row.high, digits),
             "*" * row.significant,
         )
+    table.caption, table.caption_justify = "* marks what is significant.", "left"
     if hidden := len(found.rows) - len(shown):
-        table.caption = f"{hidden} unchanged cards show no clear difference; see --report."
-        table.caption_justify = "left"
+        table.caption += f" {hidden} unchanged cards show no clear difference; see --report."
     return table

@@ -9,6 +9,7 @@ COMMANDS = {
     "simulate": "simulate",
     "experiment": "experiment",
     "worth": "worth",
+    "tune": "tune",
     "verify": "verify",
     "review": "review",
     "backup": "backup",

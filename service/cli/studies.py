@@ -1,4 +1,4 @@
-"""What `experiment` and `worth` share: their flags, finding card sets, the progress bar and the answer."""
+"""What `experiment`, `worth` and `tune` share: their flags, finding card sets, the progress bar and the answer."""
 
 import asyncio
 import os
@@ -28,6 +28,7 @@ from service.experiments import findings
 from service.experiments.compare import Comparison
 from service.experiments.deals import Variant
 from service.experiments.plan import OnProgress, Plan
+from service.experiments.tune import Tuning
 from service.experiments.worth import Ranking
 from service.own_bots import sending_files
 from service.problems import EXPLAINED
@@ -36,6 +37,7 @@ from service.workers.executors import open_executor
 
 F = TypeVar("F", bound=Callable[..., Any])
 Run = TypeVar("Run", Comparison, Ranking)
+AnyRun = TypeVar("AnyRun", Comparison, Ranking, Tuning)
 
 
 def _finite(_context: click.Context, _parameter: click.Parameter, value: float | None) -> float | None:
@@ -48,8 +50,8 @@ def share_option(name: str, **settings: Any) -> Callable[[F], F]:
     return click.option(name, type=click.FloatRange(0.001, 0.5), callback=_finite, **settings)
 
 
-def study_options(precision: float) -> Callable[[F], F]:
-    bots = f"{', '.join(BOTS)} or module:function. Name several to see whether they agree."
+def study_options(precision: float, *, several_bots: bool = True) -> Callable[[F], F]:
+    bots = f"{', '.join(BOTS)} or module:function." + " Name several to see whether they agree." * several_bots
     options: list[Callable[[Any], Any]] = [
         click.option("--option", "options", multiple=True, metavar="K=V", help="An option of the game. Repeatable."),
         click.option("--players", type=click.IntRange(1, 100), help="Seats at each table.  [default: 3]"),
@@ -72,6 +74,11 @@ def study_options(precision: float) -> Callable[[F], F]:
     return decorate
 
 
+def check_writable(file: Path | None, flag: str) -> None:
+    if file and not (file.parent.is_dir() and os.access(file.parent, os.W_OK)):
+        raise click.BadParameter(f"{file.parent} is no folder that can be written.", param_hint=flag)
+
+
 class Study:
     """The flags of `study_options`, checked before any game is played."""
 
@@ -79,8 +86,7 @@ class Study:
         if flags["games"] and flags["precision"]:
             raise click.UsageError("Give --games or --precision, not both.")
         self.report: Path | None = flags["report"]
-        if self.report and not (self.report.parent.is_dir() and os.access(self.report.parent, os.W_OK)):
-            raise click.BadParameter(f"{self.report.parent} is no folder that can be written.", param_hint="--report")
+        check_writable(self.report, "--report")
         self.seed: int = secrets.randbelow(10**9) if flags["seed"] is None else flags["seed"]
         precision = flags["precision"] or default_precision
         self.plans = [
@@ -108,7 +114,7 @@ class Study:
         with database(database_url=self._flags["database_url"], data_dir=self._flags["data_dir"]) as settings:
             return asyncio.run(_stored(Database(settings.database_url, 1), game, reference.lower()))
 
-    def run(self, play: Callable[[Executor, Plan, OnProgress], Run]) -> list[Run]:
+    def run(self, play: Callable[[Executor, Plan, OnProgress], AnyRun]) -> list[AnyRun]:
         wrapper = sending_files(plan.bot for plan in self.plans)
         with open_executor(self._flags["cores"], self._cluster, wrapper) as executor, progress_bars() as progress:
 
@@ -130,6 +136,8 @@ class Study:
         self,
         runs: list[Run],
         setting: Mapping[str, str],
+        changes: Sequence[str],
+        verdict: Callable[[Run], str],
         sentences: Mapping[str, Sequence[str]],
         table: Callable[[Run], Table],
     ) -> None:
@@ -137,25 +145,34 @@ class Study:
         conclusions = findings.conclusions(runs)
         if self._flags["form"] == "json":
             whole = msgspec.to_builtins(runs[0]) | {"seed": self.seed, "findings": sentences[runs[0].bot]}
+            whole |= {"changes": changes, "verdict": verdict(runs[0])}
             several = {"by_bot": runs, "conclusions": conclusions} if len(runs) > 1 else {}
             click.echo(msgspec.json.encode(whole | several))
             return
-        console = Console(markup=False, highlight=False, emoji=False)
-        if not console.is_terminal:
-            console.width = 120
-        for name, value in setting.items():
-            console.print(f"{name}: {value}", soft_wrap=True)
+        console = plain_console()
+        for change in changes:
+            console.print(f"Change: {change}", soft_wrap=True)
         for run in runs:
-            console.print(f"\n{run.games:,} simulated deals, played by {run.bot}. * marks what is significant.\n")
+            console.print(f"Verdict{f' by {run.bot}' * (len(runs) > 1)}: {verdict(run)}", soft_wrap=True)
+        for run in runs:
+            console.print(f"\n{run.games:,} simulated deals, played by {run.bot}.\n")
             console.print(table(run))
             console.print("", *sentences[run.bot], sep="\n", soft_wrap=True)
         if len(runs) > 1:
             console.print("", *findings.agreement_findings(conclusions), sep="\n", soft_wrap=True)
+        console.print("", *(f"{name}: {value}" for name, value in setting.items()), sep="\n", soft_wrap=True)
 
     def write_report(self, html: Callable[[], str]) -> None:
         if self.report:
             self.report.write_text(html(), encoding="utf-8")
             click.echo(f"The report is in {shlex.quote(str(self.report))}.", err=True)
+
+
+def plain_console() -> Console:
+    console = Console(markup=False, highlight=False, emoji=False)
+    if not console.is_terminal:
+        console.width = 120
+    return console
 
 
 def plain_table(*headings: str) -> Table:

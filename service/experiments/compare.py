@@ -7,9 +7,8 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from domain.cardsets.base import Card
 from projections.tasks import in_chunks, ordered_map
-from service.cardsets.write import cards_of
+from service.experiments.changes import cards_by_id
 from service.experiments.deals import Deal, Variant, hands
 from service.experiments.plan import OnProgress, Plan
 from service.experiments.tally import Estimate, Floats, Tally, discoveries
@@ -94,7 +93,7 @@ def compare(
             None if measure == "length" else found.pairs_to_find(difference, tally.played),
         )
 
-    names = {card.id: card.name for side in (b, a) for card in _cards(side).values()}
+    names = {card.id: card.name for side in (b, a) for card in cards_by_id(side).values()}
     measures: list[Measure] = ["team_wins" if a.game.cooperative else "first_mover_wins", "length", "stalls"]
     rows = [row(name, estimates[at], discoveries([estimates[at].p_value])[0]) for at, name in enumerate(measures)]
     drawn = {card: each for card, each in zip(cards, estimates[_FIRST_CARD:], strict=True) if each.pairs}
@@ -117,12 +116,8 @@ def play_pairs(a: Variant, b: Variant, bot: str, seed: int, numbers: range) -> T
 
 def changed_cards(a: Variant, b: Variant) -> set[str]:
     """The ids of the cards that play differently in the two sets, or are in only one."""
-    one, other = ({key: replace(card, name="", text="") for key, card in _cards(side).items()} for side in (a, b))
+    one, other = ({key: replace(card, name="", text="") for key, card in cards_by_id(side).items()} for side in (a, b))
     return {card for card in one.keys() | other.keys() if one.get(card) != other.get(card)}
-
-
-def _cards(variant: Variant) -> dict[str, Card]:
-    return {card.id: card for card in cards_of(variant.card_set)} if variant.card_set else {}
 
 
 def _card_ids(a: Variant, b: Variant) -> list[str]:

@@ -1,14 +1,14 @@
 """A study as one HTML file, which needs no script and fetches nothing."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from importlib.resources import files
 from math import ceil, floor, log10
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from service.experiments import findings
 from service.experiments.compare import Comparison
+from service.experiments.tune import Tuning, in_words
 from service.experiments.worth import Ranking
 
 
@@ -38,21 +38,29 @@ class Axis:
 def render_report(
     title: str,
     setting: Mapping[str, str],
+    changes: Sequence[str],
     runs: Sequence[Comparison] | Sequence[Ranking],
     sentences: Mapping[str, Sequence[str]],
     **words: Any,
 ) -> str:
     """`setting` says what was played, and `sentences` holds each bot's findings."""
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    template = environment.from_string(files(__package__).joinpath("report.html").read_text(encoding="utf-8"))
-    return template.render(
-        title=title,
-        setting=setting,
-        runs=runs,
-        sentences=sentences,
-        agreement=findings.agreement_findings(findings.conclusions(runs)) if len(runs) > 1 else [],
-        ranking=isinstance(runs[0], Ranking),
-        Axis=Axis,
-        say=findings,
-        **words,
+    page = "worth.html" if isinstance(runs[0], Ranking) else "experiment.html"
+    agreement = findings.agreement_findings(findings.conclusions(runs)) if len(runs) > 1 else []
+    shown = {"changes": changes, "runs": runs, "sentences": sentences, "agreement": agreement}
+    return _render(page, title=title, setting=setting, **shown, **words)
+
+
+def render_tuning(
+    title: str, setting: Mapping[str, str], changes: Sequence[str], run: Tuning, sentences: Sequence[str]
+) -> str:
+    shown = {"changes": changes, "runs": [run], "sentences": {run.bot: sentences[1:]}, "agreement": []}
+    return _render("tune.html", title=title, setting=setting, **shown, verdict=sentences[0], in_words=in_words)
+
+
+def _render(page: str, **values: Any) -> str:
+    loader = PackageLoader(__package__, "templates")
+    environment = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
+    environment.globals |= {"Axis": Axis, "say": findings}
+    return environment.get_template(page).render(values)

@@ -12,8 +12,10 @@ from domain.cardsets.base import Card
 from domain.refusal import Refusal
 from projections.tasks import in_chunks, ordered_map
 from service.cardsets.write import cards_of
+from service.experiments.changes import cards_by_id
 from service.experiments.deals import Deal, Draw, Variant
 from service.experiments.plan import OnProgress, Plan
+from service.experiments.shrinking import MIN_VALUES, shrink
 from service.experiments.tally import MIN_PAIRS, Estimate, Tally, discoveries
 
 IS_A_BLANK = "It does nothing that its blank does not: a blank keeps the id, and so still pays a cost."
@@ -38,6 +40,10 @@ class WorthRow(Struct):
     cost: int | None
     over_cost: float | None = None  # its worth, less the cost line's at its cost
     note: str | None = None
+    shrunk: float | None = None  # its worth, drawn toward the typical card's by its noise
+    shrunk_low: float | None = None
+    shrunk_high: float | None = None
+    stands_out: bool = False  # from the typical card
 
 
 class CostLine(Struct):
@@ -54,13 +60,19 @@ class Ranking(Struct):
     precision_reached: bool | None
     cost_line: CostLine | None
     rows: list[WorthRow]
+    typical_worth: float | None = None
+    noise_share: float | None = None  # of the variance between the cards' `worth`
+
+    def ranked(self) -> list[WorthRow]:
+        """Best first, by the shrunk worth where there is one."""
+        return sorted(self.rows, key=lambda row: (row.low is None, -((row.shrunk or row.worth) or 0)))
 
 
 def rank_cards(
     executor: Executor, variant: Variant, wanted: Sequence[str], plan: Plan, on_progress: OnProgress = lambda *_: None
 ) -> Ranking:
     """`wanted` holds ids or names; with none, it is the whole set. Each card stops when its own interval is narrow."""
-    cards = _chosen(variant, wanted)
+    cards = chosen_cards(variant, wanted)
     unfinished = [at for at, card in enumerate(cards) if variant.rules().blank_card(card) != card]
     tally = Tally(len(cards))
     numbers = plan.first_round()
@@ -73,14 +85,16 @@ def rank_cards(
             on_progress(tally.played, max(needed, numbers.stop))
         widths = {at: tally.estimate(at).stopping_width for at in unfinished}
         unfinished = [at for at in unfinished if widths[at] > plan.precision]
-        needs = (_needed(plan, tally.played, widths[at]) for at in unfinished)
+        needs = (deals_needed(plan, tally.played, widths[at]) for at in unfinished)
         needed = max(needs, default=0)
         numbers = plan.next_round(tally.played, needed)
     estimates = [tally.estimate(at) for at in range(len(cards))]
     flags = discoveries([each.p_value for each in estimates])
     rows = [_row(variant, *each) for each in zip(cards, estimates, flags, strict=True)]
+    typical, noise_share = _shrink(rows, estimates)
     rows.sort(key=lambda row: (row.low is None, -(row.worth or 0), row.card))
-    return Ranking(plan.bot, tally.played, tally.stalled, None if plan.games else not unfinished, _fit_cost(rows), rows)
+    reached = None if plan.games else not unfinished
+    return Ranking(plan.bot, tally.played, tally.stalled, reached, _fit_cost(rows), rows, typical, noise_share)
 
 
 def play_blanks(variant: Variant, card_ids: Sequence[str | None], bot: str, seed: int, numbers: range) -> Tally:
@@ -106,12 +120,12 @@ def play_blanks(variant: Variant, card_ids: Sequence[str | None], bot: str, seed
     return tally
 
 
-def _needed(plan: Plan, played: int, width: float) -> int:
+def deals_needed(plan: Plan, played: int, width: float) -> int:
     return min(plan.needed(played, width), _GIVE_UP_UNDRAWN) if width == inf else plan.needed(played, width)
 
 
-def _chosen(variant: Variant, wanted: Sequence[str]) -> list[Card]:
-    cards: dict[str, Card] = {card.id: card for card in cards_of(variant.card_set)} if variant.card_set else {}
+def chosen_cards(variant: Variant, wanted: Sequence[str]) -> list[Card]:
+    cards = cards_by_id(variant)
     if not cards or any(variant.rules().blank_card(card) is None for card in cards.values()):
         cause = f"{variant.game.title} has no card that a blank could stand in for. See its statistic `card-impact`."
         raise Refusal("invalid_card_set", cause)
@@ -163,6 +177,17 @@ def _row(variant: Variant, card: Card, found: Estimate, significant: bool) -> Wo
     elif card.manual:
         row.note = "Bots cannot read a manual card, so its text counts for nothing here."
     return row
+
+
+def _shrink(rows: Sequence[WorthRow], estimates: Sequence[Estimate]) -> tuple[float | None, float | None]:
+    """Fills in the rows, and returns the typical worth and the share of noise."""
+    measured = [(row, each.error) for row, each in zip(rows, estimates, strict=True) if each.error]
+    if len(measured) < MIN_VALUES:
+        return None, None
+    found = shrink([row.worth or 0 for row, _ in measured], [error for _, error in measured])
+    for (row, _), each in zip(measured, found.values, strict=True):
+        row.shrunk, row.shrunk_low, row.shrunk_high, row.stands_out = each
+    return found.typical, found.noise_share
 
 
 def _fit_cost(rows: list[WorthRow]) -> CostLine | None:
