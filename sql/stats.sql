@@ -65,6 +65,18 @@ SELECT game, player_count, rounds, 1 AS one, turns, moves,
        timed * (epoch(finished_at) - epoch(started_at)) / 60 AS minutes
 FROM games;
 
+-- name: less_luck
+-- Follows `WITH plain AS (card_impact)`. The chance before each hand and the luck after it take the baseline's place.
+SELECT plain.* REPLACE (lift - CASE timing WHEN 'early' THEN early WHEN 'late' THEN late ELSE early + late END AS lift,
+                        0 AS surplus)
+FROM plain JOIN luck_offsets o ON o.game = plain.game AND o.seat = plain.seat AND o.value = plain.card;
+
+-- name: luck_offsets
+-- From the lines of the variable `weighed`: see `Offsets` in projections/weighing.py.
+SELECT game, unnest(o.seat) AS seat, unnest(o.value) AS value, unnest(o.early) AS early, unnest(o.late) AS late
+FROM (SELECT game, from_json(offsets, '{"seat": ["INTEGER"], "value": ["VARCHAR"], "early": ["DOUBLE"], "late": ["DOUBLE"]}') AS o
+      FROM games JOIN weighed USING (id));
+
 -- name: score_spread
 -- Among the sides that stayed to the end, where at least two did. Where the lowest score wins, `standing` is its negative.
 WITH sides AS (SELECT game, any_value(standing) AS standing FROM seats GROUP BY game, side HAVING count(left_how) = 0),

@@ -16,7 +16,7 @@ from projections.lake.folder import Folder
 from projections.lake.parts import Frames, Runner
 from projections.lake.reading import LakeReader, Reader, reading
 from projections.lake.source import Connection
-from projections.stats import formats, ratings, ratios, reviewed, strength
+from projections.stats import formats, ratings, ratios, reviewed, strength, weighed
 from projections.stats.card_names import CARD_COLUMNS, ids_of, with_card_names
 from projections.stats.census import Census, take_census
 from projections.stats.formats import as_file, bounded, frame_of
@@ -60,7 +60,7 @@ def answer(
         cards = list(card_rows(connection, census.rulesets)) if names_cards else []
         wanted = ids_of(cards, asked.filters["card"]) if "card" in asked.filters else None
         if statistic.measures:
-            sums = _sums(runner, census, asked, wanted)
+            sums = _sums(connection, runner, census, asked, wanted, excluded)
             rows = (ratios.compared if asked.compare else ratios.estimated)(asked, sums)
             strata = sums.get("strata", sums["totals"])
             differing = mixed(_of_cards(strata, wanted), statistic.measures[0], asked.dimensions)
@@ -76,7 +76,8 @@ def answer(
     rows = with_card_names(cards, with_names(connection, rows, statistic.player_columns))
     if statistic.measures:
         rows = rows.sort(rows.columns[: rows.columns.index("a" if question.compare else "games")], nulls_last=True)
-    games = census.games - sum(excluded.get(name, 0) for name in ("games_with_unnamed_draws", *reviewed.EXCLUDED))
+    uncounted = ("games_with_unnamed_draws", *reviewed.EXCLUDED, *weighed.EXCLUDED)
+    games = census.games - sum(excluded.get(name, 0) for name in uncounted)
     return Answer(rows, games, excluded, reader.as_of, differing)
 
 
@@ -113,13 +114,23 @@ def _groups(connection: Connection, question: Question) -> list[str]:
     return groups
 
 
-def _sums(runner: Runner, census: Census, question: Question, cards: list[str] | None) -> Frames:
+def _sums(
+    connection: Connection,
+    runner: Runner,
+    census: Census,
+    question: Question,
+    cards: list[str] | None,
+    excluded: dict[str, int],
+) -> Frames:
     statistic = question.statistic
     question = replace(question, filters=question.selection.filters, with_private=False)
     # Rows of cards are picked only once all have been tested, or asking for one would make it look significant.
     if cards is not None and "card" not in question.dimensions:
         question = replace(question, variables=question.variables | {"cards": cards})
     parts = census.parts if statistic.in_parts else [census.whole]
+    if question.adjusts_luck:
+        found = weighed.sums_less_luck(connection, runner, parts, question, excluded)
+        return with_baselines(merged(found), statistic.measures)
     values: set[tuple[object, ...]] = set()
     for split in statistic.splits:
         if split.values_sql and split.name in question.by:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from domain.extras.statistic import IMPACT, Measure, Quantile, Split, Statistic, in_parts
+from domain.extras.statistic import IMPACT, Measure, Parameter, Quantile, Split, Statistic, in_parts
 
 if TYPE_CHECKING:
     import polars as pl
+
+ADJUST = Parameter("adjust", "Take out", choices=("none", "luck"))
 
 
 def _win_rate(when: str, title: str) -> Measure:
@@ -31,6 +33,7 @@ STATISTICS = in_parts(
         "Each draw is a random experiment with known odds, so this is cause and effect. Cards that arrive together "
         "count as one draw, in whatever order they were typed. It is relative to the pile, "
         "and less than the worth of having the card at all, since the seat may still draw it later. "
+        "With `adjust=luck` the luck of later cards and dice is taken out, which narrows the intervals. "
         "`significant` keeps false discoveries across the cards to 5%. "
         "The win rates beside it are descriptive, and can err either way: how long a seat lasts decides what it draws.",
         sql="card_impact",
@@ -50,6 +53,7 @@ STATISTICS = in_parts(
             _win_rate("played", "when played"),
         ),
         counts=("draws", "seats_opening", "seats_drawn", "seats_in_hand", "seats_not_seen", "seats_played"),
+        parameters=(ADJUST,),
         no_effect=0.0,
         needs_odds=True,
         baseline="SELECT game, win AS outcome FROM seats",

@@ -13,8 +13,10 @@ from domain.extras.statistic import Parameter, Statistic
 from domain.match.bots import BOTS
 from domain.match.state import Ended
 from domain.registry import GAMES
+from projections import sql
 from projections.local_time import period_bound, zone_named
 from projections.stats.catalogue import FILTERS, groupings, own_filters, query_of, statistics_of
+from projections.stats.general import ADJUST
 from projections.workbook import XLSX
 
 FORMATS = {
@@ -76,9 +78,14 @@ class Question(Struct, frozen=True):
         return Selection(self.game, self.app, filters, self.since, self.before, bool(self.statistic.rated))
 
     @property
+    def adjusts_luck(self) -> bool:
+        return ADJUST in self.statistic.parameters and self.parameters.get(ADJUST.name) == "luck"
+
+    @property
     def sql(self) -> str:
         variants = [split.sql for split in self.statistic.splits if split.sql and split.name in self.by]
-        return query_of(self.game, self.statistic, variants[0] if variants else self.statistic.sql)
+        query = query_of(self.game, self.statistic, variants[0] if variants else self.statistic.sql)
+        return f"WITH plain AS ({query}\n) {sql.read('stats/less_luck')}" if self.adjusts_luck else query
 
     @property
     def statistic(self) -> Statistic:

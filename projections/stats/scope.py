@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from projections import sql
 from projections.lake import tables
 from projections.lake.reading import Reader
 from projections.lake.ruleset import VERSION_PART, in_any_version
@@ -89,6 +90,13 @@ class Scope:
         if statistic.needs_reviews:
             reviewed.open_games(self._duck)
             self._narrowed: object = True
+            return
+        if self._question.adjusts_luck:
+            lines = "SELECT unnest(string_split(getvariable('weighed')[1], chr(10))) AS line"
+            self._duck.execute(f"CREATE TABLE weighed AS SELECT line[:36] AS id, line[38:] AS offsets FROM ({lines})")
+            self._duck.execute("CREATE VIEW games AS FROM passing SEMI JOIN weighed USING (id)")
+            self._duck.execute(f"CREATE VIEW luck_offsets AS {sql.read('stats/luck_offsets')}")
+            self._narrowed = True
             return
         self._duck.execute(f"CREATE VIEW games AS FROM passing WHERE {not statistic.needs_odds} OR unnamed_draws = 0")
         self._narrowed = self._question.selection.narrows or (

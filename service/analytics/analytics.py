@@ -17,9 +17,11 @@ from projections.lake.folder import Folder, LakeUnavailable, Shared
 from projections.lake.storage import cache_of
 from projections.standings import League, Standings
 from projections.stats.question import BadQuestion, NoSuchStatistic, Question, Selection, read_question
+from projections.weighing import weighing_model
 from service.access.callers import Caller
 from service.analytics import jobs
 from service.analytics.follower import Follower
+from service.analytics.weigher import Weigher
 from service.problems import Problem, bad_field, overloaded
 from service.settings import Settings
 from service.store.database import Database
@@ -94,11 +96,12 @@ class Analytics:
         self._downloads = FairQueue("downloads", MAX_DOWNLOADS + 1, max_waiting=0)
         self._standings_turns: WeakValueDictionary[str | None, asyncio.Lock] = WeakValueDictionary()
         self._next_standings: dict[tuple[str | None, bytes], asyncio.Task[Standings]] = {}
+        self._weigher = Weigher(database, workers)
         self.follower = Follower(database, workers.lake, self._folder, settings.lake_interval_s)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        tasks = [asyncio.create_task(self.follower.run())]
+        tasks = [asyncio.create_task(self.follower.run()), asyncio.create_task(self._weigher.run())]
         if self._folder.shared:
             tasks.append(asyncio.create_task(self._drop_stale_copies()))
         try:
@@ -136,7 +139,15 @@ class Analytics:
 
     async def answer(self, question: Question) -> jobs.Rendered:
         job = partial(jobs.answer, self._url, self._folder, question, self._caps, self._cluster)
-        return await self._read(self._workers.statistics, question.app, job, question.fresh, self._caps)
+        found = await self._read(self._workers.statistics, question.app, job, question.fresh, self._caps)
+        if question.adjusts_luck:
+            self._weigher.asked.set()
+        return found
+
+    async def has_weighed(self, question: Question, games: int) -> bool:
+        """Whether at least this many of its app's games are weighed. It ignores the filters, to be quick."""
+        wanted = {"model": weighing_model(question.game), "app": question.app, "limit": games}
+        return await self._database.rows("weighings/count", wanted) == [(games,)]
 
     async def standings(self, league: League) -> Standings:
         """Always fresh. A room full of players shares one query."""

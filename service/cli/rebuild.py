@@ -49,6 +49,7 @@ def rebuild(processes: int | None, with_reviews: bool, cluster: str | None, **fl
                 progress=lambda count: progress.advance(bar, count),
             )
             with connect(settings.database_url) as connection:
+                connection.execute(sql.read("weighings/clear"))
                 waiting, failed = reviews.queue_again(connection), []
                 if with_reviews:
                     bar = progress.add_task("Reviewing", total=waiting)

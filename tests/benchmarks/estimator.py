@@ -13,7 +13,7 @@ import random
 import tempfile
 import uuid
 from contextlib import closing
-from itertools import groupby, product
+from itertools import groupby, product, starmap
 from math import comb
 from pathlib import Path
 from statistics import mean
@@ -145,22 +145,31 @@ def true_impact_in_aces(card):
     return wins - (1 / 2 - wins / 4) / (3 / 4)
 
 
+def write_lake(log, stored):
+    """Puts these games in the place of the lake's, with no log behind them."""
+    log.catch_up()
+    manifest = replace(manifests.load(log.connection, log.folder.current()), segments=())
+    for _, some in groupby(stored, lambda game: game.number // _GAMES_PER_SEGMENT):
+        writer = SegmentWriter(log.folder.path / manifest.lake)
+        for game in some:
+            assert writer.add(game)
+        manifest = replace(manifest, segments=(*manifest.segments, *writer.write({})[0]))
+    manifests.commit(log.connection, manifest)
+
+
 def _card_impact(log, game, options, dealers, games, by):
     """Plays a game with each dealer, in studies of that many games."""
+    blank = new_setup(game, game_id="", seats=game.max_seats, dealing="server", options=options, commitment="")
+
+    def played(number, dealer):
+        setup = replace(blank, id=str(uuid.UUID(int=number)))
+        _, facts = decide(Match(game(setup, None)), None, setup, dealer)
+        body = canonical(EventOf(1, "create", None, "simulator", "2026-01-01T00:00:00Z", setup, facts))
+        study, players = [f"study {number // games}"], [f"{number}/{seat}" for seat in range(setup.seats)]
+        return GameLog(setup.id, number, ADMIN_APP, False, study, players, None, body)
+
     with registered(game):
-        log.catch_up()
-        manifest = replace(manifests.load(log.connection, log.folder.current()), segments=())
-        blank = new_setup(game, game_id="", seats=game.max_seats, dealing="server", options=options, commitment="")
-        for _, some in groupby(enumerate(dealers), lambda pair: pair[0] // _GAMES_PER_SEGMENT):
-            writer = SegmentWriter(log.folder.path / manifest.lake)
-            for number, dealer in some:
-                setup = replace(blank, id=str(uuid.UUID(int=number)))
-                _, facts = decide(Match(game(setup, None)), None, setup, dealer)
-                body = canonical(EventOf(1, "create", None, "simulator", "2026-01-01T00:00:00Z", setup, facts))
-                study, players = [f"study {number // games}"], [f"{number}/{seat}" for seat in range(setup.seats)]
-                assert writer.add(GameLog(setup.id, number, ADMIN_APP, False, study, players, None, body))
-            manifest = replace(manifest, segments=(*manifest.segments, *writer.write({})[0]))
-        manifests.commit(log.connection, manifest)
+        write_lake(log, starmap(played, enumerate(dealers)))
         caps = Caps(timeout_s=600, memory_mb=2000)
         return [log.ask(f"{game.name}/card-impact?by=tag,{each}", caps=caps).rows.to_dicts() for each in by]
 

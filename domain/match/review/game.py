@@ -13,7 +13,7 @@ from domain.match.play import pending_chance
 from domain.match.results import is_result_only
 from domain.match.review.chances import model_version, source_note, win_chances
 from domain.match.review.judge import Judge
-from domain.match.review.luck import luck_of
+from domain.match.review.luck import Arrivals
 from domain.match.review.report import DIGITS, MISTAKES, Review, ReviewedEvent, ReviewedEventOf, ReviewedSeat, ReviewOf
 from domain.match.review.search import MAX_STEPS, Line
 from domain.match.rules import Rules
@@ -55,6 +55,7 @@ class _Walk:
         self.rules, self.void, self.judge = rules, void_versions(events), judge
         self.made = lines_made(events, self.void)
         self.step = Step(rules, rules.blank(), 0)
+        self.arrivals = Arrivals(rules)
         self.start: list[float] = []
         self.chances: list[float] = []
         self.weighed = 0
@@ -72,7 +73,8 @@ class _Walk:
             if self._may_weigh(event):
                 self.judge.judge(state, made, self.chances[event.seat], reviewed)
         self._fold(event, reviewed)
-        if state.status != "abandoned" or not self.start:
+        mid_hand = self.arrivals.open and isinstance(event.move, Reveal)  # a hand counts once it is whole
+        if not mid_hand and (state.status != "abandoned" or not self.start):
             reviewed.win_chance = self._chances()
         before = self.chances or self.start or reviewed.win_chance
         self.start, self.chances = self.start or before, reviewed.win_chance
@@ -86,17 +88,21 @@ class _Walk:
         for fact in event.facts:
             if isinstance(fact, Drawn | Rolled) and (request := pending_chance(rules, step.state)):
                 self.start = self.start or self._chances()
-                if self._may_weigh(event):
-                    pairs = zip(reviewed.luck, luck_of(rules, step.state, request, fact), strict=True)
-                    reviewed.luck = [round(so_far + more, DIGITS) + 0.0 for so_far, more in pairs]
-                else:
-                    reviewed.luck_known = False
+                self._add_luck(reviewed)
+                self.arrivals.add(step.state, request, fact)
+                reviewed.luck_known &= self._may_weigh(event)
             unnamed = isinstance(fact, Drawn) and fact.card == UNNAMED
             self.unnamed_draws += unnamed
             if unnamed or isinstance(fact, Named):
                 reviewed.luck_known = False
             if not isinstance(fact, Procedure):
                 step.emit(fact)
+        self._add_luck(reviewed)
+
+    def _add_luck(self, reviewed: ReviewedEvent) -> None:
+        if (arrival := self.arrivals.complete(self.step.state)) and self.cut_at is None:
+            pairs = zip(reviewed.luck, arrival.luck(), strict=True)
+            reviewed.luck = [round(so_far + more, DIGITS) + 0.0 for so_far, more in pairs]
 
     def _chances(self) -> list[float]:
         state = self.step.state

@@ -1,16 +1,173 @@
-"""The luck of a card or a die: the chances after it, less their mean over all that could have come."""
+"""The luck of a hand, a card or a die: the chances after it, less their mean over all that could have come.
+
+A hand is the cards that a seat gets from one pile with no decision between them. People type those in any order, so a
+hand has one luck, which is worked out from its cards in a fixed order.
+"""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from hashlib import sha256
 from typing import Any
 
 from domain.match.chance import CardRequest, ChanceRequest
 from domain.match.facts import Drawn, Rolled
 from domain.match.moves import UNNAMED, Move, Reveal, Roll
+from domain.match.play import pending_chance
 from domain.match.review.chances import win_chances
-from domain.match.review.trials import make, pack, unpacker
+from domain.match.review.trials import Stream, make, pack, unpacker
 from domain.match.rules import Rules
 from domain.match.state import Pile, State
+
+MIN_SAMPLED_HANDS = 24
+
+Place = tuple[int, str]  # a seat, and where its card goes
+Dealt = list[tuple[Place, str]]
+
+
+class Arrival:
+    """A die, or the cards that arrive together. It is made from the state that waits for the first of them."""
+
+    def __init__(self, rules: Rules[Any], state: State, request: ChanceRequest) -> None:
+        self.rules, self.request, self._packed = rules, request, pack(state)
+        self._began = (state.turn, state.piles[request.pile].shuffles) if isinstance(request, CardRequest) else None
+        self.outcomes: list[Drawn | Rolled] = []
+        self.seed = b""  # picks the hands that a hand is measured against
+
+    def before(self) -> State:
+        """A copy of the state that it began from."""
+        return unpacker(self.rules)(self._packed)
+
+    def next_card(self, state: State) -> CardRequest | None:
+        """The request that `state` waits for, if its card belongs with those so far."""
+        first, request = self.request, pending_chance(self.rules, state)
+        if not isinstance(first, CardRequest) or not isinstance(request, CardRequest):
+            return None
+        if (request.pile, request.opening) != (first.pile, first.opening):
+            return None
+        if self._began != (state.turn, state.piles[request.pile].shuffles):
+            return None
+        if first.to in self.rules.single_draws or request.to in self.rules.single_draws:
+            return None
+        goes_round_the_table = first.opening and first.at_least == 1
+        return request if request.seat == first.seat or goes_round_the_table else None
+
+    def luck(self) -> list[float]:
+        """By seat, once it is complete."""
+        if isinstance(self.request, CardRequest) and self._may_be_several(self.request):
+            drawn = [((each.seat, each.to), each.card) for each in self.outcomes if isinstance(each, Drawn)]
+            return _Hands(self, self.request).luck(drawn, Stream(int.from_bytes(self.seed[:8], "big")))
+        return luck_of(self.rules, self.before(), self.request, self.outcomes[0])
+
+    def _may_be_several(self, request: CardRequest) -> bool:
+        """It goes by all that could have come: a method that depended on what did come would be biased."""
+        if request.to in self.rules.single_draws:
+            return False
+        if request.at_least > 1:
+            return True
+        kinds, _ = _cards(self.rules, self.before().piles[request.pile], request, UNNAMED)
+        return any(self.next_card(make(self.rules, self.before(), request.seat, report)) for report in kinds)
+
+
+class Arrivals:
+    """Groups a game's cards and dice as they are folded in."""
+
+    def __init__(self, rules: Rules[Any]) -> None:
+        self._rules, self._seed = rules, b""
+        self.open: Arrival | None = None
+
+    def add(self, state: State, request: ChanceRequest, outcome: Drawn | Rolled) -> None:
+        """Call it before the outcome is folded in, and after `complete`."""
+        self.open = self.open or Arrival(self._rules, state, request)
+        self.open.outcomes.append(outcome)
+
+    def complete(self, state: State) -> Arrival | None:
+        """The open arrival, unless `state` waits for more of it. Ask before each outcome and decision."""
+        arrival = self.open
+        if arrival is None or arrival.next_card(state):
+            return None
+        # The seed differs from game to game, so that errors of sampling cancel, and ignores the order of a hand.
+        came = sorted(each.card if isinstance(each, Drawn) else str(each.value) for each in arrival.outcomes)
+        arrival.seed = self._seed = sha256(self._seed + "\0".join(came).encode()).digest()
+        self.open = None
+        return arrival
+
+
+class _Hands:
+    """Measures a hand against a sample of those that could have come."""
+
+    def __init__(self, arrival: Arrival, request: CardRequest) -> None:
+        self._arrival, self._request, self._rules = arrival, request, arrival.rules
+        self._pile = arrival.before().piles[request.pile]
+        evaluator = self._rules.review_evaluator
+        self._always_named = evaluator.always_named(request) if evaluator else ()
+        self._redrawn = self._rules.redrawn_cards | (self._rules.set_aside_in_opening() if request.opening else set())
+
+    def luck(self, drawn: Dealt, stream: Stream) -> list[float]:
+        """A `?` stands for the mean of the cards that it can be."""
+        nothing, cards = [0.0] * self._rules.seats, [card for _, card in drawn]
+        if UNNAMED in cards and set(cards) - self._redrawn == {UNNAMED} and set(self._always_named) <= self._redrawn:
+            return nothing
+        orders = list(self._orders(stream))
+        filled = (self._filled(cards, order) for order in orders) if UNNAMED in cards else [cards]
+        came = [self._chances(*self._deal(each)) for each in filled]
+        if any(chances is None for chances in came):  # the hand was cut short, as by a resignation
+            return nothing
+        could = [self._chances(*self._deal(order)) for order in orders]
+        return [round(real - usual, 12) for real, usual in zip(_mean(came), _mean(could) or nothing, strict=True)]
+
+    def _orders(self, stream: Stream) -> Iterator[list[str]]:
+        """Each is a fair shuffle. One shuffle is cut at every hand's length, so each card comes about equally often."""
+        count = 0
+        while count < MIN_SAMPLED_HANDS:
+            cards = sorted(self._pile.cards())
+            may_be_gone = [card for card in cards if card not in self._always_named] if self._pile.unnamed else []
+            for card in _shuffled(may_be_gone, stream)[: self._pile.unnamed]:
+                cards.remove(card)
+            cards = _shuffled(cards, stream)
+            for cut in range(0, len(cards) or 1, max(2, self._request.at_least)):
+                count += 1
+                yield cards[cut:] + cards[:cut]
+
+    def _filled(self, cards: list[str], order: list[str]) -> list[str]:
+        spare = [card for card in order if card not in self._always_named]
+        for card in cards:
+            if card in spare:
+                spare.remove(card)
+        return [spare.pop(0) if card == UNNAMED and spare else card for card in cards]
+
+    def _deal(self, cards: Iterable[str]) -> tuple[Dealt, State | None]:
+        """Takes cards until the hand is whole. The state is None if they ran out."""
+        state, dealt = self._arrival.before(), Dealt()
+        request: CardRequest | None = self._request
+        for card in cards:
+            assert request is not None
+            dealt.append(((request.seat, request.to), card))
+            if not (request := self._arrival.next_card(make(self._rules, state, request.seat, Reveal((card,))))):
+                return dealt, state
+        return dealt, None
+
+    def _chances(self, dealt: Dealt, state: State | None) -> list[float] | None:
+        """Where the fixed order would not give the same hand, the order has a meaning, and stays."""
+        if state is None:
+            return None
+        filling = [(place, card) for place, card in dealt if card not in self._redrawn]
+        by_place: dict[Place, list[str]] = {}
+        for place, card in sorted(filling, reverse=True):
+            by_place.setdefault(place, []).append(card)
+        order = sorted(card for _, card in dealt if card in self._redrawn)
+        order += [by_place[place].pop() for place, _ in filling]
+        if order != [card for _, card in dealt]:
+            again, in_order = self._deal(order)
+            state = in_order if in_order is not None and len(again) == len(dealt) else state
+        return win_chances(self._rules, state)
+
+
+def _shuffled(cards: list[str], stream: Stream) -> list[str]:
+    return sorted(cards, key=lambda _: stream.random())
+
+
+def _mean(samples: Sequence[list[float] | None]) -> list[float]:
+    return [sum(column) / len(column) for column in zip(*filter(None, samples), strict=True)]
 
 
 def luck_of(rules: Rules[Any], state: State, request: ChanceRequest, outcome: Drawn | Rolled) -> list[float]:

@@ -4,6 +4,7 @@ import asyncio
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
+from math import ceil
 from typing import Any, get_args
 
 import msgspec
@@ -18,6 +19,7 @@ from domain.match.state import Ended
 from domain.opening import game_named
 from domain.registry import GAMES
 from projections.stats.catalogue import StatisticEntry, ValueColumn, catalogue
+from projections.stats.general import ADJUST
 from projections.stats.question import FORMATS, MAX_GROUPINGS, Question
 from service.analytics.analytics import Analytics, may_ask_in_sql, question_of, visible_app
 from service.http.requests import Query, StrictRequest
@@ -36,6 +38,7 @@ from service.workers.lane import TaskStopped
 MAX_ROWS = 300  # on a page; a download has them all
 MAX_RECENT_CHARTS = 32
 KEEP_CHART_S = 10.0
+WEIGHED_SHARE = 0.9  # of the games, from which a page leads with luck taken out
 _OWN_PARAMETERS = ("chart", "drawn", "narrow", "format", "sort", "pooled")
 _IMAGE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; sandbox"
 
@@ -69,6 +72,20 @@ def _question(request: StrictRequest, entry: StatisticEntry, file_format: str = 
 
 async def _answer(analytics: Analytics, question: Question) -> StatsAnswer:
     return msgspec.json.decode((await analytics.answer(question)).body, type=StatsAnswer)
+
+
+async def _less_luck_if_weighed(
+    analytics: Analytics, question: Question, plain: StatsAnswer
+) -> tuple[Question, StatsAnswer]:
+    """A model that was never fitted may add noise, so a page does not lead with it."""
+    model, enough = GAMES[question.game].review_model(), ceil(plain.games * WEIGHED_SHARE)
+    offered = ADJUST in question.statistic.parameters and model and model.fitted_on()
+    if offered and enough and await analytics.has_weighed(question, enough):
+        adjusted = replace(question, parameters=question.parameters | {ADJUST.name: "luck"})
+        with suppress(Problem):
+            if (answer := await _answer(analytics, adjusted)).games >= enough:
+                return adjusted, answer
+    return question, plain
 
 
 async def _split(analytics: Analytics, question: Question, pooled: StatsAnswer) -> tuple[Question, StatsAnswer]:
@@ -111,13 +128,16 @@ async def statistic(request: StrictRequest, entry: Entry, analytics: NamedDepend
         if not question.by and "card" not in asked:
             question = replace(question, by=entry.opens_by)
         chosen, answer = question.by, await _answer(analytics, question)
+        if not any(asked.get(ADJUST.name, ())):
+            question, answer = await _less_luck_if_weighed(analytics, question, answer)
         if "pooled" not in asked:
             question, answer = await _split(analytics, question, answer)
     except Problem as problem:
         return render("statistic.html", problem.status, **context, answer=None, refusal=problem.message)
     values = shown_values(entry, question)
     shown = _charted(request, values)
-    answered = asked | {"by": question.by}
+    answered = asked | {"by": question.by} | ({ADJUST.name: ["luck"]} if question.adjusts_luck else {})
+    context |= {"offers_luck": ADJUST in question.statistic.parameters, "less_luck": question.adjusts_luck}
     context |= {"answered": answered, "split": question.by[len(chosen) :], "findings": []}
     context |= {"answer": answer, "refusal": None, "values": values, "shown": shown, "chart": None}
     if answer.rows:

@@ -4,16 +4,21 @@ from collections import Counter
 from itertools import combinations, groupby, permutations
 from statistics import mean, pvariance
 
+import numpy as np
 import pytest
 from msgspec.structs import replace
 from polars.testing import assert_frame_equal
 
 from domain.domination.cards import ABILITY_OF
 from domain.immunity.facts import RoundBegan
+from domain.match import commands
 from domain.match.facts import Drawn, Rolled
 from domain.match.moves import Reveal, Roll
+from domain.match.review.game import review_game
+from domain.match.review.judge import Judge
 from projections.hands import hand_odds
 from projections.stats.catalogue import statistics_of
+from projections.weighing import weigh_game
 
 OPTIONS = {"immunity": {"rounds": 1}, "domination": {"rounds": 2}, "immunowars": {}, "immunomon": {}}
 
@@ -33,7 +38,7 @@ def as_sorted(rules, draws):
     return draws if powers > 1 or places[0] in rules.single_draws else sorted(draws, key=order)
 
 
-def at_a_table(log, game, tag, arrange):
+def at_a_table(log, game, tag, arrange, one_by_one=False):
     """The game that the server dealt, entered again."""
     copy = log.start(game.rules.name, 3, dealing="table", options=OPTIONS[game.rules.name], tags=[tag])
     camps = {}
@@ -48,7 +53,8 @@ def at_a_table(log, game, tag, arrange):
                     copy.do(seat, Roll(fact.value))
             elif kind is Drawn:
                 typed = arrange(game.rules, dealt := list(run))
-                copy.do(seat, Reveal(tuple(draw.card for draw in typed)))
+                for some in [[draw] for draw in typed] if one_by_one else [typed]:
+                    copy.do(seat, Reveal(tuple(draw.card for draw in some)))
                 before, after = (
                     [d.card for d in some if d.to == "camp" and d.card != "JOKER"] for some in (dealt, typed)
                 )
@@ -76,6 +82,31 @@ def test_typing_each_hand_sorted_changes_no_figure(log, kind):
         assert_frame_equal(*(each.rows.drop("^mean_minutes.*$") for each in (one, other)), abs_tol=1e-8)
     if kind != "immunity":  # whose moves name a camp by its place in the deal
         assert log.ask(f"{kind}/disputes").excluded["duplicate_games"] == 2
+
+
+@pytest.mark.parametrize("kind", OPTIONS)
+def test_typing_each_hand_sorted_or_card_by_card_changes_no_luck(log, monkeypatch, kind):
+    monkeypatch.setattr(Judge, "judge", lambda *_: None)  # the search is slow, and has no part in luck
+    game = log.start(kind, 3, seed=1, options=OPTIONS[kind]).play(40, bot="greedy")
+    dealt = at_a_table(log, game, "dealt", lambda _, draws: draws)
+    typed = at_a_table(log, game, "sorted", as_sorted, one_by_one=True)
+    assert cards_of(dealt) != cards_of(typed)
+    reviews = [review_game(each.rules, each.events) for each in (game, dealt, typed)]
+    assert any(abs(seat.luck) > 0.001 for seat in reviews[0].seats)
+    for review in reviews[1:]:
+        assert [(s.luck, s.play) for s in review.seats] == [pytest.approx((s.luck, s.play)) for s in reviews[0].seats]
+    whole, single = ([(each.luck, each.play) for each in review.events if any(each.luck)] for review in reviews[1:])
+    assert np.array(whole) == pytest.approx(np.array(single), abs=1e-7)
+    for each in (dealt, typed):
+        for seat in range(3):
+            if not each.match.over:
+                each.command(commands.Resign(), seat=seat)
+    one, other = (weigh_game(each.rules, each.events)["card"] for each in (dealt, typed))
+    assert (one.value, one.early + one.late) == (other.value, pytest.approx(other.early + other.late, abs=2e-6))
+
+
+def cards_of(game):
+    return [fact.card for event in game.events for fact in event.facts if isinstance(fact, Drawn)]
 
 
 def test_the_odds_of_two_hands_are_those_of_all_deals():
