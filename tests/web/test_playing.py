@@ -6,6 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.records import parsed
 from tests.support.server import ok
 from tests.web.console import PHONE, confirm, make, offered, piece, play, reaches, version
 from tests.web.tables import IMMUNITY_DEAL, immunity
@@ -222,7 +223,9 @@ def test_a_dispute_is_settled_across_two_browsers(visit, app):
     ana.click("nav >> text=Check >> nth=-1")
     with ana.expect_download() as download:
         ana.click("a:text('Download the record')")
-    assert download.value.path().read_bytes() == game.record(game.seats[0])
+    signed, plain = parsed(download.value.path().read_bytes()), parsed(game.record(game.seats[0]))
+    plain[0]["record"] |= {"format_version": 2, "receipt": signed[0]["record"]["receipt"]}
+    assert signed == plain
 
 
 def test_what_a_referee_is_typing_outlives_a_move(visit, app):
