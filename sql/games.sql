@@ -50,14 +50,18 @@ SELECT s.created,
        (SELECT body::json #> '{move,bots}' FROM events WHERE s.simulated AND game = s.game AND version = 1),
        s.game::text, s.kind, last.version, s.status, s.dealing,
        s.simulated, g.imported, g.tags, s.scores, s.round_scores, s.winners, s.created_at, s.dated_at,
-       s.ended, s.voided, last.to_act, last.recorded_at, own.seat, s.result
+       s.ended, s.voided, last.to_act, last.recorded_at, own.seat,
+       CASE WHEN %(own)s::uuid IS NULL THEN g.metadata END, s.result, last.progress
 FROM summaries s JOIN games g ON g.id = s.game
 LEFT JOIN LATERAL (
-    -- `to_act` is null if an earlier release stored the event, and nobody has asked since.
+    -- `to_act` and `progress` are null if an earlier release stored the event, and nobody has asked since.
     SELECT e.version, substring(e.body FROM '"recorded_at":"([^"]*)"') AS recorded_at,
            CASE WHEN s.status IN ('finished', 'abandoned') THEN '{}' ELSE coalesce(
                e.to_act, (SELECT to_act FROM earlier_awaited a WHERE a.game = e.game AND a.version = e.version)
-           ) END AS to_act
+           ) END AS to_act,
+           CASE WHEN s.status IN ('finished', 'abandoned') THEN '{}' ELSE coalesce(
+               e.progress, (SELECT progress FROM earlier_awaited a WHERE a.game = e.game AND a.version = e.version)
+           ) END AS progress
     FROM events e WHERE e.game = s.game ORDER BY e.version DESC LIMIT 1
 ) last ON true
 LEFT JOIN LATERAL (
@@ -91,6 +95,9 @@ WHERE (%(app)s::uuid IS NULL OR s.app = %(app)s::uuid)
   AND (%(own)s::uuid IS NULL OR s.game = ANY (ARRAY(SELECT game FROM seats WHERE player = %(own)s::uuid)))
   AND (%(to_act)s::boolean IS NULL
        OR ((s.status = 'playing' AND own.seat = ANY (last.to_act)) = %(to_act)s::boolean) IS NOT FALSE)
+  AND (%(overdue)s::boolean IS NOT TRUE OR s.status = 'playing')
+  AND (%(overdue)s::boolean IS NULL OR last.progress IS NULL
+       OR coalesce((last.progress::json ->> 'deadline') COLLATE "C" < %(now)s::text, false) = %(overdue)s::boolean)
 ORDER BY s.created DESC
 LIMIT %(limit)s;
 
@@ -107,6 +114,13 @@ SELECT l.version, l.seat, l.actor, k.name, l.looked_at
 FROM looks l LEFT JOIN keys k ON k.role || ':' || k.id = l.actor
 WHERE l.game = %(game)s::uuid
 ORDER BY l.looked_at, l.seat;
+
+-- name: metadata
+SELECT metadata FROM games WHERE id = %(game)s::uuid;
+
+-- name: set_metadata
+WITH locked AS MATERIALIZED (SELECT take_append_lock())
+UPDATE games SET metadata = %(metadata)s::jsonb FROM locked WHERE id = %(game)s::uuid;
 
 -- name: player_seats
 SELECT game::text, seat FROM seats WHERE player = ANY (player_family(%(player)s::uuid)) LIMIT %(limit)s;

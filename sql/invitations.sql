@@ -20,17 +20,26 @@ UPDATE invitations SET game = %(game)s::uuid, cancelled = %(game)s::uuid IS NULL
 WHERE id = %(id)s::uuid;
 
 -- name: find
+-- By its code's digest, by its id, or else a page of an app's, newest first.
 -- Once the game has started, the names are its own, so that an erasure reaches them.
-SELECT i.id::text, i.app::text, i.actor, i.terms, i.tokens, i.expires_at, i.game::text,
-       CASE WHEN i.game IS NOT NULL THEN 'started' WHEN i.cancelled THEN 'cancelled'
-            WHEN i.expires_at <= clock_timestamp() THEN 'expired' ELSE 'open' END,
+SELECT i.id::text, i.number, i.app::text, i.actor, i.terms, i.tokens, i.expires_at, i.game::text, status,
        (SELECT json_object_agg(field, text) FROM texts WHERE game = i.game AND version = 1),
        (SELECT coalesce(json_agg(json_build_object(
                    'seat', s.seat, 'player_id', p.external_id, 'name', coalesce(p.name, s.guest), 'bot', s.bot,
                    'digest', encode(s.digest, 'base64')
                ) ORDER BY s.seat), '[]')::text
         FROM invited_seats s LEFT JOIN players p ON p.id = s.player WHERE s.invitation = i.id)
-FROM invitations i WHERE i.digest = %(digest)s AND i.expires_at > now() - interval '7 days';
+FROM invitations i, LATERAL (
+    SELECT CASE WHEN i.game IS NOT NULL THEN 'started' WHEN i.cancelled THEN 'cancelled'
+                WHEN i.expires_at <= clock_timestamp() THEN 'expired' ELSE 'open' END
+) now (status)
+WHERE i.expires_at > now() - interval '7 days'
+  AND (%(digest)s::bytea IS NULL OR i.digest = %(digest)s::bytea)
+  AND (%(id)s::uuid IS NULL OR i.id = %(id)s::uuid)
+  AND (%(app)s::uuid IS NULL OR i.app = %(app)s::uuid)
+  AND (%(status)s::text IS NULL OR status = %(status)s::text)
+  AND (%(after)s::bigint IS NULL OR i.number < %(after)s::bigint)
+ORDER BY i.number DESC LIMIT %(limit)s;
 
 -- name: guests
 SELECT i.id::text, s.seat, s.guest FROM invitations i JOIN invited_seats s ON s.invitation = i.id
@@ -41,7 +50,7 @@ UPDATE invited_seats SET guest = 'Guest ' || (seat + 1)
 WHERE invitation = %(invitation)s::uuid AND seat = %(seat)s AND guest IS NOT NULL;
 
 -- name: lock
-SELECT FROM invitations WHERE digest = %(digest)s FOR UPDATE;
+SELECT FROM invitations WHERE id = %(id)s::uuid FOR UPDATE;
 
 -- name: player_stands
 SELECT id FROM players WHERE id = %(player)s::uuid AND merged_into IS NULL;

@@ -114,7 +114,7 @@ SELECT (SELECT count(*) FROM games), (SELECT count(*) FROM events);
 -- All that is needed to append to a game without its rules.
 SELECT g.app::text, g.secret, g.seeds, e.version, e.body, e.hash,
        (SELECT hash FROM events WHERE game = g.id AND version = e.version - 1),
-       e.status, e.to_act, (SELECT to_jsonb(s) FROM summaries s WHERE game = g.id)
+       e.status, e.to_act, e.progress, (SELECT to_jsonb(s) FROM summaries s WHERE game = g.id)
 FROM games g, LATERAL (SELECT * FROM events WHERE game = g.id ORDER BY version DESC LIMIT 1) e
 WHERE g.id = %(game)s::uuid;
 

@@ -20,7 +20,12 @@ LATERAL (
 
 -- name: hold_player
 -- Makes a new player. The update changes nothing: it holds the row against an erasure or a merge.
-INSERT INTO players AS old (app, external_id, name) VALUES (%(app)s::uuid, %(player)s, %(name)s)
+-- Only a new player is a change for the feed, and so needs the append lock.
+WITH locked AS MATERIALIZED (
+    SELECT take_append_lock() WHERE NOT EXISTS (SELECT FROM players WHERE app = %(app)s::uuid AND external_id = %(player)s)
+)
+INSERT INTO players AS old (app, external_id, name)
+SELECT %(app)s::uuid, %(player)s, %(name)s FROM (SELECT count(*) FROM locked) first
 ON CONFLICT (app, external_id) DO UPDATE SET name = old.name
 RETURNING id::text, merged_into IS NOT NULL;
 

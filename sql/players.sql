@@ -70,8 +70,9 @@ JOIN seats USING (game) JOIN players p ON p.id = seats.player
 ORDER BY p.name;
 
 -- name: rename
+WITH locked AS MATERIALIZED (SELECT take_append_lock())
 UPDATE players SET name = %(name)s::text, former_names = array_remove(former_names || name, %(name)s::text)
-WHERE id = %(player)s::uuid;
+FROM locked WHERE id = %(player)s::uuid;
 
 -- name: reseat
 -- Run under the append lock. Gives the seats that were entered for this player's family to whom they now count for.

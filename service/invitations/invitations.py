@@ -9,6 +9,7 @@ from uuid import uuid4
 import msgspec
 
 from domain.cardsets.base import CardSet
+from domain.ids import UUID
 from domain.names import clean_name
 from domain.opening import game_named
 from domain.record.format import MAX_NAME_LENGTH
@@ -22,7 +23,14 @@ from service.games.commands.creation import BotName, NewPlayer
 from service.games.commands.simulation import bot_player
 from service.invitations import stored
 from service.invitations.codes import GuessLimit, derive_code, plain
-from service.invitations.shapes import Invitation, IssuedInvitation, Joined, NewInvitation
+from service.invitations.shapes import (
+    Invitation,
+    InvitationFilter,
+    InvitationPage,
+    IssuedInvitation,
+    Joined,
+    NewInvitation,
+)
 from service.invitations.stored import StoredInvitation, Terms
 from service.problems import Problem, bad_field, forbidden
 from service.store.database import Connection, Database, rows
@@ -55,11 +63,13 @@ class Invitations:
             [(expires_at,)] = await rows(connection, "invitations/add", row)
             for seat, bot in enumerate(wanted.bots, terms.seats - len(wanted.bots)):
                 await stored.add_seat(connection, invitation_id, seat, bot=bot)
-            return f"{nonce} {expires_at.isoformat()}"
+            return f"{nonce} {expires_at.isoformat()} {invitation_id}"
 
-        nonce, expires_at = (await once(self._database, key, store)).split()
+        nonce, expires_at, *ids = (await once(self._database, key, store)).split()
+        code, tokens = derive_code(host, nonce), _host_tokens(host, nonce)
+        invitation_id = ids[0] if ids else (await self.find(code, host.actor)).id  # 0.2.0's replies have none
         expiry = datetime.fromisoformat(expires_at)
-        return IssuedInvitation(derive_code(host, nonce), expiry, *_host_tokens(host, nonce).values())
+        return IssuedInvitation(code, expiry, tokens["referee"], tokens["spectator"], invitation_id)
 
     async def _checked_terms(self, host: Caller, app: str, wanted: NewInvitation) -> Terms:
         """Opens the game on trial, so that the host hears of a fault, and not the last to join."""
@@ -84,22 +94,21 @@ class Invitations:
         invitation = await self.find(code, address)
         if caller is None or caller.player is None:
             name = _guest_name(name)
-            return await self._seat(code, invitation, _guest(code, name, address, retry_key), name)
+            return await self._seat(invitation, _guest(code, name, address, retry_key), name)
         if caller.player.app != invitation.app:
             raise forbidden("This player's token is of another app than the invitation.")
-        return await self._seat(code, invitation, caller, None)
+        return await self._seat(invitation, caller, None)
 
     async def join_as_new_player(self, code: str, address: str, name: str, retry_key: bytes) -> str:
         """For the console, which has no accounts: a guest joins, and gets a player's token to keep their games by."""
         invitation, name = await self.find(code, address), _guest_name(name)
         guest = _guest(code, name, address, retry_key)
         player_token = derive(PLAYER_TOKEN_PREFIX, guest, b"player")
-        await self._seat(code, invitation, guest, name, player_token)
+        await self._seat(invitation, guest, name, player_token)
         return player_token
 
     async def _seat(
         self,
-        code: str,
         invitation: StoredInvitation,
         joiner: Caller,
         guest: str | None,
@@ -108,7 +117,7 @@ class Invitations:
         token, player = derive(TOKEN_PREFIX, joiner, f"join|{invitation.id}".encode()), joiner.player
         digest, card_set = digest_of(token), await self._card_set(invitation)
         async with self._database.connection() as connection, connection.transaction():
-            invitation = await stored.locked(connection, code)
+            invitation = await stored.locked(connection, invitation.id)
             seat = next((each.seat for each in invitation.taken if each.digest == digest), None)
             if seat is not None and invitation.status in ("open", "started"):
                 return Joined(seat, token, invitation.game_id)
@@ -124,7 +133,7 @@ class Invitations:
             if guest and player_token:
                 key, guest = await stored.add_player(connection, invitation.app, guest, player_token), None
             await stored.add_seat(connection, invitation.id, seat, digest=digest, player=key, guest=guest)
-            invitation = await stored.start_if_full(connection, code, card_set)
+            invitation = await stored.start_if_full(connection, invitation.id, card_set)
         self._wake_bots(invitation)
         return Joined(seat, token, invitation.game_id)
 
@@ -135,23 +144,23 @@ class Invitations:
             raise Refusal("bots_need_server_dealing", "A bot cannot hold real cards: `dealing` must be `server`.")
         card_set = await self._card_set(invitation)
         async with self._database.connection() as connection, connection.transaction():
-            invitation = await stored.locked(connection, code)
+            invitation = await stored.locked(connection, invitation.id)
             if invitation.status != "started":
                 invitation.check_open()
                 if all(each.bot for each in invitation.taken):
                     raise Refusal("nobody_joined", "Nobody has joined yet, so only bots would play.")
                 await connection.execute(sql.read("log/take_append_lock"))
-                for seat in (await stored.current(connection, code)).free_seats:
+                for seat in (await stored.current(connection, invitation.id)).free_seats:
                     await stored.add_seat(connection, invitation.id, seat, bot=bot)
-                await stored.start_if_full(connection, code, card_set)
-                invitation = await stored.current(connection, code)
+                await stored.start_if_full(connection, invitation.id, card_set)
+                invitation = await stored.current(connection, invitation.id)
         self._wake_bots(invitation)
         return invitation.shown()
 
     async def cancel(self, host: Caller, code: str, address: str) -> None:
-        await self._hosted(host, code, address)
+        invitation = await self._hosted(host, code, address)
         async with self._database.connection() as connection, connection.transaction():
-            invitation = await stored.locked(connection, code)
+            invitation = await stored.locked(connection, invitation.id)
             if invitation.status == "started":
                 raise Problem(409, "table_full", "The game has started. Its referee can abandon it.")
             await stored.close(connection, invitation, None)
@@ -159,16 +168,30 @@ class Invitations:
     async def find(self, code: str, address: str) -> StoredInvitation:
         self._guesses.check(address)
         async with self._database.connection() as connection:
-            found = await stored.find(connection, code)
+            found = await stored.find(connection, digest=stored.code_digest(code))
         self._guesses.check(address)  # again, for guesses that were sent all at once
-        if found is None:
+        if not found:
             self._guesses.count_wrong(address)
             raise stored.no_such_invitation()
-        return found
+        return found[0]
+
+    async def page(self, host: Caller, wanted: InvitationFilter) -> InvitationPage:
+        app = None if host.role == "admin" else host.require_key("app", to="list invitations")
+        async with self._database.connection() as connection:
+            found = await stored.find(
+                connection, app=app, status=wanted.status, after=wanted.after, limit=wanted.limit + 1
+            )
+        shown = found[: wanted.limit]
+        return InvitationPage([each.listed() for each in shown], shown[-1].number if len(found) > len(shown) else None)
 
     async def _hosted(self, host: Caller, code: str, address: str) -> StoredInvitation:
+        """The host may give its id in place of its code."""
         host.require_key("app", to="change an invitation")
-        found = await self.find(code, address)
+        if UUID.fullmatch(code.lower()):
+            async with self._database.connection() as connection:
+                found = await stored.current(connection, code)
+        else:
+            found = await self.find(code, address)
         if not found.is_hosted_by(host):
             raise stored.no_such_invitation()
         return found

@@ -29,12 +29,13 @@ class NewInvitation(Body):
 
 
 class IssuedInvitation(Struct):
-    """The two tokens work once the game has started."""
+    """The two tokens work once the game has started. `id` names it in the list and the feed, and lets nobody join."""
 
     code: str
     expires_at: datetime
     referee_token: str
     spectator_token: str
+    id: str
 
 
 class InvitedSeat(Struct):
@@ -56,6 +57,26 @@ class Invitation(Struct):
     expires_at: datetime
     players: list[InvitedSeat]
     game_id: str | None
+
+
+class ListedInvitation(Invitation):
+    """Its code is not stored, so it has none. `tags` are empty once it has started or been cancelled."""
+
+    id: str
+    tags: list[str]
+
+
+class InvitationFilter(Body):
+    status: InvitationStatus | None = None
+    after: Annotated[int, Meta(ge=0, le=2**62)] | None = None
+    limit: Annotated[int, Meta(ge=1, le=500)] = 50
+
+
+class InvitationPage(Struct):
+    """Newest first."""
+
+    invitations: list[ListedInvitation]
+    next: int | None
 
 
 class JoinBody(Body):

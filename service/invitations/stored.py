@@ -9,7 +9,7 @@ from uuid import uuid4
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from domain.cardsets.base import CardSet, CardSetPin
 from domain.match.commands import Dealing
@@ -19,7 +19,7 @@ from service.games.commands.draft import Draft
 from service.games.commands.simulation import bot_player
 from service.games.game import player_at
 from service.invitations.codes import plain
-from service.invitations.shapes import Invitation, InvitationStatus, InvitedSeat
+from service.invitations.shapes import Invitation, InvitationStatus, InvitedSeat, ListedInvitation
 from service.problems import Problem
 from service.store.appends import APPEND, payload
 from service.store.database import Connection, rows
@@ -58,6 +58,7 @@ class TakenSeat(Struct):
 
 class StoredInvitation(Struct):
     id: str
+    number: int
     app: str
     actor: str
     terms: Terms
@@ -105,6 +106,9 @@ class StoredInvitation(Struct):
             self.game_id,
         )
 
+    def listed(self) -> ListedInvitation:
+        return ListedInvitation(**asdict(self.shown()), id=self.id, tags=self.terms.tags)
+
 
 def _guest_id() -> str:
     """One that nobody has, so that typing a name takes over no player."""
@@ -119,25 +123,29 @@ def no_such_invitation() -> Problem:
     return Problem(404, "invitation_not_found", "There is no invitation with this code. Check it with the host.")
 
 
-async def find(connection: Connection, code: str) -> StoredInvitation | None:
-    for row in await rows(connection, "invitations/find", {"digest": code_digest(code)}):
-        key, app, actor, terms, tokens, expires_at, game_id, status, texts, taken = row
+async def find(connection: Connection, *, limit: int = 1, **wanted: object) -> list[StoredInvitation]:
+    filters = dict.fromkeys(("digest", "id", "app", "status", "after")) | wanted | {"limit": limit}
+    found = []
+    for row in await rows(connection, "invitations/find", filters):
+        key, number, app, actor, terms, tokens, expires_at, game_id, status, texts, taken = row
         terms, taken = msgspec.json.decode(terms, type=Terms), msgspec.json.decode(taken, type=list[TakenSeat])
-        return StoredInvitation(key, app, actor, terms, tokens, expires_at, game_id, status, texts, taken)
-    return None
-
-
-async def current(connection: Connection, code: str) -> StoredInvitation:
-    found = await find(connection, code)
-    if found is None:
-        raise no_such_invitation()
+        found.append(
+            StoredInvitation(key, number, app, actor, terms, tokens, expires_at, game_id, status, texts, taken)
+        )
     return found
 
 
-async def locked(connection: Connection, code: str) -> StoredInvitation:
+async def current(connection: Connection, invitation_id: str) -> StoredInvitation:
+    found = await find(connection, id=invitation_id)
+    if not found:
+        raise no_such_invitation()
+    return found[0]
+
+
+async def locked(connection: Connection, invitation_id: str) -> StoredInvitation:
     """Nobody else joins, fills or cancels it until the transaction ends."""
-    await rows(connection, "invitations/lock", {"digest": code_digest(code)})
-    return await current(connection, code)
+    await rows(connection, "invitations/lock", {"id": invitation_id})
+    return await current(connection, invitation_id)
 
 
 async def add_seat(
@@ -167,9 +175,9 @@ async def close(connection: Connection, invitation: StoredInvitation, game_id: s
     await rows(connection, "invitations/close", {"id": invitation.id, "game": game_id, "terms": terms})
 
 
-async def start_if_full(connection: Connection, code: str, card_set: CardSet | None) -> StoredInvitation:
+async def start_if_full(connection: Connection, invitation_id: str, card_set: CardSet | None) -> StoredInvitation:
     """The caller holds the invitation and the append lock. So the last seat and the game commit together."""
-    invitation = await current(connection, code)
+    invitation = await current(connection, invitation_id)
     if not invitation.free_seats:
         players = [each.player() for each in invitation.taken]
         draft = invitation.terms.draft(players, card_set, invitation.app, invitation.actor)

@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from domain.match.awaited import Progress
 from domain.match.match import Status
 from projections import sql
 from projections.snapshots import Snapshot
@@ -42,11 +43,13 @@ class Erasure(Struct):
     texts: list[tuple[int, str]]
     refusals: list[int]
     tags: list[str]
+    metadata: list[str]  # its keys
 
 
 class SideWrites(Struct, omit_defaults=True):
-    events: list[tuple[bytes, str, Status, Sequence[int]]] = []  # after the first: hash, body, status and `to_act`
+    events: list[tuple[bytes, str, Status, Sequence[int], Progress]] = []  # after the first: hash, body, `Awaited`
     game: NewGameRow | None = None
+    metadata: dict[str, str] = {}
     texts: list[StoredText] = []
     tokens: dict[str, bytes] = {}
     erasure: Erasure | None = None
@@ -66,6 +69,7 @@ class Append(Struct, omit_defaults=True):
     status: Status | None = None  # the game's after this event, like `to_act`
     to_act: Sequence[int] | None = None
     side_writes: SideWrites | msgspec.Raw | None = field(default=None, name="rest")  # raw if already encoded
+    progress: Progress | None = None
     bulk: int | None = None  # set by `payload`
 
 

@@ -19,10 +19,11 @@ def in_parts(whole: Append, size: int = EVENTS_PER_PART) -> list[Append]:
     summary, snapshot = rest.summary, rest.snapshot
     rest.events, rest.summary, rest.snapshot = events[: size - 1], None, None
     for start in range(size - 1, len(events), size):
-        event_hash, body, status, to_act = events[start]
+        event_hash, body, status, to_act, progress = events[start]
         previous = events[start - 1][0]
         rest = SideWrites(events=events[start + 1 : start + size])
         head = Append(whole.game, start + 2, previous, event_hash, body, None, None, whole.app, status, to_act, rest)
+        head.progress = progress
         parts.append(head)
     rest.summary, rest.snapshot = summary, snapshot
     for part in parts:

@@ -27,7 +27,7 @@ from service.games.commands.runner import CommandRunner
 from service.games.game import Game
 from service.games.queries.views import current_view
 from service.problems import Problem, after_commit, bad_field
-from service.shapes import Body, Name
+from service.shapes import Body, Metadata, Name
 from service.store.appender import Appender
 from service.store.appends import NewGameRow, StoredPlayer
 from service.store.database import Database
@@ -56,6 +56,7 @@ class NewGame(Body):
     tags: Tags = []
     rules_version: Annotated[int, Meta(ge=1, le=1_000_000)] | None = None
     turn_s: TurnSeconds | None = None
+    metadata: Metadata = {}
 
 
 class CreatedOf(Struct, Generic[V]):
@@ -87,7 +88,9 @@ def open_game(wanted: NewGame, card_set: CardSet | None, *, game_id: str, app: s
         rules_version=wanted.rules_version,
         turn_s=wanted.turn_s,
     )
-    return draft_creation(setup, card_set, players, wanted.tags, app=app, actor=actor, dealer=dealer, secret=secret)
+    draft = draft_creation(setup, card_set, players, wanted.tags, app=app, actor=actor, dealer=dealer, secret=secret)
+    draft.side_writes.metadata = wanted.metadata
+    return draft
 
 
 def draft_creation(

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from domain.match.awaited import Awaited, awaited
+from domain.match.awaited import Awaited, awaited, not_live
 from domain.match.chain import event_salt, inner_digest, link, text_digest
 from domain.match.decide import decide
 from domain.match.events import Event, EventOf, codec_for, event_type
@@ -164,9 +164,12 @@ class Draft:
     def _build_append(self) -> Append:
         match, events = self.match, self.events
         first = events[0]
+        then = self._awaited
+        if first.version == 1 and (len(events) > 1 or (self.side_writes.game and self.side_writes.game.imported)):
+            then = list(map(not_live, then))  # the game comes with its past
         if len(events) > 1:
-            later = zip(self.hashes[1:], self.bodies[1:], self._awaited[1:], strict=True)
-            self.side_writes.events = [(event_hash, body.decode(), *then) for event_hash, body, then in later]
+            later = zip(self.hashes[1:], self.bodies[1:], then[1:], strict=True)
+            self.side_writes.events = [(event_hash, body.decode(), *each) for event_hash, body, each in later]
         facts = first.facts if len(events) == 1 else [fact for event in events for fact in event.facts]
         if first.version == 1 or changes_summary(match, facts):
             self.side_writes.summary = summarise(match, self.game.created_at or first.recorded_at)
@@ -174,7 +177,7 @@ class Draft:
             self.side_writes.snapshot = take_snapshot(match)
         append = Append(self.game.id, first.version, self.game.head, self.hashes[0], self.bodies[0].decode())
         append.app, append.side_writes = self.game.app, self._side_writes
-        append.status, append.to_act = self._awaited[0]
+        append.status, append.to_act, append.progress = then[0]
         return append
 
     def mark_stored(self) -> None:

@@ -47,6 +47,7 @@ class GameErasure(Struct):
     texts: list[ErasedText]
     tags: list[str]
     refusals: list[ErasedRefusal]
+    metadata: dict[str, str]
 
 
 class ErasurePreview(Struct):
@@ -65,6 +66,7 @@ async def _erasure_in(database: Database, game: str, seat: int, mentions: Mentio
     texts = await database.rows("log/texts", of_game)
     refusals = await database.rows("games/refusals", of_game)
     [(tags,)] = await database.rows("games/tags", of_game)
+    [(metadata,)] = await database.rows("games/metadata", of_game)
     others = [text for version, _, owner, _, text in texts if version == 1 and owner != seat]
 
     def goes(owner: int | None, text: str) -> bool:
@@ -81,13 +83,14 @@ async def _erasure_in(database: Database, game: str, seat: int, mentions: Mentio
             for number, _, owner, _, _, move, _, detail, _ in refusals
             if goes(owner, f"{move} {detail}")
         ],
+        mentions.entries_in(metadata, others),
     )
 
 
 async def _to_store(database: Database, game: str, seat: int, mentions: Mentions) -> Erasure:
     found = await _erasure_in(database, game, seat, mentions)
     texts = [(text.version, text.field) for text in found.texts]
-    return Erasure(seat, texts, [refusal.id for refusal in found.refusals], found.tags)
+    return Erasure(seat, texts, [refusal.id for refusal in found.refusals], found.tags, list(found.metadata))
 
 
 class _EraseSeat(CommandHandler):

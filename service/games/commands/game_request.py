@@ -62,6 +62,7 @@ def _with_changes(again: creation.NewGame, asked: NewGame) -> creation.NewGame:
         options=again.options | asked.options,
         card_set=asked.card_set or again.card_set,
         tags=asked.tags,
+        metadata=asked.metadata,
         rules_version=asked.rules_version or again.rules_version,
         turn_s=asked.turn_s or again.turn_s,
     )

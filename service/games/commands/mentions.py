@@ -1,7 +1,7 @@
 """Whether a text mentions a player. What it finds is erased for good, so it must not find "Al" in "Alícia"."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from unicodedata import category
 
 from domain.names import plain_name
@@ -17,7 +17,8 @@ class Mentions:
     """Finds whole words in any letter case. A number, a single letter or a short id could mean anything else."""
 
     def __init__(self, ids: Iterable[str], names: Iterable[str]) -> None:
-        words = {*map(plain_name, names), *(word for word in map(plain_name, ids) if len(word) >= MIN_ID_LENGTH)}
+        self._ids = set(ids)
+        words = {*map(plain_name, names), *(word for word in map(plain_name, self._ids) if len(word) >= MIN_ID_LENGTH)}
         self.words = sorted(word for word in words if _is_telling(word))
 
     def found_in(self, text: str, others: Iterable[str] = ()) -> bool:
@@ -30,6 +31,14 @@ class Mentions:
             span for name in map(plain_name, others) if name and name not in self.words for span in _spans(name, text)
         ]
         return any(not any(left <= start and end <= right for left, right in theirs) for start, end in spans)
+
+    def entries_in(self, metadata: Mapping[str, str], others: Sequence[str]) -> dict[str, str]:
+        """An app writes ids there, so a whole key or value that is one counts, however short it is."""
+        return {
+            key: value
+            for key, value in metadata.items()
+            if any(text in self._ids or self.found_in(text, others) for text in (key, value))
+        }
 
 
 def _is_telling(word: str) -> bool:

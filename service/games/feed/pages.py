@@ -3,15 +3,19 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from datetime import UTC
 from operator import itemgetter
 from typing import Annotated, Any
 
+import msgspec
 from msgspec import Meta, Struct
 
 from domain.match.awaited import Awaited
-from domain.match.events import codec_for, read_setup
+from domain.match.events import Event, codec_for, read_setup
+from domain.match.facts import RoundScored
 from domain.match.match import Status
 from domain.match.narration import narrate
+from domain.match.results import ResultView
 from domain.match.rules import Rules
 from domain.match.viewer import PUBLIC
 from domain.match.views import seen_event
@@ -22,8 +26,9 @@ from service.cardsets.store import CardSets
 from service.games.cache.games import GameCache
 from service.games.cache.history import DAMAGE, History, damaged
 from service.games.feed.gaps import check_cursor
-from service.games.game import name_at
-from service.games.queries.awaited import earlier_awaited
+from service.games.feed.shapes import FeedChange, FeedEvent, FeedPage, GameSummary, position_of
+from service.games.game import name_at, player_at
+from service.games.queries.awaited import earlier_awaited, read_progress
 from service.problems import Problem, bad_field
 from service.store.database import Database, Row
 
@@ -34,37 +39,19 @@ _GAMES_AT_ONCE = 100  # so that a page leaves the event loop to moves now and th
 Cursor = Annotated[str, Meta(pattern=r"^([0-9]{1,18}|now)$(?!\n)")]
 
 
-class FeedEvent(Struct, frozen=True):
-    """`status` and `to_act` are the game's after this event."""
-
-    cursor: str
-    game_id: str
-    version: int
-    type: str
-    status: Status
-    to_act: list[int]
-    sentence: str
-
-
-class FeedPage(Struct):
-    """Oldest first. `next` is the `after` to go on from, also when there are no events."""
-
-    events: list[FeedEvent]
-    next: str
-
-
 class Audience(Struct, frozen=True):
     """Whose feed: one player's, one app's, or with neither an admin's, which has every app's games."""
 
     app: str | None
     player: str | None = None
+    with_changes: bool = False
 
 
-def audience_of(caller: Caller) -> Audience:
+def audience_of(caller: Caller, *, with_changes: bool = False) -> Audience:
     if caller.player is not None:
-        return Audience(caller.player.app, caller.player.key)
+        return Audience(caller.player.app, caller.player.key, with_changes)
     app = caller.require_key("app", "referee", to="follow the feed, unless it is a player's token")
-    return Audience(None if caller.role == "admin" else app)
+    return Audience(None if caller.role == "admin" else app, None, with_changes)
 
 
 class Feed:
@@ -75,18 +62,31 @@ class Feed:
 
     async def page(self, audience: Audience, after: str, limit: int) -> FeedPage:
         """Raises `CursorLost`."""
+        changes: list[FeedChange] | None = [] if audience.with_changes else None
         if after == NOW:
-            return FeedPage([], str(await self.last_position()))
-        query = "feed/of_player" if audience.player else "feed/of_app" if audience.app else "feed/of_all"
+            return FeedPage([], str(await self.last_position()), changes)
+        whose = "of_player" if audience.player else "of_app" if audience.app else "of_all"
         wanted = {"app": audience.app, "player": audience.player, "after": int(after), "limit": limit}
-        events = await self.events([position for (position,) in await self._database.rows(query, wanted)])
+        head = await self.last_position() if audience.with_changes else None
+        positions = on_page = [position for (position,) in await self._database.rows(f"feed/{whose}", wanted)]
+        if head is not None:  # the two reads are of different moments, and only up to `head` are both whole
+            changed = [position for (position,) in await self._database.rows(f"feed/changes_{whose}", wanted)]
+            on_page = sorted(position for position in (*positions, *changed) if position <= head)[:limit]
+            positions, changes = list({*positions} & {*on_page}), await self._changes(list({*changed} & {*on_page}))
+        events = await self.events(positions)
         if not await check_cursor(self._database, int(after)):  # last, in case the failover came during the read
             raise bad_field("after", "it is past the end of the log, so it is another server's")
-        return FeedPage(events, events[-1].cursor if events else after)
+        page = FeedPage(events, after, changes)
+        page.next = str(max(map(position_of, (*events[-1:], *(changes or ())[-1:])), default=after))
+        return page
 
     async def last_position(self) -> int:
-        [(position,)] = await self._database.rows("log/last_position")
-        return int(position or 0)
+        [(position,)] = await self._database.rows("feed/last_position")
+        return int(position)
+
+    async def _changes(self, positions: list[int]) -> list[FeedChange]:
+        found = await self._database.rows("feed/changes", {"positions": positions}) if positions else []
+        return [msgspec.json.decode(change, type=FeedChange) for (change,) in found]
 
     async def events(self, positions: Sequence[int]) -> list[FeedEvent]:
         if not positions:
@@ -94,65 +94,114 @@ class Feed:
         by_game: dict[str, list[Row]] = {}
         for row in await self._database.rows("feed/events", {"positions": ",".join(map(str, positions))}):
             by_game.setdefault(row[1], []).append(row)
-        events = await self._of_games_in_memory(by_game)
+        summarised: list[FeedEvent] = []
+        events = await self._of_games_in_memory(by_game, summarised)
         others = await self._database.rows("feed/games", {"games": list(by_game)}) if by_game else []
         for number, game in enumerate(others, 1):
             try:
-                events += await self._of_stored_game(game, by_game[game[0]])
+                events += await self._of_stored_game(game, by_game[game[0]], summarised)
             except (Problem, Refusal) as problem:
                 if problem.code not in ("log_damaged", NOT_INSTALLED):
                     raise
                 # One unreadable game must not hold up the feed of all the others.
-                events += [
-                    FeedEvent(str(position), game_id, version, "unreadable", game[-1], [], problem.detail)
-                    for position, game_id, version, *_ in by_game[game[0]]
-                ]
+                events += _unreadable(game, by_game[game[0]], problem.detail)
             if number % _GAMES_AT_ONCE == 0:
                 await asyncio.sleep(0)
-        return sorted(events, key=lambda event: int(event.cursor))
+        await self._add_summaries(summarised)
+        return sorted(events, key=position_of)
 
-    async def _of_games_in_memory(self, by_game: dict[str, list[Row]]) -> list[FeedEvent]:
+    async def _add_summaries(self, events: list[FeedEvent]) -> None:
+        if not events:
+            return
+        summaries, games = {}, ",".join({event.game_id for event in events})
+        for game_id, texts, bots, seats, result, *row in await self._database.rows("feed/summaries", {"games": games}):
+            players = [player_at(seat, texts or {}, bots[seat] if bots else None) for seat in range(seats)]
+            row += players, result and msgspec.json.decode(result, type=ResultView)
+            summaries[game_id] = GameSummary(*row)
+        for event in events:
+            event.summary = summaries.get(event.game_id)
+
+    async def _of_games_in_memory(self, by_game: dict[str, list[Row]], summarised: list[FeedEvent]) -> list[FeedEvent]:
         """The short way, which most new events take. It removes the games that it has worded."""
         known = {
             game_id: rules
             for game_id, stored in by_game.items()
-            if (rules := self._games.rules_of(game_id)) and all(map(_status, stored))
+            if (rules := self._games.rules_of(game_id)) and all(map(_progress, stored))
         }
         events: list[FeedEvent] = []
         named = await self._database.rows("feed/names", {"games": ",".join(known)}) if known else []
         for number, (game_id, texts) in enumerate(named, 1):
             with suppress(*DAMAGE):
-                events += _worded(known[game_id], texts, by_game[game_id], {})
+                events += _worded(known[game_id], texts, by_game[game_id], {}, summarised)
                 del by_game[game_id]
             if number % _GAMES_AT_ONCE == 0:
                 await asyncio.sleep(0)
         return events
 
-    async def _of_stored_game(self, game: Row, stored: Sequence[Row]) -> list[FeedEvent]:
-        game_id, app, card_set_hash, first, texts, latest, _ = game
-        lacking = [version for _, _, version, _, status, _ in stored if status is None]
+    async def _of_stored_game(self, game: Row, stored: Sequence[Row], summarised: list[FeedEvent]) -> list[FeedEvent]:
+        game_id, app, card_set_hash, first, texts, latest, *_ = game
+        lacking = [version for _, _, version, *_, progress in stored if progress is None]
         try:
             setup = read_setup(first or "")
             stored_game(setup)
             card_set = await self._card_sets.by_hash(card_set_hash) if card_set_hash else None
             history = History(game_id, app, rules_for(setup, card_set), latest)
             earlier = await earlier_awaited(self._database, self._games.histories, history, lacking)
-            return _worded(history.rules, texts, stored, earlier)
+            return _worded(history.rules, texts, stored, earlier, summarised)
         except DAMAGE as error:
             raise damaged() from error
 
 
-_status = itemgetter(4)  # in a row of `feed/events`
+_progress = itemgetter(6)  # in a row of `feed/events`
+
+
+def feed_event(rules: Rules[Any], names: list[str], position: int, event: Event, then: Awaited) -> FeedEvent:
+    """All but its `summary`."""
+    status, to_act, progress = then
+    return FeedEvent(
+        str(position),
+        rules.setup.id,
+        event.version,
+        event.type,
+        status,
+        list(to_act),
+        narrate(rules, seen_event(rules, event, PUBLIC), names),
+        event.recorded_at,
+        rules.setup.game,
+        list(progress.to_vote),
+        progress.deadline,
+        list(progress.scores) or [0] * rules.seats,
+        progress.live,
+    )
+
+
+def has_summary(event: Event, status: Status) -> bool:
+    return event.type != "move" or status != "playing" or RoundScored in map(type, event.facts)
 
 
 def _worded(
-    rules: Rules[Any], texts: Mapping[str, str] | None, stored: Sequence[Row], earlier: Mapping[int, Awaited]
+    rules: Rules[Any],
+    texts: Mapping[str, str] | None,
+    stored: Sequence[Row],
+    earlier: Mapping[int, Awaited],
+    summarised: list[FeedEvent],
 ) -> list[FeedEvent]:
+    """Those that need a summary are added to `summarised` too."""
     names = [name_at(seat, texts or {}) for seat in range(rules.seats)]
     decode, events = codec_for(type(rules)).event.decode, []
-    for position, game_id, version, body, status, seats in stored:
-        event = seen_event(rules, decode(body), PUBLIC)
-        then: Awaited = earlier.get(version, (status, seats))
-        sentence = narrate(rules, event, names)
-        events.append(FeedEvent(str(position), game_id, version, event.type, then[0], list(then[1]), sentence))
+    for position, _, version, body, status, seats, progress in stored:
+        event, then = decode(body), earlier.get(version) or (status, seats, read_progress(progress))
+        events.append(feed_event(rules, names, position, event, then))
+        if has_summary(event, then[0]):
+            summarised.append(events[-1])
     return events
+
+
+def _unreadable(game: Row, stored: Sequence[Row], why: str) -> list[FeedEvent]:
+    """They are dated by the game's creation, and have its latest status and scores."""
+    status, kind, scores, created_at = game[-4:]
+    at = created_at.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    return [
+        FeedEvent(str(position), game_id, version, "unreadable", status, [], why, at, kind, [], None, scores, False)
+        for position, game_id, version, *_ in stored
+    ]

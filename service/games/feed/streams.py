@@ -9,7 +9,8 @@ from collections.abc import AsyncGenerator, Iterator
 from service.access.authenticator import Authenticator
 from service.games.cache.notifier import POLL_S, StreamNotifier
 from service.games.feed.gaps import CursorLost
-from service.games.feed.pages import NOW, Audience, Feed, FeedEvent, audience_of
+from service.games.feed.pages import NOW, Audience, Feed, audience_of
+from service.games.feed.shapes import FeedEvent, FeedItem
 from service.games.queries.streams import PAGE, RETRY_S, Bookmark, is_set_within
 from service.observe.counters import Counters
 from service.problems import Problem
@@ -57,13 +58,15 @@ class FeedStreams:
         self._readers: dict[str | None, dict[str | None, set[_Reader]]] = {}  # by app, then by player
         self._tail: asyncio.Task[None] | None = None
 
-    async def follow(self, credential: str, after: str) -> AsyncGenerator[list[FeedEvent] | Bookmark]:
+    async def follow(
+        self, credential: str, after: str, *, with_changes: bool = False
+    ) -> AsyncGenerator[list[FeedItem] | Bookmark]:
         """Pages of the events after that cursor; an empty one is a heartbeat.
 
         The first page comes at once, or its problem is raised. The stream ends when the server stops,
         or when the credential is revoked.
         """
-        audience = audience_of(await self._authenticator.identify(credential, charge=False))
+        audience = audience_of(await self._authenticator.identify(credential, charge=False), with_changes=with_changes)
         self._notifier.check_room()
         started, from_now = False, after == NOW
         with self._reading(audience) as reader:
@@ -92,16 +95,17 @@ class FeedStreams:
                 if not reader.behind and not await is_set_within(reader.woken, self._heartbeat_s):
                     yield []
 
-    async def _next(self, reader: _Reader, after: str) -> tuple[list[FeedEvent], str]:
+    async def _next(self, reader: _Reader, after: str) -> tuple[list[FeedItem], str]:
         held, reader.held = reader.held, []
         if not reader.behind:
-            events = [event for event in held if int(event.cursor) > int(after)]
+            events: list[FeedItem] = [event for event in held if int(event.cursor) > int(after)]
             return events, events[-1].cursor if events else after
         reader.behind = False
         async with self._notifier.reading:
             page = await self._feed.page(reader.audience, after, PAGE)
-        reader.behind |= len(page.events) == PAGE
-        return page.events, page.next
+        events = page.in_order()
+        reader.behind |= len(events) == PAGE
+        return events, page.next
 
     @contextlib.contextmanager
     def _reading(self, audience: Audience) -> Iterator[_Reader]:
@@ -167,13 +171,18 @@ class FeedStreams:
         }
         new = await self._database.rows("feed/tail", watched | {"after": after, "limit": TAIL_PAGE})
         wanted: dict[int, list[_Reader]] = {}
-        for position, app, players in new:
+        for position, app, is_change, players in new:
             if app is None:  # a gap, which each reader must hold against its own cursor
                 for reader in self._every_reader():
                     reader.fall_behind()
                 continue
             audiences = [(None, None), (app, None), *((app, player) for player in players or ())]
-            if readers := [each for app, player in audiences for each in by_app.get(app, {}).get(player, ())]:
+            readers = [each for app, player in audiences for each in by_app.get(app, {}).get(player, ())]
+            if is_change:  # they are few, so each reader that wants them reads the log for itself
+                for reader in readers:
+                    if reader.audience.with_changes:
+                        reader.fall_behind()
+            elif readers:
                 wanted[position] = readers
         for event in await self._feed.events(list(wanted)):
             for reader in dict.fromkeys(wanted[int(event.cursor)]):

@@ -108,7 +108,7 @@ async def read_events(
     if events is None:
         raise EventsLost
     lacking = [event.version for event in events if not event.status]
-    for version, (status, seats) in (await earlier_awaited(database, games.histories, history, lacking)).items():
+    for version, (status, seats, _) in (await earlier_awaited(database, games.histories, history, lacking)).items():
         events[version - after - 1].status, events[version - after - 1].to_act = status, list(seats)
     return EventPageOf(events, versions[-1] if versions[-1] < latest else None)
 

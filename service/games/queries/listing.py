@@ -1,10 +1,11 @@
-"""The list of games, and their tags."""
+"""The list of games, and their tags and metadata."""
 
 from datetime import datetime
 from typing import Annotated
 
 from msgspec import Meta, Struct, convert
 
+from domain.match.awaited import Progress
 from domain.match.commands import Dealing
 from domain.match.match import Status
 from domain.match.results import ResultView
@@ -12,10 +13,11 @@ from domain.match.state import Ended
 from domain.match.views import Player
 from domain.opening import NOT_INSTALLED, game_named
 from domain.record.format import Tag
+from service import clock
 from service.access.callers import Caller
 from service.games.cache.games import GameCache, history_of
 from service.games.game import player_at
-from service.games.queries.awaited import earlier_awaited
+from service.games.queries.awaited import earlier_awaited, read_progress
 from service.games.queries.periods import Period
 from service.problems import Problem, bad_field
 from service.shapes import Name
@@ -34,6 +36,7 @@ class GameFilter(Period):
     ended: Ended | None = None
     voided: bool = False  # void games are listed only apart
     to_act: bool | None = None  # whether `player`, or the token's own, can move now
+    overdue: bool | None = None  # whether its deadline has passed
     after: Annotated[int, Meta(ge=0, le=2**62)] | None = None  # the `next` of the page before
     limit: Annotated[int, Meta(ge=1, le=500)] = 50
 
@@ -57,8 +60,11 @@ class ListedGame(Struct):
     to_act: list[int]
     last_event_at: str
     seat: int | None  # of the token's player, or else of `player`
+    metadata: dict[str, str] | None  # null for a player's token
     result: ResultView | None  # if the game is known only by its result
     players: list[Player]
+    to_vote: list[int] = []
+    deadline: str | None = None
 
 
 class GamePage(Struct):
@@ -75,36 +81,49 @@ async def list_games(database: Database, games: GameCache, caller: Caller, wante
     if wanted.to_act is not None and own is None and wanted.player is None:
         raise bad_field("to_act", "it needs `player`, or a player's token")
     filters = {name: getattr(wanted, name) for name in wanted.__struct_fields__}
+    now = clock.now()
     since, until = wanted.bounds()
-    filters |= {"since": since, "until": until, "q": wanted.q and containing(wanted.q)}
+    filters |= {"now": now, "since": since, "until": until, "q": wanted.q and containing(wanted.q)}
     scope = {"app": None if caller.role == "admin" else app, "own": own and own.key, "limit": wanted.limit + 1}
     rows = await database.rows("games/list", filters | scope)
     # The games of a package that was removed are still listed.
     if wanted.game is not None and not rows and not await database.rows("titles/list", {**scope, "name": wanted.game}):
         game_named(wanted.game)
     listed = []
-    for _, texts, bots, *columns, result in rows[: wanted.limit]:
+    for _, texts, bots, *columns, result, stored in rows[: wanted.limit]:
         game = ListedGame(*columns, result=convert(result, ResultView | None), players=[])  # type: ignore[misc]
         game.players = [player_at(seat, texts or {}, bots[seat] if bots else None) for seat in range(len(game.scores))]
-        if game.to_act is None:
-            game.to_act = await _earlier_to_act(database, games, game)
-        if wanted.to_act in (None, game.status == "playing" and game.seat in game.to_act):
+        if stored is None:
+            game.to_act, progress = await _earlier(database, games, game)
+        else:
+            progress = read_progress(stored)
+        game.to_vote, game.deadline = list(progress.to_vote), progress.deadline
+        can_move, overdue = game.status == "playing" and game.seat in game.to_act, (game.deadline or now) < now
+        if wanted.to_act in (None, can_move) and wanted.overdue in (None, overdue):
             listed.append(game)
     return GamePage(listed, rows[wanted.limit - 1][0] if len(rows) > wanted.limit else None)
 
 
-async def _earlier_to_act(database: Database, games: GameCache, listed: ListedGame) -> list[int]:
+async def _earlier(database: Database, games: GameCache, listed: ListedGame) -> tuple[list[int], Progress]:
     try:
         async with games.slot(listed.id) as slot:
             history = history_of(await games.refresh(slot))
-        return list((await earlier_awaited(database, games.histories, history, [listed.version]))[listed.version][1])
+        [(_, to_act, progress)] = (await earlier_awaited(database, games.histories, history, [listed.version])).values()
+        return list(to_act), progress
     except Problem as problem:
         if problem.code not in ("log_damaged", NOT_INSTALLED):
             raise
-        return []  # one unreadable game must not hide the others
+        return listed.to_act or [], Progress()  # one unreadable game must not hide the others
 
 
 async def read_tags(database: Database, games: GameCache, caller: Caller, game_id: str) -> list[str]:
     async with games.fresh(caller, game_id):
         tags: list[str] = (await database.rows("games/tags", {"game": game_id}))[0][0]
         return tags
+
+
+async def read_metadata(database: Database, games: GameCache, caller: Caller, game_id: str) -> dict[str, str]:
+    async with games.fresh(caller, game_id):
+        caller.require_key("app", "referee", to="read a game's metadata")
+        [(metadata,)] = await database.rows("games/metadata", {"game": game_id})
+        return dict(metadata)

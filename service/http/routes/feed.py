@@ -1,7 +1,7 @@
 """The feed of an app's or a player's games."""
 
 from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 from litestar import Router, get
@@ -10,7 +10,8 @@ from litestar.response import ServerSentEvent, ServerSentEventMessage
 from msgspec import Meta
 
 from domain import strict_json
-from service.games.feed.pages import MAX_PAGE, Cursor, Feed, FeedEvent, FeedPage, audience_of
+from service.games.feed.pages import MAX_PAGE, Cursor, Feed, audience_of
+from service.games.feed.shapes import FeedChange, FeedItem, FeedPage
 from service.games.feed.streams import FeedStreams
 from service.http.guards import API_GUARDS
 from service.http.requests import Query, StrictRequest
@@ -21,6 +22,7 @@ from service.shapes import Body
 
 class FeedStreamQuery(Body):
     after: Cursor = "0"
+    include: Literal["changes"] | None = None
 
 
 class FeedQuery(FeedStreamQuery):
@@ -34,8 +36,9 @@ async def get_feed(request: StrictRequest, params: Query[FeedQuery], feed: Named
     The events of all the games of an app's key or a player's token, in the order of their commits.
     `after` is a `cursor` or a `next`. Without it the feed starts at its beginning, and with `now` at its end.
     A cursor whose events a failover or a restore lost gets 410 `cursor_lost`, with `resume_after`.
+    `include=changes` adds what changes beside the log: players, tags, metadata and invitations.
     """
-    return await feed.page(audience_of(request.user), params.after, params.limit)
+    return await feed.page(audience_of(request.user, with_changes=bool(params.include)), params.after, params.limit)
 
 
 @get("/stream", opt={"produces": ("text/event-stream",)})
@@ -49,14 +52,20 @@ async def stream_feed(
 
     Server-sent events: `id` is the cursor, and `data` a `FeedEvent`. It starts after `Last-Event-ID`,
     or else after `after`. Comment lines are heartbeats. If a failover or a restore lost events that it sent,
-    an event named `rewound` gives the cursor from which it goes on.
+    an event named `rewound` gives the cursor from which it goes on. With `include=changes`, an event named
+    `change` has a `FeedChange`.
     """
     after = strict_json.convert(last_event_id, Cursor, within="Last-Event-ID") if last_event_id else params.after
-    return await event_stream(feed_streams.follow(request.auth, after), _messages)
+    pages = feed_streams.follow(request.auth, after, with_changes=bool(params.include))
+    return await event_stream(pages, _messages)
 
 
-def _messages(events: list[FeedEvent]) -> Iterator[ServerSentEventMessage]:
-    return (sse_message(msgspec.json.encode(event), event.cursor) for event in events)
+def _messages(items: list[FeedItem]) -> Iterator[ServerSentEventMessage]:
+    for item in items:
+        message = sse_message(msgspec.json.encode(item), item.cursor)
+        if isinstance(item, FeedChange):
+            message.event = "change"
+        yield message
 
 
 ROUTER = Router("/v1/feed", route_handlers=[get_feed, stream_feed], guards=API_GUARDS, tags=["Apps"])

@@ -25,7 +25,7 @@ from service.games.queries.streams import EventStreams
 from service.http.guards import API_GUARDS
 from service.http.requests import GameId, Query, StrictRequest
 from service.http.responses import event_stream, sse_message, with_etag
-from service.shapes import After, Body
+from service.shapes import After, Body, Metadata
 from service.store.database import Database
 
 IfNoneMatch = Annotated[
@@ -54,6 +54,10 @@ class EventsQuery(StreamQuery):
 
 class TagList(Body):
     tags: Tags
+
+
+class GameMetadata(Body):
+    metadata: Metadata
 
 
 @post("/")
@@ -86,6 +90,7 @@ async def list_games(
     `q` is part of a player's name or of a tag. `every_tag` may be repeated, and wants all of them.
     `from` and `to` go by `dated_at`: when the game finished, or else when it was created.
     A player's token lists that player's games, and with `to_act` those in which they can move now.
+    `overdue` finds the games whose `deadline` has passed. Only a key is given `metadata`.
     """
     return await listing.list_games(database, games, request.user, params)
 
@@ -175,9 +180,47 @@ async def set_tags(
     return TagList(await tags.set_tags(database, games, request.user, game_id, data.tags))
 
 
+@get("/{id:str}/metadata")
+async def get_metadata(
+    request: StrictRequest, game_id: GameId, database: NamedDependency[Database], games: NamedDependency[GameCache]
+) -> GameMetadata:
+    """Read a game's metadata
+
+    It is the app's own, so it takes one of its keys. No token reads it.
+    """
+    return GameMetadata(await listing.read_metadata(database, games, request.user, game_id))
+
+
+@put("/{id:str}/metadata")
+async def set_metadata(
+    request: StrictRequest,
+    game_id: GameId,
+    data: JSONBody[GameMetadata],
+    database: NamedDependency[Database],
+    games: NamedDependency[GameCache],
+) -> GameMetadata:
+    """Replace a game's metadata
+
+    It is no event, so the version stays. Erasing a player deletes the entries that mention them.
+    """
+    await tags.set_metadata(database, games, request.user, game_id, data.metadata)
+    return data
+
+
 ROUTER = Router(
     "/v1/games",
-    route_handlers=[create_game, list_games, get_game, get_events, stream_events, get_scores, get_tags, set_tags],
+    route_handlers=[
+        create_game,
+        list_games,
+        get_game,
+        get_events,
+        stream_events,
+        get_scores,
+        get_tags,
+        set_tags,
+        get_metadata,
+        set_metadata,
+    ],
     guards=API_GUARDS,
     tags=["Playing"],
 )

@@ -5,11 +5,20 @@ from litestar.di import NamedDependency
 from litestar.params import FromPath, JSONBody
 
 from service.http.guards import API_GUARDS, authenticate_player, check_path, key_with_role, refuse_undeclared_query
-from service.http.requests import StrictRequest, address_of, raw_idempotency_key
+from service.http.requests import Query, StrictRequest, address_of, raw_idempotency_key
 from service.invitations.invitations import Invitations
-from service.invitations.shapes import BotsBody, Invitation, IssuedInvitation, JoinBody, Joined, NewInvitation
+from service.invitations.shapes import (
+    BotsBody,
+    Invitation,
+    InvitationFilter,
+    InvitationPage,
+    IssuedInvitation,
+    JoinBody,
+    Joined,
+    NewInvitation,
+)
 
-_HOST = [*API_GUARDS, key_with_role("app", to="make or change an invitation")]
+_HOST = [*API_GUARDS, key_with_role("app", to="make, list or change invitations")]
 _ANYONE = [check_path, refuse_undeclared_query]
 
 
@@ -23,6 +32,17 @@ async def create_invitation(
     """
     issued = await invitations.create(request.user, data, request.idempotency_key(data))
     return Response(issued, headers={"location": f"/v1/invitations/{issued.code}"})
+
+
+@get("/", guards=_HOST)
+async def list_invitations(
+    request: StrictRequest, params: Query[InvitationFilter], invitations: NamedDependency[Invitations]
+) -> InvitationPage:
+    """List invitations
+
+    Newest first, until a week after each expires. To cancel one or fill it with bots, give its `id` as the code.
+    """
+    return await invitations.page(request.user, params)
 
 
 @get("/{code:str}", guards=_ANYONE, opt={"credential": "none"})
@@ -67,6 +87,13 @@ async def cancel_invitation(
 
 ROUTER = Router(
     "/v1/invitations",
-    route_handlers=[create_invitation, get_invitation, join_invitation, fill_with_bots, cancel_invitation],
+    route_handlers=[
+        create_invitation,
+        list_invitations,
+        get_invitation,
+        join_invitation,
+        fill_with_bots,
+        cancel_invitation,
+    ],
     tags=["Apps"],
 )

@@ -1,5 +1,6 @@
 import random
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from uuid import uuid4
 
 import msgspec
@@ -22,22 +23,31 @@ def awaited(each):
     return each["status"], each["to_act"]
 
 
+def progress(each):
+    """Of a view or of the feed's event."""
+    voters = each.get("to_vote") or sorted({seat for open in each.get("proposals", ()) for seat in open["waiting"]})
+    return each["scores"], each["deadline"], voters
+
+
 def numbered(events):
     return [(event["game_id"], event["version"]) for event in events]
 
 
 @pytest.mark.parametrize("name", GAMES)
 def test_each_event_says_what_the_view_then_said(app, name):
-    game = app.new_game(name, 3)
+    game = app.new_game(name, 3, turn_s=600)
     game.play(12, random.Random(1).choice)
     for command in ("pause", "resume"):
         ok(game.command(game.referee, command))
     game.undo(5)
     game.play(2)
+    game.command(game.seats[0], "undo", to_version=5, reason="A slip")
     for seat in range(3):
         game.command(game.seats[seat], "resign")
     events = game.events()
-    views = [awaited(game.view(at_version=event["version"])) for event in events]
+    whole_views = [game.view(at_version=event["version"]) for event in events]
+    assert list(map(progress, whole_feed(app))) == list(map(progress, whole_views))
+    views = list(map(awaited, whole_views))
     assert list(map(awaited, events)) == list(map(awaited, whole_feed(app))) == views
     assert (views[13][0], views[15], views[-1]) == ("paused", views[4], ("finished", []))
 
@@ -50,6 +60,7 @@ def test_so_do_the_events_of_a_batch_and_of_an_import(server, app):
         assert awaited(events[version - 1]) == awaited(game.view(at_version=version))
     imported = Game(other, ok(other.post("/v1/records", written(rehashed(lines)))))
     assert list(map(awaited, imported.events())) == list(map(awaited, whole_feed(other))) == list(map(awaited, events))
+    assert [{event["live"] for event in whole_feed(each)} for each in (app, other)] == [{True}, {False}]
 
 
 def test_and_those_that_the_first_release_stored(cluster, start_server, tmp_path):
@@ -63,6 +74,9 @@ def test_and_those_that_the_first_release_stored(cluster, start_server, tmp_path
         events = game.events()
         assert awaited(rows[game.id]) == awaited(events[-1]) == awaited(view)
         assert [awaited(each) for each in feed if each["game_id"] == game.id] == list(map(awaited, events))
+        own = [each for each in feed if each["game_id"] == game.id]
+        assert progress(own[-1]) == progress(rows[game.id]) == progress(game.view())
+        assert {each["live"] for each in own} == {not rows[game.id]["imported"]}
         for event in events[:: len(events) // 4 + 1]:
             assert awaited(event) == awaited(game.view(at_version=event["version"]))
     playing = next(Game(app, each["created"]) for each in expected["games"] if each["view"]["status"] == "playing")
@@ -73,7 +87,7 @@ def test_and_those_that_the_first_release_stored(cluster, start_server, tmp_path
 def test_and_those_of_an_older_server_that_still_runs(app, database):
     wanted = NewGame("immunity", ["Ana", "Bo"])
     draft = open_game(wanted, None, game_id=str(uuid4()), app=app.app, actor="referee", secret=bytes(32))
-    as_it_sends = replace(draft.to_append(), app=None, status=None, to_act=None)
+    as_it_sends = replace(draft.to_append(), app=None, status=None, to_act=None, progress=None)
     with feed_stream(app, after="now") as events:
         assert next(events) is next(events) is None
         database.execute("SELECT append(%s::json)", [msgspec.json.encode([as_it_sends]).decode()])
@@ -125,7 +139,10 @@ def test_streams_resume_on_either_server_with_no_gap_or_repeat_while_both_write(
     with ThreadPoolExecutor(6) as pool:
         following = [pool.submit(follow, app, 4 * 21), pool.submit(follow, ana, 3 * 21)]
         list(pool.map(lambda game: game.play(20), games))
-    assert [each.result() for each in following] == [whole_feed(app), whole_feed(ana)]
+    heard, read = [each.result() for each in following], [whole_feed(app), whole_feed(ana)]
+    for event in chain(*heard, *read):
+        del event["summary"]  # it is as of the reading
+    assert heard == read
 
 
 def test_a_stream_hears_of_a_new_game_and_takes_a_burst_whole(app):
