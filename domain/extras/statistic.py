@@ -97,7 +97,7 @@ class Statistic:
     chart: Literal["bar", "line", "table"] = "bar"
     no_effect: float | None = None  # rows then get `q_value` and `significant`: whether the headline differs from this
     needs_odds: bool = False  # leave out the games with unnamed draws, and report the draws that were seen beforehand
-    # Only reviewed games between people count, and the SQL can read `reviews (id, luck, loss, decisions, mistakes)`.
+    # Only reviewed games between people count, and the SQL can read `reviews` (projections/stats/reviewed.py).
     needs_reviews: bool = False
     player_columns: tuple[str, ...] = ("player", "opponent")  # these hold `seats.player`, and get ids and names
     # The last step, before names are joined. It should import what it needs when it is called.

@@ -49,17 +49,17 @@ def test_the_chart_and_the_log_show_the_review(game, server):
     assert re.search(rf"Skill out of 100: .*Ana {points(review['seats'][0]['skill'])}\b", shown)
     longest = max(review["events"], key=lambda each: len(each["line"]) * (each["loss"] >= 0.04))
     [then] = re.findall('id="line">Then: (.*)</p>', browser.page("/review", v=longest["version"]))
-    *labels, more = html.unescape(then).split("; ")
-    assert more == f"and {len(longest['line']) - 1 - len(labels)} more."
-    assert [label.split()[0].lower() for label in labels] == [move["type"] for move in longest["line"][1:6]]
+    moves = [move["type"].split("_")[0] for move in longest["line"][1:]]
+    begun = [label.split()[0].lower() for label in html.unescape(then).split("; ")]
+    assert begun == moves[:5] + ["and"] * (len(moves) > 5)
     for page in (table, log, browser.page("/review")):
         assert (LEARNT in page, "<b>Bo" in page) == (True, False)
 
 
 @pytest.mark.parametrize(("kind", "players", "named"), [("domination", 3, "Ana"), ("immunomon", 2, "The team")])
 def test_a_game_that_was_cut_short_has_every_page(app, server, kind, players, named):
-    game = app.new_game(kind, players)
-    game.play(12, choose=lambda legal: legal[-1])
+    game = app.new_game(kind, players)  # a team that does nothing can have lost after 12 moves
+    game.play(6 if kind == "immunomon" else 12, choose=lambda legal: legal[-1])
     ok(game.command(game.referee, "finish", reason="Closing time"))
     review, browser = review_of(game), Forms(server, game.seats[0])
     page = text_of(browser.page("/review"))

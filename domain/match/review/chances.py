@@ -16,7 +16,7 @@ METHOD = 2  # raise it when a change of code would give another review with the 
 _MAX_STRENGTH = 30.0  # so that no position in play is called certain, and `exp` cannot overflow
 
 FITTED = "Chances of winning are estimates, learnt from simulated play between bots ({games:,} games)."
-_ASSUMED = "They assume that every seat plays on {play}, so a weaker player wins less often than they say."
+_ASSUMED = "They assume that every seat plays on {play}, so they overstate the chances of weaker players."
 _MIXED_PLAY, _GREEDY_PLAY = "about as well as the greedy bot", "as the greedy bot would"
 NOT_FITTED = "Chances of winning come from weights that were set by hand or fitted elsewhere, of unknown accuracy."
 _NO_CARDS = "Luck that does not change the standings at once counts as play."
