@@ -2,7 +2,7 @@
 
 from domain.match.breaches import breaches
 from domain.match.waivers import waived_codes
-from tests.conformance.playthroughs import Playthrough, check_cards, check_ending
+from tablelog.checks.playthrough import Playthrough, check_cards, check_ending
 from tests.domain.domination.given import dealt
 from tests.domain.immunomon.scenes import Scene, cell, germ
 from tests.domain.immunowars.lab import Lab
