@@ -13,12 +13,9 @@ from domain.match.rules import Options, Rules
 from domain.match.state import State
 from domain.match.step import Step
 from domain.match.viewer import Viewer
-from domain.match.winning import WinRule
+from domain.match.winning import WinRule, Wins
 from domain.refusal import Refusal
 from domain.registry import GAMES
-
-# All titles share this kind in the lake, so that no title's name reaches a path. No game's name can begin so.
-TITLES = "_titles"
 
 
 class NoTable(Struct):
@@ -28,7 +25,7 @@ class NoTable(Struct):
 class NoRules(Rules[State]):
     """One class serves every title. Its name, its title and how it is won come from each game's own setup."""
 
-    name = TITLES
+    name = "_titles"
     title = "A title"
     version = 1
     min_seats, max_seats = 1, 100
@@ -91,4 +88,13 @@ class NoRules(Rules[State]):
 class NoRulesTogether(NoRules):
     """For choosing the statistics of a title whose players win together. No game is played by it."""
 
+    name = "_team_titles"
     cooperative = True
+
+
+# All titles share these two kinds in the lake, so that no title's name reaches a path. No game's name can begin so.
+TITLE_KINDS: dict[str, type[NoRules]] = {kind.name: kind for kind in (NoRules, NoRulesTogether)}
+
+
+def kind_of_title(wins: Wins) -> str:
+    return (NoRulesTogether if wins == "together" else NoRules).name

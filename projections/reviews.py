@@ -65,7 +65,7 @@ def make_review(bodies: bytes, card_set_document: str | None, version: int, last
 @cache
 def stored_model(game: str) -> str:
     """What a game's reviews are kept by, under whichever version of its rules they were played."""
-    return "+".join(dict.fromkeys(map(model_version, versions_of(GAMES[game]))))
+    return "+".join(dict.fromkeys(map(model_version, versions_of(GAMES[game])))) if game in GAMES else ""
 
 
 def current_models() -> dict[str, Any]:

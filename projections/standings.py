@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ class League(Struct, frozen=True):
     before: datetime | None
     points: list[Fraction]  # for first place, second place and so on; later places get none
     with_private: bool = True  # games with a private card set count too
+    title: str | None = None  # of the titles, only this one
 
 
 class Finishes(NamedTuple):
@@ -30,10 +32,11 @@ class Finishes(NamedTuple):
     games: int
     score: int
     lowest_wins: bool
+    exact_score: Decimal
 
 
 class Standing(Struct):
-    """`player` is the app's id. Each of k shared winners gets 1/k of a win."""
+    """`player` is the app's id. Each of k shared winners gets 1/k of a win. `total_score` adds up rounded scores."""
 
     rank: int
     player: str
@@ -42,6 +45,7 @@ class Standing(Struct):
     games: int
     wins: float
     total_score: int
+    exact_total_score: float
 
 
 class Standings(Struct):
@@ -52,6 +56,7 @@ class Standings(Struct):
     points: list[float]
     excluded: dict[str, int]
     as_of: datetime
+    title: str | None = None  # if `game` is one of the app's titles
 
 
 class _Total(Struct):
@@ -59,11 +64,12 @@ class _Total(Struct):
     points: Fraction = Fraction(0)
     wins: Fraction = Fraction(0)
     score: int = 0
-    tie_break: int = 0  # the score, counted against the player where the lowest wins
+    exact_score: Decimal = Decimal(0)
+    tie_break: Decimal = Decimal(0)  # the score, counted against the player where the lowest wins
     games: int = 0
 
     @property
-    def merit(self) -> tuple[Fraction, Fraction, int]:
+    def merit(self) -> tuple[Fraction, Fraction, Decimal]:
         return self.points, self.wins, self.tie_break
 
 
@@ -81,13 +87,15 @@ def ranked(
             )
         total.wins += each.games * Fraction(each.win).limit_denominator(1000)
         total.score += each.score
-        total.tie_break += -each.score if each.lowest_wins else each.score
+        total.exact_score += each.exact_score
+        total.tie_break += -each.exact_score if each.lowest_wins else each.exact_score
         total.games += each.games
     rows, rank, last = [], 0, None
     for number, (key, total) in enumerate(sorted(totals.items(), key=lambda item: item[1].merit, reverse=True), 1):
         if total.merit != last:
             rank, last = number, total.merit
-        rows.append(Standing(rank, *people[key], _plain(total.points), total.games, _plain(total.wins), total.score))
+        scores = total.score, float(total.exact_score)
+        rows.append(Standing(rank, *people[key], _plain(total.points), total.games, _plain(total.wins), *scores))
     return rows
 
 

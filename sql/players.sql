@@ -55,7 +55,7 @@ UNION
 
 -- name: recent_games
 -- A player's latest games, by the date on which they were played, with their own seat and everyone's names.
-SELECT s.game::text, s.kind, s.status, s.simulated, s.dated_at, seats.seat, s.scores, s.winners,
+SELECT s.game::text, s.kind, s.status, s.simulated, s.dated_at, seats.seat, s.scores, s.winners, s.result,
        (SELECT json_object_agg(field, text) FROM texts WHERE game = s.game AND version = 1)
 FROM players p JOIN seats ON seats.player = p.id JOIN summaries s USING (game)
 WHERE p.app = %(app)s::uuid AND p.external_id = %(player)s AND NOT s.voided

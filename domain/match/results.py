@@ -89,7 +89,7 @@ class Result(Struct, frozen=True):
     def _clear_winners(self) -> tuple[int, ...]:
         """By the scores if every side that finished has one, or as the only side that did. Else none."""
         contenders = self.contenders
-        if self.scores and all(self._merits()[seat] > -inf for seat in contenders):
+        if self.scores and -inf not in map(self._merits().__getitem__, contenders):
             return self._leaders()
         is_last_side = 0 < len(contenders) < self.rule.seats and len(contenders) == len(
             self.rule.side_of(contenders[0])

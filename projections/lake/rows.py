@@ -27,7 +27,7 @@ from domain.match.facts import (
 )
 from domain.match.match import Match, rewinds, void_versions
 from domain.match.moves import Reveal
-from domain.match.results import standing
+from domain.match.results import entered_result, standing
 from domain.match.rules import Rules
 from domain.match.state import SHARED_FOLDS
 from domain.match.winning import WinRule
@@ -35,7 +35,7 @@ from projections.duplicates import CARDS_THAT_IDENTIFY, as_played, refereed_at
 from projections.lake.draws import Draws, foreseen_draws
 from projections.lake.ruleset import in_any_version, ruleset
 from projections.lake.source import GameLog
-from projections.lake.tables import PLAYED, EventRow, FactRow, GameRow, PlayRow, SeatRow, TurnRow
+from projections.lake.tables import BYE, PLAYED, EventRow, FactRow, GameRow, PlayRow, SeatRow, TurnRow
 
 
 class _Shapes(dict[type[Struct], tuple[str, bool, bool, bool]]):
@@ -190,7 +190,7 @@ class GameRows:
             self._seat_turns = [0] * rules.seats
         elif isinstance(fact, SeatLeft):
             self._left[fact.seat] = (fact.how, event.version)
-        elif isinstance(fact, Finished | Abandoned) and self._last_event is None:  # an adjustment ends it again
+        elif isinstance(fact, Finished | Abandoned) and state.status != "finished":  # an adjustment ends it again
             self._last_event = event
 
     def _game_row(self) -> GameRow:
@@ -199,7 +199,7 @@ class GameRows:
         assert last is not None, "only games that have ended go into the lake"
         assert state.ended is not None
         options = rules.options_now(state)
-        label = ruleset(rules, self._first_options, options)
+        label = BYE if setup.bye else ruleset(rules, self._first_options, options)
         types = Counter(event.type for event in self._events)
         undone = Counter(self._events[version - 1].type for version in self._void)
         unnamed = sum(row.card is None for row in draws)
@@ -237,12 +237,13 @@ class GameRows:
             peeked_draws=sum(row.destination in rules.peeking_draws for row in draws) if rules.peeking_draws else 0,
             foreseen_draws=sum(row.foreseen and row.gained for row in draws) if self._foreseen else 0,
             fingerprint=_digest(setup.game, in_any_version(label), setup.seats, identity, players),
-            ended=state.ended,
+            ended=BYE if setup.bye else state.ended,
             lineup="+".join(sorted({bot or "people" for bot in setup.bots or (None,)})),
             refereed_at=refereed_at(self._events),
             waivers=len({row.version for row in self._fact_rows if type(row.data) is Waived}),
             lowest_wins=rules.win_rule.wins == "low",
             deal=self._deal() if rules.shared_deals else None,
+            is_title=setup.title is not None,
         )
 
     def _dating(self, ending: Event) -> Event:
@@ -267,6 +268,12 @@ class GameRows:
         exits = [row.seat for row in self._fact_rows if type(row.data) is SeatLeft or row.type in eliminating]
         placed = state.status == "finished" and rule.wins != "together"
         places = final_places(rule, wins, exits, standings) if placed else None
+        left: dict[int, tuple[str, int | None]] = dict(self._left)
+        exact: Sequence[float | None] = scores
+        if result := entered_result(rule, state):  # it stands for whatever was played before it
+            places, exact = result.final_places(), result.scores or [None] * rules.seats
+            left = {seat: left.get(seat, ("unfinished", None)) for seat in result.unfinished}
+            left |= dict.fromkeys(rule.with_partners(result.disqualified), ("disqualified", None))
         first = self._turn_rows[0].seat if self._turn_rows else None
         return [
             SeatRow(
@@ -277,12 +284,13 @@ class GameRows:
                 scores[seat],
                 standings[seat],
                 wins[seat],
-                left_how=self._left[seat][0] if seat in self._left else None,
-                left_version=self._left[seat][1] if seat in self._left else None,
+                left_how=left[seat][0] if seat in left else None,
+                left_version=left[seat][1] if seat in left else None,
                 turn_order=None if first is None else (seat - first) % rules.seats,
                 deck=rules.deck_chosen(state, seat),
                 side=rule.side_of(seat)[0],
                 final_place=places[seat] if places else None,
+                exact_score=exact[seat],
             )
             for seat in range(rules.seats)
         ]

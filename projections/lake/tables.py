@@ -57,6 +57,7 @@ class GameRow(Struct):
     waivers: int
     lowest_wins: bool
     deal: str | None
+    is_title: bool
 
 
 class SeatRow(Struct, gc=False):
@@ -73,6 +74,7 @@ class SeatRow(Struct, gc=False):
     deck: str | None
     side: int
     final_place: int | None
+    exact_score: float | None
 
 
 class EventRow(Struct, gc=False):
@@ -206,6 +208,7 @@ STAGED: dict[str, type[Struct]] = {**STORED, "hands": HandRow, "undrawn": Undraw
 
 PLAYED = ("played_out", "resignation", "forfeit", "time")
 _RESULTS, _ABANDONED = ("result_only",), ("turn_cap", "abandoned")
+BYE = "bye"  # an ending of the lake's own: to the API, a bye is a result
 # Users get `games` and `seats` split by how the games ended: each such table's source, and its endings.
 BY_ENDING = {
     "games": ("games", PLAYED),
@@ -214,6 +217,8 @@ BY_ENDING = {
     "result_seats": ("seats", _RESULTS),
     "abandoned": ("games", _ABANDONED),
     "abandoned_seats": ("seats", _ABANDONED),
+    "byes": ("games", (BYE,)),
+    "bye_seats": ("seats", (BYE,)),
 }
 PUBLIC = STORED | {table: STORED[source] for table, (source, _) in BY_ENDING.items()}
 DOCUMENTED: dict[str, type[Struct]] = {**PUBLIC, "cards": CardRow}
@@ -222,6 +227,7 @@ _SQL_TYPES: dict[Any, str] = {
     int: "INTEGER",
     int | None: "INTEGER",
     float: "DOUBLE",
+    float | None: "DOUBLE",
     bool: "BOOLEAN",
     str: "VARCHAR",
     str | None: "VARCHAR",

@@ -9,6 +9,7 @@ from domain.match.events import Event
 from domain.match.match import Match, replay
 from domain.opening import NOT_INSTALLED
 from domain.refusal import Refusal
+from domain.titles import kind_of_title
 from projections.lake.manifest import GameLocation, Segment
 from projections.lake.rows import GameRows, has_ended
 from projections.lake.segments import SegmentDraft
@@ -31,9 +32,10 @@ class SegmentWriter:
             if not has_ended(events):
                 return replay(rules, events), events
             rows = GameRows(stored, rules, events)
-            if rules.name not in self._drafts:
-                self._drafts[rules.name] = SegmentDraft(self._home, rules.name)
-            self._drafts[rules.name].add(stored.number, rows)
+            kind = kind_of_title(rules.setup.title.wins) if rules.setup.title else rules.name
+            if kind not in self._drafts:
+                self._drafts[kind] = SegmentDraft(self._home, kind)
+            self._drafts[kind].add(stored.number, rows)
         except (OSError, MemoryError):
             raise
         except Exception as error:
@@ -43,7 +45,7 @@ class SegmentWriter:
                 logger.exception("Game %s cannot be read, and is left out of the lake.", stored.id)
             self._games[stored.id] = (stored.number, None)
             return None
-        self._games[stored.id] = (stored.number, rules.name)
+        self._games[stored.id] = (stored.number, kind)
         return rows.match, events
 
     def write(self, changed: Mapping[str, int]) -> tuple[list[Segment], list[GameLocation]]:

@@ -1,10 +1,16 @@
 """Every statistic, and its description for people and for charts."""
 
+from collections import ChainMap
+from collections.abc import Mapping
+from typing import Any
+
 from msgspec import Struct
 from msgspec.structs import fields
 
 from domain.extras.statistic import Measure, Statistic
+from domain.match.rules import Rules
 from domain.registry import GAMES
+from domain.titles import TITLE_KINDS
 from projections import sql
 from projections.packages import game_module, game_statements
 from projections.stats import fairness, general, players
@@ -105,8 +111,15 @@ class Catalogue(Struct):
     filters: dict[str, str]
 
 
+KINDS: Mapping[str, type[Rules[Any]]] = ChainMap(GAMES, dict(TITLE_KINDS))  # all that a question can be about
+
+
+def _analysis(game: str) -> object:
+    return game_module(GAMES[game], "analysis") if game in GAMES else None
+
+
 def _own_statistics(game: str) -> tuple[Statistic, ...]:
-    return getattr(game_module(GAMES[game], "analysis"), "STATISTICS", ())
+    return getattr(_analysis(game), "STATISTICS", ())
 
 
 def query_of(game: str, statistic: Statistic, name: str) -> str:
@@ -118,6 +131,9 @@ def query_of(game: str, statistic: Statistic, name: str) -> str:
 
 def statistics_of(game: str) -> dict[str, Statistic]:
     """A game's own statistic replaces a shared one of the same name."""
+    if game in TITLE_KINDS:  # they have results alone, and so only the statistics of players that count those
+        of_results = (each for each in players.STATISTICS if "results" in each.also_counts)
+        return {each.name: each for each in of_results if each.applies_to(TITLE_KINDS[game])}
     own = _own_statistics(game)
     found = (*general.STATISTICS, *own, *players.STATISTICS, *fairness.STATISTICS, *own)
     return {each.name: each for each in found if game in (each.games or [game]) and each.applies_to(GAMES[game])}
@@ -127,8 +143,8 @@ def own_filters(game: str, statistic: Statistic) -> dict[str, bool]:
     """The filters that only some statistics take, and whether this one does."""
     return {
         "card": "card" in statistic.dimensions or statistic.split("card") is not None,
-        "deck": GAMES[game].chooses_decks and not statistic.rated,
-        "difficulty": any(field.name == "difficulty" for field in fields(GAMES[game].options_type)),
+        "deck": KINDS[game].chooses_decks and not statistic.rated,
+        "difficulty": any(field.name == "difficulty" for field in fields(KINDS[game].options_type)),
     }
 
 
@@ -148,6 +164,10 @@ def bounds_of(statistic: Statistic, measure: Measure) -> tuple[str, str]:
 
 def catalogue() -> Catalogue:
     return Catalogue([_entry(game, each) for game in GAMES for each in statistics_of(game).values()], FILTERS)
+
+
+def entries_of(game: str) -> dict[str, StatisticEntry]:
+    return {name: _entry(game, each) for name, each in statistics_of(game).items()}
 
 
 def _entry(game: str, statistic: Statistic) -> StatisticEntry:
@@ -178,5 +198,5 @@ def _entry(game: str, statistic: Statistic) -> StatisticEntry:
         ],
         filters=[name for name, taken in own_filters(game, statistic).items() if taken],
         lead=statistic.lead,
-        opens_by=getattr(game_module(GAMES[game], "analysis"), "OPENS_BY", {}).get(statistic.name, []),
+        opens_by=getattr(_analysis(game), "OPENS_BY", {}).get(statistic.name, []),
     )

@@ -18,7 +18,7 @@ from projections.lake.source import Connection
 from projections.stats.question import Question, Selection
 from projections.stats.scope import passing_games
 
-_ENDINGS: tuple[str, ...] = get_args(Ended)
+_ENDINGS: tuple[str, ...] = (*get_args(Ended), tables.BYE)
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def take_census(connection: Connection, reader: LakeReader, runner: Runner, ques
     excluded = {
         "duplicate_games": copies.filter(counts).height,
         "unreadable_games": _unreadable(connection, reader.lake, question),
-        **{f"{ended}_games": by_ending[ended] for ended in left_out},
+        **{f"{ended}_games": by_ending[ended] for ended in left_out if ended != tables.BYE or by_ending[ended]},
     }
     counted = games.filter(counts)
     # An interval needs each deal's sums whole. So deals that lie in several parts leave those, and make one more.

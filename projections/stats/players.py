@@ -98,7 +98,7 @@ STATISTICS = in_parts(
         "One row for each seat of each game, the latest first, with its place, score and share of the win. "
         "Choose a player with `player`.",
         sql="players/history",
-        also_counts=("results",),
+        also_counts=("results", "byes"),
         dimensions=("player", "game_id"),
         parameters=(
             Parameter("limit", "Rows to give", "integer", minimum=1, maximum=10_000, default="100"),

@@ -15,7 +15,7 @@ from domain.match.state import Ended
 from domain.registry import GAMES
 from projections import sql
 from projections.local_time import period_bound, zone_named
-from projections.stats.catalogue import FILTERS, groupings, own_filters, query_of, statistics_of
+from projections.stats.catalogue import FILTERS, KINDS, groupings, own_filters, query_of, statistics_of
 from projections.stats.general import ADJUST
 from projections.workbook import XLSX
 
@@ -101,11 +101,13 @@ class Question(Struct, frozen=True):
 
 
 def find_statistic(game: str, name: str) -> Statistic:
-    if game not in GAMES:
-        raise NoSuchStatistic(f"There is no such game. The games are: {', '.join(GAMES)}.")
+    if game not in KINDS:
+        raise NoSuchStatistic(f"There is no such game. The games are: {', '.join(GAMES)}, and the app's titles.")
     known = statistics_of(game)
     if name not in known:
-        raise NoSuchStatistic(f"There is no such statistic. Those of {game} are: {', '.join(known)}.")
+        raise NoSuchStatistic(
+            f"There is no such statistic. Those of {game if game in GAMES else 'a title'} are: {', '.join(known)}."
+        )
     return known[name]
 
 

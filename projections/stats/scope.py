@@ -15,7 +15,7 @@ from projections.stats.question import Question, Selection
 # What each filter and grouping is, in the columns of `games` and of `seats`.
 _OF_GAME = {
     **{name: name for name in ("simulated", "ruleset", "card_set", "player_count", "dealing", "imported")},
-    **{name: name for name in ("rounds", "lineup", "ended")},
+    **{name: name for name in ("rounds", "lineup", "ended", "kind")},
     "waived": "(waivers > 0)",
     "difficulty": "(options ->> 'difficulty')",
     "month": "strftime(timezone(getvariable('tz'), finished_at), '%Y-%m')",

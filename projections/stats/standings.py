@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from domain.titles import TITLE_KINDS
 from projections import sql
 from projections.lake.caps import Caps, PastCap
 from projections.lake.folder import Folder
@@ -26,7 +27,8 @@ def standings(connection: Connection, folder: Folder, league: League, caps: Caps
         runner = Runner(reader, caps)
         for game in league.games:
             # The games that count are those of the players' histories.
-            question = Question(game, "player-history", league.app, filters, league.since, league.before)
+            own = filters | {"kind": [league.title]} if league.title and game in TITLE_KINDS else filters
+            question = Question(game, "player-history", league.app, own, league.since, league.before)
             census = take_census(connection, reader, runner, question)
             games += census.games
             excluded.update(census.excluded)

@@ -12,6 +12,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from domain.registry import GAMES
+from domain.titles import TITLE_KINDS
 from projections import sql
 from projections.lake import projector
 from projections.lake.bucket import Bucket
@@ -74,7 +75,8 @@ def standings(database_url: str, folder: Folder, league: League, caps: Caps) -> 
 
     with _connected(database_url) as connection:
         table = standings(connection, folder, league, caps)
-        if league.games == list(GAMES):  # a table of all games lacks those whose package is gone
+        # A table of all games lacks those whose package is gone.
+        if league.title is None and league.games == [*GAMES, *TITLE_KINDS]:
             wanted = asdict(league) | {"kinds": league.games}
             [(count,)] = connection.execute(sql.read("log/count_not_installed"), wanted).fetchall()
             table.excluded |= {"not_installed": count} if count else {}

@@ -1,9 +1,11 @@
+import json
 from collections.abc import Iterator
 from typing import BinaryIO
 
 import click
 from jwt import PyJWKSet
 
+from domain.match.results import result_view
 from domain.match.waivers import Waiver
 from domain.record.format import MAX_RECORD_BYTES, Fault, Receipt
 from domain.record.result_history import ResultHistory, result_history
@@ -96,7 +98,7 @@ def _printable(line: str) -> str:
 def _report(verified: Verified, history: ResultHistory, receipts: int, *, complete: bool) -> str:
     checked = verified.checked
     match, events = checked.match, len(checked.entries)
-    lines = [f"OK. {match.rules.title} game {match.rules.setup.id}, {events} events."]
+    lines = [_printable(f"OK. {match.rules.title} game {match.rules.setup.id}, {events} events.")]
     if pin := match.rules.setup.package:
         installed = GAMES.playable[match.rules.name].package_version
         lines.append(f"It was created under the rules of {pin.name} {pin.version}, and checked with {installed}.")
@@ -105,7 +107,9 @@ def _report(verified: Verified, history: ResultHistory, receipts: int, *, comple
     if verified.header.seeds:
         dealt = ", and the deal is the one fixed at creation" if match.rules.setup.dealing == "server" else ""
         lines.append(f"The chain is whole, {legal}{dealt}.")
-        lines.append(f"It is {match.status}, with scores {match.state.totals(match.rules.seats)}.")
+        result = result_view(match.rules, match.state)
+        scores = result.exact_scores if result and result.exact_scores else match.state.totals(match.rules.seats)
+        lines.append(f"It is {match.status}, with scores {json.dumps(scores)}.")
     else:
         lines.append("The chain is whole." if checked.sealed else f"The chain is whole, and {legal}.")
         lines.append("The game was still in play, so its seed is secret and the deal cannot be checked yet.")

@@ -3,8 +3,9 @@
 from datetime import datetime
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, convert
 
+from domain.match.results import ResultView
 from domain.match.winning import WinRule
 from domain.registry import GAMES
 from service.games.game import player_at
@@ -26,6 +27,7 @@ class PlayedGame(Struct):
     seat: int
     scores: list[int]
     winners: list[int]
+    result: ResultView | None
     names: list[str]
 
     @property
@@ -35,16 +37,19 @@ class PlayedGame(Struct):
         if self.seat not in self.winners:
             return "lost"
         seats = len(self.scores)
-        rule = GAMES[self.game].win_rule_at(seats) if self.game in GAMES else WinRule(seats)
+        if self.result:
+            rule = WinRule(seats, self.result.wins, self.result.sides)
+        else:
+            rule = GAMES[self.game].win_rule_at(seats) if self.game in GAMES else WinRule(seats)
         return "won" if rule.shares(self.winners)[self.seat] == 1 else "tied"
 
 
 async def recent_games(database: Database, app: str, player_id: str, limit: int) -> list[PlayedGame]:
     games = []
-    for *columns, texts in await database.rows(
+    for *columns, result, texts in await database.rows(
         "players/recent_games", {"app": app, "player": player_id, "limit": limit}
     ):
-        game = PlayedGame(*columns, names=[])  # type: ignore[misc]
+        game = PlayedGame(*columns, result=convert(result, ResultView | None), names=[])  # type: ignore[misc]
         game.names = [player_at(seat, texts or {}, None).name for seat in range(len(game.scores))]
         games.append(game)
     return games

@@ -12,12 +12,14 @@ from msgspec.structs import replace
 from domain.opening import game_named
 from domain.record.format import Tag
 from domain.registry import GAMES
+from domain.titles import TITLE_KINDS
 from projections.standings import League, Standings
 from service.access import shares
 from service.access.callers import Caller
 from service.access.shares import FoundShare, Share, Subject
 from service.analytics.analytics import Analytics, sees_private_games
 from service.club.players import chosen_app
+from service.club.titles import Title, title_meant
 from service.games.queries.periods import Period
 from service.problems import bad_field, forbidden
 from service.store.database import Database
@@ -38,9 +40,14 @@ class StandingsQuery(Period, omit_defaults=True):
     points: PointsByPlace | None = None
     app: Annotated[UUID, Meta(description="For an admin's or an analyst's key: whose games.")] | None = None
 
-    def league(self, app: str | None) -> League:
-        games = list(GAMES) if self.game is None else [game_named(self.game).name]
-        return League(app, games, self.tag, self.every_tag, *self.bounds(), _read_points(self.points or DEFAULT_POINTS))
+    def league(self, app: str | None, title: Title | None = None) -> League:
+        """`title` is the one that `game` names. A game that was installed later under its name counts beside it."""
+        if title:
+            app, games = title.app, [*GAMES.keys() & {title.name}, *TITLE_KINDS]
+        else:
+            games = [*GAMES, *TITLE_KINDS] if self.game is None else [game_named(self.game).name]
+        points = _read_points(self.points or DEFAULT_POINTS)
+        return League(app, games, self.tag, self.every_tag, *self.bounds(), points, title=title.name if title else None)
 
 
 def _read_points(text: str) -> list[Fraction]:
@@ -53,23 +60,33 @@ def _read_points(text: str) -> list[Fraction]:
     return points
 
 
-async def read_standings(analytics: Analytics, caller: Caller, query: StandingsQuery) -> Standings:
+async def read_standings(database: Database, analytics: Analytics, caller: Caller, query: StandingsQuery) -> Standings:
     """An analyst has no app, and so gets every app's players in one table unless they name one."""
     app = chosen_app(caller, query.app, "analyst", "app", "referee", to="read standings")
-    league = query.league(None if caller.role == "analyst" and not query.app else app)
-    return await analytics.standings(replace(league, with_private=sees_private_games(caller)))
+    of_app = None if caller.role == "analyst" and not query.app else app
+    return await _standings(database, analytics, query, of_app, with_private=sees_private_games(caller))
+
+
+async def _standings(
+    database: Database, analytics: Analytics, query: StandingsQuery, app: str | None, *, with_private: bool = True
+) -> Standings:
+    title = await title_meant(database, query.game or "", app)
+    table = await analytics.standings(replace(query.league(app, title), with_private=with_private))
+    return replace(table, title=title.title) if title else table
 
 
 def shared_query(share: FoundShare) -> StandingsQuery:
     return msgspec.convert(share.query, StandingsQuery)
 
 
-async def read_shared_standings(analytics: Analytics, share: FoundShare, asked: StandingsQuery) -> Standings:
+async def read_shared_standings(
+    database: Database, analytics: Analytics, share: FoundShare, asked: StandingsQuery
+) -> Standings:
     query = shared_query(share)
     stored = msgspec.to_builtins(query)
     if any(stored.get(name) != value for name, value in msgspec.to_builtins(asked).items()):
         raise forbidden("This token shows only the standings that it was made for. Send it with no query.")
-    return await analytics.standings(query.league(share.app))
+    return await _standings(database, analytics, query, share.app)
 
 
 def standings_subject(caller: Caller, app: UUID | None) -> Subject:
@@ -80,5 +97,6 @@ async def share_standings(
     database: Database, caller: Caller, query: StandingsQuery, key: IdempotencyKey | None = None
 ) -> Share:
     subject = standings_subject(caller, query.app)
-    query.league(subject.app)  # a link that could never open is refused now
+    # A link that could never open is refused now.
+    query.league(subject.app, await title_meant(database, query.game or "", subject.app))
     return await shares.add_share(database, caller, subject, key, msgspec.to_builtins(query))

@@ -123,6 +123,11 @@ async def stored_titles(database: Database, app: str | None, name: str | None = 
     return [Title(*row) for row in await database.rows("titles/list", {"app": app, "name": name})]
 
 
+async def title_texts(database: Database, app: str | None) -> dict[str, str]:
+    """What to call each, by name."""
+    return {each.name: each.title for each in await stored_titles(database, app)}
+
+
 async def app_titles(database: Database, app: str) -> Titles:
     return Titles(app, await stored_titles(database, app))
 
@@ -141,7 +146,7 @@ async def put_title(database: Database, caller: Caller, name: str, wanted: NewTi
     return title, titles.get(name) is None
 
 
-async def title_meant(database: Database, caller: Caller, name: str, app: str | None) -> Title | None:
+async def title_meant(database: Database, name: str, app: str | None, own_app: str | None = None) -> Title | None:
     """The title that a question about `name` is about, if any. `app` is None for a key that reads every app's games.
 
     Two apps' titles of one name may be different games, so such a key gets its own app's, or the only one.
@@ -149,7 +154,7 @@ async def title_meant(database: Database, caller: Caller, name: str, app: str | 
     if not re.fullmatch(TITLE_NAME, name):
         return None
     found = await stored_titles(database, app, name)
-    if own := [title for title in found if title.app == (app or caller.app)]:
+    if own := [title for title in found if title.app == (app or own_app)]:
         return own[0]
     if name in GAMES or not found:
         return None

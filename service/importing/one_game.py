@@ -10,9 +10,11 @@ from domain.match.awaited import awaited_after_each
 from domain.match.chain import GENESIS
 from domain.match.chance import SeededDealer
 from domain.match.match import Status
+from domain.message import message
 from domain.record.format import MAX_NAME_LENGTH, Fault
 from domain.record.verify import verify_record
 from domain.refusal import Refusal
+from domain.registry import GAMES
 from service.access.callers import Caller, digest_of
 from service.cardsets.store import CardSets, put_card_set
 from service.files.text import json_lines
@@ -91,6 +93,7 @@ async def import_file(
         match = draft.match
         if match.rules.card_set is not None:
             await put_card_set(connection, match.rules.card_set, listed=False)
+        await _check_title(connection, draft)
         cursor = await connection.execute(APPEND, payload([draft.to_append()]))
         created = not (await cursor.fetchall())[0][0]
         if not created:
@@ -119,6 +122,15 @@ async def import_file(
                 *seats, imported.referee_token, imported.spectator_token = tokens.values()
                 imported.seat_tokens = None if caller.role == "referee" else seats
     return imported
+
+
+async def _check_title(connection: Connection, draft: Draft) -> None:
+    """A record brings its title, which must not take an installed game's name from the app."""
+    setup = draft.match.rules.setup
+    wanted = {"app": draft.game.app, "name": setup.game}
+    if setup.title and setup.game in GAMES and not await rows(connection, "titles/list", wanted):
+        said = "This record is of a title {name}, but here that is the name of an installed game."
+        raise Problem(409, "title_taken", message(said, name=setup.game))
 
 
 def _read(data: bytes, heading: Heading, caller: Caller, app: str) -> CheckedFile | PackedSheet:

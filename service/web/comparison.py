@@ -8,7 +8,7 @@ from msgspec import Struct
 from domain.match.events import Event, is_play
 from domain.match.match import Match, replay, void_versions
 from domain.match.narration import listed, narrate
-from domain.match.results import is_result_only
+from domain.match.results import entered_result
 from domain.match.rules import Rules
 from domain.match.viewer import Viewer
 from domain.match.views import seen_event
@@ -27,8 +27,8 @@ class Change(Struct):
 
 class Preview(Struct):
     lines: list[str]
-    before: list[int]  # each seat's standing
-    after: list[int] | None  # None if that depends on hidden cards
+    before: list[float]  # each seat's standing
+    after: list[float] | None  # None if that depends on hidden cards
     changes: list[Change]  # the first few
     more: int
     taken_back: int
@@ -77,11 +77,11 @@ def compare(
     return Preview(lines, _standing(before), standing, shown, len(changes) - len(shown), taken_back, unchanged)
 
 
-def _standing(match: Match) -> list[int]:
+def _standing(match: Match) -> list[float]:
     """A result alone has scores, but no table to read. Where the lowest score wins, it reads like the score."""
     rules, state = match.rules, match.state
-    if is_result_only(state):
-        return state.totals(rules.seats)
+    if result := entered_result(rules.win_rule, state):
+        return [score or 0 for score in result.scores or state.totals(rules.seats)]
     return [-each if rules.lowest_score_wins else each for each in rules.standing(state)]
 
 

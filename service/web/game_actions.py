@@ -21,11 +21,12 @@ from service.games.commands.corrections import Correction, CorrectionBody
 from service.games.commands.draft import Draft
 from service.games.commands.handler import CommandHandler
 from service.games.commands.moves import BatchBody, MakeMove, MakeMoves, MoveBody
-from service.http.control_bodies import CONTROL_BODIES, CommandBody, ControlBody, HouseRulesBody, VoteBody
+from service.http.control_bodies import CONTROL_BODIES, CommandBody, ControlBody, HouseRulesBody, ResultBody, VoteBody
 from service.problems import Problem, bad_field
 from service.web.actions import is_confirmed
 from service.web.fields import read_fields, read_json, whole_number
 from service.web.requests import Fields
+from service.web.result_forms import amendment_fields
 from service.web.session import GameSession
 
 B = TypeVar("B", bound=CommandBody)
@@ -144,6 +145,13 @@ async def _read_house_rules(session: GameSession, form: Fields) -> CommandHandle
     return body.handler(body.command(session.caller))
 
 
+async def _read_result(session: GameSession, form: Fields) -> CommandHandler:
+    version = strict_json.convert(seen_version(form), Version, within="seen")
+    changes = amendment_fields(form, await session.view(version), cooperative=session.rules.cooperative)
+    body = _body(ResultBody, form, expected_version=version, **changes)
+    return body.handler(body.command(session.caller))
+
+
 def _numbers(form: Fields, *names: str) -> dict[str, int]:
     return {name: whole_number(name, form[name]) for name in names if name in form}
 
@@ -174,6 +182,7 @@ ACTIONS = {shape.action.name: _control_action(shape) for shape in CONTROL_BODIES
     "move": Action(_read_move),
     "waiver": Action(_read_waiver, confirm="Let the play stand"),
     "correction": Action(_read_correction, confirm="Make the correction"),
+    "result": Action(_read_result, ResultBody.action.confirm),
     "vote": Action(_read_vote),
     "house-rules": Action(_read_house_rules),
 }

@@ -9,7 +9,7 @@ from litestar.template.config import TemplateConfig
 from domain.registry import GAMES
 from domain.standard_cards import PACK
 from projections.packages import game_file
-from service.web import browser, chance_words, clocks, messages, navigation, static_files, wording
+from service.web import browser, chance_words, clocks, messages, navigation, result_words, static_files, wording
 from service.web.responses import link
 
 _GAMES_TABLES = {
@@ -39,7 +39,10 @@ ENVIRONMENT.globals |= {
 }
 ENVIRONMENT.filters |= wording.FILTERS | {"duration": clocks.duration, "ms_left": clocks.ms_left}
 ENVIRONMENT.filters |= {"chance": chance_words.chance, "points": chance_words.points}
-ENVIRONMENT.filters["game_title"] = lambda name: GAMES[name].title if name in GAMES else f"{name} (not installed)"
+ENVIRONMENT.filters["game_title"] = result_words.game_title
+ENVIRONMENT.filters |= {"score": result_words.score, "scores_of": result_words.scores_of}
+ENVIRONMENT.filters["title_of"] = result_words.title_of
+ENVIRONMENT.globals["game_choices"] = result_words.game_choices
 ENVIRONMENT.filters["in_words"] = messages.in_words
 ENVIRONMENT.tests.update(standard_card=PACK.__contains__, static_file=static_files.exists)
 

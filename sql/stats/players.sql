@@ -10,7 +10,8 @@ WHERE own.player <> other.player AND own.side <> other.side
   AND (getvariable('opponent') IS NULL OR list_contains(getvariable('opponent'), other.player));
 
 -- name: history
-SELECT cell, player, bot, id AS game_id, finished_at, player_count, seat, final_place AS place, score, win, left_how
+SELECT cell, player, bot, id AS game_id, finished_at, player_count, seat, final_place AS place, score, win, left_how,
+       exact_score, ended = 'bye' AS bye
 FROM picked JOIN games USING (game) JOIN seats USING (game, seat)
 WHERE player IS NOT NULL
 ORDER BY finished_at DESC, game DESC, seat, cell
@@ -31,11 +32,13 @@ FROM games JOIN seats USING (game) JOIN reviews r USING (id)
 WHERE player IS NOT NULL;
 
 -- name: standings
--- How often each player took each place, and with how many sides. A seat that forfeited earns nothing, nor does a team
--- that lost a cooperative game, and a side that earns nothing comes last. An erased player keeps their place, and has no row.
+-- How often each player took each place, and with how many sides. A seat that forfeited or was disqualified earns
+-- nothing, nor does a team or a lone player that lost, and a side that earns nothing comes last.
+-- An erased player keeps their place, and has no row.
 WITH seated AS (
-    SELECT game, side, player, score, win, final_place, lowest_wins,
-           left_how IS DISTINCT FROM 'forfeited' AND (win > 0 OR NOT cooperative) AS earns
+    SELECT game, side, player, score, exact_score, win, final_place, lowest_wins,
+           coalesce(left_how, '') NOT IN ('forfeited', 'disqualified')
+           AND (win > 0 OR NOT (cooperative OR player_count = 1)) AS earns
     FROM games JOIN seats USING (game)
 ), sides AS (
     SELECT game, side, rank() OVER (PARTITION BY game ORDER BY NOT bool_or(earns), min(final_place)) AS place
@@ -43,6 +46,7 @@ WITH seated AS (
 ), placed AS (
     SELECT *, count(*) OVER (PARTITION BY game, place) AS tied FROM sides
 )
-SELECT player, earns, place, tied, win, count(*), sum(score), lowest_wins
+SELECT player, earns, place, tied, win, count(*), sum(score), lowest_wins,
+       sum(coalesce(exact_score, score)::DECIMAL(18, 6))
 FROM seated JOIN placed USING (game, side) WHERE player IS NOT NULL
 GROUP BY ALL;

@@ -90,7 +90,7 @@ def test_the_form_takes_each_sort_of_result_once(server, app):
         for tab in ("", "/log", "/disputes", "/manage", "/check"):
             assert browser.http.get(f"/games/{each['id']}{tab}").status_code == 200
     table = text_of(browser.http.get(f"/games/{games[2]['id']}").text)
-    assert "No moves were recorded. A ★ B" in table
+    assert "Known by its result alone. 1. ★ B 2. A" in table
     assert "Undo last entry" not in table
 
 

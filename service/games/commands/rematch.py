@@ -18,10 +18,12 @@ async def rematch(database: Database, games: GameCache, caller: Caller, game_id:
         setup = game.match.rules.setup
     if game.app != app:
         raise forbidden("This game's players are another app's, so a rematch takes that app's key.")
+    if setup.title or setup.bye:
+        raise Refusal("result_only", "This game has no rules to play by, so it has no rematch. Enter another result.")
     players = []
     for seat, player_id, name in await database.rows("games/seated_players", {"game": game_id}):
         if player_id is None:
-            why = "The player of seat {seat:number} has been erased, so there can be no rematch."
+            why = "The player of seat {seat:number} was a guest or has been erased, so there can be no rematch."
             raise Refusal("player_erased", why, seat=seat)
         bot: Any = setup.bots[seat] if setup.bots else None
         if bot not in (None, *BOTS):

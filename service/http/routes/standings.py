@@ -43,7 +43,10 @@ class NewStandingsShare(Period, omit_defaults=True):
 
 @get("/", guards=[key_or_share_of(standings.SUBJECT)])
 async def get_standings(
-    request: StrictRequest, params: Query[StandingsQuery], analytics: NamedDependency[Analytics]
+    request: StrictRequest,
+    params: Query[StandingsQuery],
+    analytics: NamedDependency[Analytics],
+    database: NamedDependency[Database],
 ) -> Standings:
     """Get standings
 
@@ -52,8 +55,8 @@ async def get_standings(
     Equal points go by wins, then by total score, and then share a rank. A share's token needs no query.
     """
     if isinstance(share := request.scope["user"], shares.FoundShare):
-        return await standings.read_shared_standings(analytics, share, params)
-    return await standings.read_standings(analytics, request.user, params)
+        return await standings.read_shared_standings(database, analytics, share, params)
+    return await standings.read_standings(database, analytics, request.user, params)
 
 
 @post("/shares", guards=API_GUARDS)

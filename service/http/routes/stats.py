@@ -1,6 +1,7 @@
 """Statistics, and the Parquet tables behind them."""
 
 from datetime import datetime
+from functools import partial
 
 import msgspec
 from litestar import MediaType, Response, Router, get, post
@@ -8,6 +9,7 @@ from litestar.di import NamedDependency
 from litestar.params import FromPath
 from litestar.response import Stream
 from msgspec import Struct
+from msgspec.structs import replace
 
 from domain.registry import GAMES
 from projections.lake import tables
@@ -16,11 +18,13 @@ from projections.stats.question import FORMATS, BadQuestion, boolean, choice, co
 from service.analytics.analytics import Analytics, question_of
 from service.analytics.follower import Lag
 from service.analytics.own_statistics import own_question
+from service.club.title_questions import question_about, title_asked_about
 from service.http.guards import API_GUARDS, key_with_role
 from service.http.requests import Query, StrictRequest, query_pairs
 from service.http.responses import Started, attachment_header, streamed_file
 from service.http.stats_shapes import DownloadQuery, SqlAnswer, SqlBody, SqlQuery, StatsAnswer, StatsQuery
 from service.problems import Problem, bad_field
+from service.store.database import Database
 
 _ACCEPTED = {media_type: name for name, media_type in FORMATS.items()} | {"application/x-parquet": "parquet"}
 _KEYS_ONLY = [key_with_role("analyst", "app", "referee", to="read the Parquet tables")]
@@ -51,21 +55,28 @@ async def list_statistics() -> Catalogue:
     "/stats/{game:str}/{statistic:str}", opt={"query": StatsQuery, "produces": (StatsAnswer, *[*FORMATS.values()][1:])}
 )
 async def get_statistic(
-    request: StrictRequest, game: FromPath[str], statistic: FromPath[str], analytics: NamedDependency[Analytics]
+    request: StrictRequest,
+    game: FromPath[str],
+    statistic: FromPath[str],
+    analytics: NamedDependency[Analytics],
+    database: NamedDependency[Database],
 ) -> Response[bytes]:
     """Get a statistic
 
     Over finished games, with undone moves left out. `low` and `high` bound a 95% interval, or are null with a `reason`.
     Admins and analysts count every game, apps and referees their own app's. A filter given twice takes either value.
-    A player's token gets the statistic as with `player` set to them.
+    A player's token gets the statistic as with `player` set to them. `game` may be one of the app's titles, and
+    `app` then says whose, for an admin's or an analyst's key.
     """
     preferred = _preferred(request.headers.get("accept", ""))
-    asked, player = (game, statistic, query_pairs(request.scope), preferred), request.user.player
-    question = own_question(player, *asked) if player else question_of(request.user, *asked)
+    caller, pairs = request.user, query_pairs(request.scope)
+    read = partial(own_question, caller.player) if caller.player else partial(question_of, caller)
+    title = await title_asked_about(database, caller, game, pairs, statistic)
+    question = question_about(title, game, pairs, lambda kind, given: read(kind, statistic, given, preferred))
     found = await analytics.answer(question)
     if question.format == "json":
         return Response(found.body, media_type=MediaType.JSON)
-    headers = _file_headers(f"{question.game}-{question.name}.{question.format}", found.as_of)
+    headers = _file_headers(f"{game}-{question.name}.{question.format}", found.as_of)
     headers |= {"tablelog-games": str(found.games), "tablelog-excluded": msgspec.json.encode(found.excluded).decode()}
     headers["tablelog-mixed"] = msgspec.json.encode(found.mixed).decode()
     return Response(found.body, media_type=FORMATS[question.format], headers=headers)
@@ -106,7 +117,12 @@ async def list_tables(analytics: NamedDependency[Analytics]) -> LakeInfo:
     guards=_KEYS_ONLY,
     opt={"query": DownloadQuery, "produces": (FORMATS["parquet"], FORMATS["csv"])},
 )
-async def download_table(request: StrictRequest, table: FromPath[str], analytics: NamedDependency[Analytics]) -> Stream:
+async def download_table(
+    request: StrictRequest,
+    table: FromPath[str],
+    analytics: NamedDependency[Analytics],
+    database: NamedDependency[Database],
+) -> Stream:
     """Download a table
 
     `table` is a name from `GET /v1/lake` with `.parquet` or `.csv`, such as `games.parquet`.
@@ -119,7 +135,10 @@ async def download_table(request: StrictRequest, table: FromPath[str], analytics
     try:
         given = collect(query_pairs(request.scope), [*FILTERS, "game", "format", "fresh"])
         game = single("game", given)
-        selection = read_selection(given, game and choice("game", game, list(GAMES)), None)
+        title = await title_asked_about(database, request.user, game, ()) if game and game not in GAMES else None
+        selection = read_selection(given, choice("game", game, list(GAMES)) if game and not title else None, None)
+        if title:
+            selection = replace(selection, app=title.app, filters=selection.filters | {"kind": [title.name]})
         name = choice("format", single("format", given) or suffix or "parquet", ("parquet", "csv"))
         fresh = boolean("fresh", single("fresh", given) or "false") == "true"
     except BadQuestion as error:

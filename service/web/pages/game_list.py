@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from service.access.authenticator import Authenticator
+from service.club.titles import title_texts
 from service.games.cache.games import GameCache
 from service.games.queries.listing import GameFilter, list_games
 from service.http.requests import Query, StrictRequest
@@ -51,6 +52,7 @@ async def game_list(
     return render(
         "games.html",
         found=found.games,
+        titles=await title_texts(database, None if caller.role == "admin" else caller.app),
         asked=asked,
         filtered=bool(asked.keys() - {"tz"}),
         newer=newer,

@@ -1,22 +1,26 @@
 """Entering results alone: one by a form, or a file of them after a preview."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 from litestar import Response, Router, get, post
 from litestar.di import NamedDependency
 from litestar.response import Template
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from domain import strict_json
 from domain.match.narration import counted
 from domain.match.rules import Rules
 from domain.opening import game_named
 from domain.registry import GAMES
+from domain.titles import TITLE_KINDS, kind_of_title
+from service.cardsets.library import list_card_sets
+from service.cardsets.visibility import visible_sets
 from service.club.players import Players
 from service.club.recent import recent_names, recent_tags
 from service.club.results.entry import ResultEntry
 from service.club.results.shapes import MAX_FILE_BYTES, EnteredResults, NewResult, ResultsQuery
+from service.club.titles import NewTitle, Titles, app_titles, put_title
 from service.http.guards import key_with_role
 from service.http.requests import Query, StrictRequest
 from service.problems import Problem, bad_field
@@ -24,10 +28,13 @@ from service.store.database import Database
 from service.store.idempotency import idempotency_key
 from service.web import namesakes
 from service.web.actions import ask_to_confirm, done, is_confirmed
-from service.web.fields import whole_number
 from service.web.guards import signed_in
+from service.web.pages.new_game import MAX_CARD_SETS
 from service.web.requests import MAX_FORM_OVERHEAD, Fields, Form, Upload
 from service.web.responses import link, render
+from service.web.result_forms import MAX_ROWS, new_result_fields
+
+ROWS_OF_TITLE = 6  # until more are asked for
 
 
 class LastEntry(Struct):
@@ -36,6 +43,8 @@ class LastEntry(Struct):
     game: str | None = None
     tags: str | None = None
     played_at: str | None = None
+    card_set: str | None = None
+    rows: Annotated[int, Meta(ge=1, le=MAX_ROWS)] | None = None
 
 
 @get("/")
@@ -43,9 +52,17 @@ async def results_page(
     request: StrictRequest, params: Query[LastEntry], database: NamedDependency[Database]
 ) -> Template:
     app = request.user.require_key("app", "referee", to="enter results")
+    titles, name = await app_titles(database, app), params.game or next(iter(GAMES))
+    title, game = titles.get(name), _game_or_title(titles, name)
+    visible = visible_sets(request.user)
+    sets = await list_card_sets(database, game=game.name, name=None, after=None, limit=MAX_CARD_SETS, visible=visible)
     return render(
         "results.html",
-        game=game_named(params.game or next(iter(GAMES))),
+        game=game,
+        title=title,
+        titles=sorted(titles.all(), key=lambda each: each.title.casefold()),
+        rows=min(params.rows or (ROWS_OF_TITLE if title else MAX_ROWS), game.max_seats),
+        card_sets=[(f"{each.name}@{each.version}", f"{each.name}, version {each.version}") for each in sets.card_sets],
         last=params,
         names=await recent_names(database, app),
         tags=await recent_tags(database, app),
@@ -54,9 +71,18 @@ async def results_page(
 
 @post("/")
 async def enter_result(
-    request: StrictRequest, form: Form, results: NamedDependency[ResultEntry], players: NamedDependency[Players]
+    request: StrictRequest,
+    form: Form,
+    results: NamedDependency[ResultEntry],
+    players: NamedDependency[Players],
+    database: NamedDependency[Database],
 ) -> Response[bytes]:
-    result = strict_json.convert(_result_fields(game_named(form.get("game", "")), form), NewResult)
+    if "nonce" not in form:
+        raise bad_field("nonce", "it is missing; open the form again")
+    titles = await app_titles(database, request.user.require_key("app", "referee", to="enter results"))
+    name = form.get("game", "")
+    cooperative = _game_or_title(titles, name).cooperative
+    result = strict_json.convert({"game": name} | new_result_fields(form, cooperative=cooperative), NewResult)
     # Two games can come out alike, so it is the page that makes a second send a repeat.
     content = msgspec.json.encode(form, order="sorted")
     key = idempotency_key(request.user.proof, "/results", content, b"")
@@ -66,8 +92,24 @@ async def enter_result(
         return await namesakes.ask_which(problem, form, players, request.user)
     [stored] = entered.results
     winners = " and ".join(stored.players[seat].name for seat in stored.winners)
-    notice = f"Entered: {winners} won." if winners else "Entered: the team lost."
-    return done(request, notice + _new_players(entered), back_to=_next_entry(form))
+    won = f"{winners} has a bye" if result.bye else f"{winners} won"
+    outcome = won if winners else "the team lost" if cooperative else "nobody won"
+    return done(request, f"Entered: {outcome}.{_new_players(entered)}", back_to=_next_entry(form))
+
+
+def _game_or_title(titles: Titles, name: str) -> type[Rules[Any]]:
+    title = titles.get(name)
+    return TITLE_KINDS[kind_of_title(title.wins)] if title else game_named(name)
+
+
+@post("/title")
+async def name_title(request: StrictRequest, form: Form, database: NamedDependency[Database]) -> Response[bytes]:
+    """With `name`, it changes that title."""
+    wanted = strict_json.convert({what: form[what] for what in ("title", "wins") if what in form}, NewTitle)
+    titles = await app_titles(database, request.user.require_key("app", "referee", to="name a title"))
+    title, is_new = await put_title(database, request.user, form.get("name") or titles.name_for(wanted.title), wanted)
+    notice = f"{title.title} is now one of your titles." if is_new else f"{title.title} is changed."
+    return done(request, notice, back_to=link("/results", {"game": title.name}))
 
 
 @post("/file", request_max_body_size=MAX_FILE_BYTES + MAX_FORM_OVERHEAD)
@@ -102,34 +144,8 @@ def _new_players(entered: EnteredResults) -> str:
     return f" New here: {', '.join(entered.new_players)}." if entered.new_players else ""
 
 
-def _result_fields(game: type[Rules[Any]], form: Fields) -> dict[str, Any]:
-    if "nonce" not in form:
-        raise bad_field("nonce", "it is missing; open the form again")
-    rows = [row for row in range(game.max_seats) if any(f"{what}-{row}" in form for what in ("name", "score", "place"))]
-    if nameless := [row for row in rows if f"name-{row}" not in form]:
-        raise bad_field(f"players[{nameless[0]}]", "it must be filled in")
-    names = [form[f"name-{row}"] for row in rows]
-    scores, places = ([form.get(f"{what}-{row}") for row in rows] for what in ("score", "place"))
-    fields: dict[str, Any] = {"game": game.name, "players": names, "scores": _numbers("score", scores, names)}
-    if game.cooperative:
-        if "team" not in form:
-            raise Problem(422, "invalid_result", "Say whether the team won or lost.")
-        return fields | {"winners": list(range(len(rows))) if form["team"] == "won" else []}
-    if set(places) == {"1", None}:  # only the winners are known
-        return fields | {"winners": [seat for seat, place in enumerate(places) if place]}
-    return fields | {"places": _numbers("place", places, names)}
-
-
-def _numbers(what: str, typed: list[str | None], names: list[str]) -> list[int] | None:
-    if not any(typed):
-        return None
-    if None in typed:
-        raise bad_field(what, f"it is missing for {names[typed.index(None)]!r}. Give one for every player, or for none")
-    return [whole_number(what, text) for text in typed if text]
-
-
 ROUTER = Router(
     "/results",
-    route_handlers=[results_page, enter_result, enter_file],
+    route_handlers=[results_page, enter_result, name_title, enter_file],
     guards=[signed_in, key_with_role("app", "referee", to="enter results")],
 )

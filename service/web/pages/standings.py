@@ -16,6 +16,7 @@ from service.club import standings
 from service.club.players import chosen_app
 from service.club.recent import recent_tags
 from service.club.standings import StandingsQuery
+from service.club.titles import title_texts
 from service.http.requests import Query, StrictRequest
 from service.problems import EXPLAINED, Problem, as_problem
 from service.store.database import Database
@@ -46,13 +47,14 @@ async def standings_page(
     context = {
         "asked": msgspec.to_builtins(query),
         "organises": organises,
+        "titles": await title_texts(database, app if organises or query.app else None),
         "tags": await recent_tags(database, app) if organises else [],
         "shares": await list_shares(database, caller, standings.standings_subject(caller, query.app))
         if organises
         else [],
     }
     try:
-        table = await standings.read_standings(analytics, caller, query)
+        table = await standings.read_standings(database, analytics, caller, query)
     except EXPLAINED as error:
         problem = as_problem(error)
         return render("standings.html", problem.status, **context, table=None, refusal=problem.message)
@@ -93,13 +95,14 @@ async def shared_page(
     share_id: FromPath[str],
     authenticator: NamedDependency[Authenticator],
     analytics: NamedDependency[Analytics],
+    database: NamedDependency[Database],
 ) -> Template:
     token = unquote(browser.credentials(request).get(standings.SUBJECT, ""))
     found = await authenticator.share_of(standings.SUBJECT, token)
     if found is None or found.id != share_id:
         detail = "These standings open only by their link, and only until it is revoked. Ask the organiser for it."
         raise Problem(404, "share_not_found", detail)
-    table = await standings.read_shared_standings(analytics, found, StandingsQuery())
+    table = await standings.read_shared_standings(database, analytics, found, StandingsQuery())
     shared = _link(browser.own_address(request), token)
     return render("standings_shared.html", table=table, asked=found.query, shared=shared)
 

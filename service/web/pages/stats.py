@@ -18,14 +18,18 @@ from msgspec.structs import replace
 from domain.match.state import Ended
 from domain.opening import game_named
 from domain.registry import GAMES
-from projections.stats.catalogue import StatisticEntry, ValueColumn, catalogue
+from domain.titles import kind_of_title
+from projections.stats.catalogue import StatisticEntry, ValueColumn, entries_of
 from projections.stats.general import ADJUST
 from projections.stats.question import FORMATS, MAX_GROUPINGS, Question
 from service.analytics.analytics import Analytics, may_ask_in_sql, question_of, visible_app
+from service.club.title_questions import question_about, title_asked_about
+from service.club.titles import Title, stored_titles
 from service.http.requests import Query, StrictRequest
 from service.http.responses import attachment
 from service.http.stats_shapes import StatsAnswer
 from service.problems import Problem
+from service.store.database import Database
 from service.web.charts import draw
 from service.web.figures import Chart, chart_of, in_order, shown_values, table_of
 from service.web.findings import findings
@@ -53,13 +57,20 @@ class IndexQuery(msgspec.Struct):
     game: str | None = None
 
 
-@cache
-def _entries(game: str) -> dict[str, StatisticEntry]:
-    return {entry.name: entry for entry in catalogue().statistics if entry.game == game}
+_entries_of_kind = cache(entries_of)
 
 
-async def provide_entry(game: FromPath[str], name: FromPath[str]) -> Any:
-    entry = _entries(game).get(name) if game in GAMES else None
+def _entries(game: str, title: Title | None = None) -> dict[str, StatisticEntry]:
+    if title is None:
+        return _entries_of_kind(game)
+    return {name: replace(each, game=game) for name, each in _entries_of_kind(kind_of_title(title.wins)).items()}
+
+
+async def provide_entry(
+    request: StrictRequest, game: FromPath[str], name: FromPath[str], database: NamedDependency[Database]
+) -> Any:
+    title = request.state.title = await title_asked_about(database, request.user, game, page_query_pairs(request), name)
+    entry = _entries(game, title).get(name) if title or game in GAMES else None
     if entry is None:
         raise Problem(404, "statistic_not_found", "There is no such statistic.")
     return entry
@@ -67,7 +78,10 @@ async def provide_entry(game: FromPath[str], name: FromPath[str]) -> Any:
 
 def _question(request: StrictRequest, entry: StatisticEntry, file_format: str = "json") -> Question:
     pairs = [(name, value) for name, value in page_query_pairs(request) if name not in _OWN_PARAMETERS]
-    return question_of(request.user, entry.game, entry.name, [*pairs, ("format", file_format)])
+    pairs.append(("format", file_format))
+    return question_about(
+        request.state.title, entry.game, pairs, lambda kind, given: question_of(request.user, kind, entry.name, given)
+    )
 
 
 async def _answer(analytics: Analytics, question: Question) -> StatsAnswer:
@@ -103,10 +117,24 @@ def _charted(request: StrictRequest, values: list[ValueColumn]) -> ValueColumn |
 
 
 @get("/")
-async def statistics(request: StrictRequest, params: Query[IndexQuery]) -> Template:
-    visible_app(request.user)
-    game = game_named(params.game or next(iter(GAMES)))
-    return render("stats.html", game=game, entries=_entries(game.name).values(), sql=may_ask_in_sql(request.user))
+async def statistics(
+    request: StrictRequest, params: Query[IndexQuery], database: NamedDependency[Database]
+) -> Template:
+    caller, name = request.user, params.game or next(iter(GAMES))
+    title = None if name in GAMES else await title_asked_about(database, caller, name, page_query_pairs(request))
+    return render(
+        "stats.html",
+        game=title or game_named(name),
+        entries=_entries(name, title).values(),
+        titles=await stored_titles(database, visible_app(caller)),
+        whose=_whose(request),
+        sql=may_ask_in_sql(caller),
+    )
+
+
+def _whose(request: StrictRequest) -> dict[str, str]:
+    """What a link must keep, for a key that reads every app's titles."""
+    return {name: value for name, value in page_query_pairs(request) if name == "app"}
 
 
 @get("/{game:str}/{name:str}")
@@ -116,9 +144,10 @@ async def statistic(request: StrictRequest, entry: Entry, analytics: NamedDepend
     for name, value in page_query_pairs(request):
         asked.setdefault(name, []).extend(value.split(",") if name == "by" else [value])
     context: dict[str, Any] = {
-        "game": GAMES[entry.game],
+        "game": request.state.title or GAMES[entry.game],
+        "whose": _whose(request),
         "entry": entry,
-        "entries": _entries(entry.game).values(),
+        "entries": _entries(entry.game, request.state.title).values(),
         "has_it": [game for game in GAMES if entry.name in _entries(game)],
         "asked": asked,
         "endings": get_args(Ended),
