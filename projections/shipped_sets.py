@@ -10,7 +10,8 @@ from domain.cardsets.base import CardSet
 from domain.match.rules import Rules
 from projections.packages import game_file
 
-BALANCED_SET = "balanced.toml"  # if a game's folder has it: a second set, given as changes to the starter set
+# A game's folder may hold a second set as changes to the starter set, and each later version as changes to the last.
+BALANCED_SET, LATER_BALANCED_SET = "balanced.toml", "balanced-{version}.toml"
 
 
 @cache
@@ -23,13 +24,17 @@ def starter_set(game: type[Rules[Any]]) -> CardSet | None:
 
 @cache
 def shipped_sets(game: type[Rules[Any]]) -> tuple[CardSet, ...]:
-    """The sets that come with the game, in the order in which they are offered."""
+    """The sets that come with the game, newest first, which is how they are offered."""
     starter = starter_set(game)
-    if starter is None or not game_file(game, BALANCED_SET):
-        return (starter,) if starter else ()
-    document, changes = msgspec.to_builtins(starter), _read(game, BALANCED_SET)
-    cards = [card | changes["cards"].get(card["id"], {}) for card in document["cards"]]
-    return msgspec.convert(document | changes | {"cards": cards}, type(starter)), starter
+    if starter is None:
+        return ()
+    sets, name = [starter], BALANCED_SET
+    while game_file(game, name):
+        document, changes = msgspec.to_builtins(sets[0]), _read(game, name)
+        cards = [card | changes["cards"].get(card["id"], {}) for card in document["cards"]]
+        sets.insert(0, msgspec.convert(document | changes | {"cards": cards}, type(starter)))
+        name = LATER_BALANCED_SET.format(version=len(sets))
+    return tuple(sets)
 
 
 def _read(game: type[Rules[Any]], name: str) -> dict[str, Any]:

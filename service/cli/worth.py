@@ -52,7 +52,9 @@ def worth(game: str, card_set: str | None, cards: tuple[str, ...], every_card: b
 
 def _table(found: Ranking, *, every_card: bool) -> Table:
     shrunk = found.typical_worth is not None
-    table = plain_table("Card", "Worth", "95% interval", "", *["As measured"] * shrunk, "Pairs", "Cost", "Over cost")
+    table = plain_table(
+        "Card", "Worth", "95% interval", "", *["As measured"] * shrunk, "Pairs", "Cost", "Measured over cost"
+    )
     shown = found.ranked() if every_card else findings.leading_cards(found)
     notes = list(dict.fromkeys(row.note for row in shown if row.note))
     for row in shown:
