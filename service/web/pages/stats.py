@@ -19,7 +19,7 @@ from domain.match.state import Ended
 from domain.opening import game_named
 from domain.registry import GAMES
 from domain.titles import kind_of_title
-from projections.stats.catalogue import StatisticEntry, ValueColumn, entries_of
+from projections.stats.catalogue import KINDS, StatisticEntry, ValueColumn, entries_of
 from projections.stats.general import ADJUST
 from projections.stats.question import FORMATS, MAX_GROUPINGS, Question
 from service.analytics.analytics import Analytics, may_ask_in_sql, question_of, visible_app
@@ -92,7 +92,7 @@ async def _less_luck_if_weighed(
     analytics: Analytics, question: Question, plain: StatsAnswer
 ) -> tuple[Question, StatsAnswer]:
     """A model that was never fitted may add noise, so a page does not lead with it."""
-    model, enough = GAMES[question.game].review_model(), ceil(plain.games * WEIGHED_SHARE)
+    model, enough = KINDS[question.game].review_model(), ceil(plain.games * WEIGHED_SHARE)
     offered = ADJUST in question.statistic.parameters and model and model.fitted_on()
     if offered and enough and await analytics.has_weighed(question, enough):
         adjusted = replace(question, parameters=question.parameters | {ADJUST.name: "luck"})
