@@ -14,6 +14,7 @@ from domain.field_errors import field_error
 
 PREFIX = "TABLELOG_"
 _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://((\*\.)?[a-z0-9._-]+|\[[0-9a-f:]+\])(:[0-9]+)?")
+_HOST = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*")
 _SCHEDULER = re.compile(r"((tcp|tls|wss?)://)?([\w.-]+|\[[0-9a-fA-F:]+\]):[0-9]{1,5}")
 _LAKE_URL = re.compile(r"s3://[a-z0-9][a-z0-9._-]*(/[\w=-][\w.=-]*)*/?", re.ASCII)
 _SERVICE_LINK = re.compile(
@@ -50,6 +51,9 @@ class Settings(Struct, frozen=True):
     trusted_proxies: str = ""
     wrong_codes_per_minute: Annotated[int, Meta(ge=0, le=1_000_000)] = 30
     metrics_key: Annotated[str, Meta(pattern=r"^[!-~]{0,256}$")] = ""
+    send_webhooks: bool = True
+    webhook_hosts: str = ""
+    webhook_timeout_s: Annotated[float, Meta(ge=0.1, le=25)] = 15.0
     log_level: Literal["info", "warning", "error"] = "info"
     log_requests: Literal["all", "failed", "none"] = "failed"
     lake_url: str = ""
@@ -87,8 +91,21 @@ class Settings(Struct, frozen=True):
                 ) from None
         return proxies
 
+    @property
+    def listed_hosts(self) -> list[str]:
+        hosts = self.webhook_hosts.lower().replace(",", " ").split()
+        for number, host in enumerate(hosts):
+            try:
+                hosts[number] = str(ipaddress.ip_address(host.strip("[]")))
+            except ValueError:
+                if not _HOST.fullmatch(host):
+                    raise BadSetting(
+                        f"{PREFIX}WEBHOOK_HOSTS: {host!r} is not a host with no port, such as bot.internal or 10.0.0.7."
+                    ) from None
+        return hosts
+
     def __post_init__(self) -> None:
-        _ = self.origins, self.proxies
+        _ = self.origins, self.proxies, self.listed_hosts
         if self.cluster and not _SCHEDULER.fullmatch(self.cluster):
             raise BadSetting(
                 f"{PREFIX}CLUSTER: {self.cluster!r} is not a scheduler's address, such as tcp://dask:8786."

@@ -60,6 +60,7 @@ def create_app(settings: Settings | None = None) -> Litestar:
             runtime.running(),
             runtime.analytics.running(),
             runtime.bots.playing(),
+            runtime.webhook_sender.running(),
             runtime.reviews_ahead.running(),
         ):
             yield

@@ -30,6 +30,8 @@ from service.settings import Settings
 from service.store.appender import Appender
 from service.store.database import Database
 from service.store.readiness import Readiness
+from service.webhooks.sender import WebhookSender
+from service.webhooks.webhooks import Webhooks
 from service.workers import WorkerPool
 
 
@@ -58,6 +60,8 @@ class Runtime:
         self.feed_streams = FeedStreams(
             self.database, self.feed, self.authenticator, self.notifier, self.counters, settings.heartbeat_s
         )
+        self.webhook_sender = WebhookSender(self.database, self.feed, self.counters, settings)
+        self.webhooks = Webhooks(self.database, self.feed, self.webhook_sender, settings)
         self.commands = CommandRunner(self.database, self.games, self.appender, self.notifier, self.counters)
         self.creator = GameCreator(self.database, self.games, self.card_sets, self.appender, self.commands)
         self.invitations = Invitations(self.database, self.games, self.card_sets, settings.wrong_codes_per_minute)

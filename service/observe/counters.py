@@ -30,6 +30,7 @@ class Counters:
         self.moves: defaultdict[str, int] = defaultdict(int)  # by kind of game
         self.refusals: defaultdict[str, int] = defaultdict(int)  # by code
         self.requests: defaultdict[tuple[str, str, int], Histogram] = defaultdict(histogram)  # method, route, status
+        self.webhook_posts: defaultdict[str, int] = defaultdict(int)  # by outcome
         self.commit_s = histogram()
         self.batch_size = histogram(SIZES)
         self.conflicts = 0

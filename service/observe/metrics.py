@@ -34,6 +34,10 @@ METRICS = {
     "requests_in_flight": ("gauge", "Requests being answered, streams apart."),
     "open_streams": ("gauge", "Streams that are open."),
     "workers": ("gauge", "Workers that are reporting."),
+    "webhook_posts": ("counter", "Posts to webhooks: delivered, or by the cause of their failure."),
+    "webhooks_failing": ("gauge", "Webhooks whose last post failed."),
+    "webhooks_disabled": ("gauge", "Webhooks that are turned off."),
+    "webhook_lag_seconds": ("gauge", "The age of the oldest event that an active webhook has yet to go through."),
     "database_up": ("gauge", "1 if the database answered this scrape."),
     "projection_lag_games": ("gauge", "Games with a change that this server's lake has not taken in."),
     "projection_lag_seconds": ("gauge", "How long the oldest of those changes has waited, at most."),
@@ -83,6 +87,7 @@ class Metrics:
         samples: list[Sample] = [
             *(("moves", "_total", (("game", game),), count) for game, count in counters.moves.items()),
             *(("refusals", "_total", (("code", code),), count) for code, count in counters.refusals.items()),
+            *(("webhook_posts", "_total", (("outcome", how),), n) for how, n in counters.webhook_posts.items()),
             *_series("commit_seconds", (), counters.commit_s),
             *_series("commit_batch_size", (), counters.batch_size),
             ("commit_conflicts", "_total", (), counters.conflicts),

@@ -45,6 +45,17 @@ def check_feed(follower, ledgers):
     assert heard == {game: list(range(1, length + 1)) for game, length in lengths.items()}
 
 
+def check_webhook(receiver, follower):
+    """Each event was delivered, first in the feed's order, and always under one id. Nothing else was."""
+    due = [(game, version) for _, game, version in follower.heard]
+
+    def delivered():
+        return [(each["data"]["game_id"], each["data"]["version"]) for each in receiver.messages()]
+
+    eventually(lambda: due[-1] in delivered(), "the last delivery", 200)
+    assert delivered() == due
+
+
 def check_people(app, players):
     """Each join took one seat, and each guest is who the last merge, or its taking back, said."""
     for player in players:

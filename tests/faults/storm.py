@@ -16,10 +16,11 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from tests.faults.checks import check_feed, check_log, check_people, check_projections
+from tests.faults.checks import check_feed, check_log, check_people, check_projections, check_webhook
 from tests.faults.databases import Databases, kill
 from tests.faults.players import FeedFollower, Importer, Player
 from tests.support.proxy import COMMIT, MOVE, Proxy
+from tests.support.receiver import SENDING, Receiver
 from tests.support.server import Server
 from tests.support.watching import children, eventually, is_running, workers
 
@@ -32,11 +33,13 @@ class Storm:
     def __init__(self, stack, seed, players):
         self.luck = random.Random(seed)
         self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tablelog-faults-")))
+        self.receiver = stack.enter_context(Receiver())
         self.databases = Databases(stack)
         self.server, self.logs = self.start_server(), []
         stack.callback(lambda: self.server.stop())
         self.to_server = stack.enter_context(Proxy.to_server(self.server))
         self.app_key = self.server.admin.new_key("app").credential
+        self.receiver.subscribe(self.server.client(self.app_key), "game.event")
         self.players = [Player(number, self.to_server.port, self.app_key, seed) for number in range(players)]
         self.feed = FeedFollower(self.to_server.port, self.app_key)
         self.importer = Importer(self.to_server.port, self.server.admin.new_key("app").credential, seed)
@@ -47,7 +50,7 @@ class Storm:
             client.start()
 
     def start_server(self):
-        return Server(self.databases.url, self.folder, workers=2, lake_interval_s=0.2, heartbeat_s=0.5)
+        return Server(self.databases.url, self.folder, workers=2, lake_interval_s=0.2, heartbeat_s=0.5, **SENDING)
 
     def at_a_commit(self, action, cut=False):
         self.databases.proxy.trap(COMMIT, self.luck.choice(MOMENTS), action, cut).wait()
@@ -94,6 +97,13 @@ class Storm:
             self.databases.proxy.trap(b"INTO imported_lines", self.luck.choice(MOMENTS)).wait()
         else:
             self.to_server.trap(b'"resign"}}]', self.luck.choice(MOMENTS)).wait()
+
+    def fail_delivery(self):
+        """The receiver takes a delivery, and then answers 500 or hangs up."""
+        self.receiver.answers.append(self.luck.choice([500, None]))
+
+    def kill_posting_process(self):
+        kill(*(pid for worker in workers(self.server) for pid in children(worker, b"webhooks.posting")))
 
     def cut_database_connection(self):
         self.at_a_commit(lambda: None, cut=True)
@@ -142,9 +152,11 @@ class Storm:
 
 # How many of each are in a hundred faults, after one of each. Those that take seconds to recover from are fewer.
 FAULTS = {
-    Storm.cut_client_connection: 40,
+    Storm.cut_client_connection: 38,
     Storm.cut_database_connection: 40,
     Storm.cut_import: 6,
+    Storm.fail_delivery: 1,
+    Storm.kill_posting_process: 1,
     Storm.kill_worker: 3,
     Storm.kill_postgres: 4,
     Storm.kill_server: 1,
@@ -172,6 +184,7 @@ def run(faults, seed=1, players=8, progress=lambda number, name: None):
         app = storm.server.client(storm.app_key)
         check_log(app, ledgers, storm.importer.games)
         check_feed(storm.feed, ledgers)
+        check_webhook(storm.receiver, storm.feed)
         check_people(app, storm.players)
         finished = check_projections(storm.server)
         lines = [json.loads(line) for log in (*storm.logs, storm.server.log()) for line in log.splitlines()]
@@ -184,6 +197,7 @@ def run(faults, seed=1, players=8, progress=lambda number, name: None):
             "imported_games": len(storm.importer.games),
             "streamed_events": sum(len(ledger.streamed) for ledger in ledgers),
             "events_in_the_feed": len(storm.feed.heard),
+            "webhook_posts": len(storm.receiver.posts),
             "among_the_commands": dict(sum((player.made for player in storm.players), Counter())),
             "retries": dict(sum((player.retries for player in storm.writers), Counter())),
         }

@@ -165,6 +165,7 @@ class Server:
         self.database_url, self.data_dir, self.site = database_url, data_dir, site
         settings = {"database_url": database_url, "data_dir": data_dir, "admin_key": ADMIN_KEY, "port": 0} | settings
         settings.setdefault("review_share", 0)  # or every game that a test finishes would be reviewed
+        settings.setdefault("send_webhooks", False)  # so that no URL is called but a test's own receiver
         self._log = tempfile.TemporaryFile("w+")  # noqa: SIM115 (it lives as long as the server)
         self.process = subprocess.Popen(
             [*TABLELOG, command, *map(str, arguments)],

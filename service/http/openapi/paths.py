@@ -18,6 +18,7 @@ from service.http.openapi.games import AnyMove, GameSchemas, parts_of
 from service.http.openapi.schemas import Schema, Schemas, for_generators, with_short_names, without_null
 from service.http.operations import AnyOf, Operation, PerGame
 from service.http.stats_shapes import DownloadQuery, StatsQuery
+from service.webhooks.shapes import DELIVERIES
 
 JSON = "application/json"
 _PROBLEMS = {
@@ -34,6 +35,11 @@ _PROBLEMS = {
     503: "Unavailable: try again after `Retry-After`, with the same `Idempotency-Key`",
 }
 _SECURITY: dict[str, list[Schema]] = {"required": [{"bearer": []}], "optional": [{}, {"bearer": []}], "none": []}
+_SIGNED_HEADERS = {
+    "webhook-id": "The same each time that this message is sent.",
+    "webhook-timestamp": "When it was sent, in seconds since 1970.",
+    "webhook-signature": "By the Standard Webhooks specification, with each secret that is in use.",
+}
 _MEANINGS = {200: "OK", 201: "Stored", 202: "Proposed", 204: "Done", 304: "Unchanged since that `ETag`"}
 
 
@@ -117,6 +123,20 @@ def _operation(operation: Operation, schemas: Schemas) -> Schema:
     return described
 
 
+def _delivery(shape: Any, summary: str, schemas: Schemas) -> Schema:
+    headers = [_header(name, what, {"type": "string"}) | {"required": True} for name, what in _SIGNED_HEADERS.items()]
+    answers = {"2XX": "Delivered", "410": "Turns the webhook off", "default": "It is sent again later"}
+    return {
+        "post": {
+            "summary": summary,
+            "tags": ["Apps"],
+            "parameters": headers,
+            "requestBody": {"required": True, "content": _content(shape, schemas)},
+            "responses": {status: {"description": meaning} for status, meaning in answers.items()},
+        }
+    }
+
+
 def _point_to_codes(problem: Schema) -> None:
     problem["properties"]["code"]["description"] = "One of `ErrorCode`, or a code that a later version adds."
 
@@ -131,6 +151,7 @@ def document(operations: Iterable[Operation]) -> bytes:
         f"Problem{status}": {"description": meaning, "content": {PROBLEM_JSON: {"schema": schemas.of(ProblemDetails)}}}
         for status, meaning in _PROBLEMS.items()
     }
+    deliveries = {name: _delivery(*each, schemas) for name, each in DELIVERIES.items()}
     games = GameSchemas(schemas)
     statistics.type_rows(schemas)
     schemas.edit(ProblemDetails, _point_to_codes)
@@ -146,6 +167,7 @@ def document(operations: Iterable[Operation]) -> bytes:
             },
             "servers": [{"url": "/", "description": "The server that gave this document"}],
             "paths": paths,
+            "webhooks": deliveries,
             "components": {
                 "schemas": components,
                 "responses": problems,

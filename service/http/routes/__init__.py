@@ -21,6 +21,7 @@ from service.http.routes import (
     standings,
     stats,
     titles,
+    webhooks,
 )
 
 ROUTERS = [
@@ -32,6 +33,7 @@ ROUTERS = [
     records.ROUTER,
     receipts.ROUTER,
     feed.ROUTER,
+    webhooks.ROUTER,
     player_tokens.ROUTER,
     invitations.ROUTER,
     rules.ROUTER,

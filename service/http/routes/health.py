@@ -19,6 +19,14 @@ from service.settings import Settings
 from service.store.database import Database
 from service.store.readiness import Readiness
 
+_GAUGES = (
+    "database_up",
+    "projection_lag_games",
+    "projection_lag_seconds",
+    "webhooks_failing",
+    "webhooks_disabled",
+    "webhook_lag_seconds",
+)
 LAG_TIMEOUT_S = 3.0  # a scrape must come back while the database hangs
 
 
@@ -64,13 +72,17 @@ async def metrics(
 
 
 async def _lag(database: Database, folder: Folder) -> dict[str, float]:
-    asking = asyncio.ensure_future(database.rows("operations/lag", {"lake": folder.current(), "url": folder.url}))
+    async def ask() -> dict[str, float]:
+        [lake] = await database.rows("operations/lag", {"lake": folder.current(), "url": folder.url})
+        [webhooks] = await database.rows("webhooks/health")
+        return dict(zip(_GAUGES, (1, *lake, *webhooks), strict=True))
+
+    asking = asyncio.ensure_future(ask())
     asking.add_done_callback(lambda task: task.cancelled() or task.exception())
     try:
-        [(games, seconds)] = await asyncio.wait_for(asyncio.shield(asking), LAG_TIMEOUT_S)
+        return await asyncio.wait_for(asyncio.shield(asking), LAG_TIMEOUT_S)
     except (Problem, TimeoutError):
         return {"database_up": 0}
-    return {"database_up": 1, "projection_lag_games": games, "projection_lag_seconds": seconds}
 
 
 ROUTER = Router("/", route_handlers=[liveness, readiness, metrics], tags=["Operations"])
