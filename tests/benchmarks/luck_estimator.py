@@ -235,7 +235,7 @@ def spread(rows):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--studies", type=int, default=400)
+    parser.add_argument("--studies", type=int, default=500)
     parser.add_argument("--games", type=int, default=100, help="in each study")
     parser.add_argument("--seed", type=int, default=27)
     given, covered = parser.parse_args(), []

@@ -29,6 +29,14 @@ def test_it_finds_the_value_that_meets_the_target_confirms_it_on_other_deals_and
     assert "&lt;b&gt;Doom: effects amount 1 → 50" in report.read_text()
 
 
+def test_a_value_that_is_clearly_further_from_the_target_stops_early(tmp_path):
+    file = changed(tmp_path / "doom.json", "immunowars", "sneeze", abilities=DOOM, copies=6)
+    flags = ("--card-set", file, "--vary", "sneeze.amount=1,50", "--target", "worth=0.6", "--precision", 0.1)
+    weak, fatal = answer("tune", *QUICK, *flags)["rows"]
+    assert weak["games"] < fatal["games"]
+    assert fatal["high"] - fatal["worth"] <= 0.1
+
+
 def test_a_target_out_of_reach_is_not_confirmed():
     flags = ("--vary", "gas-mask.armour=5", "--target", "first-mover wins=0", "--games", 20)
     said = run("tune", *QUICK, *flags, "--cores", 1).stdout
