@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 import polars as pl
 from msgspec.structs import replace
-from openskill.models import PlackettLuce, PlackettLuceRating
 
 from projections.lake.duck import Duck
 from projections.stats.formats import frame_of
 from projections.stats.intervals import MIN_GAMES, TOO_FEW
 from projections.stats.question import Question
+from projections.stats.weng_lin import CAUTION, Rating, rated
 
+_NEWCOMER = Rating()
 _OF_SEAT = ("player", "bot")
 _SEATS_PER_FETCH = 2_000  # the time cap can interrupt at each fetch
 _Z = NormalDist().inv_cdf(0.975)
@@ -78,41 +79,37 @@ class PlayerTotals:
 
 class _Board:
     def __init__(self) -> None:
-        self._model = PlackettLuce()
-        self._ratings: dict[str, PlackettLuceRating] = {}
-        self._the_game: dict[int, PlackettLuceRating] = {}  # a cooperative game's own, by the size of the table
+        self._ratings: dict[str, Rating] = {}
+        self._the_game: dict[int, Rating] = {}  # a cooperative game's own, by the size of the table
         self._totals = PlayerTotals()
 
     def add(self, seats: list[RatedSeat]) -> None:
         self._totals.add(seats)
         if seats[0].cooperative:
             self._rate_together(seats)
-        elif len(sides := by_side(seats)) > 1:
-            teams = [[self._rating(seat) for seat in side] for side in sides]
-            rated = self._model.rate(teams, ranks=[side[0].place for side in sides])
-            self._keep([*chain(*sides)], [*chain(*rated)])
+        elif len(sides := sorted(by_side(seats), key=lambda side: side[0].place)) > 1:
+            after = rated([[self._rating(seat) for seat in side] for side in sides], [side[0].place for side in sides])
+            self._keep([*chain(*sides)], [*chain(*after)])
 
     def _rate_together(self, seats: list[RatedSeat]) -> None:
-        model, size = self._model, len(seats)
-        winners = [seat for seat in seats if seat.win]
+        size, winners = len(seats), [seat for seat in seats if seat.win]
         team = winners or seats  # a seat that left shares a loss, but not a win
         # The game's rating starts equal to that of a team of newcomers.
-        the_game = self._the_game.get(size) or model.rating(model.mu * size, model.sigma * sqrt(size))
-        sides = [[self._rating(seat) for seat in team], [the_game]]
-        rated, [self._the_game[size]] = model.rate(sides, ranks=[1, 2] if winners else [2, 1])
-        self._keep(team, rated)
+        the_game = self._the_game.get(size) or Rating(_NEWCOMER.mu * size, _NEWCOMER.sigma * sqrt(size))
+        order = 1 if winners else -1
+        after, [self._the_game[size]] = rated([[*map(self._rating, team)], [the_game]][::order], [1, 2])[::order]
+        self._keep(team, after)
 
-    def _rating(self, seat: RatedSeat) -> PlackettLuceRating:
+    def _rating(self, seat: RatedSeat) -> Rating:
         """Nothing links an erased player's games, so in each they are a newcomer."""
-        return self._ratings.get(seat.player or "") or self._model.rating()
+        return self._ratings.get(seat.player or "", _NEWCOMER)
 
-    def _keep(self, seats: list[RatedSeat], ratings: list[PlackettLuceRating]) -> None:
+    def _keep(self, seats: list[RatedSeat], ratings: list[Rating]) -> None:
         self._ratings.update((seat.player, rating) for seat, rating in zip(seats, ratings, strict=True) if seat.player)
 
     def rows(self) -> Iterator[tuple[object, ...]]:
         for player, units in self._totals.units.items():
-            rating = self._ratings.get(player) or self._model.rating()
-            yield *self._totals.row(player), rating.mu, rating.sigma, units
+            yield *self._totals.row(player), *self._ratings.get(player, _NEWCOMER), units
 
 
 def of_whole_tables(question: Question) -> Question:
@@ -161,7 +158,7 @@ def leaderboard(duck: Duck, query: str) -> pl.DataFrame:
             low=pl.when(enough).then(rating - _Z * sigma),
             high=pl.when(enough).then(rating + _Z * sigma),
             reason=pl.when(~enough).then(pl.lit(TOO_FEW)),
-            cautious_rating=(rating - 3 * sigma).round(9),
+            cautious_rating=(rating - CAUTION * sigma).round(9),
         )
         .with_columns(rank=pl.col("cautious_rating").rank("min", descending=True).over("cell", "app").cast(pl.Int64))
         .sort("cell", "app", "rank", "player")

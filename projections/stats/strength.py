@@ -11,10 +11,10 @@ import polars as pl
 from projections.lake.caps import PastCap
 from projections.lake.duck import Duck
 from projections.stats.intervals import MIN_GAMES, TOO_FEW
-from projections.stats.plackett_luce import NOBODY, Fit, Ranking, Side, against_the_game, fit_rankings
+from projections.stats.plackett_luce import NOBODY, Fit, Ranking, Side, against_the_game
 from projections.stats.ratings import PlayerTotals, RatedSeat, boards, by_side, on_boards
 
-MAX_PLAYERS = 3_000  # on one board: the fit holds a few tables of players × players
+MAX_PLAYERS = 50_000  # on one board, which bounds the memory of the fit
 _Z = NormalDist().inv_cdf(0.975)
 _BOARD = {"cell": pl.Int32, "app": pl.String}
 _COLUMNS = {
@@ -74,7 +74,7 @@ class _Board:
                 f"A board has {players} players, and `strength` fits at most {MAX_PLAYERS}. "
                 "Narrow it with `from` or `tag`, or read `leaderboard`.",
             )
-        return fit_rankings(players, self._rankings, self._deals.values(), tick)
+        return Fit(players, self._rankings, self._deals.values(), tick)
 
 
 def _fitted(duck: Duck, query: str) -> Iterator[tuple[tuple[int, str], _Board, Fit]]:
@@ -96,8 +96,9 @@ def strengths(duck: Duck, query: str) -> pl.DataFrame:
     """Players with too few games for an interval rank after the others, so that one lucky game tops no board."""
     found = []
     for place, board, fit in _fitted(duck, query):
+        variances = fit.variances()
         for player, number in board.numbers.items():
-            bounded = _bounded(fit.strengths[number], fit.variance(number), board.totals.units[player])
+            bounded = _bounded(fit.strengths[number], variances[number], board.totals.units[player])
             found.append((*place, *board.totals.row(player), *bounded))
     standing = pl.struct(pl.col("reason").is_null(), pl.col("strength").round(7))
     rank = standing.rank("min", descending=True).over("cell", "app").cast(pl.Int64)
@@ -112,6 +113,7 @@ def compared(duck: Duck, query: str, names: tuple[str, str], keys: list[str]) ->
         if all(key in board.numbers for key in keys):
             a, b = (board.numbers[key] for key in keys)
             values, games = fit.strengths[[a, b]], [board.totals.games[key] for key in keys]
-            bounded = _bounded(values[0] - values[1], fit.variance(a, b), min(board.totals.units[key] for key in keys))
+            units = min(board.totals.units[key] for key in keys)
+            bounded = _bounded(values[0] - values[1], fit.variance_of_difference(a, b), units)
             found.append((*place, *names, *games, *values, *bounded))
     return on_boards(duck, pl.DataFrame(found, schema=_COMPARED, orient="row"))

@@ -1,12 +1,13 @@
 from math import exp, sqrt
 
+import numpy as np
 import pytest
 
 from domain.match import commands
 from projections.lake.caps import PastCap
-from projections.stats import strength
-from projections.stats.plackett_luce import against_the_game, fit_rankings
-from tests.benchmarks.strength import League, coverage
+from projections.stats import sparse, strength
+from projections.stats.plackett_luce import Fit, against_the_game
+from tests.benchmarks.strength import League, coverage, fitted, play
 
 BOARD = "immunity/strength"
 
@@ -70,25 +71,25 @@ def test_a_team_is_judged_together_and_a_board_has_a_limit(log, monkeypatch):
 
 
 def test_a_draw_is_half_a_win_for_each():
-    found, covariance, _ = fit_rankings(2, {in_order(0, 1): 6, (((0,), (1,)),): 4})
+    fit = Fit(2, {in_order(0, 1): 6, (((0,), (1,)),): 4})
     gap, error = two_players(8, 2)
-    assert (found[0] - found[1], 2 * sqrt(covariance[0, 0])) == pytest.approx((gap, error))
+    assert (fit.strengths[0] - fit.strengths[1], 2 * sqrt(fit.variances()[0])) == pytest.approx((gap, error))
 
 
 def test_a_player_who_never_lost_has_a_finite_strength():
-    found = fit_rankings(2, {in_order(0, 1): 1_000_000}).strengths
+    found = Fit(2, {in_order(0, 1): 1_000_000}).strengths
     assert found[0] - found[1] == pytest.approx(two_players(1_000_000, 0)[0])
-    ladder = fit_rankings(12, {in_order(*range(12)): 100_000}).strengths
+    ladder = Fit(12, {in_order(*range(12)): 100_000}).strengths
     assert list(ladder) == sorted(ladder, reverse=True)
     assert ladder[0] < 100
-    teams = fit_rankings(2, {against_the_game((0,), True): 100_000, against_the_game((1,), False): 100_000}).strengths
+    teams = Fit(2, {against_the_game((0,), True): 100_000, against_the_game((1,), False): 100_000}).strengths
     assert teams[0] == pytest.approx(-teams[1]) == pytest.approx(10.5, abs=0.5)
 
 
 def test_beating_the_strong_counts_for_more():
     """0 and 1 both win 6 of 10, but 0's opponent beats 1's 9 times in 10."""
     pairs = {(0, 2): 6, (2, 0): 4, (1, 3): 6, (3, 1): 4, (2, 3): 9, (3, 2): 1}
-    found = fit_rankings(4, {in_order(*pair): times for pair, times in pairs.items()}).strengths
+    found = Fit(4, {in_order(*pair): times for pair, times in pairs.items()}).strengths
     assert found[0] > found[1] + 1
 
 
@@ -106,3 +107,16 @@ def test_beating_the_strong_counts_for_more():
 def test_the_intervals_cover(league):
     held, _ = coverage(league, leagues=900 // league.players)
     assert 0.925 <= held <= 0.975
+
+
+@pytest.mark.parametrize("more", [{}, {"club": 20}, {"partners": True}, {"team": True}, {"plays_of_a_deal": 3}])
+def test_a_large_board_is_fitted_as_a_small_one_with_nearly_the_same_intervals(more, monkeypatch):
+    league, luck = League(200, 1_000, 4, level_within=0.3, **more), np.random.default_rng(0)
+    results, _ = play(league, luck.normal(0, 0.7, league.players), luck)
+    exact = fitted(league, results)
+    monkeypatch.setattr(sparse, "MAX_DENSE", 0)
+    large = fitted(league, results)
+    assert large.strengths == pytest.approx(exact.strengths, abs=1e-8)
+    assert large.variance_of_difference(0, 1) == pytest.approx(exact.variance_of_difference(0, 1))
+    widths = np.sqrt(large.variances() / exact.variances())
+    assert (widths.mean(), 0.85 < widths.min() < widths.max() < 1.15) == (pytest.approx(1, abs=0.02), True)
