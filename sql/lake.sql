@@ -179,3 +179,8 @@ WHERE lake = %(lake)s
 AND segment IS NULL
 AND kind = %(kind)s
 AND (%(app)s::uuid IS NULL OR app = %(app)s::uuid);
+
+-- name: count_private
+SELECT count(*) FROM card_sets c JOIN games g ON g.card_set = c.hash JOIN summaries s ON s.game = g.id
+WHERE c.private AND s.status = 'finished' AND NOT s.voided
+  AND (%(kind)s::text IS NULL OR s.kind = %(kind)s) AND (%(app)s::uuid IS NULL OR s.app = %(app)s::uuid);

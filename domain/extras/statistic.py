@@ -118,6 +118,8 @@ class Statistic:
     counts_per_deal: tuple[str, ...] = ()
     # As `games`, by what a game declares.
     applies_to: Callable[[type[Rules[Any]]], bool] = field(default=lambda game: True, repr=False)
+    # Leave out the games with no move and no result, such as a no-show's. They say nothing of skill or of a seat.
+    needs_play: bool = False
 
     def split(self, name: str) -> Split | None:
         return next((split for split in self.splits if split.name == name), None)

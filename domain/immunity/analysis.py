@@ -2,6 +2,10 @@ from domain.extras.statistic import Measure, Split, Statistic, in_parts
 
 # The 52 plain cards are alike, so the page of card impact opens at joker against plain card.
 OPENS_BY = {"card-impact": ["type"]}
+NOTES = {
+    "card-impact": "In Immunity every card is drawn in the end, so this is the effect of drawing a card sooner, "
+    "not of having it. A card below zero is better drawn later."
+}
 
 _BY_ROUND = Split("round", "Round")
 

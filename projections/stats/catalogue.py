@@ -118,6 +118,11 @@ def _analysis(game: str) -> object:
     return game_module(GAMES[game], "analysis") if game in GAMES else None
 
 
+def note_on(game: str, name: str) -> str:
+    """What a game's package says of how to read one of its statistics."""
+    return str(getattr(_analysis(game), "NOTES", {}).get(name, ""))
+
+
 def _own_statistics(game: str) -> tuple[Statistic, ...]:
     return getattr(_analysis(game), "STATISTICS", ())
 
@@ -184,7 +189,7 @@ def _entry(game: str, statistic: Statistic) -> StatisticEntry:
         name=statistic.name,
         path=f"/v1/stats/{game}/{statistic.name}",
         title=statistic.title,
-        definition=statistic.definition,
+        definition=f"{statistic.definition} {note_on(game, statistic.name)}".rstrip(),
         chart=statistic.chart,
         dimensions=list(statistic.dimensions),
         values=[ValueColumn(*statistic.value, "low", "high")] if statistic.value else values,

@@ -16,7 +16,7 @@ from projections.lake.parts import Frames, Part, Runner, split
 from projections.lake.reading import LakeReader, Reader
 from projections.lake.source import Connection
 from projections.stats.question import Question, Selection
-from projections.stats.scope import passing_games
+from projections.stats.scope import UNPLAYED, passing_games
 
 _ENDINGS: tuple[str, ...] = (*get_args(Ended), tables.BYE)
 
@@ -33,9 +33,9 @@ class Census:
 def passing_in_part(reader: Reader, selection: Selection) -> Frames:
     """A few bytes for each game that passes the filters, of whatever sort."""
     games, values = passing_games(reader, selection)
-    columns = "game, id, kind, ruleset, card_set, fingerprint, refereed_at, imported, ended, deal"
+    columns = "game, id, kind, ruleset, card_set, fingerprint, refereed_at, imported, ended, deal, moves"
     reader.duck.execute(f"CREATE TABLE passing AS SELECT {columns} FROM ({games})", values)
-    marks = f"""SELECT game, epoch_us(refereed_at) AS refereed, imported,
+    marks = f"""SELECT game, epoch_us(refereed_at) AS refereed, imported, {UNPLAYED} AS unplayed,
                        (list_position({list(_ENDINGS)}, ended) - 1)::UTINYINT AS ending,
                        ('0x' || fingerprint[:16])::UBIGINT AS high, ('0x' || fingerprint[17:])::UBIGINT AS low,
                        ('0x' || deal[:16])::UBIGINT AS deal
@@ -71,6 +71,10 @@ def take_census(connection: Connection, reader: LakeReader, runner: Runner, ques
         **{f"{ended}_games": by_ending[ended] for ended in left_out if ended != tables.BYE or by_ending[ended]},
     }
     counted = games.filter(counts)
+    if question.statistic.needs_play and (unplayed := int(counted["unplayed"].sum())):
+        counted, excluded["games_with_no_move"] = counted.filter(~pl.col("unplayed")), unplayed
+    if reader.hidden:
+        excluded |= private_games(connection, question.game, question.app)
     # An interval needs each deal's sums whole. So deals that lie in several parts leave those, and make one more.
     scattered = counted.filter(pl.col("deal").is_not_null()).filter(pl.col("part").n_unique().over("deal") > 1)
     gathered = counted.join(scattered, on="game", how="anti") if scattered.height else counted
@@ -102,6 +106,12 @@ def _later_copies(games: pl.DataFrame) -> pl.DataFrame:
     alike = games.filter(pl.col("high").is_in(repeated.implode()))
     alike = alike.sort("refereed", "imported", "game", descending=[True, False, False], nulls_last=True)
     return alike.filter(~pl.struct("high", "low").is_first_distinct())
+
+
+def private_games(connection: Connection, kind: str | None, app: str | None) -> dict[str, int]:
+    """For the `excluded` of a caller who may not see them. It ignores the filters, which could be used to probe."""
+    [(count,)] = connection.execute(sql.read("lake/count_private"), {"kind": kind, "app": app}).fetchall()
+    return {"private_games": count} if count else {}
 
 
 def _unreadable(connection: Connection, lake: str, question: Question) -> int:

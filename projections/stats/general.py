@@ -68,6 +68,7 @@ STATISTICS = in_parts(
         sql="seat_advantage",
         dimensions=("player_count", "seat"),
         measures=(Measure("win_rate", "Win rate", "wins", "seats"),),
+        needs_play=True,
         counts=("wins",),
     ),
     Statistic(
@@ -79,6 +80,7 @@ STATISTICS = in_parts(
         sql="turn_order",
         dimensions=("player_count", "turn_order"),
         measures=(Measure("win_rate", "Win rate", "wins", "seats"),),
+        needs_play=True,
         counts=("wins",),
     ),
     Statistic(

@@ -205,7 +205,7 @@ class Fit:
             self._tick()
             for column in noise.T:
                 by_side = np.einsum("gst,gt->gs", roots, luck.standard_normal(roots.shape[:2]))
-                column += self._totals(seated, games.by_seat(by_side))  # noqa: PLW2901
+                column += self._totals(seated, games.by_seat(by_side))
         return noise
 
     def _shared_scores(self, deals: Sequence[Sequence[Ranking]]) -> tuple[_Scores, _Scores] | None:

@@ -2,6 +2,7 @@
 
 from domain.extras.statistic import LOSS, WIN_CHANCE, Measure, Parameter, Statistic, in_parts
 
+POOL = Parameter("pool", "Pool", choices=("none", "card_sets"))
 _WIN_RATE = Measure("win_rate", "Win rate", "wins", "one")
 _RATING = (
     "`rating` starts at 25, and `sigma` is its uncertainty. The rank goes by `cautious_rating`, three sigmas lower, so "
@@ -14,7 +15,7 @@ def _leaderboard(how: str, *, cooperative: bool) -> Statistic:
     return Statistic(
         "leaderboard",
         "Leaderboard",
-        f"Each player's skill, by OpenSkill's Plackett-Luce model, {how} {_RATING}",
+        f"Each player's skill, by Weng and Lin's Plackett-Luce update, {how} {_RATING}",
         sql="players/leaderboard",
         also_counts=("results",),
         applies_to=lambda game: game.cooperative == cooperative,
@@ -23,6 +24,8 @@ def _leaderboard(how: str, *, cooperative: bool) -> Statistic:
         counts=("wins",),
         value=("rating", "Rating", "rating"),
         rated="in_order",
+        parameters=(POOL,),
+        needs_play=True,
     )
 
 
@@ -41,6 +44,8 @@ def _strength(meaning: str, *, cooperative: bool) -> Statistic:
         counts=("wins",),
         value=("strength", "Strength", "strength"),
         rated="at_once",
+        parameters=(POOL,),
+        needs_play=True,
     )
 
 
@@ -77,7 +82,8 @@ STATISTICS = in_parts(
             Measure("opponent_win_rate", "The opponent's win rate", "opponent_wins", "one"),
         ),
         counts=("ahead", "level", "behind", "wins"),
-        parameters=(Parameter("opponent", "Only against this player", "player"),),
+        parameters=(Parameter("opponent", "Only against this player", "player"), POOL),
+        needs_play=True,
     ),
     Statistic(
         "head-to-head",
@@ -90,7 +96,8 @@ STATISTICS = in_parts(
         dimensions=("player", "opponent"),
         measures=(Measure("win_rate", "Win rate", "wins", "one", descriptive=True),),
         counts=("wins",),
-        parameters=(Parameter("opponent", "Only with this player", "player"),),
+        parameters=(Parameter("opponent", "Only with this player", "player"), POOL),
+        needs_play=True,
     ),
     Statistic(
         "player-history",

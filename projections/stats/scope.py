@@ -7,9 +7,10 @@ from typing import Any
 from projections import sql
 from projections.lake import tables
 from projections.lake.reading import Reader
-from projections.lake.ruleset import VERSION_PART, in_any_version
+from projections.lake.ruleset import CARD_SET_PART, VERSION_PART, in_any_version
 from projections.stats import reviewed
 from projections.stats.catalogue import STRATA
+from projections.stats.players import POOL
 from projections.stats.question import Question, Selection
 
 # What each filter and grouping is, in the columns of `games` and of `seats`.
@@ -24,6 +25,7 @@ _OF_SEAT = {"bot": "coalesce(bot, 'none')", **{name: name for name in ("player",
 CELL_COLUMNS = {**_OF_GAME, "tag": "tag", **_OF_SEAT}
 # A stratum goes by the option: in a game played to a target, the number of rounds is a result, and no kind of game.
 _OF_STRATUM = {name: _OF_GAME[name] for name in STRATA} | {"rounds": "(options ->> 'rounds')"}
+UNPLAYED = f"(moves = 0 AND ended IN {list(tables.PLAYED)})"
 # Ratings go on through a new version of the rules. An app's board is named after the newest version on it.
 _IN_ANY_VERSION = f"regexp_replace(ruleset, '{VERSION_PART}', 'v1')"
 _NEWEST_RULESET = f"arg_max(ruleset, rules_version) OVER (PARTITION BY app, simulated, {_IN_ANY_VERSION})"
@@ -83,8 +85,11 @@ class Scope:
     def _pick_games(self) -> None:
         statistic = self._question.statistic
         games, values = passing_games(self._reader, self._question.selection)
+        if POOL in statistic.parameters and self._question.parameters.get(POOL.name) == "card_sets":
+            games = f"SELECT * REPLACE (regexp_replace(ruleset, '{CARD_SET_PART}', '') AS ruleset) {games}"
         selected = f"* REPLACE ({_NEWEST_RULESET} AS ruleset)" if statistic.rated else "*"
         counted = f"ended IN {list(tables.endings_of(statistic.also_counts))}"
+        counted += f" AND NOT {UNPLAYED}" if statistic.needs_play else ""
         self._duck.execute(f"CREATE TABLE passing AS SELECT {selected} FROM ({games}) WHERE {counted}", values)
         self.shared_deals = bool(self._duck.execute("SELECT 1 FROM passing WHERE deal NOTNULL LIMIT 1").fetchall())
         if statistic.needs_reviews:

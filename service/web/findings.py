@@ -6,13 +6,18 @@ from statistics import NormalDist
 from domain.extras.statistic import LOSS, WIN_CHANCE
 from domain.extras.words import capital, words
 from domain.match.narration import counted, listed
-from projections.stats.catalogue import NO_VARIATION, STRATA, StatisticEntry, ValueColumn
+from projections.stats.catalogue import NO_VARIATION, STRATA, StatisticEntry, ValueColumn, note_on
 from projections.stats.question import Question
 from service.web.figures import Row, dimensions_of, figure, label_of, panels_of
 
 MAX_SENTENCES = 4
 MAX_NAMED = 3
 _NORMAL = NormalDist()
+_OF_A_PAIR = {
+    "ahead_rate": "{player} finished ahead of {opponent} in {amount} of their {games}",
+    "win_rate": "{player} won {amount} of their {games} with {opponent}",
+    "opponent_win_rate": "{opponent} won {amount} of their {games} with {player}",
+}
 
 
 def findings(
@@ -29,6 +34,9 @@ def findings(
         if tested:
             found.append(_placed(where, _discoveries(entry, own, columns, shown, among)))
             continue
+        if entry.name == "head-to-head" and not question.compare:
+            found += [_placed(where, sentence) for sentence in _pairs(own, columns, shown)]
+            continue
         # Rows are set against each other along the last column that varies. A table's size is never crossed.
         varying = [column for column in columns if len({row[column] for row in own}) > 1]
         along = [column for column in (varying or columns)[-1:] if column != "player_count" and not question.compare]
@@ -41,8 +49,25 @@ def findings(
             sentence = _difference(question, group[0], shown) if question.compare else _contrast(group, along, shown)
             found.append(_placed(", ".join(filter(None, (where, label))), sentence))
     if len(found) > MAX_SENTENCES:
-        return [*found[: MAX_SENTENCES - 1], f"The table has {counted(len(found) - MAX_SENTENCES + 1, 'more group')}."]
+        found[MAX_SENTENCES - 1 :] = [f"The table has {counted(len(found) - MAX_SENTENCES + 1, 'more group')}."]
+    if found and (note := note_on(question.game, entry.name)):
+        found.append(note)
     return found or [f"Too few games to say: no figure from {_these(games)} has an interval yet."]
+
+
+def _pairs(rows: Sequence[Row], columns: Sequence[str], shown: ValueColumn) -> list[str]:
+    """Those who met most often come first. Each pair is told once, from the side that did better."""
+    further = [column for column in columns if column not in ("player", "opponent")]
+    told: dict[tuple[object, ...], str] = {}
+    known = [row for row in rows if row.get(shown.low) is not None or _constant(row, shown)]
+    for row in sorted(known, key=lambda row: (-row["games"], -row[shown.column])):
+        names = {column: label_of(row, [column]) for column in ("player", "opponent")}
+        amount = _amount(row, shown).removesuffix(" in every game")
+        sentence = _OF_A_PAIR[shown.column].format(**names, amount=amount, games=counted(row["games"], "game"))
+        ties = ", a tie counting half" if shown.column == "ahead_rate" and row["level"] else ""
+        where = label_of(row, further) if further else ""
+        told.setdefault((frozenset((row["player"], row["opponent"])), where), _placed(where, f"{sentence}{ties}."))
+    return list(told.values())
 
 
 def _these(games: int) -> str:

@@ -21,7 +21,8 @@ LIMIT getvariable('limit') OFFSET getvariable('offset');
 -- The games in the order that they are rated in. projections/stats/ratings.py does the rating.
 SELECT cell, app, cooperative, player, bot, final_place, win, player_count, side, deal
 FROM (SELECT DISTINCT game, cell FROM picked) JOIN games USING (game) JOIN seats USING (game)
-ORDER BY cell, app, finished_at, game, seat;
+-- Results that have only a date all finish at one moment, so their rounds come next.
+ORDER BY cell, app, finished_at, list_min([try_cast(tag[7:] AS INTEGER) FOR tag IN tags IF tag LIKE 'round-%']), game, seat;
 
 -- name: luck_and_play
 -- `games` holds only reviewed games between people. The luck of a game with a card drawn as `?` is not known.

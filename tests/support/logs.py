@@ -66,7 +66,7 @@ class LoggedGame:
 
     def erase(self, seat, tags=()):
         self.save().do(None, commands.Erase(seat))
-        self._draft.side_writes.erasure = Erasure(seat, [], [], list(tags))
+        self._draft.side_writes.erasure = Erasure(seat, [], [], list(tags), [])
         self.players[seat] = None
         self.tags = [tag for tag in self.tags if tag not in tags]
         return self.save()

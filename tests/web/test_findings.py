@@ -2,6 +2,7 @@
 
 from urllib.parse import parse_qsl
 
+from domain.immunity.analysis import NOTES
 from projections.stats.catalogue import catalogue
 from projections.stats.question import read_question
 from service.web.figures import chart_of, in_order, shown_values, table_of
@@ -28,7 +29,7 @@ def impact(name, value, half, significant=False, **more):
 def test_one_game_by_people_does_not_lead_a_page_of_simulated_ones():
     lucky = impact("J♠", 0.445, None, simulated=False, games=1)
     said, chart, head = page("immunity/card-impact", [lucky, impact("2♥", -0.01, 0.1), impact("3♥", 0.11, 0.1)])
-    assert said == ["Simulated games, rules v1: No card stands out in these 60 games."]
+    assert said == ["Simulated games, rules v1: No card stands out in these 60 games.", NOTES["card-impact"]]
     assert [[point.label for point in panel.points] for panel in chart.panels] == [["3♥", "2♥"]]
     assert [cell.column for cell in head[:3]] == ["card", "impact", "simulated"]
 
@@ -55,4 +56,15 @@ def test_a_leaderboards_chart_has_the_order_of_its_table():
     rows = [{"player": f"p{rank}", "rank": rank, "rating": 20 + rank, "low": 10, "high": 60} for rank in range(1, 21)]
     assert [point.label for point in page("immunity/leaderboard", rows)[1].panels[0].points] == [
         r["player"] for r in rows
+    ]
+
+
+def test_head_to_head_says_who_finished_ahead_of_whom():
+    bo = {"player": "Bo", "opponent": "Ana", "ahead_rate": 0.25, "low": 0.1, "high": 0.5, "level": 0}
+    ana = {"player": "Ana", "opponent": "Bo", "ahead_rate": 0.75, "low": 0.5, "high": 0.9, "level": 0}
+    assert page("immunity/head-to-head", [bo, ana], 12)[0] == [
+        "Ana finished ahead of Bo in 75.0% (50.0% to 90.0%) of their 12 games."
+    ]
+    assert page("immunity/head-to-head?player=Bo", [bo], 12)[0] == [
+        "Bo finished ahead of Ana in 25.0% (10.0% to 50.0%) of their 12 games."
     ]

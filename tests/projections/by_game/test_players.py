@@ -3,18 +3,21 @@ import io
 from math import hypot
 
 import pytest
+from msgspec.structs import replace
 
 from domain.match import commands
 from projections.lake.caps import Caps, PastCap
 from projections.stats import ratings
 from projections.stats.question import BadQuestion
+from service.access.callers import ADMIN_APP
+from tests.support.cards import starter_set
 
 BOARD = "immunity/leaderboard"
 
 
 def beats(log, winner, loser, times=1, **more):
     for _ in range(times):
-        log.start("immunity", [winner, loser], dealing="table", **more).command(commands.Resign(), seat=1)
+        log.start("immunity", [winner, loser], **more).play(1).command(commands.Resign(), seat=1)
 
 
 def test_one_win_moves_two_newcomers_as_weng_and_lin_work_it_out(log):
@@ -85,7 +88,7 @@ def test_apps_and_games_with_bots_have_boards_of_their_own(log):
 def test_a_team_rises_and_falls_together_and_a_seat_that_left_shares_no_win(log):
     won = log.start("immunomon", 3, options={"difficulty": "easy"}).command(commands.Resign(), seat=2)
     assert won.play(bot="greedy").save().match.state.winners == (0, 1)
-    lost = log.start("immunomon", ["Di", "Ed"], options={"difficulty": "easy"})
+    lost = log.start("immunomon", ["Di", "Ed"], options={"difficulty": "easy"}).play(1)
     lost.command(commands.Resign(), seat=0).command(commands.Resign(), seat=1)
     log.catch_up()
     rating = {row["player"]: row["rating"] for row in log.rows("immunomon/leaderboard")}
@@ -121,3 +124,32 @@ def test_the_time_cap_stops_the_rating_itself(log, monkeypatch):
         if rated:
             break
     assert rated
+
+
+def test_no_shows_move_no_board_and_favour_no_seat(log):
+    beats(log, "Ana", "Bo", 2)
+    for _ in range(3):
+        log.start("immunity", ["Bo", "Ana"]).command(commands.Forfeit(1))
+    log.catch_up()
+    for name in ("strength", "leaderboard", "head-to-head", "seat-advantage", "turn-order"):
+        answer = log.ask(f"immunity/{name}")
+        assert (answer.games, answer.excluded["games_with_no_move"], set(answer.rows["games"])) == (2, 3, {2}), name
+    assert log.rows("immunity/strength")[0]["player"] == "Ana"
+    assert log.ask("immunity/endings").games == log.ask("immunity/player-history").games == 5
+
+
+def test_card_sets_can_be_pooled_and_an_analyst_is_told_of_private_games(log):
+    other = replace(starter_set("immunowars"), name="other")
+    for card_set in (None, None, other):
+        log.start("immunowars", card_set=card_set).play(1).command(commands.Resign(), seat=1)
+    log.catch_up()
+    for name in ("strength", "leaderboard", "head-to-head"):
+        assert sorted(row["games"] for row in log.rows(f"immunowars/{name}?player=Ana")) == [1, 2]
+        [pooled] = log.rows(f"immunowars/{name}?player=Ana&pool=card_sets")
+        assert (pooled["games"], pooled["ruleset"]) == (3, "v2")
+    assert "private_games" not in log.ask("immunowars/strength").excluded
+
+    log.connection.execute("UPDATE card_sets SET private = true, app = %s WHERE name = 'other'", [ADMIN_APP])
+    answers = [log.ask(f"immunowars/strength{query}") for query in ("", "?player_count=3")]
+    assert [(each.games, each.excluded["private_games"]) for each in answers] == [(2, 1), (0, 1)]
+    assert "private_games" not in log.ask(BOARD).excluded

@@ -14,7 +14,7 @@ BOARD = "immunity/strength"
 
 def beats(log, winner, loser, times=1):
     for _ in range(times):
-        log.start("immunity", [winner, loser], dealing="table").command(commands.Resign(), seat=1)
+        log.start("immunity", [winner, loser]).play(1).command(commands.Resign(), seat=1)
 
 
 def in_order(*players):
@@ -60,7 +60,7 @@ def test_the_player_with_more_wins_leads_though_the_rival_won_the_latest(log):
 
 def test_a_team_is_judged_together_and_a_board_has_a_limit(log, monkeypatch):
     assert log.start("immunomon", 2, options={"difficulty": "easy"}).play(bot="greedy").save().match.state.winners
-    lost = log.start("immunomon", ["Di", "Ed"], options={"difficulty": "easy"})
+    lost = log.start("immunomon", ["Di", "Ed"], options={"difficulty": "easy"}).play(1)
     lost.command(commands.Resign(), seat=0).command(commands.Resign(), seat=1)
     log.catch_up()
     rows = log.rows("immunomon/strength")

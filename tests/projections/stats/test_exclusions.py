@@ -26,7 +26,7 @@ def test_games_that_ended_before_any_card_are_not_taken_for_one(log):
     for _ in range(2):
         log.start(dealing="table").command(commands.Resign(), seat=0)
     log.catch_up()
-    assert log.ask("immunity/seat-advantage").games == 2
+    assert log.ask("immunity/endings").games == 2
 
 
 def test_a_game_with_an_unnamed_draw_is_left_out_of_card_impact_alone(log):
