@@ -8,6 +8,7 @@ from service.access.rates import RateLimits
 from service.access.signing_keys import SigningKeys
 from service.analytics.analytics import Analytics
 from service.cardsets.store import CardSets
+from service.club.personal_data import PersonalData
 from service.club.players import Players
 from service.club.results.entry import ResultEntry
 from service.games.cache.games import GameCache
@@ -78,6 +79,7 @@ class Runtime:
             self.database, self.reviews, self.counters, settings.review_share / settings.workers
         )
         self.players = Players(self.database, self.workers, self.authenticator.players)
+        self.personal_data = PersonalData(self.database, self.games, self.workers, self.authenticator)
         self.results = ResultEntry(self.database, self.workers, self.card_sets)
         self.importer = BulkImporter(self.database, self.card_sets, self.workers)
         self.analytics = Analytics(settings, self.database, self.workers)

@@ -84,10 +84,33 @@ class Players:
 
     async def read(self, caller: Caller, player_id: str, of: OfApp) -> KnownPlayer:
         """A merged player's id gives the player whom they count for."""
-        app = chosen_app(caller, of.app, "app", "referee", to="read a player")
+        app, player = await self._readable(caller, player_id, of, "app", "referee", to="read a player")
+        found = await self._one(app, player.survivor_key)
+        if caller.player:
+            found.similar = []  # they are other people
+        return found
+
+    async def to_export(self, caller: Caller, player_id: str, of: OfApp) -> tuple[str, str]:
+        """The app, and its id for the person."""
+        app, player = await self._readable(caller, player_id, of, "app", to="export a player's data")
+        return app, player.survivor_id
+
+    async def _readable(
+        self, caller: Caller, player_id: str, of: OfApp, *roles: KeyRole, to: str
+    ) -> tuple[str, _Found]:
+        """A player's token reads that player alone, and is not told who else there is."""
+        own = caller.player
+        app = own.app if own else chosen_app(caller, of.app, *roles, to=to)
         async with self._database.connection() as connection:
-            player = await _find(connection, app, player_id)
-        return await self._one(app, player.survivor_key)
+            try:
+                player = await _find(connection, app, player_id)
+            except Problem:
+                if own is None:
+                    raise
+            else:
+                if own is None or (player.survivor_key == own.key and str(of.app or app) == app):
+                    return app, player
+        raise forbidden("A player's token reads only that player's own data.")
 
     async def rename(self, caller: Caller, player_id: str, name: str, of: OfApp) -> KnownPlayer:
         app = chosen_app(caller, of.app, "app", to="rename a player")

@@ -15,6 +15,7 @@ from service.http.errors import PROBLEM_JSON, ProblemDetails
 from service.http.openapi import statistics
 from service.http.openapi.error_codes import error_code_schema
 from service.http.openapi.games import AnyMove, GameSchemas, parts_of
+from service.http.openapi.open_unions import OTHER_PARTS, open_up
 from service.http.openapi.schemas import Schema, Schemas, for_generators, with_short_names, without_null
 from service.http.operations import AnyOf, Operation, PerGame
 from service.http.stats_shapes import DownloadQuery, StatsQuery
@@ -46,6 +47,8 @@ _MEANINGS = {200: "OK", 201: "Stored", 202: "Proposed", 204: "Done", 304: "Uncha
 def _schema(shape: Any, schemas: Schemas, *, sent: bool) -> Schema:
     if isinstance(shape, PerGame):
         choices = [tuple(parts_of(game)[name] for name in shape.parameters) for game in GAMES.values()]
+        if schemas.is_open and not sent:  # last, since a client takes the first that fits
+            choices.append(tuple(OTHER_PARTS[name] for name in shape.parameters))
         if sent and shape.parameters == ("move",):  # for a client that plays whichever game it is given
             choices.append((AnyMove,))
         shape = AnyOf(tuple(shape.generic[chosen] if shape.generic else chosen[0] for chosen in choices))
@@ -141,8 +144,8 @@ def _point_to_codes(problem: Schema) -> None:
     problem["properties"]["code"]["description"] = "One of `ErrorCode`, or a code that a later version adds."
 
 
-def document(operations: Iterable[Operation]) -> bytes:
-    schemas = Schemas()
+def document(operations: Iterable[Operation], *, is_open: bool = False) -> bytes:
+    schemas = Schemas(is_open=is_open)
     paths: dict[str, Schema] = {}
     for operation in operations:
         path = operation.path.replace(":path}", "}")
@@ -157,6 +160,8 @@ def document(operations: Iterable[Operation]) -> bytes:
     schemas.edit(ProblemDetails, _point_to_codes)
     components = schemas.components() | {"ErrorCode": error_code_schema()}
     games.type_options(components)
+    if is_open:
+        open_up(paths, components)
     return with_short_names(
         {
             "openapi": "3.1.0",

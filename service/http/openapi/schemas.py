@@ -18,7 +18,8 @@ _NULL = {"type": "null"}
 class Schemas:
     """Hands out empty schemas, and fills them all at the end, when every name is known."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_open: bool = False) -> None:
+        self.is_open = is_open  # see `open_unions.py`
         self._wanted: list[tuple[Any, Schema]] = []
         self._sent: list[Any] = []
         self._edits: list[tuple[Schema, Callable[[Schema], None]]] = []

@@ -26,20 +26,33 @@ _POLICY = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-in
 _SWAGGER_FILES = {"swagger-ui.css": "text/css", "swagger-ui-bundle.js": "text/javascript"}
 
 
-def _build_document() -> bytes:
+def _build_document(is_open: bool) -> bytes:
     from service.http.routes import ROUTERS  # which has this module's too
 
-    return document(operations(Router("/", route_handlers=ROUTERS)))
+    return document(operations(Router("/", route_handlers=ROUTERS)), is_open=is_open)
 
 
 @get("/openapi.json", opt={"produces": (dict,)})
 async def openapi_document(request: StrictRequest, workers: NamedDependency[WorkerPool]) -> Response[bytes]:
     """This document"""
-    state = request.app.state
-    async with state.setdefault("openapi_lock", asyncio.Lock()):  # it needs no key, so build it only once
-        if "openapi" not in state:
-            state.openapi = await workers.run("openapi", _build_document)
-    return Response(state.openapi, media_type=MediaType.JSON)
+    return await _document(request, workers, is_open=False)
+
+
+@get("/openapi-open.json", opt={"produces": (dict,)})
+async def open_openapi_document(request: StrictRequest, workers: NamedDependency[WorkerPool]) -> Response[bytes]:
+    """This document, for clients that parse their answers
+
+    Generate a Python client from it. It has stand-ins for unknown games, moves and facts, and gives files as bytes.
+    """
+    return await _document(request, workers, is_open=True)
+
+
+async def _document(request: StrictRequest, workers: WorkerPool, *, is_open: bool) -> Response[bytes]:
+    built: dict[bool, bytes] = request.app.state.setdefault("openapi", {})
+    async with request.app.state.setdefault("openapi_lock", asyncio.Lock()):  # it needs no key, so build it only once
+        if is_open not in built:
+            built[is_open] = await workers.run("openapi", _build_document, is_open)
+    return Response(built[is_open], media_type=MediaType.JSON)
 
 
 @get("/docs", media_type=MediaType.HTML, response_headers={"content-security-policy": _POLICY}, include_in_schema=False)
@@ -58,4 +71,6 @@ async def docs_asset(name: FromPath[str]) -> Response[Any]:
     return File(path, filename=name, media_type=_SWAGGER_FILES[name], content_disposition_type="inline")
 
 
-ROUTER = Router("/", route_handlers=[openapi_document, docs_page, docs_asset], tags=["Operations"])
+ROUTER = Router(
+    "/", route_handlers=[openapi_document, open_openapi_document, docs_page, docs_asset], tags=["Operations"]
+)

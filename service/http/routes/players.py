@@ -5,17 +5,22 @@ from uuid import UUID
 from litestar import Router, delete, get, patch, post
 from litestar.di import NamedDependency
 from litestar.params import JSONBody
+from litestar.response import Stream
 from msgspec import Struct
 
 from service.access.authenticator import Authenticator
 from service.analytics.analytics import Analytics
+from service.club.personal_data import PersonalData
 from service.club.players import KnownPlayer, OfApp, PlayerFilter, PlayerPage, Players
 from service.games.commands.erasure import ErasurePreview, erase_player, preview_erasure
 from service.games.commands.runner import CommandRunner
 from service.http.guards import API_GUARDS
 from service.http.requests import PlayerId, Query, StrictRequest
+from service.http.responses import Started, attachment_header, streamed_file
 from service.shapes import Body, Name
 from service.store.database import Database
+
+ZIP = "application/zip"
 
 
 class NewName(Body):
@@ -60,9 +65,26 @@ async def get_player(
 ) -> KnownPlayer:
     """Read a player
 
-    A merged player's id gives the player whom they were merged into.
+    A merged player's id gives the player whom they were merged into. A player's token reads their own.
     """
     return await players.read(request.user, player_id, params)
+
+
+@get("/{player:str}/export", opt={"produces": (ZIP,)})
+async def export_player(
+    request: StrictRequest,
+    player_id: PlayerId,
+    params: Query[OfApp],
+    players: NamedDependency[Players],
+    personal_data: NamedDependency[PersonalData],
+) -> Stream:
+    """Export all that is held on a player
+
+    A zip of their profile and their games, with nothing of others that they may not see. Their own token may ask.
+    """
+    app, person = await players.to_export(request.user, player_id, params)
+    chunks = await Started.start(personal_data.export(request.auth, app, person))
+    return streamed_file(chunks, ZIP, attachment_header("player.zip"))
 
 
 @patch("/{player:str}")
@@ -136,7 +158,15 @@ async def delete_player(
 
 ROUTER = Router(
     "/v1/players",
-    route_handlers=[list_players, get_player, rename_player, merge_player, unmerge_player, delete_player],
+    route_handlers=[
+        list_players,
+        get_player,
+        export_player,
+        rename_player,
+        merge_player,
+        unmerge_player,
+        delete_player,
+    ],
     guards=API_GUARDS,
     tags=["Players and standings"],
 )
