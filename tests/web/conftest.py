@@ -1,4 +1,4 @@
-"""A real Chromium, and a server of its own whose bots do not dawdle."""
+"""A real Chromium, or the Firefox that TABLELOG_TEST_FIREFOX names, and a server whose bots do not dawdle."""
 
 import os
 import shutil
@@ -16,6 +16,7 @@ QUIET = [
     "--disable-quic",
     "--no-first-run",
 ]
+OFFLINE = {"network.dns.disabled": True, "network.proxy.type": 0}
 
 
 @pytest.fixture(scope="session")
@@ -30,7 +31,12 @@ def chromium():
     on_path = filter(None, map(shutil.which, PROGRAMS))
     with sync_playwright() as playwright:
         path = os.environ.get("TABLELOG_TEST_CHROMIUM") or next(on_path, None)
-        browser = playwright.chromium.launch(executable_path=path, args=[*QUIET, "--disable-gpu"])
+        if firefox := os.environ.get("TABLELOG_TEST_FIREFOX"):  # a stock build, driven by WebDriver BiDi
+            browser = playwright.firefox.launch(
+                channel="moz-firefox", executable_path=firefox, firefox_user_prefs=OFFLINE
+            )
+        else:
+            browser = playwright.chromium.launch(executable_path=path, args=[*QUIET, "--disable-gpu"])
         yield browser
         browser.close()
 

@@ -93,6 +93,14 @@ def test_an_earlier_version_has_the_games_status_now(server, app):
     assert ("Finished" in part(page, "game", "div"), "Playing" in page, 'id="awaited"' in page) == (True, False, False)
 
 
+def test_a_claim_says_if_the_late_player_has_never_moved(server, app):
+    game, never = app.new_game(turn_s=600), "Ana has made no move, and may not have seen this game."
+    bo = Forms(server, game.seats[1])
+    assert never in bo.page()
+    game.play(1)
+    assert ('id="claim-0"' in bo.page(), never in bo.page()) == (True, False)
+
+
 def test_an_early_claim_says_how_long_is_left(server, app):
     game = app.new_game(turn_s=9000)
     assert Forms(server, game.seats[1]).preview("claim", seen=1, seat=0).json()["detail"] == "Ana still has 2 hours."
