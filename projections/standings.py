@@ -1,42 +1,47 @@
-"""A league table: what is asked for, and how places add up to its rows."""
+"""A league table: what is asked for, and what is answered."""
 
-from collections.abc import Iterable, Sequence
-from datetime import datetime
-from decimal import Decimal
-from fractions import Fraction
-from typing import NamedTuple
+from datetime import date, datetime
+from typing import Literal
 
 from msgspec import Struct
 
+Per = Literal["day", "game"]
 
-class League(Struct, frozen=True):
+
+class LeagueGames(Struct, frozen=True):
     app: str | None  # None for every app's games
-    games: list[str]
+    game: str | None  # None for all games and titles
     tags: list[str]
     every_tag: list[str]
     since: datetime | None
     before: datetime | None
-    points: list[Fraction]  # for first place, second place and so on; later places get none
+    title: str | None = None  # what people call `game`, if it is a title. A game installed under its name counts too.
+
+
+class League(Struct, frozen=True):
+    games: LeagueGames
+    points: list[float]  # for first place, second place and so on
+    draw: float | None = None  # for each side that shares first place
+    best: int | None = None  # each player keeps this many days or games
+    per: Per | None = None
+    tz: str = "UTC"
     with_private: bool = True  # games with a private card set count too
-    title: str | None = None  # of the titles, only this one
 
 
-class Finishes(NamedTuple):
-    """The games in which a player finished in one way."""
+class DayPlayed(Struct):
+    """`counted` is false for a day that is not among the player's best."""
 
-    player: str
-    earns: bool
-    place: int
-    tied: int  # how many sides had that place
-    win: float
+    day: date
+    points: float
     games: int
-    score: int
-    lowest_wins: bool
-    exact_score: Decimal
+    counted: bool
 
 
 class Standing(Struct):
-    """`player` is the app's id. Each of k shared winners gets 1/k of a win. `total_score` adds up rounded scores."""
+    """`player` is the app's id. Each of k shared winners gets 1/k of a win. `total_score` adds up rounded scores.
+
+    With `best`, every figure leaves out the `dropped_games`. `days` is given with `per=day`.
+    """
 
     rank: int
     player: str
@@ -46,6 +51,9 @@ class Standing(Struct):
     wins: float
     total_score: int
     exact_total_score: float
+    byes: int = 0  # among the games
+    dropped_games: int = 0
+    days: list[DayPlayed] = []
 
 
 class Standings(Struct):
@@ -57,47 +65,7 @@ class Standings(Struct):
     excluded: dict[str, int]
     as_of: datetime
     title: str | None = None  # if `game` is one of the app's titles
-
-
-class _Total(Struct):
-    # Exact, so that thirds of a point which add up to the same are a tie.
-    points: Fraction = Fraction(0)
-    wins: Fraction = Fraction(0)
-    score: int = 0
-    exact_score: Decimal = Decimal(0)
-    tie_break: Decimal = Decimal(0)  # the score, counted against the player where the lowest wins
-    games: int = 0
-
-    @property
-    def merit(self) -> tuple[Fraction, Fraction, Decimal]:
-        return self.points, self.wins, self.tie_break
-
-
-def ranked(
-    finishes: Iterable[Finishes], points: Sequence[Fraction], people: dict[str, tuple[str, str]]
-) -> list[Standing]:
-    """`people` has the id and name for each key. One who is not there has just been erased."""
-    totals = {key: _Total() for key in sorted(people, key=lambda key: (people[key][1].casefold(), people[key][0]))}
-    for each in finishes:
-        if (total := totals.get(each.player)) is None:
-            continue
-        if each.earns:
-            total.points += (
-                each.games * sum(points[each.place - 1 : each.place - 1 + each.tied], Fraction(0)) / each.tied
-            )
-        total.wins += each.games * Fraction(each.win).limit_denominator(1000)
-        total.score += each.score
-        total.exact_score += each.exact_score
-        total.tie_break += -each.exact_score if each.lowest_wins else each.exact_score
-        total.games += each.games
-    rows, rank, last = [], 0, None
-    for number, (key, total) in enumerate(sorted(totals.items(), key=lambda item: item[1].merit, reverse=True), 1):
-        if total.merit != last:
-            rank, last = number, total.merit
-        scores = total.score, float(total.exact_score)
-        rows.append(Standing(rank, *people[key], _plain(total.points), total.games, _plain(total.wins), *scores))
-    return rows
-
-
-def _plain(number: Fraction) -> float:
-    return round(float(number), 9)
+    draw: float | None = None
+    best: int | None = None
+    per: Per | None = None
+    days: list[date] = []

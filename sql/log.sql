@@ -126,16 +126,5 @@ WHERE kind <> ALL (%(kinds)s::text[]) AND result ->> 'title' IS NULL
 GROUP BY 1, 2
 ORDER BY 1, 2;
 
--- name: count_not_installed
--- The games that standings would count, but for being none of these kinds.
-SELECT count(*)
-FROM summaries s JOIN games g ON g.id = s.game
-WHERE s.kind <> ALL (%(kinds)s::text[]) AND s.result ->> 'title' IS NULL
-  AND s.status = 'finished' AND NOT s.simulated AND NOT s.voided
-  AND (%(app)s::uuid IS NULL OR s.app = %(app)s::uuid)
-  AND (%(tags)s::text[] = '{}' OR g.tags && %(tags)s::text[]) AND g.tags @> %(every_tag)s::text[]
-  AND (%(since)s::timestamptz IS NULL OR s.dated_at >= %(since)s::timestamptz)
-  AND (%(before)s::timestamptz IS NULL OR s.dated_at < %(before)s::timestamptz);
-
 -- name: count_games
 SELECT count(*) FROM games;

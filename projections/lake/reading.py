@@ -60,7 +60,7 @@ class LakeReader(Reader):
 
     def __init__(self, duck: Duck, home: Home, manifest: Manifest, as_of: datetime, hidden: Sequence[int] = ()) -> None:
         super().__init__(duck, home, manifest.segments, hidden)
-        self.lake, self.as_of = manifest.lake, as_of
+        self.lake, self.checkpoint, self.as_of = manifest.lake, manifest.checkpoint, as_of
 
 
 @contextmanager
@@ -76,11 +76,11 @@ def reading(connection: Connection, folder: Folder, caps: Caps, *, with_private:
         home = stack.enter_context(storage_of(connection, folder).home(manifest.lake))
         duck = stack.enter_context(open_duck(stack.enter_context(folder.scratch()), caps.memory_mb, caps.threads))
         stack.enter_context(capped(duck, caps))
-        hidden = () if with_private else _private_games(connection)
+        hidden = () if with_private else private_game_numbers(connection)
         yield LakeReader(duck, home, manifest, as_of, hidden)
 
 
-def _private_games(connection: Connection) -> list[int]:
+def private_game_numbers(connection: Connection) -> list[int]:
     """Postgres says which they are, since a set can be published after its games have come into the lake."""
     [(numbers,)] = connection.execute(sql.read("lake/private_games")).fetchall()
     return list(map(int, numbers.split(","))) if numbers else []

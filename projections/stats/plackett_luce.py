@@ -72,12 +72,14 @@ class _Games:
 
     def by_seat(self, by_side: Floats) -> Floats:
         """For each entry of `players`."""
-        return (by_side[:, :, None] * self._shares).ravel()
+        by_seat: Floats = by_side[:, :, None] * self._shares
+        return by_seat.ravel()
 
     def by_pair(self, by_sides: Floats) -> Floats:
         """For each of `pairs`."""
         shares = self._shares
-        return (by_sides[:, :, None, :, None] * shares[:, :, :, None, None] * shares[:, None, None, :, :]).ravel()
+        by_pair: Floats = by_sides[:, :, None, :, None] * shares[:, :, :, None, None] * shares[:, None, None, :, :]
+        return by_pair.ravel()
 
     def pairs(self) -> tuple[Indices, Indices]:
         seated = self.players.reshape(len(self.players), -1)

@@ -7,9 +7,7 @@ from contextlib import asynccontextmanager, suppress
 from datetime import datetime
 from functools import partial
 from typing import TypeVar
-from weakref import WeakValueDictionary
 
-import msgspec
 from msgspec.structs import replace
 
 from projections.lake.caps import BadSql, Caps, PastCap
@@ -21,8 +19,9 @@ from projections.weighing import weighing_model
 from service.access.callers import Caller
 from service.analytics import jobs
 from service.analytics.follower import Follower
+from service.analytics.standings_queue import StandingsQueue
 from service.analytics.weigher import Weigher
-from service.problems import Problem, bad_field, overloaded
+from service.problems import Problem, bad_field
 from service.settings import Settings
 from service.store.database import Database
 from service.workers.fair_queue import FairQueue
@@ -94,8 +93,7 @@ class Analytics:
         self._database, self._cluster, self._interval_s = database, settings.cluster, settings.lake_interval_s
         self._workers = workers
         self._downloads = FairQueue("downloads", MAX_DOWNLOADS + 1, max_waiting=0)
-        self._standings_turns: WeakValueDictionary[str | None, asyncio.Lock] = WeakValueDictionary()
-        self._next_standings: dict[tuple[str | None, bytes], asyncio.Task[Standings]] = {}
+        self.standings = StandingsQueue(database, workers.standings.max_waiting, self._standings)
         self._weigher = Weigher(database, workers)
         self.follower = Follower(database, workers.lake, self._folder, settings.lake_interval_s)
 
@@ -114,6 +112,7 @@ class Analytics:
 
     async def purged(self) -> bool:
         """For an erasure: wait until superseded rows have left this server's files. False if that takes too long."""
+        self.standings.forget()
         return await self.follower.purged(CATCH_UP_WAIT_S) and await self._drop_stale_sums()
 
     async def _drop_stale_copies(self) -> None:
@@ -149,21 +148,13 @@ class Analytics:
         wanted = {"model": weighing_model(question.game), "app": question.app, "limit": games}
         return await self._database.rows("weighings/count", wanted) == [(games,)]
 
-    async def standings(self, league: League) -> Standings:
-        """Always fresh. A room full of players shares one query."""
-        key = league.app, msgspec.json.encode(league, enc_hook=str)
-        if key not in self._next_standings:
-            if sum(app == league.app for app, _ in self._next_standings) >= self._workers.standings.max_waiting:
-                raise overloaded("of this app's standings")
-            self._next_standings[key] = asyncio.create_task(self._standings(key, league))
-        return await asyncio.shield(self._next_standings[key])
-
-    async def _standings(self, key: tuple[str | None, bytes], league: League) -> Standings:
-        job = partial(jobs.standings, self._url, self._folder, league, self._caps)
-        turn = self._standings_turns.setdefault(league.app, asyncio.Lock())
-        async with turn:
-            del self._next_standings[key]  # whoever asks from now on may have made a change that this one misses
-            return await self._read(self._workers.standings, league.app, job, True, self._caps)
+    async def _standings(self, league: League, render: Callable[[Standings], T]) -> T:
+        job = partial(jobs.standings, self._url, self._folder, league, self._caps, render)
+        for fresh in (False, True):
+            found = await self._read(self._workers.standings, league.games.app, partial(job, fresh), fresh, self._caps)
+            if found is not None:
+                return found
+        raise AssertionError("a lake that has caught up gives standings")
 
     async def own_query(self, caller: Caller, query: str, format_name: str, *, fresh: bool) -> tuple[bytes, datetime]:
         require_sql_role(caller)

@@ -1,19 +1,17 @@
 """Tasks on the lake. Each imports what it needs, so the server itself never loads DuckDB or polars."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
+from typing import TypeVar
 
+import msgspec
 import psycopg
 from msgspec import Struct
-from msgspec.structs import asdict
 
-from domain.registry import GAMES
-from domain.titles import TITLE_KINDS
-from projections import sql
 from projections.lake import projector
 from projections.lake.bucket import Bucket
 from projections.lake.caps import Caps
@@ -23,6 +21,8 @@ from projections.lake.storage import storage_of
 from projections.standings import League, Standings
 from projections.stats.question import Question, Selection
 from service.cluster import optional_cluster
+
+T = TypeVar("T")
 
 
 class Rendered(Struct):
@@ -70,17 +70,20 @@ def answer(database_url: str, folder: Folder, question: Question, caps: Caps, cl
     return Rendered(found.rendered(question.format), found.games, found.excluded, found.as_of, found.mixed)
 
 
-def standings(database_url: str, folder: Folder, league: League, caps: Caps) -> Standings:
+def standings(
+    database_url: str, folder: Folder, league: League, caps: Caps, render: Callable[[Standings], T], lake_is_fresh: bool
+) -> T | None:
     from projections.stats.standings import standings
 
     with _connected(database_url) as connection:
-        table = standings(connection, folder, league, caps)
-        # A table of all games lacks those whose package is gone.
-        if league.title is None and league.games == [*GAMES, *TITLE_KINDS]:
-            wanted = asdict(league) | {"kinds": league.games}
-            [(count,)] = connection.execute(sql.read("log/count_not_installed"), wanted).fetchall()
-            table.excluded |= {"not_installed": count} if count else {}
-        return table
+        table = standings(connection, folder, league, caps, lake_is_fresh=lake_is_fresh)
+    return None if table is None else render(table)
+
+
+def standings_in_format(table: Standings, format_name: str) -> bytes:
+    from projections.stats.standings import standings_file
+
+    return msgspec.json.encode(table) if format_name == "json" else standings_file(table, format_name)
 
 
 def own_query(
@@ -105,7 +108,9 @@ def download(
 
 def drop_stale_sums(database_url: str, folder: Folder) -> None:
     from projections.lake.parts import PARTIAL_SUMS
+    from projections.stats.finishes import forget_finishes
 
+    forget_finishes()
     with _connected(database_url) as connection:
         current = storage_of(connection, folder).current()
     PARTIAL_SUMS.keep_only(current.names() if current else ())

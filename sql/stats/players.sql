@@ -31,23 +31,3 @@ SELECT game, seat, player, (unnamed_draws = 0)::INTEGER AS luck_known, r.luck[se
        r.skill[seat + 1] AS skill, r.skill_decisions[seat + 1] AS skill_decisions
 FROM games JOIN seats USING (game) JOIN reviews r USING (id)
 WHERE player IS NOT NULL;
-
--- name: standings
--- How often each player took each place, and with how many sides. A seat that forfeited or was disqualified earns
--- nothing, nor does a team or a lone player that lost, and a side that earns nothing comes last.
--- An erased player keeps their place, and has no row.
-WITH seated AS (
-    SELECT game, side, player, score, exact_score, win, final_place, lowest_wins,
-           coalesce(left_how, '') NOT IN ('forfeited', 'disqualified')
-           AND (win > 0 OR NOT (cooperative OR player_count = 1)) AS earns
-    FROM games JOIN seats USING (game)
-), sides AS (
-    SELECT game, side, rank() OVER (PARTITION BY game ORDER BY NOT bool_or(earns), min(final_place)) AS place
-    FROM seated GROUP BY game, side
-), placed AS (
-    SELECT *, count(*) OVER (PARTITION BY game, place) AS tied FROM sides
-)
-SELECT player, earns, place, tied, win, count(*), sum(score), lowest_wins,
-       sum(coalesce(exact_score, score)::DECIMAL(18, 6))
-FROM seated JOIN placed USING (game, side) WHERE player IS NOT NULL
-GROUP BY ALL;

@@ -51,17 +51,22 @@ def test_an_organiser_goes_from_results_to_a_shared_table_on_a_phone(visit, app)
     expect(page.locator("#form")).to_contain_text("Won 1 of the last 2")
     assert fits(page)
 
-    page.goto("/standings?tag=%23night")
+    page.goto("/standings")
+    page.fill("#which [name=tag]", "#night")  # typed, and not yet shown
     tap(page, "#share button")
+    expect(page.locator("#shared-scope")).to_have_text("It shows: All games tagged #night.")
     guest = visit(size=PHONE)
     guest.goto(page.input_value("#shared-link"), wait_until="commit")
     # Bo won and lost, 4 + 2. One Sam won, and the other lost.
     rows = [r"1\s*<b>Bo</b> Lind\s*6", r"2\s*Sam \[u2\]\s*4", r"3\s*Sam \[u1\]\s*2"]
     expect(guest.locator("#standings tbody tr")).to_have_text([*map(re.compile, rows)])
     assert fits(guest)
+    ok(app.post("/v1/results", {"game": "immunity", "players": ["Yan", "Zoe"], "winners": [0], "tags": ["night"]}))
+    expect(guest.locator("#standings tbody tr")).to_have_count(5)
     page.reload()
     tap(page, "#shares button")
     expect(page.locator("#notice")).to_have_text("That link no longer works.")
+    expect(guest.locator("#live")).to_contain_text("only until it is revoked")
     assert guest.reload().status == 404
 
 

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 import msgspec
-from litestar import Router, delete, get, post
+from litestar import Response, Router, delete, get, post
 from litestar.di import NamedDependency
 from litestar.params import FromPath, JSONBody
 from msgspec import Meta
@@ -11,14 +11,16 @@ from msgspec import Meta
 from domain import strict_json
 from domain.record.format import Tag
 from projections.standings import Standings
+from projections.stats.question import FORMATS
 from service.access import shares
 from service.analytics.analytics import Analytics
 from service.club import standings
 from service.club.players import OfApp
-from service.club.standings import PointsByPlace, SomeTags, StandingsQuery
+from service.club.standings import Best, BestPer, Draw, PointsByPlace, SomeTags, StandingsFileQuery, StandingsQuery
 from service.games.queries.periods import Period
 from service.http.guards import API_GUARDS, key_or_share_of
 from service.http.requests import Query, StrictRequest
+from service.http.responses import attachment_header
 from service.http.routes.shares import Shares
 from service.store.database import Database
 
@@ -30,6 +32,9 @@ class NewStandingsShare(Period, omit_defaults=True):
     tag: Tag | SomeTags | None = None
     every_tag: SomeTags = []
     points: PointsByPlace | Annotated[list[float], Meta(max_length=100)] | None = None
+    draw: Draw | None = None
+    best: Best | None = None
+    per: BestPer | None = None
 
     def over(self, query: StandingsQuery) -> StandingsQuery:
         fields = msgspec.to_builtins(query) | msgspec.to_builtins(self)
@@ -41,22 +46,26 @@ class NewStandingsShare(Period, omit_defaults=True):
         return merged
 
 
-@get("/", guards=[key_or_share_of(standings.SUBJECT)])
+@get("/", guards=[key_or_share_of(standings.SUBJECT)], opt={"produces": (Standings, FORMATS["csv"], FORMATS["xlsx"])})
 async def get_standings(
     request: StrictRequest,
-    params: Query[StandingsQuery],
+    params: Query[StandingsFileQuery],
     analytics: NamedDependency[Analytics],
     database: NamedDependency[Database],
-) -> Standings:
+) -> Response[bytes]:
     """Get standings
 
     Points by place, over people's finished games of every kind unless `game` is given, and always up to date.
     Tied seats share their places' points equally. A seat that forfeits, and a team that loses, get none.
-    Equal points go by wins, then by total score, and then share a rank. A share's token needs no query.
+    Equal points go by wins, then by scores in the same game, and then share a rank. A share's token needs no query.
     """
     if isinstance(share := request.scope["user"], shares.FoundShare):
-        return await standings.read_shared_standings(database, analytics, share, params)
-    return await standings.read_standings(database, analytics, request.user, params)
+        league = await standings.shared_league(database, share, params)
+    else:
+        league = await standings.league_for(database, request.user, params)
+    headers = {} if params.format == "json" else attachment_header(f"standings.{params.format}")
+    body = await standings.standings_as(analytics, league, params.format)
+    return Response(body, media_type=FORMATS[params.format], headers=headers)
 
 
 @post("/shares", guards=API_GUARDS)

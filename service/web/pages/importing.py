@@ -16,6 +16,8 @@ from domain.match.rules import Rules
 from domain.opening import game_named
 from service.cardsets.store import CardSets
 from service.club.players import Players
+from service.club.recent import recent_tags
+from service.club.tags import with_tidy_tags
 from service.games.cache.games import GameCache
 from service.http.guards import key_with_role
 from service.http.requests import StrictRequest
@@ -37,8 +39,12 @@ MAX_BYTES = 8 * 2**20  # a form is held whole, outside the API's bound on upload
 
 
 @get("/")
-async def import_page() -> Template:
-    return render("import.html", imported=None)
+async def import_page(request: StrictRequest, database: NamedDependency[Database]) -> Template:
+    return render("import.html", imported=None, tags=await recent_tags(database, _app(request)))
+
+
+def _app(request: StrictRequest) -> str:
+    return request.user.require_key("app", "referee", to="import a game")
 
 
 @post("/", request_max_body_size=MAX_BYTES)
@@ -51,7 +57,8 @@ async def import_game(
     workers: NamedDependency[WorkerPool],
     players: NamedDependency[Players],
 ) -> Template:
-    given = {name: text for name, text in upload.fields.items() if name in Heading.__struct_fields__}
+    fields = await with_tidy_tags(database, _app(request), upload.fields)
+    given = {name: text for name, text in fields.items() if name in Heading.__struct_fields__}
     # An unfinished sheet would make a new game each time, so the same file from the same page counts once.
     content = msgspec.json.encode(upload.fields, order="sorted") + upload.file
     key = idempotency_key(request.user.proof, "/import", content, b"")
@@ -65,7 +72,7 @@ async def import_game(
     except Problem as problem:
         return await namesakes.ask_which(problem, upload.fields, players, request.user)
     async with games.fresh(request.user, imported.id) as game:
-        return render("import.html", imported=imported, names=game.names, title=game.match.rules.title)
+        return render("import.html", imported=imported, names=game.names, title=game.match.rules.title, tags=[])
 
 
 def _preview(form: Fields, checked: CheckedFile) -> Template:

@@ -2,22 +2,36 @@
 
 from functools import partial
 
-from litestar import Router, get
+from litestar import Response, Router, get, post
 from litestar.response import Template
+from msgspec import Struct
 from msgspec.structs import replace
 
+from domain import strict_json
 from domain.match.rules import Rules
 from domain.match.views import View
+from domain.record.format import Tags
 from service.access.shares import Subject, list_shares
+from service.club.recent import recent_tags
+from service.club.tags import tidy_tags
+from service.games.commands.tags import set_tags
+from service.games.queries.listing import read_tags
 from service.games.queries.refusals import list_refusals
 from service.games.queries.views import read_looks
 from service.http.control_bodies import CONTROL_BODIES, CommandBody, ConsoleAction
+from service.http.requests import StrictRequest
+from service.web.actions import done
 from service.web.fields import Field, fields_of
 from service.web.messages import in_words
 from service.web.outline import events_at, outline
+from service.web.requests import Form
 from service.web.session import Session
 
 MAX_LOOKS = 200
+
+
+class _Tagged(Struct):
+    tags: Tags
 
 
 @get("/manage")
@@ -37,10 +51,26 @@ async def manage_page(session: Session) -> Template:
         ending=(await events_at(session, [whole.ending]))[0] if whole.ending else None,
         options=[replace(each, value=view.options.get(name)) for name, each in fields_of(rules.options_type).items()],
         panels=_panels(view) if caller.is_referee else [],
+        tags=await read_tags(database, games, caller, session.id) if caller.is_referee else [],
+        # A referee's token is for one game, and learns nothing of the app's others.
+        known_tags=await recent_tags(database, session.app) if caller.is_referee and caller.app else [],
         has_house_rules=type(rules).check_house_rules is not Rules.check_house_rules,
         refusals=await list_refusals(database, games, caller, session.id, for_people) if with_refusals else None,
         looks=(await read_looks(database, games, caller, session.id))[-MAX_LOOKS:] if rules.hidden_cards else None,
     )
+
+
+@post("/tags")
+async def edit_tags(request: StrictRequest, form: Form, session: Session) -> Response[bytes]:
+    """A tag that was not touched stays as the app wrote it."""
+    database, games, caller = session.database, session.games, session.caller
+    caller.require_referee("change a game's tags")
+    stored = {tag.strip(): tag for tag in await read_tags(database, games, caller, session.id)}
+    typed = [text for name, text in form.items() if name.startswith("tag-")]
+    tags = [tag for text in typed for tag in ([stored[text]] if text in stored else tidy_tags(text))]
+    tags = await set_tags(database, games, caller, session.id, strict_json.convert({"tags": tags}, _Tagged).tags)
+    notice = f"Tagged {' '.join(f'#{tag}' for tag in tags)}." if tags else "The game has no tags now."
+    return done(request, notice, back_to=session.url("/manage"))
 
 
 def _panels(view: View) -> list[tuple[ConsoleAction, list[Field]]]:
@@ -53,4 +83,4 @@ def _panels(view: View) -> list[tuple[ConsoleAction, list[Field]]]:
     ]
 
 
-ROUTER = Router("/games/{id:str}", route_handlers=[manage_page])
+ROUTER = Router("/games/{id:str}", route_handlers=[manage_page, edit_tags])

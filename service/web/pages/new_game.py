@@ -1,6 +1,5 @@
 """The form that starts a game."""
 
-import re
 import secrets
 from typing import Any
 
@@ -20,7 +19,8 @@ from projections.shipped_sets import shipped_sets
 from service.cardsets.library import ListedCardSet, list_card_sets
 from service.cardsets.visibility import visible_sets
 from service.club.players import Players
-from service.club.recent import recent_names
+from service.club.recent import recent_names, recent_tags
+from service.club.tags import with_tidy_tags
 from service.games.commands.creation import GameCreator, NewGame
 from service.games.queries.known_players import Known, KnownPlayers, check_each_once, known_players
 from service.http.guards import key_with_role
@@ -67,6 +67,7 @@ async def new_game_page(
         only_tables=only_tables,
         clocks=OFFERED_S,
         names=await recent_names(database, _app(request)),
+        tags=await recent_tags(database, _app(request)),
     )
 
 
@@ -79,6 +80,7 @@ async def start_game(
     players: NamedDependency[Players],
     invitations: NamedDependency[Invitations],
 ) -> Response[bytes]:
+    form = await with_tidy_tags(database, _app(request), form)
     if form.get("joining") == "invite":
         invitation = _invitation(game_named(form.get("game", "")), form)
         issued = await invitations.create(request.user, invitation, _form_key(request, form, invitation))
@@ -148,7 +150,7 @@ def _terms(game: type[Rules[Any]], form: Fields) -> dict[str, Any]:
         "dealing": form.get("dealing", "server"),
         "options": read_fields(game.options_type, form, "option-"),
         "card_set": form.get("card_set"),
-        "tags": [tag for tag in re.split(r"\s*,\s*#?|^#", form.get("tags", "")) if tag],
+        "tags": [tag for tag in form.get("tags", "").split(",") if tag],
     }
 
 

@@ -5,7 +5,7 @@
 
 import { BY_SCRIPT, all, isSending } from "./forms.js";
 
-const EVERY_MS = 2000;
+const EVERY_MS = Number(document.querySelector("[data-poll-ms]")?.dataset.pollMs ?? 2000);
 const TIMEOUT_MS = 20000;
 const lastSent = new WeakMap();
 const stateOf = (element) => (element.dataset.poll && element.dataset.state) || element.outerHTML;

@@ -1,6 +1,5 @@
 """Partners, a lowest score that wins, and deals that several tables play."""
 
-from fractions import Fraction
 from random import Random
 
 import pytest
@@ -9,7 +8,7 @@ from polars.testing import assert_frame_equal
 from domain.match import commands
 from domain.match.moves import Reveal, Roll
 from projections.lake.caps import Caps
-from projections.standings import League
+from projections.standings import League, LeagueGames
 from projections.stats import census
 from projections.stats.standings import standings
 from tests.support.made_up import HAND, PACK, Aces, registered
@@ -39,7 +38,7 @@ def by(rows, key, *columns):
 
 
 def league(log, points):
-    asked = League(None, ["aces"], [], [], None, None, list(map(Fraction, points)))
+    asked = League(LeagueGames(None, "aces", [], [], None, None), list(map(float, points)))
     found = standings(log.connection, log.folder, asked, Caps(threads=1))
     return {row.player: (row.rank, row.points, row.wins, row.total_score) for row in found.rows}
 

@@ -1,5 +1,10 @@
 """Standings. Every expected figure is worked out in a comment."""
 
+import csv
+import io
+
+from python_calamine import CalamineWorkbook
+
 from tests.support.scorekeeper import script
 from tests.support.server import ok, refused
 
@@ -21,7 +26,7 @@ def test_tied_seats_share_their_places_and_ties_go_by_wins_then_score(app):
     result(app, "immunity", H=7, I=0)  # 4, 2
     result(app, "immunity", tags=["another night"], D=5, A=0)
     assert table(app, tag="night") == [
-        *[(1, "A", 4), (2, "G", 4), (3, "E", 4), (3, "H", 4)],  # a win each, with 9, 8, 7 and 7
+        *[(1, "G", 4), (2, "A", 4), (3, "E", 4), (3, "H", 4)],  # a win each. 8 beats 7 and 7; A's 9 is another game's
         *[(5, "F", 4), (6, "I", 2), (7, "B", 1.5), (7, "C", 1.5), (9, "D", 0)],
     ]
     assert table(app, game="domination", points="3, 0.5") == [(1, "A", 3), (2, "B", 0.25), (2, "C", 0.25), (4, "D", 0)]
@@ -63,7 +68,7 @@ def test_a_period_is_in_local_days_and_bad_points_are_refused(app):
     result(app, "immunity", played_at="2025-03-07T21:30:00-06:00", A=1, B=0)
     day = {"from": "2025-03-07", "to": "2025-03-07"}
     assert (table(app, **day), table(app, tz="America/Chicago", **day)) == ([], [(1, "A", 4), (2, "B", 2)])
-    for points in ("1,2", "x", "-1", "1e9", "nan"):
+    for points in ("1,2", "x", "-1,0", "1e9", "nan"):
         assert refused(app.get("/v1/standings", points=points)) == (400, "invalid_field")
 
 
@@ -96,3 +101,75 @@ def test_standings_follow_a_correction_and_run_on_through_a_new_version_of_the_r
     assert table(app, tag="late") == []
     ok(game.command(game.referee, "forfeits", seat=1, reason="left"))
     assert table(app, tag="late") == [(1, "D", 4), (2, "E", 0)]
+
+
+def test_a_tie_break_adds_no_scores_of_different_games(app):
+    result(app, "domination", A=30, X=0, Y=0), result(app, "domination", B=20, X=0, Y=0)
+    result(app, "immunomon", winners=[], B=2_000)
+    result(app, "immunomon", winners=[], A=10)
+    a, b, *_ = ok(app.get("/v1/standings"))["rows"]
+    assert [(row["rank"], row["player"], row["total_score"]) for row in (a, b)] == [(1, "A", 40), (2, "B", 2_020)]
+
+
+def test_draws_byes_and_negative_points(app):
+    result(app, "domination", A=9, B=9, C=5, D=3, E=1)
+    ok(app.post("/v1/results", {"game": "domination", "players": ["F"], "bye": True}))
+    # A and B share 45 and 5. E is past the list, and gets no more than the last place on it.
+    assert table(app, points="45,5,−15,-35") == [
+        *[(1, "F", 45), (2, "A", 25), (2, "B", 25), (4, "C", -15), (5, "D", -35), (6, "E", -35)]
+    ]
+    result(app, "immunomon", winners=[0, 1], G=0, H=0)  # a team's win is no draw: (3 + 0) / 2
+    assert table(app, points="3,0", draw=1)[:5] == [(1, "F", 3), (2, "G", 1.5), (2, "H", 1.5), (4, "A", 1), (4, "B", 1)]
+    assert [row["player"] for row in ok(app.get("/v1/standings"))["rows"] if row["byes"]] == ["F"]
+    for query in ({"draw": "nan"}, {"draw": 10_000}, {"best": 0}, {"per": "week"}, {"format": "pdf"}):
+        assert refused(app.get("/v1/standings", **query)) == (400, "invalid_field"), query
+
+
+def test_the_best_days_or_games_count_and_each_day_has_a_column(server, app):
+    for at, scores in [
+        ("07T17:00", {"A": 1, "=B": 0}),
+        ("07T21:30", {"A": 0, "=B": 1}),  # in UTC, the 8th
+        ("14T12:00", {"A": 2, "=B": 0}),
+        ("21T12:00", {"A": 0, "C": 3}),
+    ]:
+        result(app, "immunity", played_at=f"2025-03-{at}:00-06:00", **scores)
+    zone = {"tz": "America/Chicago"}
+    assert table(app, best=1, **zone) == [(1, "=B", 6), (1, "A", 6), (3, "C", 4)]
+    assert table(app, best=2, per="game") == [(1, "A", 8), (2, "=B", 6), (3, "C", 4)]
+    assert len(ok(app.get("/v1/standings", per="day"))["days"]) == 4
+    assert ok(app.get("/v1/standings", per="day", tag="none"))["rows"] == []
+
+    reader = server.client(ok(app.post("/v1/standings/shares", {"best": 2, "per": "day", **zone}))["token"])
+    found = ok(reader.get("/v1/standings"))
+    a = found["rows"][0]
+    assert (found["games"], a["points"], a["games"], a["dropped_games"], a["total_score"]) == (4, 10, 3, 1, 3)
+    assert [tuple(day.values()) for day in a["days"]] == [
+        *[("2025-03-07", 6, 2, True), ("2025-03-14", 4, 1, True), ("2025-03-21", 2, 1, False)]
+    ]
+    rows = list(csv.DictReader(io.StringIO(reader.get("/v1/standings", format="csv").content.decode("utf-8-sig"))))
+    assert [[row[name] for name in ("player", "points", *found["days"])] for row in rows[1:]] == [
+        *[["'=B", "8.0", "6.0", "2.0", ""], ["C", "4.0", "", "", "4.0"]]
+    ]
+    book = CalamineWorkbook.from_filelike(io.BytesIO(reader.get("/v1/standings", format="xlsx").content))
+    assert [row[1] for row in book.get_sheet_by_index(0).to_python()] == ["player", "A", "=B", "C"]
+    assert ok(app.get("/v1/standings", tag="none"))["rows"] == []
+    assert app.get("/v1/standings", tag="none", format="csv").content.decode("utf-8-sig").startswith("rank,player,")
+
+
+def test_standings_from_the_log_are_those_from_the_lake(app):
+    """The first query's games come from the log, one by one. The last is new, so its games come from the lake."""
+    assert table(app, tag="night") == []
+    first = result(app, "domination", A=9, B=5, C=5)
+    script().entered(app, tags=["night"]), script().entered(app, tags=["night"])
+    other = result(app, "immunity", tags=["day"], A=1, D=2)
+    assert len(table(app, tag="night")) == 5
+    for game, tags in ((first, []), (other, ["night"])):
+        ok(app.request("PUT", f"/v1/games/{game}/tags", json={"tags": tags}))
+    ok(app.request("PATCH", "/v1/players/D", json={"name": "Dee"}))
+    from_log = ok(app.get("/v1/standings", tag="night"))
+    ok(app.get("/v1/stats/immunity/endings", fresh=True))
+    from_lake = ok(app.get("/v1/standings", every_tag="night"))
+    assert from_log | {"as_of": None} == from_lake | {"as_of": None}
+    assert {row["player_name"] for row in from_log["rows"]} == {"A", "Dee", "Ana", "Bo"}
+    ok(app.request("DELETE", "/v1/players/D"))
+    assert {row[1] for row in table(app, tag="night")} == {"A", "Ana", "Bo"}
