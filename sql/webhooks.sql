@@ -4,8 +4,8 @@ SELECT pg_advisory_xact_lock(7461628, hashtext(coalesce(%(app)s::text, '')));
 -- name: add
 -- It starts at the end of the feed, and with the clocks that are running. No row comes back if the app has too many.
 WITH added AS (
-    INSERT INTO webhooks (id, app, maker_digest, url, types, secret, cursor)
-    SELECT %(id)s::uuid, %(app)s::uuid, %(maker_digest)s, %(url)s, %(types)s::text[], %(secret)s, last_position()
+    INSERT INTO webhooks (id, app, maker_digest, url, types, secret, batch, cursor)
+    SELECT %(id)s::uuid, %(app)s::uuid, %(maker_digest)s, %(url)s, %(types)s::text[], %(secret)s, %(batch)s, last_position()
     WHERE (SELECT count(*) FROM webhooks WHERE app IS NOT DISTINCT FROM %(app)s::uuid) < %(most)s
     RETURNING id
 ), clocks AS (
@@ -22,7 +22,7 @@ SELECT id FROM added;
 -- name: list
 -- Here and below, a null `app` is an admin, who may manage any.
 SELECT json_build_object(
-    'id', id, 'app', app, 'url', url, 'types', types, 'created_at', created_at, 'state', state,
+    'id', id, 'app', app, 'url', url, 'types', types, 'batch', batch, 'created_at', created_at, 'state', state,
     'disabled_reason', off_because, 'cursor', cursor::text,
     'waiting', (SELECT count(*) FROM events_after(app, cursor, %(most_counted)s::integer)),
     'failing_since', failing_since, 'retry_at', CASE WHEN state = 'failing' THEN retry_at END,
@@ -68,7 +68,7 @@ WITH due AS MATERIALIZED (
 )
 UPDATE webhooks w SET lease = %(lease)s::uuid, leased_until = now() + make_interval(secs => %(lease_s)s::float8)
 FROM due WHERE w.id = due.id
-RETURNING w.id::text, app::text, url, types, cursor, replays, failures,
+RETURNING w.id::text, app::text, url, types, batch, cursor, replays, failures,
           coalesce(extract(epoch FROM now() - failing_since), 0)::float8,
           array_remove(ARRAY[secret, CASE WHEN old_secret_until > now() THEN old_secret END], NULL);
 

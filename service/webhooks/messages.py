@@ -1,14 +1,16 @@
 """What a webhook has to deliver next, read from the feed."""
 
 from collections.abc import Iterator
+from hashlib import blake2b
 from typing import Literal
 
 from msgspec import Struct
 
+from service import clock
 from service.games.feed.pages import Audience, Feed
 from service.games.feed.shapes import FeedEvent, position_of
 from service.store.database import Database
-from service.webhooks.shapes import Delivery, GameDelivery, LostCursors, RewoundDelivery
+from service.webhooks.shapes import BatchDelivery, Delivery, GameDelivery, LostCursors, RewoundDelivery
 
 _OVER = ("finished", "abandoned")
 _NEED_PREVIOUS = {"game.turn", "game.vote", "game.ended"}
@@ -19,6 +21,7 @@ class LeasedWebhook(Struct):
     app: str | None
     url: str
     types: list[str]
+    batch: int
     cursor: int
     replays: int
     failures: int
@@ -65,6 +68,16 @@ async def next_steps(database: Database, feed: Feed, webhook: LeasedWebhook, lim
         latest[event.game_id] = event
         steps.append(step)
     return steps
+
+
+def in_batches(messages: dict[str, Delivery], size: int) -> dict[str, Delivery]:
+    batches: dict[str, Delivery] = {}
+    every_id = list(messages)
+    for start in range(0, len(every_id), size):
+        ids = every_id[start : start + size]
+        batch_id = blake2b(" ".join(ids).encode(), digest_size=16).hexdigest()
+        batches[f"{batch_id}_batch"] = BatchDelivery(clock.now(), ids, [messages[each] for each in ids])
+    return batches
 
 
 async def _overdue(database: Database, feed: Feed, webhook: LeasedWebhook, limit: int) -> list[Step]:

@@ -20,7 +20,7 @@ from service.problems import Problem
 from service.settings import Settings
 from service.store.database import Database
 from service.webhooks.batches import Batch, Failure, Outcome, PostingProcess
-from service.webhooks.messages import LeasedWebhook, Step, next_steps
+from service.webhooks.messages import LeasedWebhook, Step, in_batches, next_steps
 from service.webhooks.shapes import Delivery, DisabledReason
 
 POLL_S = 0.2
@@ -130,12 +130,14 @@ class WebhookSender:
             steps = await next_steps(self._database, self._feed, webhook, size)
         await self._database.confirm()
         messages = {key: message for step in steps for key, message in step.messages.items()}
+        if webhook.batch > 1:
+            messages = in_batches(messages, webhook.batch)
         outcome = await self.post(webhook.url, webhook.secrets, messages, began) if messages else Outcome(0)
-        done = _done(steps, outcome.delivered)
+        done = _done(steps, outcome.delivered * webhook.batch)
         # For a slow or dead receiver, little is read that it will not take.
         self._page_sizes[webhook.id] = min(MAX_PAGE, 2 * (size if len(done) == len(steps) else len(done)) + 8)
         saved = await self._save(webhook, lease, done, outcome)
-        if not outcome.failure and (len(done) < len(steps) or len(steps) >= min(size, MAX_PAGE // 10)):
+        if not outcome.failure and (len(done) < len(steps) or len(steps) >= size):
             self.wake()  # more is waiting
         return saved
 

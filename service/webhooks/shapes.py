@@ -1,7 +1,7 @@
 """What an app sends to manage its webhooks, what it is told, and what is delivered."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
@@ -16,10 +16,14 @@ DEFAULT_TYPES: list[WebhookType] = ["game.turn", "game.vote", "game.ended", "gam
 
 
 class NewWebhook(Body):
-    """Without `types` it gets `game.turn`, `game.vote`, `game.ended` and `game.overdue`."""
+    """Without `types` it gets `game.turn`, `game.vote`, `game.ended` and `game.overdue`.
+
+    With a `batch` above 1, each post is a `BatchDelivery` of up to that many messages.
+    """
 
     url: Annotated[str, Meta(max_length=2_000)]
     types: Annotated[list[WebhookType], Meta(min_length=1, max_length=20)] | None = None
+    batch: Annotated[int, Meta(ge=1, le=500)] = 1
 
 
 class WebhookSecret(Struct):
@@ -46,6 +50,7 @@ class Webhook(Struct):
     app: str | None
     url: str
     types: list[WebhookType]
+    batch: int
     created_at: datetime
     state: Literal["active", "failing", "disabled"]
     disabled_reason: DisabledReason | None
@@ -103,7 +108,15 @@ class TestDelivery(Struct, tag_field="type", tag="webhook.test"):
     data: dict[str, str]
 
 
-Delivery = GameDelivery | RewoundDelivery | TestDelivery
+class BatchDelivery(Struct, tag_field="type", tag="batch"):
+    """`data` has the messages in order, and `ids` the id of each. Drop repeats by those, as a retry may hold more."""
+
+    timestamp: str
+    ids: list[str]
+    data: list[Any]
+
+
+Delivery = GameDelivery | RewoundDelivery | TestDelivery | BatchDelivery
 DELIVERIES: dict[str, tuple[type[Delivery], str]] = {
     "game.turn": (GameDelivery, "Other seats are to act, or a pause has ended"),
     "game.vote": (GameDelivery, "A seat newly owes a vote"),
@@ -111,5 +124,6 @@ DELIVERIES: dict[str, tuple[type[Delivery], str]] = {
     "game.overdue": (GameDelivery, "A deadline has passed"),
     "game.event": (GameDelivery, "Any event"),
     "feed.rewound": (RewoundDelivery, "A failover, a crash or a restore may have lost events"),
+    "batch": (BatchDelivery, "Several of those, for a webhook with a `batch` above 1"),
     "webhook.test": (TestDelivery, "The test that you asked for"),
 }

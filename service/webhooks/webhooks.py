@@ -43,7 +43,9 @@ class Webhooks:
             row = {"id": webhook_id, "app": app, "maker_digest": caller.own_digest, "url": wanted.url, "types": types}
             await rows(connection, "webhooks/lock_app", row)
             if not await rows(
-                connection, "webhooks/add", row | {"secret": os.urandom(SECRET_BYTES), "most": MAX_WEBHOOKS}
+                connection,
+                "webhooks/add",
+                row | {"secret": os.urandom(SECRET_BYTES), "batch": wanted.batch, "most": MAX_WEBHOOKS},
             ):
                 raise Problem(422, "too_many_webhooks", f"An app may have {MAX_WEBHOOKS} webhooks. Delete one first.")
             return webhook_id

@@ -6,6 +6,7 @@ CREATE TABLE webhooks (
     maker_digest     bytea NOT NULL,
     url              text NOT NULL,
     types            text[] NOT NULL,
+    batch            smallint NOT NULL,  -- the most messages in one post
     secret           bytea NOT NULL,
     old_secret       bytea,  -- it signs too, until `old_secret_until`
     old_secret_until timestamptz,

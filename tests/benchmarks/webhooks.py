@@ -15,6 +15,7 @@ from pathlib import Path
 from statistics import median
 from urllib.parse import urlsplit
 
+import httptools
 import uvloop
 
 from service.postgres.embedded import own_postgres
@@ -28,12 +29,18 @@ from tests.support.watching import eventually
 def receive(listener, count):
     class Answering(asyncio.Protocol):
         def connection_made(self, transport):
-            self.transport = transport
+            self.transport, self.parser, self.body = transport, httptools.HttpRequestParser(self), []
 
         def data_received(self, data):
-            if data.endswith(b"}}"):
-                count.value += 1
-                self.transport.write(b"HTTP/1.1 204 No Content\r\n\r\n")
+            self.parser.feed_data(data)
+
+        def on_body(self, body):
+            self.body.append(body)
+
+        def on_message_complete(self):
+            count.value += b"".join(self.body).count(b'"type":"game.event"')
+            self.body.clear()
+            self.transport.write(b"HTTP/1.1 204 No Content\r\n\r\n")
 
     async def serve():
         await (await asyncio.get_running_loop().create_server(Answering, sock=listener)).serve_forever()
@@ -43,7 +50,12 @@ def receive(listener, count):
 
 class Hooked(Product):
     def subscribe(self, server, port, count):
-        ok(server.admin.post("/v1/webhooks", {"url": f"http://127.0.0.1:{port}/", "types": ["game.event"]}))
+        ok(
+            server.admin.post(
+                "/v1/webhooks",
+                {"url": f"http://127.0.0.1:{port}/", "types": ["game.event"], "batch": self.bench.options.batch},
+            )
+        )
         self.count, self.before, self.queues = count, self.expected_events, []
 
     def waiting(self):
@@ -83,7 +95,9 @@ def measure(bench, stack):
         print(
             f"{seconds:g} s: {without.rate:,.0f} moves/s without, {with_one.rate:,.0f} with, {ratios[-1]:.2f}×. "
             f"Queue at the end: {queue:,} of {with_one.moves:,} moves, gone after {drained_s:.2f} s. "
-            f"Server and Postgres CPU a move: {without.cost_s * 1e6:.0f} and {with_one.cost_s * 1e6:.0f} µs.",
+            f"Server and Postgres CPU a move: {without.cost_s * 1e6:.0f} and {with_one.cost_s * 1e6:.0f} µs "
+            f"(Postgres {without.postgres_s / without.moves * 1e6:.0f} "
+            f"and {with_one.postgres_s / with_one.moves * 1e6:.0f}).",
             flush=True,
         )
     plain.check_log()
@@ -97,6 +111,7 @@ if __name__ == "__main__":
     parser.add_argument("--seconds", type=float, default=2.0)
     parser.add_argument("--rounds", type=int, default=4)
     parser.add_argument("--connections", type=int, default=64)
+    parser.add_argument("--batch", type=int, default=1, help="messages in one post")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, own_postgres(Path(scratch)) as url, ExitStack() as stack:
         measure(Bench(options, url, scratch), stack)

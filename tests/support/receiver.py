@@ -60,8 +60,8 @@ class Receiver(ThreadingHTTPServer):
     def handle_error(self, *_):
         """A sender that is killed resets its connection."""
 
-    def subscribe(self, app, *types):
-        issued = ok(app.post("/v1/webhooks", {"url": self.url} | ({"types": types} if types else {})))
+    def subscribe(self, app, *types, **fields):
+        issued = ok(app.post("/v1/webhooks", {"url": self.url, **fields} | ({"types": types} if types else {})))
         self.path, self.secret = f"/v1/webhooks/{issued['id']}", issued["secret"]
         return self
 

@@ -37,8 +37,8 @@ def receiver():
     """Makes receivers, and deletes their webhooks before their ports are freed."""
     with ExitStack() as stack:
 
-        def make(app, *types, usually=204):
-            made = stack.enter_context(Receiver(usually)).subscribe(app, *types)
+        def make(app, *types, usually=204, **fields):
+            made = stack.enter_context(Receiver(usually)).subscribe(app, *types, **fields)
             stack.callback(lambda: app.server.http.is_closed or app.server.admin.request("DELETE", made.path))
             return made
 
@@ -139,6 +139,19 @@ def test_a_410_turns_it_off_and_a_replay_goes_on_without_an_erased_name(key, rec
     hook.messages(len(feed) - 2)
     assert list(dict(hook.posts)) == ids[2:]
     assert refused(key.post(f"{hook.path}/replay", {"after": "9" * 18})) == (400, "invalid_field")
+
+
+def test_batches_hold_the_messages_in_order_and_go_on_after_the_last_that_arrived(key, receiver):
+    hook = receiver(key, "game.event", usually=410, batch=3)
+    key.new_game().play(7)
+    assert state(key, hook, state="disabled")["batch"] == 3
+    hook.usually, hook.posts = 204, []
+    hook.answers += [204, 500]
+    ok(key.post(f"{hook.path}/replay"))
+    state(key, hook, waiting=0)
+    versions = [[each["data"]["version"] for each in batch["data"]] for _, batch in hook.posts]
+    assert versions == [[1, 2, 3], [4, 5, 6], [4, 5, 6], [7, 8]]
+    assert (hook.posts[1][0], hook.posts[1][1]["ids"]) == (hook.posts[2][0], hook.posts[2][1]["ids"])
 
 
 def test_a_long_outage_turns_it_off(sending, key, receiver):
