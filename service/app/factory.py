@@ -12,6 +12,7 @@ from litestar.di import Provide
 
 from service.app.lifetime import on_stop_signal, stop_with_parent, tune_garbage_collector
 from service.app.runtime import Runtime
+from service.club.results.pending import finishing_pending
 from service.http import routes as api
 from service.http.acknowledging import confirm_writes
 from service.http.admission import Admission
@@ -62,6 +63,7 @@ def create_app(settings: Settings | None = None) -> Litestar:
             runtime.bots.playing(),
             runtime.webhook_sender.running(),
             runtime.reviews_ahead.running(),
+            finishing_pending(runtime.database),
         ):
             yield
 

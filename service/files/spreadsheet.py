@@ -40,6 +40,7 @@ class Spreadsheet(Struct):
     unheaded: list[str] = []  # the letters of columns that hold something but have no heading, and so are not read
     encoding: str | None = None  # of a CSV file
     worksheet: str | None = None  # of a workbook
+    headings: dict[str, str] = {}  # each column's, as it is written
 
 
 _Rows = Iterator[tuple[int, list[str]]]
@@ -150,6 +151,7 @@ def _read(rows: _Rows, is_header: _IsHeader, max_rows: int) -> Spreadsheet:
             if twice := next((name for name in columns if name and columns.count(name) > 1), None):
                 raise Malformed("invalid_row", f"Row {number}: the column `{twice[:40]}` appears twice.")
             sheet.columns = columns
+            sheet.headings = {name: cell for name, cell in zip(columns, cells, strict=True) if name}
             break
         sheet.above.append((number, [cell for cell in cells if cell]))
     blank = [index for index, name in enumerate(sheet.columns) if not name]

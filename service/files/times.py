@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from domain.strict_json import invalid_field
 from projections.local_time import zone_named
 
-DateOrder = Literal["dmy", "mdy"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
 NOON = time(12)  # for a date alone: seen from nearly any other zone, it is still that day
 
 _MONTHS = "january february march april may june july august september october november december"
@@ -40,8 +40,12 @@ class TimeReader:
     def __init__(self, tz: str | None = None, date_order: DateOrder | None = None, cells: Iterable[str] = ()) -> None:
         self.zone = ZoneInfo(str(read_zone(tz)))
         self.used_zone = False  # whether any time came without an offset of its own
-        orders = set() if date_order else {_evident_order(cell) for cell in set(cells)} - {None}
-        self._order = date_order or (orders.pop() if len(orders) == 1 else None)
+        self.assumed_year_last = False  # whether any date could have been read with the year first, but hardly
+        written = [found for cell in set(cells) if (found := _YEAR_LAST.fullmatch(_split(cell)[0]))]
+        orders = {_evident_order(found) for found in written} - {None}
+        self._is_year_first = date_order == "ymd"
+        self._is_year_last = date_order in ("dmy", "mdy") or any(_year_first(found) is None for found in written)
+        self._order = date_order if date_order in ("dmy", "mdy") else orders.pop() if len(orders) == 1 else None
 
     def read(self, cell: str, field: str, day: date | None = None) -> datetime:
         """A date, a date and time, or a time on `day`. `field` is for the error."""
@@ -72,7 +76,17 @@ class TimeReader:
             return date(*map(int, found.groups()))
         if found := _YEAR_LAST.fullmatch(text):
             first, second = int(found[1]), int(found[3])
-            order = self._order or _evident_order(text) or ("dmy" if found[2] == "." or first == second else None)
+            if self._is_year_first and len(found[4]) == 2:
+                return date(_year(found[1]), second, int(found[4]))
+            if not self._is_year_last and (other := _year_first(found)) and first != int(found[4]):
+                # Few write the year first with slashes or dots, so that is ruled out if it would be longer ago.
+                if found[2] == "-" or other.year > _year(found[4]):
+                    raise _Unclear(
+                        "could have the year first or last. Write the year in full, "
+                        "or add `?date_order=ymd`, `dmy` or `mdy`"
+                    )
+                self.assumed_year_last = True
+            order = self._order or _evident_order(found) or ("dmy" if found[2] == "." or first == second else None)
             if order is None:
                 raise _Unclear(
                     "could have the day or the month first. Write the year first, or add `?date_order=dmy` or `mdy`"
@@ -112,9 +126,19 @@ def _split(cell: str) -> tuple[str, re.Match[str] | None]:
     return (text[: clock.start()] if clock else text), clock
 
 
-def _evident_order(cell: str) -> DateOrder | None:
-    found = _YEAR_LAST.fullmatch(_split(cell)[0])
-    return None if found is None else "dmy" if int(found[1]) > 12 else "mdy" if int(found[3]) > 12 else None
+def _evident_order(found: re.Match[str]) -> DateOrder | None:
+    return "dmy" if int(found[1]) > 12 else "mdy" if int(found[3]) > 12 else None
+
+
+def _year_first(found: re.Match[str]) -> date | None:
+    """A date of three short numbers, read with the year first, if that gives a day that has been."""
+    if len(found[1]) != 2 or len(found[4]) != 2:
+        return None
+    try:
+        day = date(_year(found[1]), int(found[3]), int(found[4]))
+    except ValueError:
+        return None
+    return day if day <= datetime.now(UTC).date() + timedelta(days=1) else None
 
 
 def _year(digits: str) -> int:

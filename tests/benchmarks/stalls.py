@@ -1,4 +1,4 @@
-"""How long one app's moves wait beside another's requests on a very long game. docs/measurements.md has the method."""
+"""How long one app's moves wait beside another's requests on a long game or history. docs/measurements.md has the method."""
 
 import argparse
 import gc
@@ -10,6 +10,7 @@ import sys
 import tempfile
 import threading
 import time
+from itertools import chain
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -20,6 +21,7 @@ from tests.benchmarks.speed.load import Invalid
 from tests.benchmarks.speed.machine import cpu_s, hardware
 from tests.support.long_games import abandoned_record, bodies, entries, stored_game
 from tests.support.postgres import temporary_cluster
+from tests.support.results import history
 from tests.support.server import ok, running_server
 
 PAUSE_S = 0.002
@@ -129,6 +131,16 @@ def requests(server, app, moves, seconds):
     yield again("Its retry", referee, f"{path}/corrections", correction(moves), 201, "correction")
 
 
+def result_files(app, plays):
+    """In the form of `requests`."""
+    rows = (f"2025-03-07,{n},Immunity,Player {n % 40},{n},Player {(n + 1) % 40},-1" for n in range(plays // 20))
+    table = "\n".join(["Date,Round,Game,Player 1,Score 1,Player 2,Score 2", *rows]).encode()
+    export = history(plays)
+    yield f"A file of {plays // 20:,} results", ask(app, "/v1/results", table, 201), False
+    for name in (f"A history of {plays:,} plays", "That history again"):
+        yield name, ask(app, "/v1/results", export, 201, new_titles=True), False
+
+
 def correction_cpu_s(server, app, moves, times):
     game = stored_game(app, moves)
     send = ask(game.referee, f"{game.path}/corrections", correction(moves), dry_run=True)
@@ -143,10 +155,10 @@ def p99(waits):
     return sorted(waits)[int(0.99 * len(waits))]
 
 
-def measure(server, events, seconds):
+def measure(server, events, plays, seconds):
     app, moves, mover = server.admin.new_key("app"), entries(events - 1), Mover(server)
     quiet, beside = [], []
-    for name, action, commits in requests(server, app, moves, seconds):
+    for name, action, commits in chain(requests(server, app, moves, seconds), result_files(app, plays)):
         gc.freeze()
         quiet += mover.waits_during(lambda: time.sleep(QUIET_S))
         beside.append((name, mover.waits_during(action), commits))
@@ -174,6 +186,7 @@ def measure(server, events, seconds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--events", type=int, default=20_000)
+    parser.add_argument("--plays", type=int, default=20_000)
     parser.add_argument("--seconds", type=float, default=2, help="for how long each request is repeated")
     wanted = parser.parse_args()
     sys.setswitchinterval(0.0002)  # so that the mover's thread does not wait for the other
@@ -182,7 +195,7 @@ def main():
         tempfile.TemporaryDirectory() as folder,
         running_server(url, Path(folder), lake_interval_s=3600) as server,
     ):
-        measure(server, wanted.events, wanted.seconds)
+        measure(server, wanted.events, wanted.plays, wanted.seconds)
 
 
 if __name__ == "__main__":

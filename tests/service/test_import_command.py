@@ -11,6 +11,7 @@ import pytest
 from service.access.callers import ADMIN_APP
 from service.importing.lines import CHUNK_LINES
 from tests.support.imports import as_file, game_line, walkover_line
+from tests.support.results import history
 from tests.support.scorekeeper import script
 from tests.support.server import TABLELOG, environment, ok
 from tests.support.sheets import csv_sheet
@@ -97,3 +98,19 @@ def test_an_import_that_is_killed_and_run_again_stores_each_game_once(start_serv
         ), again.stderr
         stored = "SELECT count(*), count(DISTINCT player), (SELECT count(*) FROM events) FROM seats"
         assert database.execute(stored).fetchone() == (2 * count, 2 * count, 2 * count)
+
+
+def test_exports_and_tables_with_their_own_headings_come_in(server, app, tmp_path):
+    def run(path, *flags):
+        return server.run("import", path, "--key", app.credential, *flags).stdout
+
+    seat = '<players><player name="Ida" score="{}" win="1"/></players>'
+    plays = (f'<play id="{n}" date="2025-01-03"><item name="Ebb"/>{seat.format(n)}</play>' for n in ("7", "many"))
+    (tmp_path / "plays.xml").write_text(f"<plays>{''.join(plays)}</plays>")
+    (tmp_path / "export.json").write_bytes(history(3))
+    assert "add `--new-titles`" in run(tmp_path)
+    assert run(tmp_path, "--new-titles", "--skip-faulty").endswith("Games added: 4. Already here: 0. Refused: 1.\n")
+    (tmp_path / "export.json").write_bytes(history(5))
+    assert run(tmp_path / "export.json", "--new-titles").endswith("Games added: 2. Already here: 3. Refused: 0.\n")
+    (races := tmp_path / "races.csv").write_text("Driver,Finish\nIda,2\nJon,1\n")
+    assert "added: 1." in run(races, "--game", "ebb", "--columns", "player:Driver,place:Finish")

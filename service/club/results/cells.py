@@ -1,28 +1,16 @@
-"""What a result's game, date, tags and winners mean, as people write them."""
+"""What a result's date, tags, winners and sides mean, as people write them."""
 
 import re
 from collections.abc import Sequence
 
 from domain.names import clean_name, plain_name
-from domain.opening import game_named
-from domain.registry import GAMES
 from service import clock
-from service.files.spreadsheet import read_truth
+from service.files.spreadsheet import read_truth, read_whole_number
 from service.files.times import TimeReader
 
-_WON = dict.fromkeys(("won", "win", "winner", "w", "victory", "all", "draw", "tie", "tied", "✓", "✔", "★", "*"), True)
-_LOST = dict.fromkeys(("lost", "loss", "lose", "loser", "l", "defeat", "none", "nobody", "-", "–", "—"), False)
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]", "", plain_name(text))
-
-
-def read_game(text: str) -> str:
-    """By its name or its title, however it is spaced."""
-    wanted = _letters(text)
-    known = (name for name, game in GAMES.items() if wanted in (_letters(name), _letters(game.title)))
-    return game_named(next(known, text)).name
+_DRAW, _NOBODY = ("all", "draw", "tie", "tied"), ("none", "nobody")
+_WON = dict.fromkeys(("won", "win", "winner", "w", "victory", *_DRAW, "✓", "✔", "★", "*"), True)
+_LOST = dict.fromkeys(("lost", "loss", "lose", "loser", "l", "defeat", *_NOBODY, "-", "–", "—"), False)
 
 
 def read_played_at(times: TimeReader, text: str, field: str) -> str:
@@ -46,3 +34,25 @@ def seats_named(text: str, names: Sequence[str]) -> list[int] | None:
         if wanted and all(known.count(name) == 1 for name in wanted):
             return [known.index(name) for name in wanted]
     return None
+
+
+def says_draw(text: str) -> bool:
+    return plain_name(text) in _DRAW
+
+
+def says_nobody(text: str) -> bool:
+    return plain_name(text) in _NOBODY
+
+
+def plain_label(label: str) -> str:
+    """`Round 2`, `R2` and `2.0` are all `2`."""
+    text = re.sub(r"^(?:round|table|r|t)[ -]?(?=\d)", "", plain_name(label))
+    return text if (number := read_whole_number(text)) is None else str(number)
+
+
+def sides_of(teams: Sequence[str | None]) -> list[list[int]]:
+    """The seats of each team. A seat with none plays alone, and one team of everybody says nothing."""
+    sides: dict[str | int, list[int]] = {}
+    for seat, team in enumerate(teams):
+        sides.setdefault(plain_label(team) if team else seat, []).append(seat)
+    return list(sides.values()) if 1 < len(sides) < len(teams) else []

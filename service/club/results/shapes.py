@@ -1,5 +1,6 @@
 from datetime import datetime
-from typing import Annotated
+from hashlib import sha256
+from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
 
@@ -8,13 +9,17 @@ from domain.match.exact_scores import Score
 from domain.match.moves import SeatNumber
 from domain.match.results import ResultView
 from domain.match.views import Player
+from domain.match.winning import Wins
 from domain.record.format import Tags
+from domain.strict_json import Malformed
 from service.club.titles import Title
+from service.files.numbers import DecimalMark
 from service.files.options import FileOptions
 from service.shapes import Body, Name
 
-MAX_RESULTS = 1_000  # in one file: they are stored in one commit, which other writes wait for
-MAX_FILE_BYTES = 2 * 2**20
+MAX_RESULTS = 25_000  # in one file
+MAX_SEATS = 12 * MAX_RESULTS  # of all its results together
+MAX_FILE_BYTES = 64 * 2**20
 _Short = Annotated[str, Meta(max_length=64)]
 Seats = Annotated[list[SeatNumber], Meta(max_length=100)]
 TypedName = Annotated[str, Meta(min_length=1, max_length=256, pattern=r"\S")]  # it may be `name [id]`
@@ -48,12 +53,41 @@ class NewResult(Body):
 
 
 class ResultsQuery(FileOptions):
-    """`game` and `played_at` are for results that do not say them. `tags`, with commas, are added to each."""
+    """`game`, `played_at` and `card_set` are for results that do not say them. `tags` are added to each."""
 
     game: _Short | None = None
     played_at: _Short | None = None
     tags: Annotated[str, Meta(max_length=2000)] | None = None
     dry_run: bool = False
+    card_set: _Short | None = None
+    columns: Annotated[
+        Annotated[str, Meta(max_length=8000)] | None,
+        Meta(description="Which column holds what, as in `player:Racer,place:Finish,table:Circuit`."),
+    ] = None
+    ignore: Annotated[
+        Annotated[str, Meta(max_length=8000)] | None, Meta(description="The columns to leave out, with commas.")
+    ] = None
+    new_titles: Annotated[bool, Meta(description="Make a title of each game that is not known.")] = False
+    wins: Annotated[Wins | None, Meta(description="How a new title is won, where the file does not tell.")] = None
+    skip_faulty: Annotated[bool, Meta(description="Store the good results, and list the others in `faulty`.")] = False
+    decimal: Annotated[DecimalMark | None, Meta(description="The decimal mark, for a score such as 1,234.")] = None
+
+
+class Source(NamedTuple):
+    """A play's id in the app that exported it. Only a digest is kept, as the id may lead to a person."""
+
+    app: str
+    digest: bytes
+
+
+def source(app: str, play_id: str) -> Source:
+    return Source(app, sha256(f"{app}:{play_id}".encode()).digest()[:16])
+
+
+def check_count(results: int, seats: int) -> None:
+    if results > MAX_RESULTS or seats > MAX_SEATS:
+        most = f"{MAX_RESULTS:,} results, with {MAX_SEATS:,} players in all"
+        raise Malformed("too_many_rows", f"A file may hold at most {most}. Send it in parts.")
 
 
 class Written(Struct):
@@ -61,6 +95,10 @@ class Written(Struct):
 
     result: NewResult
     rows: list[int] = []  # in a file, the row of each seat
+    order: int = 0  # among the results of the same time, such as its round
+    sources: list[Source] = []
+    wins: Wins | None = None  # if it is not won as its title is
+    if_at_odds: tuple[str, str] | None = None  # what to say if its columns disagree, and a hint for a program
 
 
 class Reading(Struct):
@@ -68,16 +106,23 @@ class Reading(Struct):
     tz: str
     encoding: str | None = None
     ignored_columns: list[str] = []
-    notes: list[str] = []
-    new_titles: list[Title] = []
+
+
+class Fault(Struct):
+    """A result that `skip_faulty` left out. `row` has the fault, and `rows` are all of the result's."""
+
+    row: int
+    rows: list[int]
+    code: str
+    detail: str
 
 
 class StoredResult(Struct):
     """`created` is false if it was already here. A dry run gives no `id` to a new one.
 
-    `like` is a stored result that differs from a new one only in its tags, or by less than a day.
+    `like` is a stored result that differs from a new one only in its tags, by less than a day, or in a score.
     It may also be a game with moves that came out alike.
-    `scores` are whole numbers, and `result` has the exact ones.
+    In an export, `row` counts the plays. `scores` are whole numbers, and `result` has the exact ones.
     """
 
     id: str | None
@@ -110,3 +155,5 @@ class EnteredResults(Struct):
     ignored_columns: list[str]
     notes: list[str]
     dry_run: bool
+    faulty: list[Fault] = []
+    new_titles: list[Title] = []

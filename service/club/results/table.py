@@ -1,70 +1,99 @@
-"""Results from CSV or a workbook, with a row for each player or a row for each game."""
+"""Results from CSV or a workbook: which rows are one game. `table_result.py` reads what they say of it."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
-from typing import Any, NamedTuple
+from contextlib import suppress
+from itertools import accumulate, groupby, pairwise
+from typing import NamedTuple
 
-from domain import strict_json
-from domain.match.commands import Place, Points
-from domain.match.rules import Rules
+from domain.message import message
 from domain.names import plain_name
-from domain.opening import game_named
-from domain.refusal import Refusal
 from domain.strict_json import Malformed
 from service.club.results import cells
-from service.club.results.columns import OF_GAME, find_columns
-from service.club.results.shapes import MAX_RESULTS, NewResult, Reading, ResultsQuery, Written
-from service.files.encodings import GUESS_NOTE, GUESSED
-from service.files.spreadsheet import Row, heading, read_spreadsheet, read_whole_number
+from service.club.results.columns import OF_GAME, find_columns, key_of, read_chosen, rivals
+from service.club.results.games_named import GamesNamed
+from service.club.results.remarks import Remarks
+from service.club.results.shapes import Reading, ResultsQuery, Written, check_count
+from service.club.results.table_header import read_table
+from service.club.results.table_result import ResultReader, Seat
+from service.files.numbers import NumberReader
+from service.files.spreadsheet import Row, heading
+from service.files.text import TextFile
 from service.files.times import TimeReader
-from service.problems import bad_field
-from service.sheets.sheet import at_row
+from service.files.workbook import Workbook
 
-_MAX_ROWS = 12 * MAX_RESULTS
-_WANTED = "the columns Player and Score, or Player 1, Score 1, Player 2 and so on. Place or Winner can stand for Score"
-_CARRIED_DOWN = ("played_at", "time", "game", "round", "table")
-_LABELS = {name: what for what in ("played_at", "game", "round", "tags") for name in OF_GAME[what]} | {"tz": "tz"}
-
-
-class _Seat(NamedTuple):
-    row: int
-    cells: dict[str, str]  # by what they hold: the seat's own, and its row's
+_ABOVE = ("played_at", "game", "round", "tags", "card_set")
+_LABELS = {name: what for what in _ABOVE for name in OF_GAME[what]} | {"tz": "tz"}
+_TOTALS = re.compile(r"(?:grand |sub-?)?totals?:?|average:?")
+_SUMS = re.compile(r"(?:sum|summe|gesamt|somme|suma|summa|totaal|totale|razem|итого|合計|合计):?")  # or a person's name
+_LIKE_AN_ID = re.compile(r"match|game|table|heat|race|session|round|play(?!er)")
+_MOSTLY = 0.8
 
 
-def read_results(file: bytes, query: ResultsQuery) -> Reading:
-    return _Table(file, query).read()
+class _Game(NamedTuple):
+    key: tuple[str | None, ...]  # what its rows agree in
+    seats: list[Seat]
+
+    @property
+    def rows(self) -> list[int]:
+        return [seat.row.number for seat in self.seats]
 
 
-class _Table:
-    def __init__(self, file: bytes, query: ResultsQuery) -> None:
-        self._sheet = sheet = read_spreadsheet(
-            file,
-            lambda headings: find_columns(headings).hold_results,
-            _WANTED,
-            _MAX_ROWS,
-            encoding=query.encoding,
-            worksheet=query.worksheet,
-        )
-        self._columns = find_columns(sheet.columns)
-        self._notes = [f"Column {letter} has no heading, and was not read." for letter in sheet.unheaded]
+class Table:
+    def __init__(self, file: TextFile | Workbook, query: ResultsQuery, games: GamesNamed, remarks: Remarks) -> None:
+        self._games, self._remarks = games, remarks
+        self._chosen = chosen = read_chosen(query.columns, query.ignore)
+        self._sheet = sheet = read_table(file, query, chosen)
+        self._columns = columns = find_columns(sheet.columns, chosen)
+        meanings, said = columns.meanings, {key_of(name) for name in chosen.headings}
+        self._used = set(meanings)
+        self._unexplained = [name for name in sheet.headings if name not in meanings and key_of(name) not in said]
+        self._tables = [what for what in columns.of_game if what.startswith("table")]
+        for letter in sheet.unheaded:
+            remarks.note(f"Column {letter} has no heading, and was not read.")
         above = self._read_above()
-        self._tags = [*cells.read_tags(above.pop("tags", None)), *cells.read_tags(query.tags)]
+        tags = [*cells.read_tags(above.pop("tags", None)), *cells.read_tags(query.tags)]
         self._defaults = {what: text for what in ("game", "played_at") if (text := getattr(query, what))} | above
-        dates = [row.cells.get(self._columns.of_game.get("played_at", ""), "") for row in sheet.rows]
+        dates = [row.cells.get(columns.of_game.get("played_at", ""), "") for row in sheet.rows]
         self._times = TimeReader(above.get("tz", query.tz), query.date_order, dates)
+        scored = [name for name, what in meanings.items() if what in ("score", "player_score")]
+        scores = (row.cells[name] for row in sheet.rows for name in scored if name in row.cells)
+        self._numbers = NumberReader(query.decimal or ("point" if isinstance(file, Workbook) else None), scores)
+        self._reader = ResultReader(
+            columns, sheet.headings, games, self._numbers, self._times, remarks, tags, query.card_set
+        )
 
     def read(self) -> Reading:
         rows = self._rows()
-        games = [self._seats(*row) for row in rows] if self._columns.row_is_game else self._grouped(rows)
-        if not games:
+        if not rows:
             raise Malformed("unreadable_file", "The file has a header, but no result below it.")
-        if len(games) > MAX_RESULTS:
-            raise Malformed("too_many_rows", f"A file may hold at most {MAX_RESULTS} results. Send it in parts.")
-        results = [Written(self._result(seats), [seat.row for seat in seats]) for seats in games]
-        ignored = [name for name in self._sheet.columns if name and name not in self._columns.used]
-        self._notes += [GUESS_NOTE] if self._sheet.encoding == GUESSED else []
-        return Reading(results, str(self._times.zone), self._sheet.encoding, ignored, self._notes)
+        self._check_game_column(rows)
+        if self._columns.row_is_game:
+            check_count(len(rows), len(rows))
+            games = [_Game((), self._seats(*row)) for row in rows]
+        else:
+            games = self._grouped(rows)
+            self._check_nothing_splits(games)
+            self._check_rival_scores(games)
+        check_count(len(games), sum(len(game.seats) for game in games))
+        read: dict[int, Written] = {}
+        placed = []
+        for number, game in enumerate(games):  # first, as a date or game that cannot be read splits a game's rows
+            with self._remarks.one_result(game.rows):
+                self._reader.game_and_date(game.seats[0].cells)
+                placed.append(number)
+        for number in placed:
+            with self._remarks.one_result(games[number].rows):
+                read[number] = self._reader.read(games[number].seats)
+        if not self._columns.row_is_game:
+            self._drop_beside_strays(games, read)
+        if self._times.assumed_year_last:
+            self._remarks.note(
+                "A date with a two-digit year was read with the year last. If not, add `?date_order=ymd`."
+            )
+        ignored = [name for name in self._sheet.headings if name not in self._used]
+        return Reading(list(read.values()), str(self._times.zone), self._sheet.encoding, ignored)
 
     def _read_above(self) -> dict[str, str]:
         given = {}
@@ -73,132 +102,155 @@ class _Table:
             if (what := _LABELS.get(heading(name))) and (values := [*filter(None, [value.strip(), *rest])]):
                 given[what] = ("," if what == "tags" else " ").join(values)
             else:
-                self._notes.append(f"Row {number} was skipped as a title: {label[:60]!r}.")
+                self._remarks.note(f"Row {number} was skipped as a title: {label[:60]!r}.")
         return given
 
     def _rows(self) -> list[tuple[Row, dict[str, str]]]:
         """Each with what it says of its game. A merged cell is saved in its first row alone."""
-        rows, carried = [], set()
+        rows: list[tuple[Row, dict[str, str]]] = []
+        carried_down, carried = ("played_at", "time", "game", "round", *self._tables), set()
         last: dict[str, str] = {}
         for row in self._sheet.rows:
-            if not row.cells.keys() & self._columns.used or (len(row.cells) == 1 and min(row.cells.values())[0] == "#"):
-                self._notes.append(f"Row {row.number} was skipped as a note.")
-                continue
-            own = _picked(self._columns.of_game, row)
-            carried |= {self._columns.of_game[what] for what in last if what not in own}
-            last = {what: text for what, text in (last | own).items() if what in _CARRIED_DOWN}
-            rows.append((row, self._defaults | last | own))
-        self._notes += [f"A blank in the column `{name}` was read as the cell above it." for name in sorted(carried)]
+            if not row.cells.keys() & self._used or (len(row.cells) == 1 and min(row.cells.values())[0] == "#"):
+                self._remarks.note("Skipped as a note.", row.number)
+            elif self._is_total(row, rows):
+                self._remarks.note("Skipped as a total, which is no player.", row.number)
+            else:
+                own = _picked(self._columns.of_game, row)
+                carried |= {self._columns.of_game[what] for what in last if what not in own}
+                last = {what: text for what, text in (last | own).items() if what in carried_down}
+                rows.append((row, self._defaults | last | own))
+        for name in sorted(carried):
+            self._remarks.note(f"A blank in the column `{name}` was read as the cell above it.")
         return rows
 
-    def _seats(self, row: Row, of_game: dict[str, str]) -> list[_Seat]:
-        own = [picked for columns in self._columns.seats if (picked := _picked(columns, row))]
-        return [_Seat(row.number, of_game | each) for each in own or [{}]]
+    def _is_total(self, row: Row, above: Sequence[tuple[Row, dict[str, str]]]) -> bool:
+        """A word that could be a name makes a total only beside the sum of the scores above it."""
+        first_seat = next(iter(self._columns.seats.values()), {})
+        own = _picked(first_seat, row)
+        word = plain_name(own.get("player") or own.get("finisher") or next(iter(row.cells.values())))
+        if "id" in own or not _SUMS.fullmatch(word):
+            return "id" not in own and _TOTALS.fullmatch(word) is not None
+        if "player" not in own:
+            return "finisher" not in own
+        scores = (self._score(each, first_seat.get("score", "")) or 0 for each, _ in reversed(above[-1000:]))
+        return self._score(row, first_seat.get("score", "")) in list(accumulate(scores))[1:]
 
-    def _grouped(self, rows: Sequence[tuple[Row, dict[str, str]]]) -> list[list[_Seat]]:
-        has_tables, has_rounds = (what in self._columns.of_game for what in ("table", "round"))
-        runs: dict[tuple[object, ...], list[list[_Seat]]] = {}
+    def _score(self, row: Row, column: str) -> float | None:
+        with suppress(Malformed):
+            return self._numbers.read(row.cells.get(column, ""), column, whole=False)
+        return None
+
+    def _seats(self, row: Row, of_game: dict[str, str]) -> list[Seat]:
+        order = of_game.get("finishing_order", "")
+        names = [name.strip() for name in order.split(next((mark for mark in ">;\n" if mark in order), ","))]
+        own = [{"finisher": name, "place": str(place)} for place, name in enumerate(filter(None, names), 1)]
+        for number, columns in self._columns.seats.items():
+            if picked := _picked(columns, row):
+                if "player_score" in picked:
+                    picked |= {"player": self._sheet.headings[columns["player_score"]], "score": picked["player_score"]}
+                own.append(picked | {"place": str(number)} if "finisher" in picked else picked)
+        return [Seat(row, of_game | each) for each in own or [{}]]
+
+    def _grouped(self, rows: Sequence[tuple[Row, dict[str, str]]]) -> list[_Game]:
+        runs: dict[tuple[str | None, ...], list[list[Seat]]] = {}
         last_key, last_row = None, 0
         for row, of_game in rows:
-            with at_row(row.number):
-                game = cells.read_game(of_game["game"]) if "game" in of_game else None
-                key = (self._played_at(of_game), game, *(_plain(of_game.get(what, "")) for what in ("round", "table")))
+            labels = (cells.plain_label(of_game.get(what, "")) for what in ("round", *self._tables))
+            key = (*self._reader.key_of(of_game), *labels)
             if key != last_key or row.number > last_row + 1:
                 runs.setdefault(key, []).append([])
             runs[key][-1] += self._seats(row, of_game)
             last_key, last_row = key, row.number
-        if not has_tables:
-            self._notes.append(
+        if not self._tables:
+            self._remarks.note(
                 "There is no column Table, so a game ends at a blank row, or another date, round or game."
             )
-            return sorted((run for each in runs.values() for run in each), key=lambda run: run[0].row)
-        for each in runs.values():
-            apart = any(later[0].row > earlier[-1].row + 2 for earlier, later in pairwise(each))
-            if apart and not has_rounds and all(len(run) > 1 for run in each):
-                with at_row(each[1][0].row):
-                    raise Malformed(
-                        "invalid_row",
-                        f"This table is in row {each[0][0].row} too, so it could be one game or two. "
-                        "Add a column Round, or put each game's rows together.",
-                    )
-        return [[seat for run in each for seat in run] for each in runs.values()]
+            return sorted(
+                (_Game(key, run) for key, each in runs.items() for run in each), key=lambda game: game.rows[0]
+            )
+        games = []
+        for key, each in runs.items():
+            game = _Game(key, [seat for run in each for seat in run])
+            apart = any(later[0].row.number > earlier[-1].row.number + 2 for earlier, later in pairwise(each))
+            with self._remarks.one_result(game.rows):
+                if apart and "round" not in self._columns.of_game and all(len(run) > 1 for run in each):
+                    with self._remarks.at(each[1][0].row.number):
+                        raise Malformed(
+                            "invalid_row",
+                            f"This table is in row {game.rows[0]} too, so it could be one game or two. "
+                            "Add a column Round, or put each game's rows together.",
+                        )
+                games.append(game)
+        return games
 
-    def _played_at(self, of_game: dict[str, str]) -> str | None:
-        text = " ".join(of_game[what] for what in ("played_at", "time") if what in of_game)
-        return cells.read_played_at(self._times, text, self._columns.of_game.get("played_at", "date")) if text else None
+    def _check_game_column(self, rows: Sequence[tuple[Row, dict[str, str]]]) -> None:
+        name = self._columns.of_game.get("game")
+        if name is None or "game" in dict(self._chosen.columns):
+            return
+        texts = {row.cells[name] for row, _ in rows if name in row.cells}
+        if texts and all(text.isdigit() and not self._games.is_known(text) for text in texts):
+            raise self._unclear(name, "holds numbers, and not the names of games", {"table": "It counts the games"})
 
-    def _result(self, seats: list[_Seat]) -> NewResult:
-        players: list[Any] = []
-        for row, own in seats:
-            with at_row(row):
-                if "player" not in own:
-                    raise bad_field("player", "a name is missing")
-                players.append({"id": own["id"], "name": own["player"]} if "id" in own else own["player"])
-        fields = {"scores": _numbers(seats, "score", Points), "places": _numbers(seats, "place", Place)}
-        fields["winners"] = _winners(seats, self._columns.row_is_game)
-        first = seats[0].cells
-        with at_row(seats[0].row):
-            if "game" not in first:
-                raise bad_field("game", "add a column Game, or a row `Game,…` above the header, or `?game=`")
-            tags = [*self._tags, *(tag for seat in seats for tag in cells.read_tags(seat.cells.get("tags")))]
-            if "round" in first:
-                tags.append(f"round-{_plain(first['round'])}")
-            named = {"game": cells.read_game(first["game"]), "players": players, "tags": [*dict.fromkeys(tags)]}
-            if not self._columns.row_is_game:
-                _check_grouping(game_named(cells.read_game(first["game"])), seats)
-            result: NewResult = strict_json.convert(fields | named | {"played_at": self._played_at(first)}, NewResult)
-            return result
+    def _check_nothing_splits(self, games: Sequence[_Game]) -> None:
+        """A column that was not read, and sorts a game's rows into groups, may be what tells the games apart."""
+        is_said = "table" in dict(self._chosen.columns)
+        for name in (each for each in self._unexplained if not is_said or _LIKE_AN_ID.search(each)):
+            parts = [self._parts(game, name) for game in games]
+            sizes = [size for each in parts for size in each]
+            is_split = any(sum(size > 1 for size in each) > 1 for each in parts)
+            if is_split and (_LIKE_AN_ID.search(name) or sum(size > 1 for size in sizes) >= _MOSTLY * len(sizes)):
+                meanings = {"table": "It tells games apart", "side": "It names partners"}
+                raise self._unclear(name, "sorts the rows of one game into groups, which could be games", meanings)
 
+    def _parts(self, game: _Game, column: str) -> list[int]:
+        """How many of the game's rows share each of this column's values."""
+        values = [seat.row.cells.get(column, "") for seat in game.seats]
+        if values[0] and not self._tables:
+            for at in range(1, len(values)):
+                values[at] = values[at] or values[at - 1]  # as merged cells
+        if _LIKE_AN_ID.search(column):
+            return list(Counter(filter(None, values)).values())
+        return [len(list(run)) for value, run in groupby(values) if value]
 
-def _check_grouping(game: type[Rules[Any]], seats: Sequence[_Seat]) -> None:
-    """A slip in one cell moves its row to another game, so a wrong count says which rows were read as one."""
-    if not game.min_seats <= len(seats) <= game.max_seats:
-        rows = ", ".join(str(seat.row) for seat in seats[:20])
-        raise Refusal(
-            "invalid_player_count",
-            f"{game.title} takes {game.min_seats} to {game.max_seats} players, not {len(seats)}. The rows of one game "
-            f"must agree in date, game, round and table, and no other game's may. Those that agree here: {rows}.",
-        )
+    def _check_rival_scores(self, games: Sequence[_Game]) -> None:
+        """Of two columns that could each be the score, either may be read as long as the same players lead."""
+        read = self._columns.seats[1].get("score")
+        if read is None or "score" in dict(self._chosen.columns):
+            return
+        for rival in rivals("score", self._unexplained):
+            for game in games:
+                first, second = (self._leaders(game, column) for column in (read, rival))
+                if first and second and not first & second and not game.seats[0].cells.keys() & {"place", "winner"}:
+                    cause = f"could be the score as well as {self._sheet.headings[read]}, and has another winner"
+                    with self._remarks.at(game.rows[0]):
+                        raise self._unclear(rival, cause, {"score": "It is the score"})
+
+    def _leaders(self, game: _Game, column: str) -> set[int]:
+        scores = {seat.row.number: score for seat in game.seats if (score := self._score(seat.row, column)) is not None}
+        best = max(scores.values(), default=None)
+        return {row for row, score in scores.items() if score == best}
+
+    def _unclear(self, column: str, cause: str, meanings: dict[str, str]) -> Malformed:
+        name = self._sheet.headings[column][:60]
+        ways = [f" If {when.lower()}, add `?columns={what}:{name}`." for what, when in meanings.items()]
+        hint = "".join(ways) + f" To leave it out, add `?ignore={name}`."
+        said = "The column {column} {cause}. Say what it holds.{hint}"
+        return Malformed("ambiguous_column", message(said, column=name, cause=cause, hint=hint))
+
+    def _drop_beside_strays(self, games: Sequence[_Game], read: dict[int, Written]) -> None:
+        """A slip in one cell moves its row out of its game. What is left of that game must not pass for the whole."""
+        by_row = {row: number for number, game in enumerate(games) for row in game.rows}
+        strays = [game for number, game in enumerate(games) if len(game.seats) == 1 and number not in read]
+        for stray in strays:
+            for number in (by_row.get(stray.rows[0] + step) for step in (-1, 1)):
+                if number in read and sum(a != b for a, b in zip(stray.key, games[number].key, strict=True)) == 1:
+                    del read[number]
+                    with self._remarks.one_result(games[number].rows):
+                        raise Malformed(
+                            "invalid_row", f"Row {stray.rows[0]} has a fault, and may be part of this game."
+                        )
 
 
 def _picked(columns: dict[str, str], row: Row) -> dict[str, str]:
     return {what: row.cells[name] for what, name in columns.items() if name in row.cells}
-
-
-def _plain(label: str) -> str:
-    """`Round 2`, `R2` and `2.0` are all `2`."""
-    text = re.sub(r"^(?:round|table|r|t)[ -]?(?=\d)", "", plain_name(label))
-    return text if (number := read_whole_number(text)) is None else str(number)
-
-
-def _numbers(seats: Sequence[_Seat], what: str, shape: Any) -> list[int] | None:
-    if not any(what in seat.cells for seat in seats):
-        return None
-    numbers = []
-    for row, own in seats:
-        with at_row(row):
-            if what not in own:
-                raise bad_field(what, f"{own['player'][:40]!r} has none, but others in that game have")
-            text = re.sub(r"^=|(?:st|nd|rd|th|\.|=)$", "", own[what].lower()) if what == "place" else own[what]
-            if (number := read_whole_number(text)) is None:
-                raise bad_field(what, f"{own[what][:40]!r} is not a whole number")
-            numbers.append(strict_json.convert(number, shape, within=what))
-    return numbers
-
-
-def _winners(seats: Sequence[_Seat], row_is_game: bool) -> list[int] | None:
-    """The column has the winners' names, or says whether its row's players won."""
-    if not any("winner" in seat.cells for seat in seats):
-        return None
-    winners = set()
-    for seat, (row, own) in enumerate(seats):
-        text = own.get("winner", "lost")
-        named, won = cells.seats_named(text, [each.cells["player"] for each in seats]), cells.read_outcome(text)
-        with at_row(row):
-            # In a row that is a whole game, a 1 could be a yes or the first player.
-            if named is None and (won is None or (row_is_game and text.isdigit())):
-                raise bad_field(
-                    "winner", f"{text[:40]!r} is not the name of one of that game's players, `won` or `lost`"
-                )
-        winners.update(named or [seat] * bool(won))
-    return sorted(winners)

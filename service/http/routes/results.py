@@ -1,9 +1,13 @@
 """Games known only by their result."""
 
-from litestar import Response, Router, post
+import asyncio
+from typing import Any
+
+from litestar import MediaType, Response, Router, post
 from litestar.di import NamedDependency
 
-from service.club.results.entry import ResultEntry, is_one_result
+from service.club.results.entry import ResultEntry, as_json, is_one_result
+from service.club.results.file_task import FileTask
 from service.club.results.shapes import MAX_FILE_BYTES, EnteredResults, NewResult, ResultsQuery
 from service.files.workbook import ODS, XLSX
 from service.http.guards import API_GUARDS, key_with_role
@@ -15,7 +19,7 @@ from service.http.uploads import Uploads
     "/v1/results",
     guards=[key_with_role("app", "referee", to="enter results")],
     request_max_body_size=MAX_FILE_BYTES,
-    opt={"consumes": (NewResult, "text/csv", XLSX, ODS), "statuses": [200]},
+    opt={"consumes": (NewResult, "text/csv", "application/xml", XLSX, ODS), "statuses": [200]},
 )
 async def enter_results(
     request: StrictRequest,
@@ -25,20 +29,22 @@ async def enter_results(
 ) -> Response[EnteredResults]:
     """Enter results
 
-    One as JSON, or many from CSV or a workbook with a row for each player or for each game. All are stored or none,
-    and a file that is sent again adds nothing. They count for players, ratings and standings, and in no statistic of
-    play. A dry run answers 200.
+    One as JSON, or many from CSV, a workbook, BG Stats' JSON or BoardGameGeek's XML. All are stored or none, unless
+    `skip_faulty`, and a file that is sent again adds nothing. They count for players, ratings and standings, and in no
+    statistic of play. A dry run answers 200.
     """
+    status = 200 if params.dry_run else 201
     async with uploads.read(request) as body:
-        key = request.idempotency_key(request.scope["query_string"] + b"\n" + body)
+        query = request.scope["query_string"] + b"\n"
         if not is_one_result(body):
-            entered = await results.enter_file(request.user, body, params, key)
-        elif len(body) > MAX_BODY_BYTES:
+            key = await asyncio.to_thread(request.idempotency_key, query + body)
+            encoded: Any = await results.enter_file(FileTask(request.user, body, params, key), as_json)
+            return Response(encoded, status_code=status, media_type=MediaType.JSON)
+        if len(body) > MAX_BODY_BYTES:
             raise body_too_large(MAX_BODY_BYTES)
-        else:
-            entered = await results.enter_one(request.user, decode_json(body, NewResult), params, key)
-    headers = {"location": f"/v1/games/{entered.id}"} if entered.id else {}
-    return Response(entered, status_code=200 if params.dry_run else 201, headers=headers)
+        key = request.idempotency_key(query + body)
+        entered = await results.enter_one(request.user, decode_json(body, NewResult), params, key)
+    return Response(entered, status_code=status, headers={"location": f"/v1/games/{entered.id}"} if entered.id else {})
 
 
 ROUTER = Router("/", route_handlers=[enter_results], guards=API_GUARDS, tags=["Records"])

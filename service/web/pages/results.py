@@ -1,4 +1,4 @@
-"""Entering results alone: one by a form, or a file of them after a preview."""
+"""Entering results alone: one by a form. `result_files.py` takes a file of them."""
 
 from typing import Annotated, Any
 
@@ -9,7 +9,6 @@ from litestar.response import Template
 from msgspec import Meta, Struct
 
 from domain import strict_json
-from domain.match.narration import counted
 from domain.match.rules import Rules
 from domain.opening import game_named
 from domain.registry import GAMES
@@ -19,7 +18,7 @@ from service.cardsets.visibility import visible_sets
 from service.club.players import Players
 from service.club.recent import recent_names, recent_tags
 from service.club.results.entry import ResultEntry
-from service.club.results.shapes import MAX_FILE_BYTES, EnteredResults, NewResult, ResultsQuery
+from service.club.results.shapes import EnteredResults, NewResult, ResultsQuery
 from service.club.titles import NewTitle, Titles, app_titles, put_title
 from service.http.guards import key_with_role
 from service.http.requests import Query, StrictRequest
@@ -27,10 +26,11 @@ from service.problems import Problem, bad_field
 from service.store.database import Database
 from service.store.idempotency import idempotency_key
 from service.web import namesakes
-from service.web.actions import ask_to_confirm, done, is_confirmed
+from service.web.actions import done
 from service.web.guards import signed_in
 from service.web.pages.new_game import MAX_CARD_SETS
-from service.web.requests import MAX_FORM_OVERHEAD, Fields, Form, Upload
+from service.web.pages.result_files import enter_file
+from service.web.requests import Fields, Form
 from service.web.responses import link, render
 from service.web.result_forms import MAX_ROWS, new_result_fields
 
@@ -110,24 +110,6 @@ async def name_title(request: StrictRequest, form: Form, database: NamedDependen
     title, is_new = await put_title(database, request.user, form.get("name") or titles.name_for(wanted.title), wanted)
     notice = f"{title.title} is now one of your titles." if is_new else f"{title.title} is changed."
     return done(request, notice, back_to=link("/results", {"game": title.name}))
-
-
-@post("/file", request_max_body_size=MAX_FILE_BYTES + MAX_FORM_OVERHEAD)
-async def enter_file(
-    request: StrictRequest, upload: Upload, results: NamedDependency[ResultEntry], players: NamedDependency[Players]
-) -> Response[bytes]:
-    form, query = upload.fields, _query(upload.fields)
-    query.dry_run = not is_confirmed(form)
-    try:
-        entered = await results.enter_file(request.user, upload.file, query)
-    except Problem as problem:
-        return await namesakes.ask_which(problem, form, players, request.user)
-    if not entered.added:
-        return done(request, "Every result in this file is here already.", back_to=_next_entry(form))
-    if query.dry_run:
-        button = f"Enter {counted(entered.added, 'result')}"
-        return ask_to_confirm(form, button, template="results_preview.html", entered=entered)
-    return done(request, f"Entered {counted(entered.added, 'result')}.", back_to="/")
 
 
 def _query(form: Fields) -> ResultsQuery:

@@ -59,3 +59,11 @@ def test_what_could_mean_two_moments_or_none_is_refused(cell, cause):
 def test_a_zone_must_be_an_iana_name(name):
     with pytest.raises(Malformed, match="`tz`"):
         TimeReader(name)
+
+
+def test_a_short_year_is_settled_by_the_file_or_the_caller():
+    for cell in ("25-03-07", "14-03-26", "25/03/07", "25.03.07"):
+        with pytest.raises(Malformed, match="year first or last"):
+            TimeReader().read(cell, "date")
+    readers = [TimeReader(date_order="ymd"), TimeReader(date_order="dmy"), TimeReader(cells=["25-03-07", "2-04-07"])]
+    assert [each.read("25-03-07", "date").year for each in readers] == [2025, 2007, 2007]
