@@ -1,7 +1,7 @@
 """Files of results, and their answers in short."""
 
 import json
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from random import Random
 
 
@@ -22,7 +22,7 @@ def _seat(result, seat):
 
 def history(plays, seed=0):
     """An export of BG Stats: 40 players, four at a table, and 100 games. A longer one begins with the shorter."""
-    luck, start = Random(seed), datetime(2010, 1, 1, 19)
+    luck, start = Random(seed), datetime(2010, 1, 1, 19, tzinfo=UTC)
     export = {
         "players": [{"id": n, "uuid": f"p-{n}", "name": f"Player {n}", "isAnonymous": False} for n in range(1, 41)],
         "games": [{"id": n, "name": f"Game of {n} towers", "highestWins": True} for n in range(1, 101)],
@@ -31,6 +31,6 @@ def history(plays, seed=0):
     for number in range(plays):
         seats = dict(zip(luck.sample(range(1, 41), 4), luck.sample(range(100), 4), strict=True))
         scores = [{"playerRefId": n, "score": str(s), "winner": s == max(seats.values())} for n, s in seats.items()]
-        play = {"uuid": f"{seed}-{number}", "playDate": str(start + timedelta(hours=5 * number))}
+        play = {"uuid": f"{seed}-{number}", "playDate": f"{start + timedelta(hours=5 * number):%Y-%m-%d %H:%M:%S}"}
         export["plays"].append(play | {"gameRefId": luck.randint(1, 100), "playerScores": scores})
     return json.dumps(export).encode()

@@ -24,6 +24,7 @@ from service.problems import EXPLAINED, bad_field
 
 _DECIDING = {"place", "winner"}  # with either, a title needs no score for every player
 _BYE = re.compile(r"\W*bye\W*")
+_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")  # what a spreadsheet shows for a formula that failed
 _UNFINISHED = re.compile(r"dnf|dns|nc|dq|dsq|ret|retired|wd|withdrew|did not finish|disqualified")
 _SEVERAL_NAMES = re.compile(r"[&/+=]| and ")
 _MATCH_SCORES = {"1-0": [0], "0-1": [1], "1/2-1/2": [0, 1], "0.5-0.5": [0, 1]}  # as in chess
@@ -81,6 +82,11 @@ class ResultReader:
     def read(self, listed_seats: list[Seat]) -> Written:
         first = listed_seats[0].cells
         game, played_at = self.game_and_date(first)
+        for seat in listed_seats:
+            for what, text in seat.cells.items():
+                if _ERROR.fullmatch(text):
+                    with self._remarks.at(seat.row.number):
+                        raise bad_field(what, f"{text[:40]!r} is a spreadsheet's error, and no value")
         seats = [seat for seat in listed_seats if not _BYE.fullmatch(plain_name(seat.name))]
         is_bye = self._is_bye(game, seats, len(seats) < len(listed_seats))
         seats = [seat for seat in seats if seat.name] if is_bye else seats
@@ -133,7 +139,8 @@ class ResultReader:
             if by_player:
                 why += (
                     " The rows of one game must agree in date, game, round and table, and no other game's may."
-                    f" Those that agree here: {', '.join(str(seat.row.number) for seat in seats[:20])}."
+                    + " With no column Table, a blank row ends a game too." * ("table" not in self._headings)
+                    + f" Those that agree here: {', '.join(str(seat.row.number) for seat in seats[:20])}."
                 )
             raise Refusal("invalid_player_count", why + " For a bye, write BYE as the opponent." * (len(seats) == 1))
         if len(seats) == 1 and not game.together:

@@ -96,6 +96,7 @@ def test_a_table_gives_its_right_result(app, file, query, expected, note):
         case("a wrong meaning", RACES, "invalid_field", "'driver:Driver' is not like", columns="driver:Driver"),
         case("no such game", MIXED, "unknown_game", "'Pear Tree'"),
         case("a slip", MIXED.replace("Pear Tree", "Imunity"), "unknown_game", "slip for Immunity"),
+        case("a failed formula", "Player,Score\n#N/A,3\nJon,1", "invalid_field", "spreadsheet's error"),
         case("two in a place", "1st,2nd\nIda & Jon,Kai", "invalid_field", "one name or several"),
         case("no opponent", "Player 1,Score 1,Player 2,Score 2\nIda,4,,", "invalid_player_count", "write BYE"),
     ],
