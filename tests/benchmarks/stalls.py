@@ -1,4 +1,4 @@
-"""How long one app's moves wait beside another's requests on a long game or history. docs/measurements.md has the method."""
+"""How long one app's moves wait beside another's long requests. docs/measurements.md has the method."""
 
 import argparse
 import gc

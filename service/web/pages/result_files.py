@@ -15,6 +15,7 @@ from service.club.results.file_task import Change, FileOutcome, FileTask
 from service.club.results.reading import columns_of
 from service.club.results.shapes import ResultsQuery, StoredResult
 from service.club.results.table_header import ColumnOutline
+from service.club.tags import with_tidy_tags
 from service.club.titles import app_titles
 from service.files.spreadsheet import MAX_COLUMNS
 from service.games.commands.handler import CommandOptions
@@ -100,7 +101,9 @@ async def enter_file(
     workers: NamedDependency[WorkerPool],
     database: NamedDependency[Database],
 ) -> Response[bytes]:
-    caller, form, query = request.user, upload.fields, _query(upload.fields)
+    caller, app = request.user, request.user.require_key("app", "referee", to="enter results")
+    form = await with_tidy_tags(database, app, upload.fields)
+    query = _query(form)
     amended = {name.removeprefix(_AMEND) for name, text in form.items() if name.startswith(_AMEND) and text == "yes"}
     preview, problem = None, None
     try:
@@ -117,7 +120,6 @@ async def enter_file(
     if preview and preview.here_already and not (preview.added or preview.changes or preview.faulty):
         back_to = link("/results", {name: form.get(name) for name in ("game", "tags", "played_at")})
         return done(request, "Every result in this file is here already.", back_to=back_to)
-    app = caller.require_key("app", "referee", to="enter results")
     columns: list[ColumnOutline] = []
     if not (preview and preview.is_export):
         columns = await workers.run(app, columns_of, upload.file, query)
