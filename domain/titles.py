@@ -18,8 +18,8 @@ from domain.refusal import Refusal
 from domain.registry import GAMES
 
 
-class NoTable(Struct):
-    pass
+class NoTable(Struct, forbid_unknown_fields=True):
+    """A title or a bye has no table."""
 
 
 class NoRules(Rules[State]):

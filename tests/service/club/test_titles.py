@@ -4,12 +4,14 @@ import io
 import json
 
 import polars as pl
+import psycopg
 import pytest
 
 from domain.record.format import Fault
 from domain.record.verify import verify_record
-from domain.registry import GAMES
-from service.club.titles import Title, Titles
+from service.club.titles import Titles
+from service.store.backups import restore_into
+from tests.support.postgres import fresh_database
 from tests.support.server import ok, refused, tablelog
 
 
@@ -77,11 +79,19 @@ def test_titles_in_any_script_get_names_of_their_own():
     assert titles.find("将棋") == names[2]
 
 
-def test_a_title_keeps_its_name_when_a_game_is_installed_under_it():
-    assert "immunity" in GAMES
-    titles = Titles("app", [Title("immunity", "Our Immunity", "low", "app")])
-    assert titles.get(titles.read_game("Immunity")).wins == "low"
-    assert titles.checked("immunity", "Ours", "high").title == "Ours"
+def test_a_game_installed_under_a_titles_name_changes_no_result(server, app, database):
+    played = entered(app, "AB", "immunity", scores=[1, 2])
+    # As if the title had been named before the game was installed.
+    database.execute("INSERT INTO titles VALUES (%s, 'immunity', 'Ours', 'low')", (app.app,))
+    database.commit()
+    ours = entered(app, "AC", "immunity", scores=[1, 2.5])
+    assert (ours["winners"], ours["result"]["title"], ours["table"]) == ([0], "Ours", {})
+    assert ok(app.get(f"/v1/games/{played['id']}")) == played
+    assert points(app, game="immunity") == {"A": 6, "B": 4, "C": 2}
+    assert {row["player"] for row in statistic(app, "strength", "immunity")["rows"]} == {"A", "C"}
+    assert statistic(app, "game-length", "immunity")["excluded"]["result_only_games"] == 1
+    assert name(app, "immunity", "Still ours").status_code == 200
+    assert refused(server.admin.new_key("app").post("/v1/records", record(app, ours))) == (409, "title_taken")
 
 
 @pytest.mark.parametrize(
@@ -235,7 +245,9 @@ def test_every_route_of_a_game_answers_for_one_with_no_rules(app, given):
     assert refused(app.post("/v1/games", {"rematch_of": game})) == (422, "result_only")
 
 
-def test_a_record_brings_its_title_to_another_server_and_a_rebuild_keeps_it(app, own_server, tmp_path):
+def test_a_record_brings_its_title_to_another_server_and_a_rebuild_and_a_backup_keep_it(
+    app, own_server, cluster, tmp_path
+):
     ok(name(app, wins="low"))
     view, file = entered(app, ["A", None], scores=[0.5, 3]), tmp_path / "record.jsonl"
     file.write_bytes(record(app, view))
@@ -249,3 +261,7 @@ def test_a_record_brings_its_title_to_another_server_and_a_rebuild_keeps_it(app,
     assert ok(there.get("/v1/games"))["games"][0]["result"] == view["result"]
     assert ok(there.get("/v1/standings"))["excluded"].get("not_installed") is None
     assert points(there, game="orchard-run") == {"A": 4}
+    assert own_server.run("backup", tmp_path / "backup").returncode == 0
+    restore_into(restored := fresh_database(cluster), tmp_path / "backup")
+    with psycopg.connect(restored) as connection:
+        assert connection.execute("SELECT name, wins FROM titles").fetchall() == [("orchard-run", "low")]
