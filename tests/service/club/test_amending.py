@@ -138,11 +138,12 @@ def test_a_result_names_its_card_set(app):
     assert refused(app.post("/v1/results", unknown)) == (422, "unknown_card_set")
 
 
-def test_a_closed_game_can_be_corrected(app):
+def test_a_closed_game_can_be_corrected_and_stops_no_file(app):
     game = app.new_game(players=["A", "B"], dealing="table")
     game.play(8)
     last = game.view()["version"]
     ok(amend(game.referee, game.path, scores=[3, 8]))
+    assert ok(app.post("/v1/results", b"Game,Player,Score\nImmunity,A,1\nImmunity,B,2\n"))["added"] == 1
     ok(game.command(game.referee, "corrections", edits=[{"version": last, "drop": True}], reason="not played"))
     assert (game.view()["scores"], game.view()["winners"]) == ([3, 8], [1])
     assert ok(app.get(f"{game.path}/audit"))["ok"]
