@@ -26,6 +26,11 @@ SELECT coalesce((
 SELECT position, game::text, version, body, status, to_act, progress FROM events
 WHERE position = ANY (string_to_array(%(positions)s, ',')::bigint[]) ORDER BY position;
 
+-- name: keys
+-- What each event is found by among those that a server has just committed: nothing, if a name may since be erased.
+SELECT position, CASE WHEN position > (SELECT position FROM last_erasure) THEN uuid_send(game) || hash END FROM events
+WHERE position = ANY (string_to_array(%(positions)s, ',')::bigint[]);
+
 -- name: games
 -- What it takes to word a game's events, without loading the game.
 SELECT g.id::text, g.app::text, g.card_set,
@@ -80,21 +85,23 @@ ORDER BY e.position LIMIT %(limit)s;
 
 -- name: tail
 -- The newest events and changes that a stream may want, with their games' players. The last row says how far it has read.
--- A gap is a row with no app.
+-- A gap is a row with no app. `key` is as in `keys`.
 WITH new AS MATERIALIZED (
-    (SELECT position, game, coalesce(app, (SELECT app FROM games WHERE id = game)) AS app, false AS is_change
+    (SELECT position, game, coalesce(app, (SELECT app FROM games WHERE id = game)) AS app, false AS is_change,
+            CASE WHEN position > (SELECT position FROM last_erasure) THEN uuid_send(game) || hash END AS key
      FROM events WHERE position > %(after)s::bigint ORDER BY position LIMIT %(limit)s)
     UNION ALL
-    (SELECT position, game, app, true FROM changes WHERE position > %(after)s::bigint ORDER BY position LIMIT %(limit)s)
+    (SELECT position, game, app, true, NULL
+     FROM changes WHERE position > %(after)s::bigint ORDER BY position LIMIT %(limit)s)
     ORDER BY position LIMIT %(limit)s
 )
-SELECT position, app::text, is_change,
+SELECT position, app::text, is_change, key,
        CASE WHEN app = ANY (%(players_apps)s::uuid[])
             THEN ARRAY(SELECT player::text FROM seats WHERE game = new.game AND player IS NOT NULL) END
 FROM new
 WHERE %(all)s OR app = ANY (%(apps)s::uuid[]) OR position = (SELECT max(position) FROM new)
 UNION ALL
-SELECT skipped_to, NULL, NULL, NULL FROM position_gaps
+SELECT skipped_to, NULL, NULL, NULL, NULL FROM position_gaps
 WHERE skipped_to > %(after)s::bigint AND skipped_to <= coalesce((SELECT max(position) FROM new), skipped_to)
 ORDER BY position;
 
@@ -148,3 +155,9 @@ SELECT json_strip_nulls(json_build_object(
 FROM changes c
 LEFT JOIN players p ON p.id = c.player LEFT JOIN games g ON g.id = c.game LEFT JOIN invitations i ON i.id = c.invitation
 WHERE c.position = ANY (%(positions)s::bigint[]) ORDER BY c.position;
+
+-- name: changed_games
+-- A gap is a row with no game: any game may have lost events.
+SELECT game::text, max(version), max(position) FROM events WHERE position > %(after)s GROUP BY game
+UNION ALL
+SELECT NULL, NULL, skipped_to FROM position_gaps WHERE skipped_to > %(after)s;

@@ -18,6 +18,7 @@ from service.games.commands.creation import GameCreator
 from service.games.commands.runner import CommandRunner
 from service.games.feed.pages import Feed
 from service.games.feed.streams import FeedStreams
+from service.games.feed.wording import RecentEvents
 from service.games.queries.streams import EventStreams
 from service.games.reviews.ahead import ReviewsAhead
 from service.games.reviews.reviews import Reviews
@@ -57,13 +58,14 @@ class Runtime:
         self.signing_keys = SigningKeys(self.database, settings.signing_passphrase)
         self.notifier = StreamNotifier(self.database, self.counters, settings.max_streams)
         self.streams = EventStreams(self.database, self.games, self.authenticator, self.notifier, settings.heartbeat_s)
-        self.feed = Feed(self.database, self.card_sets, self.games)
+        recent = RecentEvents()
+        self.feed = Feed(self.database, self.card_sets, self.games, recent)
         self.feed_streams = FeedStreams(
             self.database, self.feed, self.authenticator, self.notifier, self.counters, settings.heartbeat_s
         )
         self.webhook_sender = WebhookSender(self.database, self.feed, self.counters, settings)
         self.webhooks = Webhooks(self.database, self.feed, self.webhook_sender, settings)
-        self.commands = CommandRunner(self.database, self.games, self.appender, self.notifier, self.counters)
+        self.commands = CommandRunner(self.database, self.games, self.appender, self.notifier, recent, self.counters)
         self.creator = GameCreator(self.database, self.games, self.card_sets, self.appender, self.commands)
         self.invitations = Invitations(self.database, self.games, self.card_sets, settings.wrong_codes_per_minute)
         self.bots = Bots(

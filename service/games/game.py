@@ -8,7 +8,7 @@ from domain.match.commands import Setup
 from domain.match.match import Match
 from domain.match.views import Player
 from service.access.callers import Caller, shut_out, unauthorized
-from service.problems import forbidden, no_such_game
+from service.problems import Problem, forbidden, no_such_game
 
 
 class Game(Struct):
@@ -32,6 +32,21 @@ class Game(Struct):
 
     def check_access(self, caller: Caller) -> None:
         check_access(caller, self.id, self.app, self.tokens)
+
+
+class Access(Struct, frozen=True):
+    """Who could read a game at some moment."""
+
+    game_id: str
+    app: str
+    tokens: Mapping[str, bytes]
+
+    def admits(self, caller: Caller) -> bool:
+        try:
+            check_access(caller, self.game_id, self.app, self.tokens)
+        except Problem:
+            return False
+        return True
 
 
 def check_access(caller: Caller, game_id: str, app: str, tokens: Mapping[str, bytes]) -> None:

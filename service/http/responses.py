@@ -8,14 +8,14 @@ from typing import Any, Generic, Self, TypeVar
 import msgspec
 from litestar import Response
 from litestar.background_tasks import BackgroundTask
-from litestar.response import ServerSentEvent, ServerSentEventMessage, Stream
+from litestar.response import ServerSentEvent, Stream
 
 from service.games.queries.streams import Bookmark
 
 T = TypeVar("T")
 
 ALWAYS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
-HEARTBEAT = ServerSentEventMessage(data=None, comment="heartbeat", sep="\n")
+HEARTBEAT = b": heartbeat\n\n"
 
 
 def attachment_header(filename: str) -> dict[str, str]:
@@ -63,8 +63,7 @@ class Started(Generic[T]):
         if self._first:
             return self._first.pop()
         self._step = asyncio.ensure_future(anext(self._items))
-        await asyncio.wait([self._step])
-        return self._step.result()
+        return await asyncio.shield(self._step)
 
     async def close(self) -> None:
         if self._step is not None:
@@ -73,20 +72,21 @@ class Started(Generic[T]):
         await self._items.aclose()
 
 
-def sse_message(data: str | int | bytes, event_id: str | int | None = None) -> ServerSentEventMessage:
-    return ServerSentEventMessage(data=data, id=event_id, sep="\n")
+def sse_message(json: bytes, event_id: int | None = None, name: bytes | None = None) -> bytes:
+    """Compact JSON has no line break. Litestar's own message looks for some, which costs more than wording an event."""
+    head = b"" if event_id is None else b"id: %d\n" % event_id
+    return b"%bevent: %b\ndata: %b\n\n" % (head, name, json) if name else b"%bdata: %b\n\n" % (head, json)
 
 
-def _bookmark_message(mark: Bookmark) -> ServerSentEventMessage:
+def _bookmark_message(mark: Bookmark) -> bytes:
     """Neither reaches `onmessage`: one has a name of its own, and the other no data."""
     if mark.rewound:
-        data = msgspec.json.encode({"resume_after": mark.after})
-        return ServerSentEventMessage(data=data, event="rewound", id=mark.after, sep="\n")
-    return ServerSentEventMessage(data=None, id=mark.after, comment="heartbeat", sep="\n")
+        return sse_message(msgspec.json.encode({"resume_after": mark.after}), int(mark.after), b"rewound")
+    return b": heartbeat\nid: %d\n\n" % int(mark.after)
 
 
 async def event_stream(
-    pages: AsyncGenerator[list[T] | Bookmark], messages: Callable[[list[T]], Iterable[ServerSentEventMessage]]
+    pages: AsyncGenerator[list[T] | Bookmark], messages: Callable[[list[T]], Iterable[bytes]]
 ) -> ServerSentEvent:
     """An empty page is a heartbeat. A page is read only when the socket has taken the one before."""
     started = await Started.start(pages)
@@ -94,9 +94,9 @@ async def event_stream(
     async def sent() -> AsyncGenerator[bytes]:
         async for page in started:
             if isinstance(page, Bookmark):
-                yield _bookmark_message(page).encode()
+                yield _bookmark_message(page)
             else:
-                yield b"".join([message.encode() for message in (messages(page) if page else [HEARTBEAT])])
+                yield b"".join(messages(page)) if page else HEARTBEAT
 
     response = ServerSentEvent(b"", background=BackgroundTask(started.close))
     response.iterator = sent()  # Litestar's own would take a system call for each message, not for each page

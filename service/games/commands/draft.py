@@ -29,9 +29,9 @@ class Draft:
 
     __slots__ = (
         "_added",
-        "_awaited",
         "_packed",
         "_side_writes",
+        "awaited",
         "bodies",
         "dry_run",
         "events",
@@ -50,7 +50,7 @@ class Draft:
         self.dry_run = dry_run
         self.match = game.match.copy() if dry_run else game.match
         self._added: list[Event] = []
-        self._awaited: list[Awaited] = []
+        self.awaited: list[Awaited] = []  # after each event; empty once it is packed
         self.events: Sequence[Event] = self._added
         self.moves = 0
         self.is_dispute = False  # the referee takes play back, or lets a play stand against the rules
@@ -129,7 +129,7 @@ class Draft:
 
     def take(self, event: Event, body: bytes, event_hash: bytes, then: Awaited) -> None:
         self._added.append(event)
-        self._awaited.append(then)
+        self.awaited.append(then)
         self.moves += event.type == "move"
         self.bodies.append(body)
         self.hashes.append(event_hash)
@@ -152,7 +152,7 @@ class Draft:
         if (side_writes := self._side_writes) is not None:
             side_writes.events = []
             side_writes.texts = [text for text in side_writes.texts if text.version in self.match.proceedings.proposals]
-        self.history, self._added, self._awaited = (), [], []
+        self.history, self._added, self.awaited = (), [], []
         self.events = PackedEvents(type(self.match.rules), self.bodies)
 
     def to_append(self, key: IdempotencyKey | None = None) -> Append:
@@ -164,7 +164,7 @@ class Draft:
     def _build_append(self) -> Append:
         match, events = self.match, self.events
         first = events[0]
-        then = self._awaited
+        then = self.awaited
         if first.version == 1 and (len(events) > 1 or (self.side_writes.game and self.side_writes.game.imported)):
             then = list(map(not_live, then))  # the game comes with its past
         if len(events) > 1:

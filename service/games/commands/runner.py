@@ -16,6 +16,7 @@ from service.games.cache.history import DECISION_WORK, INLINE_WORK, PackedEvents
 from service.games.cache.notifier import StreamNotifier
 from service.games.commands.draft import Draft
 from service.games.commands.handler import CommandHandler, CommandOptions, CommandResult, check_version
+from service.games.feed.wording import RecentEvents
 from service.games.game import Game
 from service.games.queries.chances import weigh_dispute
 from service.games.visibility import is_look, log_table_look, table_viewer
@@ -38,10 +39,16 @@ class _Call(Struct, gc=False):
 
 class CommandRunner:
     def __init__(
-        self, database: Database, games: GameCache, appender: Appender, notifier: StreamNotifier, counters: Counters
+        self,
+        database: Database,
+        games: GameCache,
+        appender: Appender,
+        notifier: StreamNotifier,
+        recent: RecentEvents,
+        counters: Counters,
     ) -> None:
         self._database, self._games, self._appender = database, games, appender
-        self._notifier, self._counters = notifier, counters
+        self._notifier, self._recent, self._counters = notifier, recent, counters
 
     async def run(
         self, caller: Caller, game_id: str, handler: CommandHandler, options: CommandOptions
@@ -178,9 +185,13 @@ class CommandRunner:
             return False
         confirmed.set(True)
         draft.mark_stored()
-        if not draft.erases:
+        if draft.erases:
+            self._recent.clear()
+        else:
             slot.game = draft.game
-        self._notifier.announce(append.game)
+            if draft.awaited:
+                self._recent.add(draft.game, draft.events, draft.hashes, draft.awaited)
+        self._notifier.announce(append.game, draft.match.version)
         if draft.moves:
             self._counters.moves[draft.match.rules.name] += draft.moves
         return True

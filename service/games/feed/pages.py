@@ -11,14 +11,9 @@ import msgspec
 from msgspec import Meta, Struct
 
 from domain.match.awaited import Awaited
-from domain.match.events import Event, codec_for, read_setup
-from domain.match.facts import RoundScored
-from domain.match.match import Status
-from domain.match.narration import narrate
+from domain.match.events import codec_for, read_setup
 from domain.match.results import ResultView
 from domain.match.rules import Rules
-from domain.match.viewer import PUBLIC
-from domain.match.views import seen_event
 from domain.opening import NOT_INSTALLED, rules_for, stored_game
 from domain.refusal import Refusal
 from service.access.callers import Caller
@@ -27,6 +22,7 @@ from service.games.cache.games import GameCache
 from service.games.cache.history import DAMAGE, History, damaged
 from service.games.feed.gaps import check_cursor
 from service.games.feed.shapes import FeedChange, FeedEvent, FeedPage, GameSummary, position_of
+from service.games.feed.wording import RecentEvents, feed_event, has_summary
 from service.games.game import name_at, player_at
 from service.games.queries.awaited import earlier_awaited, read_progress
 from service.problems import Problem, bad_field
@@ -57,8 +53,8 @@ def audience_of(caller: Caller, *, with_changes: bool = False) -> Audience:
 class Feed:
     """A cursor is a position in the log. Those are handed out in the order of commits, so a reader can skip none."""
 
-    def __init__(self, database: Database, card_sets: CardSets, games: GameCache) -> None:
-        self._database, self._card_sets, self._games = database, card_sets, games
+    def __init__(self, database: Database, card_sets: CardSets, games: GameCache, recent: RecentEvents) -> None:
+        self._database, self._card_sets, self._games, self._recent = database, card_sets, games, recent
 
     async def page(self, audience: Audience, after: str, limit: int) -> FeedPage:
         """Raises `CursorLost`."""
@@ -89,12 +85,22 @@ class Feed:
         return [msgspec.json.decode(change, type=FeedChange) for (change,) in found]
 
     async def events(self, positions: Sequence[int]) -> list[FeedEvent]:
-        if not positions:
-            return []
+        wanted = {"positions": ",".join(map(str, positions))}
+        return await self.events_by_key(await self._database.rows("feed/keys", wanted) if positions else [])
+
+    async def events_by_key(self, keys: Sequence[Row]) -> list[FeedEvent]:
+        """`keys` are rows like those of `feed/keys`, just read."""
+        summarised: list[FeedEvent] = []
+        events, missing = self._recent.find(keys, summarised)
+        if missing:
+            events += await self._read(missing, summarised)
+        await self._add_summaries(summarised)
+        return sorted(events, key=position_of)
+
+    async def _read(self, positions: Sequence[int], summarised: list[FeedEvent]) -> list[FeedEvent]:
         by_game: dict[str, list[Row]] = {}
         for row in await self._database.rows("feed/events", {"positions": ",".join(map(str, positions))}):
             by_game.setdefault(row[1], []).append(row)
-        summarised: list[FeedEvent] = []
         events = await self._of_games_in_memory(by_game, summarised)
         others = await self._database.rows("feed/games", {"games": list(by_game)}) if by_game else []
         for number, game in enumerate(others, 1):
@@ -107,8 +113,7 @@ class Feed:
                 events += _unreadable(game, by_game[game[0]], problem.detail)
             if number % _GAMES_AT_ONCE == 0:
                 await asyncio.sleep(0)
-        await self._add_summaries(summarised)
-        return sorted(events, key=position_of)
+        return events
 
     async def _add_summaries(self, events: list[FeedEvent]) -> None:
         if not events:
@@ -122,7 +127,7 @@ class Feed:
             event.summary = summaries.get(event.game_id)
 
     async def _of_games_in_memory(self, by_game: dict[str, list[Row]], summarised: list[FeedEvent]) -> list[FeedEvent]:
-        """The short way, which most new events take. It removes the games that it has worded."""
+        """The short way. It removes the games that it has worded."""
         known = {
             game_id: rules
             for game_id, stored in by_game.items()
@@ -155,30 +160,6 @@ class Feed:
 _progress = itemgetter(6)  # in a row of `feed/events`
 
 
-def feed_event(rules: Rules[Any], names: list[str], position: int, event: Event, then: Awaited) -> FeedEvent:
-    """All but its `summary`."""
-    status, to_act, progress = then
-    return FeedEvent(
-        str(position),
-        rules.setup.id,
-        event.version,
-        event.type,
-        status,
-        list(to_act),
-        narrate(rules, seen_event(rules, event, PUBLIC), names),
-        event.recorded_at,
-        rules.setup.game,
-        list(progress.to_vote),
-        progress.deadline,
-        list(progress.scores) or [0] * rules.seats,
-        progress.live,
-    )
-
-
-def has_summary(event: Event, status: Status) -> bool:
-    return event.type != "move" or status != "playing" or RoundScored in map(type, event.facts)
-
-
 def _worded(
     rules: Rules[Any],
     texts: Mapping[str, str] | None,
@@ -191,7 +172,7 @@ def _worded(
     decode, events = codec_for(type(rules)).event.decode, []
     for position, _, version, body, status, seats, progress in stored:
         event, then = decode(body), earlier.get(version) or (status, seats, read_progress(progress))
-        events.append(feed_event(rules, names, position, event, then))
+        events.append(feed_event(rules, names, str(position), event, then))
         if has_summary(event, then[0]):
             summarised.append(events[-1])
     return events
@@ -199,9 +180,10 @@ def _worded(
 
 def _unreadable(game: Row, stored: Sequence[Row], why: str) -> list[FeedEvent]:
     """They are dated by the game's creation, and have its latest status and scores."""
-    status, kind, scores, created_at = game[-4:]
+    status, kind, listed, created_at = game[-4:]
+    scores = tuple(listed)
     at = created_at.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
     return [
-        FeedEvent(str(position), game_id, version, "unreadable", status, [], why, at, kind, [], None, scores, False)
+        FeedEvent(str(position), game_id, version, "unreadable", status, (), why, at, kind, (), None, scores, False)
         for position, game_id, version, *_ in stored
     ]

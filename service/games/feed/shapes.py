@@ -42,7 +42,7 @@ class GameSummary(Struct, frozen=True):
     result: ResultView | None
 
 
-class FeedEvent(Struct):
+class FeedEvent(Struct, gc=False):
     """`status`, `to_act`, `to_vote`, `deadline` and `scores` are the game's after this event.
 
     `live` is false for an import, a simulation or a result. `summary` is null on a move that ends no round.
@@ -53,13 +53,13 @@ class FeedEvent(Struct):
     version: int
     type: str
     status: Status
-    to_act: list[int]
+    to_act: tuple[int, ...]
     sentence: str
     at: str
     game: str
-    to_vote: list[int]
+    to_vote: tuple[int, ...]
     deadline: str | None
-    scores: list[int]
+    scores: tuple[int, ...]
     live: bool
     summary: GameSummary | None = None
 

@@ -4,17 +4,17 @@ import asyncio
 import contextlib
 import contextvars
 import logging
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import AsyncGenerator, Iterable, Iterator
 
 from service.access.authenticator import Authenticator
-from service.games.cache.notifier import POLL_S, StreamNotifier
+from service.games.cache.notifier import POLL_S, Flag, StreamNotifier
 from service.games.feed.gaps import CursorLost
 from service.games.feed.pages import NOW, Audience, Feed, audience_of
 from service.games.feed.shapes import FeedEvent, FeedItem
-from service.games.queries.streams import PAGE, RETRY_S, Bookmark, is_set_within
+from service.games.queries.streams import PAGE, RETRY_S, Bookmark
 from service.observe.counters import Counters
 from service.problems import Problem
-from service.store.database import Database
+from service.store.database import Database, Row
 
 TAIL_PAGE = 500
 MAX_HELD = 1_000  # for a slow reader; past that it reads the log for itself
@@ -28,7 +28,7 @@ class _Reader:
     __slots__ = ("audience", "behind", "held", "woken")
 
     def __init__(self, audience: Audience) -> None:
-        self.audience, self.behind, self.woken = audience, True, asyncio.Event()
+        self.audience, self.behind, self.woken = audience, True, Flag()
         self.held: list[FeedEvent] = []
 
     def give(self, event: FeedEvent) -> None:
@@ -92,7 +92,7 @@ class FeedStreams:
                 if events or not started:
                     yield Bookmark(after) if from_now and not started else events
                     started = True
-                if not reader.behind and not await is_set_within(reader.woken, self._heartbeat_s):
+                if not reader.behind and not await reader.woken.wait(self._heartbeat_s):
                     yield []
 
     async def _next(self, reader: _Reader, after: str) -> tuple[list[FeedItem], str]:
@@ -155,6 +155,9 @@ class FeedStreams:
     def _every_reader(self) -> list[_Reader]:
         return [reader for of_app in self._readers.values() for readers in of_app.values() for reader in readers]
 
+    def _of(self, app: str | None, player: str | None) -> Iterable[_Reader]:
+        return self._readers.get(app, {}).get(player, ())
+
     def _admit(self) -> None:
         """Between two reads of the tail. A newcomer then reads the log once more, so nothing falls in between."""
         for reader in self._joining:
@@ -171,20 +174,25 @@ class FeedStreams:
         }
         new = await self._database.rows("feed/tail", watched | {"after": after, "limit": TAIL_PAGE})
         wanted: dict[int, list[_Reader]] = {}
-        for position, app, is_change, players in new:
+        of_whole_app: dict[str, list[_Reader]] = {}
+        keys: list[Row] = []
+        for position, app, is_change, key, players in new:
             if app is None:  # a gap, which each reader must hold against its own cursor
                 for reader in self._every_reader():
                     reader.fall_behind()
                 continue
-            audiences = [(None, None), (app, None), *((app, player) for player in players or ())]
-            readers = [each for app, player in audiences for each in by_app.get(app, {}).get(player, ())]
+            if (readers := of_whole_app.get(app)) is None:
+                readers = of_whole_app[app] = [*self._of(None, None), *self._of(app, None)]
+            if players:
+                readers = [*readers, *(each for player in set(players) for each in self._of(app, player))]
             if is_change:  # they are few, so each reader that wants them reads the log for itself
                 for reader in readers:
                     if reader.audience.with_changes:
                         reader.fall_behind()
             elif readers:
                 wanted[position] = readers
-        for event in await self._feed.events(list(wanted)):
-            for reader in dict.fromkeys(wanted[int(event.cursor)]):
+                keys.append((position, key))
+        for event in await self._feed.events_by_key(keys):
+            for reader in wanted[int(event.cursor)]:
                 reader.give(event)
         return int(new[-1][0]) if new else after

@@ -14,6 +14,7 @@ from domain.match.viewer import Viewer
 from domain.match.views import seen_event
 from service.access.callers import Caller
 from service.games.cache.games import GameCache, damaged, history_of
+from service.games.game import Access
 from service.games.queries.awaited import earlier_awaited
 from service.games.queries.views import no_such_version
 from service.games.visibility import is_look, log_look, visible_seat
@@ -85,11 +86,23 @@ async def read_events(
     after: int = 0,
     limit: int = MAX_PAGE,
     seat: int | None = None,
-    after_hash: str | None = None,
 ) -> EventPage:
+    return (await read_page(database, games, caller, game_id, after, limit, seat))[0]
+
+
+async def read_page(
+    database: Database,
+    games: GameCache,
+    caller: Caller,
+    game_id: str,
+    after: int,
+    limit: int,
+    seat: int | None,
+    after_hash: str | None = None,
+) -> tuple[EventPage, Access]:
     """With the hash that the reader has for version `after`, raises `EventsLost` if the log no longer has it."""
     async with games.fresh(caller, game_id) as game:
-        match, names = game.match, game.names
+        match, names, access = game.match, game.names, Access(game_id, game.app, dict(game.tokens))
         history, latest = history_of(game), match.version
         if after_hash and after >= latest and after_hash != game.head.hex():
             raise EventsLost
@@ -101,7 +114,7 @@ async def read_events(
         if versions and is_look(caller, match, viewer):
             await log_look(database, caller, match, [viewer.seat])
     if not versions:
-        return EventPageOf([], None)
+        return EventPageOf([], None), access
     events = await games.histories.query(
         history, _views, versions, void, viewer, names, after_hash, work=2 * len(versions)
     )
@@ -110,7 +123,7 @@ async def read_events(
     lacking = [event.version for event in events if not event.status]
     for version, (status, seats, _) in (await earlier_awaited(database, games.histories, history, lacking)).items():
         events[version - after - 1].status, events[version - after - 1].to_act = status, list(seats)
-    return EventPageOf(events, versions[-1] if versions[-1] < latest else None)
+    return EventPageOf(events, versions[-1] if versions[-1] < latest else None), access
 
 
 async def _views(

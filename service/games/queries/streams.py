@@ -2,14 +2,18 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Hashable
+from typing import Any
 
+import msgspec
 from msgspec import Struct
 
 from service.access.authenticator import Authenticator
+from service.access.callers import Caller
 from service.games.cache.games import GameCache
 from service.games.cache.notifier import StreamNotifier
-from service.games.queries.events import EventsLost, EventView, read_events
+from service.games.game import Access
+from service.games.queries.events import EventsLost, read_page
 from service.problems import Problem
 from service.store.database import Database
 
@@ -22,6 +26,31 @@ class Bookmark(Struct, frozen=True):
 
     after: str
     rewound: bool = False
+
+
+class EncodedEvent(Struct, frozen=True, gc=False):
+    version: int
+    json: bytes
+
+
+class _Place(Struct, frozen=True, gc=False):
+    """The last event that a reader has."""
+
+    game_id: str
+    version: int
+    hash: str | None = None
+
+
+class _Page(Struct, frozen=True):
+    events: list[EncodedEvent]
+    end: _Place
+    is_last: bool
+    access: Access
+
+
+class _SharedRead(Struct):
+    done: asyncio.Event
+    page: _Page | None = None  # stays so if the read fails
 
 
 class EventStreams:
@@ -38,7 +67,7 @@ class EventStreams:
 
     async def follow(
         self, credential: str, game_id: str, after: int, seat: int | None = None
-    ) -> AsyncGenerator[list[EventView] | Bookmark]:
+    ) -> AsyncGenerator[list[EncodedEvent] | Bookmark]:
         """Pages of the events after that version; an empty one is a heartbeat.
 
         The first page comes at once, or its problem is raised. The stream ends when the server stops,
@@ -46,29 +75,22 @@ class EventStreams:
         """
         notifier = self._notifier
         notifier.check_room()
-        started, after_hash = False, None
-        with notifier.watch(game_id) as changed:
+        started, caught_up, caller, at = False, False, None, _Place(game_id, after)
+        with notifier.watch(game_id) as (watched, changed):
             while not notifier.closed:
                 changed.clear()
                 try:
-                    async with notifier.reading:
-                        caller = await self._authenticator.identify(credential, game_id, charge=False)
-                        if after and not started:
-                            wanted = {"game": game_id, "version": after, "to": after}
-                            for stored, _ in await self._database.grouped.rows("log/since", wanted):
-                                after_hash = stored.hex()
-                        page = await read_events(
-                            self._database,
-                            self._games,
-                            caller,
-                            game_id,
-                            after=after,
-                            limit=PAGE,
-                            seat=seat,
-                            after_hash=after_hash,
-                        )
+                    if caller is None or caller.is_revocable:  # any other is held against the game's own tokens
+                        async with notifier.reading:
+                            caller = await self._authenticator.identify(credential, game_id, charge=False)
+                    if after and not started:
+                        at = await self._with_hash(at)
+                    if caught_up and len(watched.flags) > 1:
+                        page = await self._read_together(watched.shared, caller, at, seat)
+                    else:
+                        page = await self._read(caller, at, seat)
                 except EventsLost:
-                    after, after_hash, started = 0, None, True
+                    at, started, caught_up = _Place(game_id, 0), True, False
                     yield Bookmark("0", rewound=True)
                     continue
                 except Problem as problem:
@@ -81,13 +103,43 @@ class EventStreams:
                     continue
                 if page.events or not started:
                     yield page.events
-                    started = True
-                    after += len(page.events)
-                    after_hash = page.events[-1].hash if page.events else after_hash
-                while page.next is None and not await is_set_within(changed, self._heartbeat_s):
+                started, at, caught_up = True, page.end, page.is_last
+                while caught_up and not await changed.wait(self._heartbeat_s):
                     yield []
                     if caller.is_revocable:
                         break  # to check it again
+
+    async def _with_hash(self, at: _Place) -> _Place:
+        wanted = {"game": at.game_id, "version": at.version, "to": at.version}
+        found = await self._database.grouped.rows("log/since", wanted)
+        return _Place(at.game_id, at.version, found[0][0].hex()) if found else at
+
+    async def _read_together(self, shared: dict[Hashable, Any], caller: Caller, at: _Place, seat: int | None) -> _Page:
+        """One stream reads for all that see the same. A look from a seat is logged, so each actor makes its own."""
+        key = at, caller.seat, None if seat is None else (seat, caller.actor)
+        read: _SharedRead | None = shared.get(key)
+        if read is None:
+            read = shared[key] = _SharedRead(asyncio.Event())
+            try:
+                read.page = await self._read(caller, at, seat)
+                return read.page
+            finally:
+                if read.page is None:
+                    del shared[key]
+                read.done.set()
+        await read.done.wait()
+        if read.page is not None and read.page.access.admits(caller):
+            return read.page
+        return await self._read(caller, at, seat)  # for a refusal of its own
+
+    async def _read(self, caller: Caller, at: _Place, seat: int | None) -> _Page:
+        async with self._notifier.reading:
+            page, access = await read_page(
+                self._database, self._games, caller, at.game_id, at.version, PAGE, seat, at.hash
+            )
+        events = [EncodedEvent(event.version, msgspec.json.encode(event)) for event in page.events]
+        end = _Place(at.game_id, page.events[-1].version, page.events[-1].hash) if events else at
+        return _Page(events, end, page.next is None, access)
 
 
 async def is_set_within(flag: asyncio.Event, timeout_s: float) -> bool:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import msgspec
 from litestar import Router, get
 from litestar.di import NamedDependency
-from litestar.response import ServerSentEvent, ServerSentEventMessage
+from litestar.response import ServerSentEvent
 from msgspec import Meta
 
 from domain import strict_json
@@ -60,12 +60,9 @@ async def stream_feed(
     return await event_stream(pages, _messages)
 
 
-def _messages(items: list[FeedItem]) -> Iterator[ServerSentEventMessage]:
+def _messages(items: list[FeedItem]) -> Iterator[bytes]:
     for item in items:
-        message = sse_message(msgspec.json.encode(item), item.cursor)
-        if isinstance(item, FeedChange):
-            message.event = "change"
-        yield message
+        yield sse_message(msgspec.json.encode(item), int(item.cursor), b"change" if type(item) is FeedChange else None)
 
 
 ROUTER = Router("/v1/feed", route_handlers=[get_feed, stream_feed], guards=API_GUARDS, tags=["Apps"])

@@ -1,13 +1,11 @@
 """Starting, listing and reading games."""
 
-from collections.abc import Iterator
 from typing import Annotated
 
-import msgspec
 from litestar import Response, Router, get, post, put
 from litestar.di import NamedDependency
 from litestar.params import HeaderParameter, JSONBody
-from litestar.response import ServerSentEvent, ServerSentEventMessage
+from litestar.response import ServerSentEvent
 from msgspec import Meta
 
 from domain import strict_json
@@ -20,8 +18,8 @@ from service.games.commands import tags
 from service.games.commands.creation import Created, GameCreator
 from service.games.commands.game_request import NewGame, start_game
 from service.games.queries import listing, views
-from service.games.queries.events import MAX_PAGE, EventPage, EventView, read_events
-from service.games.queries.streams import EventStreams
+from service.games.queries.events import MAX_PAGE, EventPage, read_events
+from service.games.queries.streams import EncodedEvent, EventStreams
 from service.http.guards import API_GUARDS
 from service.http.requests import GameId, Query, StrictRequest
 from service.http.responses import event_stream, sse_message, with_etag
@@ -147,8 +145,8 @@ async def stream_events(
     return await event_stream(streams.follow(request.auth, game_id, after, params.seat), _messages)
 
 
-def _messages(events: list[EventView]) -> Iterator[ServerSentEventMessage]:
-    return (sse_message(msgspec.json.encode(event), event.version) for event in events)
+def _messages(events: list[EncodedEvent]) -> list[bytes]:
+    return [sse_message(event.json, event.version) for event in events]
 
 
 @get("/{id:str}/scores")

@@ -3,10 +3,9 @@
 from litestar import Router, get
 from litestar.di import NamedDependency
 from litestar.params import FromPath
-from litestar.response import ServerSentEvent, ServerSentEventMessage, Template
+from litestar.response import ServerSentEvent, Template
 
-from service.games.queries.events import EventView
-from service.games.queries.streams import EventStreams
+from service.games.queries.streams import EncodedEvent, EventStreams
 from service.http.responses import event_stream, sse_message
 from service.problems import Problem
 from service.web.choices import cards_of, choices, prompt, shortcuts
@@ -61,8 +60,8 @@ async def latest_versions(session: Session, streams: NamedDependency[EventStream
     return await event_stream(streams.follow(session.credential, session.id, session.latest - 1), _latest_version)
 
 
-def _latest_version(events: list[EventView]) -> list[ServerSentEventMessage]:
-    return [sse_message(events[-1].version)]
+def _latest_version(events: list[EncodedEvent]) -> list[bytes]:
+    return [sse_message(b"%d" % events[-1].version)]
 
 
 ROUTER = Router("/games/{id:str}", route_handlers=[table_page, card_page, latest_versions])

@@ -1,6 +1,9 @@
+import asyncio
 import json
-from contextlib import contextmanager
+from contextlib import AsyncExitStack, ExitStack, aclosing, contextmanager
 
+from service.app.runtime import Runtime
+from service.settings import Settings
 from tests.support.scorekeeper import enter, script
 from tests.support.server import ok, refused
 
@@ -82,3 +85,41 @@ def test_streams_are_limited_and_a_closed_one_makes_room(start_server):
         assert refused(game.spectator.get(f"{game.path}/stream")) == (503, "too_many_streams")
     # Past the end of the log, an admitted stream is a 404. The server hears of the close within a few requests.
     assert any(game.spectator.get(f"{game.path}/stream", after=9).status_code == 404 for _ in range(200))
+
+
+def test_streams_of_one_game_each_get_only_what_their_reader_may_see(app):
+    game = app.new_game("immunowars")
+    readers = [game.spectator, game.seats[0], game.seats[1], game.spectator, game.seats[0]]
+    with ExitStack() as stack:
+        streams = [stack.enter_context(stream(game, reader, after=1)) for reader in readers]
+        game.play(30)
+        heard = [take(messages, 30) for messages in streams]
+    assert heard == [ok(reader.get(f"{game.path}/events", after=1))["events"] for reader in readers]
+    assert heard[0] != heard[1] != heard[2]
+
+
+def test_a_replaced_token_gets_nothing_of_what_is_read_for_others(app):
+    game = app.new_game()
+    with ExitStack() as stack:
+        kept = [stack.enter_context(stream(game, each, after=1)) for each in (game.referee, app)]
+        replaced = [stack.enter_context(stream(game, game.spectator, after=1)) for _ in range(3)]
+        ok(game.command(game.referee, "tokens", holder="spectator"))
+        assert [take(messages, 1)[0]["version"] for messages in kept] == [2, 2]
+        assert not any(any(messages) for messages in replaced)
+
+
+def test_a_crowd_shares_one_reading_of_a_move(server, app):
+    game = app.new_game()
+
+    async def watch():
+        runtime = Runtime(Settings(database_url=server.database_url))
+        async with runtime.running(), AsyncExitStack() as stack:
+            crowd = [runtime.streams.follow(game.spectator.credential, game.id, 0) for _ in range(20)]
+            for each in crowd:
+                await anext(await stack.enter_async_context(aclosing(each)))
+            game.play(1)
+            return await asyncio.gather(*map(anext, crowd))
+
+    pages = asyncio.run(watch())
+    assert [event.version for event in pages[0]] == [2]
+    assert all(page is pages[0] for page in pages)

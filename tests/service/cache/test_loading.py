@@ -11,7 +11,7 @@ from service.app.runtime import Runtime
 from service.games.cache import games as cache
 from service.games.commands.handler import CommandOptions
 from service.games.commands.moves import MakeMove, MoveBody
-from service.games.feed.pages import Audience
+from service.games.feed.pages import Audience, Feed
 from service.problems import Problem
 from service.settings import Settings
 from service.store.groups import QueryGroups
@@ -125,6 +125,32 @@ def test_the_feed_gives_no_erased_name_from_a_stale_game_in_memory(beside, app):
         ok(app.request("DELETE", "/v1/players/Ana"))
         page = await runtime.feed.page(Audience(app.app), "0", 10)
         assert page.events[0].sentence.startswith("A game of Immunity began for Erased player 0 and Bo.")
+
+    beside(steps)
+
+
+def test_the_feed_reads_again_only_what_an_erasure_elsewhere_may_have_changed(beside, app, monkeypatch):
+    game = app.new_game(players=["Ana", "Bo"])
+
+    async def steps(runtime):
+        async def page():
+            return msgspec.to_builtins((await runtime.feed.page(Audience(app.app), cursor, 100)).events)
+
+        def same_as_elsewhere(events):
+            return msgspec.json.encode(events) == msgspec.json.encode(ok(app.get("/v1/feed", after=cursor))["events"])
+
+        cursor = (await runtime.feed.page(Audience(app.app), "0", 1)).next
+        for _ in range(6):
+            await move(runtime, game)
+        with monkeypatch.context() as patched:
+            patched.delattr(Feed, "_read")
+            before = await page()
+        assert same_as_elsewhere(before)
+        assert "Ana" in str(before)
+        ok(app.request("DELETE", "/v1/players/Ana"))
+        after = await page()
+        assert same_as_elsewhere(after)
+        assert "Ana" not in str(after)
 
     beside(steps)
 
