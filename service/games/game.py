@@ -25,6 +25,8 @@ class Game(Struct):
     tokens: dict[str, bytes]  # each holder's digest
     reasons: dict[int, str]  # of the open proposals
     contested: int = 0  # above zero while other servers have lately written to it
+    match_bytes: int = 0  # for the cache: what its match took when that was last measured, and when that was
+    measured_at: int = 0
 
     @property
     def names(self) -> list[str]:

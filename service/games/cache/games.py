@@ -102,7 +102,7 @@ class GameCache:
         return slot
 
     def _new_slot(self, game_id: str) -> Slot:
-        """A slow table goes back to idle as soon as it has moved, while its state is still in the CPU's cache."""
+        """A slow table goes back to idle as soon as it has moved, while packing it still finds it in the CPU's cache."""
         back_soon = self._idle.is_among_last(game_id, self._max_open)
         slot = Slot(game_id, self._idle.take(game_id), self._put_away)
         slot.stays_open = back_soon or slot.game is None
@@ -122,7 +122,7 @@ class GameCache:
 
     def tokens_of(self, game_id: str) -> Mapping[str, bytes]:
         if idle := self._idle.get(game_id):
-            return idle.rest.tokens
+            return idle.game.tokens
         slot = self._open.get(game_id) or self._in_use.get(game_id)
         return slot.game.tokens if slot and slot.game else {}
 

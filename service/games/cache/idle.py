@@ -1,6 +1,7 @@
-"""Games that nobody has used for a moment, each with its match as a snapshot: about a sixth of the memory."""
+"""Games that nobody has used for a moment. When memory is short, a match is packed: its snapshot is a sixth of it."""
 
 from collections import OrderedDict
+from time import monotonic
 from typing import Any
 
 from msgspec import Struct
@@ -15,13 +16,19 @@ from service.games.game import Game
 GAME_BYTES = 1_800
 SEAT_BYTES = 350
 CARD_SET_BYTES_PER_BYTE = 4  # of its canonical form
+OBJECT_BYTES = 40  # what each short text, list and map of a snapshot grows by, as an object
+_OBJECT_MARKS = bytes(range(0x80, 0xC0))  # that they begin with in MessagePack
+MEASURE_EVERY = 16  # events
+UNPACKED_SHARE = 0.95  # of the bound; the rest is slack, so that one game's growth does not pack another at each move
+STALE_S = 600.0  # a game that has been idle for so long is forgotten to let another stay unpacked
 
 
 class IdleGame(Struct):
-    rest: Game  # all but its match
+    game: Game  # without its match, if that is packed
     rules: Rules[Any]
-    snapshot: bytes
+    snapshot: bytes | None
     size_bytes: int
+    since_s: float
     number: int  # in the order of becoming idle
 
 
@@ -31,7 +38,7 @@ class _SharedCardSet(Struct):
 
 
 class IdleGames:
-    """Past either bound, the game that has been idle the longest is forgotten.
+    """Past the bound in bytes, games are packed. Once all are, or past the other bound, the longest idle is forgotten.
 
     It is no `cachetools` cache, which has one bound, and cannot count a card set once for all the games that share it.
     """
@@ -39,26 +46,40 @@ class IdleGames:
     def __init__(self, max_bytes: int, max_games: int) -> None:
         self._max_bytes, self._max_games = max_bytes, max_games
         self._games: OrderedDict[str, IdleGame] = OrderedDict()
+        self._unpacked: OrderedDict[str, IdleGame] = OrderedDict()  # some of those
         self._card_sets: dict[int, _SharedCardSet] = {}  # by identity, as each copy takes memory
         self.size_bytes = self._puts = 0
         self.get = self._games.get
 
     def put(self, game: Game) -> None:
-        """The game and its match are left as they are, for whoever still reads them."""
-        rules = game.match.rules
-        snapshot = bytes(memoryview(game.match.snapshot()))  # msgspec's own bytes keep their spare room
-        size_bytes = GAME_BYTES + len(snapshot) + game.dealer.shrink()
+        rules, size_bytes = game.match.rules, GAME_BYTES + game.dealer.shrink()
         for player in game.players:
             size_bytes += SEAT_BYTES + player.name.__sizeof__() + player.id.__sizeof__()
         for reason in game.reasons.values():
             size_bytes += reason.__sizeof__()
         self._puts += 1
-        self._games[game.id] = IdleGame(replace(game, match=None), rules, snapshot, size_bytes, self._puts)
-        self.size_bytes += size_bytes
+        idle = IdleGame(game, rules, None, size_bytes + _match_bytes(game), monotonic(), self._puts)
+        if not game.match.over and self._make_room(idle.size_bytes, idle.since_s):
+            self._unpacked[game.id] = idle
+        else:
+            _pack(idle)
+        self._games[game.id] = idle
+        self.size_bytes += idle.size_bytes
         if rules.card_set is not None:
             self._count(rules.card_set, 1)
+        while self.size_bytes > self._max_bytes and self._unpacked:
+            self.size_bytes -= _pack(self._unpacked.popitem(last=False)[1])
         while self.size_bytes > self._max_bytes or len(self._games) > self._max_games:
             self._subtract(self._games.popitem(last=False)[1])
+
+    def _make_room(self, size_bytes: int, now_s: float) -> bool:
+        """It packs no other game for this: where tables move in turn, the longest idle is the next to be needed."""
+        while self.size_bytes + size_bytes > UNPACKED_SHARE * self._max_bytes:
+            oldest = next(iter(self._games.values()), None)
+            if oldest is None or now_s - oldest.since_s < STALE_S:
+                return False
+            self._subtract(self._games.popitem(last=False)[1])
+        return True
 
     def is_among_last(self, game_id: str, count: int) -> bool:
         idle = self._games.get(game_id)
@@ -69,9 +90,12 @@ class IdleGames:
         if idle is None:
             return None
         self._subtract(idle)
-        return replace(idle.rest, match=Match.from_snapshot(idle.rules, idle.snapshot))
+        if idle.snapshot is None:
+            return idle.game
+        return replace(idle.game, match=Match.from_snapshot(idle.rules, idle.snapshot))
 
     def _subtract(self, idle: IdleGame) -> None:
+        self._unpacked.pop(idle.game.id, None)
         self.size_bytes -= idle.size_bytes
         if idle.rules.card_set is not None:
             self._count(idle.rules.card_set, -1)
@@ -84,3 +108,22 @@ class IdleGames:
         shared.games += games
         if not shared.games:
             self.size_bytes -= self._card_sets.pop(id(card_set)).size_bytes
+
+
+def _match_bytes(game: Game) -> int:
+    """About how much its match takes as objects. An undo can add much at once, and counts for all that it reads."""
+    age = game.match.version + game.match.proceedings.reread
+    if not game.match_bytes or abs(age - game.measured_at) >= MEASURE_EVERY:
+        snapshot = game.match.snapshot()
+        objects = len(snapshot) - len(snapshot.translate(None, _OBJECT_MARKS))
+        game.match_bytes, game.measured_at = len(snapshot) + OBJECT_BYTES * objects, age
+    return game.match_bytes
+
+
+def _pack(idle: IdleGame) -> int:
+    """Returns the bytes that it saves. The game and its match are left as they are, for whoever still reads them."""
+    snapshot = idle.snapshot = bytes(memoryview(idle.game.match.snapshot()))  # msgspec's own keep their spare room
+    saved_bytes = idle.game.match_bytes - len(snapshot)
+    idle.game = replace(idle.game, match=None)
+    idle.size_bytes -= saved_bytes
+    return saved_bytes

@@ -19,6 +19,7 @@ from service.postgres.embedded import own_postgres
 from tests.benchmarks.speed import report
 from tests.benchmarks.speed.bench import Bench, query, say
 from tests.benchmarks.speed.big_logs import fill, time_rebuild
+from tests.benchmarks.speed.crowd import measure_crowd
 from tests.benchmarks.speed.load import Invalid
 from tests.benchmarks.speed.machine import hardware, memory_mb
 from tests.benchmarks.speed.memory import measure_memory
@@ -34,8 +35,8 @@ from tests.benchmarks.speed.sides import (
     WithView,
 )
 
-ROWS = [*(row for row in report.TITLES if row != "against"), "sustained", "rebuild", "memory"]
-HEADLINE = {"many", "few", "elsewhere", "empty", "moves", "eventsourcing", "eventsourcing_few", "eventsourcing_many"}
+ROWS = [*(row for row in report.TITLES if row != "against"), "crowd", "sustained", "rebuild", "memory"]
+HEADLINE = {"many", "few", "empty", "eventsourcing_many", "crowd"}
 # What each row is compared with, where that is not `moves`.
 NEEDS = {
     "few": [],
@@ -45,6 +46,8 @@ NEEDS = {
     "eventsourcing_many": ["many", "few"],
     "sustained": ["empty", "moves"],
     "memory": [],
+    "crowd": [],
+    "empty": [],
 }
 PRODUCT_SIDES = {"moves": Product, "view": WithView, "big": Product, "late": Late, "few": Followed, "many": Many}
 USUAL_CONNECTIONS = 200  # the default of tablelog's own Postgres, which is ample for the product's sides
@@ -86,6 +89,7 @@ def read_options():
         ("--rebuild-events", 2_000_000, "size of the log that is rebuilt"),
         ("--games", 100_000, "unfinished games, for memory"),
         ("--streams", 2_000, "open streams, for memory"),
+        ("--spectators", 500, "streams of one game, for crowd"),
         ("--tunings", len(TUNINGS), "how many settings of eventsourcing to try"),
     ]:
         parser.add_argument(
@@ -100,6 +104,8 @@ def read_options():
         options.only = options.only - {"headline"} | HEADLINE
     if unknown := options.only - set(ROWS):
         parser.error(f"--only takes headline, {', '.join(ROWS)}, not {min(unknown)!r}")
+    if options.only == {"empty"}:
+        options.only.add("moves")
     if options.against:
         options.only.add("against")
     options.only |= {needed for row in options.only for needed in NEEDS.get(row, ["moves"])}
@@ -187,6 +193,9 @@ def measure(bench):
         say("Tuning eventsourcing")
         tried = tune_eventsourcing(bench)
         yield report.trials(tried)
+    crowd = measure_crowd(bench) if "crowd" in options.only else None
+    if crowd:
+        yield report.watched(crowd)
     sides = compare_sides(bench, tried and tried[0][1])
     try:
         if "rebuild" in options.only:
@@ -201,7 +210,8 @@ def measure(bench):
         failure = None
     if sides or memory:
         yield f"{report.figures(sides, memory, options)}\n\n{report.LEGEND}"
-        yield report.targets(sides, big_events, rebuild, memory, options)
+    if sides or memory or crowd:
+        yield report.targets(sides, big_events, rebuild, memory, crowd, options)
         yield from report.doubts(sides)
     if failure:
         raise failure

@@ -44,7 +44,7 @@ class Burst:
         try:
             for client in clients:
                 await loop.create_connection(lambda client=client: client, HOST, self.port)
-            started = perf_counter()
+            started = self.started = perf_counter()
             self.deadline = started + (self.seconds or float("inf"))
             for client in clients:
                 client.send(perf_counter())

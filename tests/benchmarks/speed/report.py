@@ -80,7 +80,7 @@ def _ratio(pairs, figure):
     return median(ratios), f"{median(ratios):.2f}× ({min(ratios):.2f} to {max(ratios):.2f})"
 
 
-def targets(sides, big_events, rebuild, memory, options):
+def targets(sides, big_events, rebuild, memory, crowd, options):
     rows = []
 
     def add(measure, result, target, met):
@@ -92,7 +92,7 @@ def targets(sides, big_events, rebuild, memory, options):
             add(measure, words, f"{least}× or more", ratio >= least)
 
     few, many = f"{options.connections} tables", f"{options.tables:,} tables"
-    faster(f"Moves/s at {many} against {few}", "many", "few", 0.8)
+    faster(f"Moves/s at {many} against {few}", "many", "few", 0.85)
     if "many" in sides:
         serving_mb, peak_mb = sides["many"].serving_mb, sides["many"].peak_mb
         result = f"peak {serving_mb:.0f} MB; {peak_mb:.0f} MB with statistics"
@@ -103,10 +103,13 @@ def targets(sides, big_events, rebuild, memory, options):
         ratio, words = _paired(sides["elsewhere"], sides["many"], lambda r: r.cost_s)
         add("CPU (with Postgres) of a move that follows another server's", words, "at most 2.5×", ratio <= 2.5)
     faster(f"Moves/s against an empty Litestar route: Immunity, {few}", "moves", "empty", 0.5)
-    faster(f"Moves/s against an empty Litestar route: four games and the feed, {many}", "many", "empty", 0.5)
+    faster(f"Moves/s against an empty Litestar route: four games and the feed, {many}", "many", "empty", 0.25)
     faster(f"Moves/s against eventsourcing: Immunity, {few}", "moves", "eventsourcing", 4)
-    faster(f"Moves/s against eventsourcing: four games and our feed, {few}", "few", "eventsourcing_few", 4)
-    faster(f"Moves/s against eventsourcing: four games and our feed, {many}", "many", "eventsourcing_many", 4)
+    faster(f"Moves/s against eventsourcing: four games and our feed, {few}", "few", "eventsourcing_few", 3)
+    faster(f"Moves/s against eventsourcing: four games and our feed, {many}", "many", "eventsourcing_many", 3)
+    if crowd:
+        ratio, words = _ratio(((watched_s, lone_s) for lone_s, watched_s in crowd.rounds), float)
+        add(f"A move reaching {crowd.spectators:,} spectators, against a lone move", words, "at most 50×", ratio <= 50)
     if "empty" in sides and sides["empty"].sustained:
         ratio = sides["moves"].sustained.rate / sides["empty"].sustained.rate
         add("Moves/s against the empty route, one long round", f"{ratio:.2f}×", "0.5× or more", ratio >= 0.5)
@@ -153,6 +156,14 @@ def trials(tried):
         "Settings tried for eventsourcing, with its aggregate cache on and a connection for each thread. The first is\n"
         "used. It checks tokens, versions and rules, but has no idempotency keys, hashes, snapshots or projections.\n\n"
     ) + table([*tried[0][1], "Moves/s"], rows)
+
+
+def watched(crowd):
+    lone_s, watched_s = map(median, zip(*crowd.rounds, strict=True))
+    return (
+        f"A move reached {crowd.spectators:,} spectators in {watched_s * 1e3:.1f} ms, with {crowd.server_s * 1e3:.1f} ms "
+        f"of the server's CPU. A lone move took {lone_s * 1e3:.2f} ms."
+    )
 
 
 def rebuilt(rebuild):

@@ -11,6 +11,7 @@ from domain.match.decide import decide
 from domain.registry import GAMES
 from projections.shipped_sets import starter_set
 from service.access.callers import digest_of, token_holders
+from service.games.cache import idle as idle_games
 from service.games.cache.idle import IdleGames
 from service.games.commands.creation import NewGame, open_game
 
@@ -32,8 +33,20 @@ def play(game, luck):
     return None
 
 
+@pytest.fixture
+def packing(monkeypatch):
+    """Every game is packed, as when memory is short."""
+    monkeypatch.setattr(idle_games, "UNPACKED_SHARE", 0)
+
+
+@pytest.fixture(params=["packed", "unpacked"])
+def either_way(request):
+    if request.param == "packed":
+        request.getfixturevalue("packing")
+
+
 @pytest.mark.parametrize("name", GAMES)
-def test_a_game_that_is_idle_between_its_moves_plays_as_one_that_stays_open(name):
+def test_a_game_that_is_idle_between_its_moves_plays_as_one_that_stays_open(name, either_way):
     idle, game, twin = IdleGames(MANY, MANY), new_game(name), new_game(name)
     luck, twins_luck = Random(1), Random(1)
     for _ in range(150):
@@ -44,7 +57,7 @@ def test_a_game_that_is_idle_between_its_moves_plays_as_one_that_stays_open(name
     assert (idle.take(game.id), idle.size_bytes) == (None, 0)
 
 
-def test_whoever_still_reads_a_game_that_went_idle_sees_none_of_its_later_moves():
+def test_whoever_still_reads_a_game_that_was_packed_sees_none_of_its_later_moves(packing):
     idle, game = IdleGames(MANY, MANY), new_game("immunity")
     idle.put(game)
     play(idle.take(game.id), Random(1))
@@ -52,13 +65,42 @@ def test_whoever_still_reads_a_game_that_went_idle_sees_none_of_its_later_moves(
 
 
 @pytest.mark.parametrize("bound", ["bytes", "games"])
-def test_past_a_bound_the_longest_idle_games_are_forgotten(bound):
+def test_past_a_bound_the_longest_idle_games_are_forgotten(bound, packing):
     games, one = [new_game("immunity") for _ in range(5)], IdleGames(MANY, MANY)
     one.put(games[0])
     idle = IdleGames(3 * one.size_bytes, MANY) if bound == "bytes" else IdleGames(MANY, 3)
     for game in games:
         idle.put(game)
     assert [idle.take(game.id) is not None for game in games] == [False, False, True, True, True]
+
+
+def unpacked_bytes():
+    one = IdleGames(MANY, MANY)
+    one.put(new_game("immunity"))
+    return one.size_bytes
+
+
+def test_games_stay_unpacked_while_there_is_room_and_are_packed_before_any_is_forgotten():
+    games, bound = [new_game("immunity") for _ in range(8)], 4 * unpacked_bytes()
+    idle = IdleGames(bound, MANY)
+    for game in games[:3]:
+        idle.put(game)
+    assert all(idle.get(game.id).game is game for game in games[:3])
+    for game in games[3:]:
+        idle.put(game)
+    assert idle.size_bytes <= bound
+    assert idle.get(games[0].id).snapshot
+    assert [idle.take(game.id).match.state for game in games] == [game.match.state for game in games]
+    assert idle.size_bytes == 0
+
+
+def test_a_game_that_has_long_been_idle_makes_room_for_one_in_play(monkeypatch):
+    idle, old, new = IdleGames(1.5 * unpacked_bytes(), MANY), new_game("immunity"), new_game("immunity")
+    idle.put(old)
+    monkeypatch.setattr(idle_games, "STALE_S", 0)
+    idle.put(new)
+    assert idle.take(old.id) is None
+    assert idle.take(new.id) is new
 
 
 def test_a_game_larger_than_the_bound_is_not_kept():
@@ -70,7 +112,7 @@ def test_a_game_larger_than_the_bound_is_not_kept():
 @pytest.mark.parametrize(
     ("name", "own_sets"), [*((name, False) for name in GAMES), ("immunowars", True), ("immunomon", True)]
 )
-def test_the_bytes_that_it_counts_are_those_that_python_holds(name, own_sets):
+def test_the_bytes_that_it_counts_are_those_that_python_holds(name, own_sets, either_way):
     idle, starter = IdleGames(MANY, MANY), starter_set(GAMES[name])
 
     def add(count):
@@ -79,6 +121,7 @@ def test_the_bytes_that_it_counts_are_those_that_python_holds(name, own_sets):
             game, luck = new_game(name, own), Random(1)
             for _ in range(6):
                 play(game, luck)
+            game.match = game.match.copy()  # as when it is loaded, which shares no text with the rules
             idle.put(game)
 
     add(1)
