@@ -14,7 +14,8 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the benchmark r
 
 
 def test_a_toy_run_passes_its_own_checks_and_reports_its_ratios():
-    flags = "--only eventsourcing_many,crowd --spectators 3 --tables 8 --connections 2 --seconds 0.02 --rounds 1 --tunings 1"
+    flags = "--only eventsourcing_many,crowd --spectators 3 --tables 8 --connections 2"
+    flags += " --seconds 0.02 --rounds 1 --tunings 1"
     command = [sys.executable, "-m", "tests.benchmarks.speed", *flags.split()]
     done = subprocess.run(command, cwd=ROOT, env=environment(), capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stderr

@@ -102,7 +102,7 @@ class GameCache:
         return slot
 
     def _new_slot(self, game_id: str) -> Slot:
-        """A slow table goes back to idle as soon as it has moved, while packing it still finds it in the CPU's cache."""
+        """A slow table goes back to idle as soon as it has moved, while its state is still in the CPU's cache."""
         back_soon = self._idle.is_among_last(game_id, self._max_open)
         slot = Slot(game_id, self._idle.take(game_id), self._put_away)
         slot.stays_open = back_soon or slot.game is None

@@ -95,6 +95,7 @@ def read_options():
         parser.add_argument(
             flag, type=positive(type(default)), default=default, metavar="N", help=f"{meaning} (%(default)s)"
         )
+    parser.add_argument("--no-reviews", action="store_true", help="review no finished games, unlike the default")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep Postgres here, and reuse its large log")
     parser.add_argument("--profile", type=Path, metavar="DIR", help="write py-spy's stacks of each tablelog side here")
     parser.add_argument("--against", type=Path, metavar="DIR", help="also time the moves of another checkout")
@@ -217,7 +218,8 @@ def measure(bench):
         raise failure
     durability = ", ".join(f"{name} {query(bench.url, f'SHOW {name}')}" for name in ("fsync", "synchronous_commit"))
     yield (
-        f"{options.connections} requests at once, one worker, {options.rounds} rounds of {options.seconds:g} s. "
+        f"{options.connections} requests at once, one worker, reviews {'off' if options.no_reviews else 'on'}, "
+        f"{options.rounds} rounds of {options.seconds:g} s. "
         f"The run took {time.monotonic() - started:.0f} s.\n{hardware()}, "
         f"Postgres {query(bench.url, 'SHOW server_version')} ({durability}).\n"
         "The server, Postgres and the load generator share these cores."

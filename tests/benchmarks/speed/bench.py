@@ -1,18 +1,20 @@
 """What the rows share: one Postgres, the servers that run on it, and the wait for quiet between rounds."""
 
 import json
+import os
 import re
+import signal
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import psycopg
 
 from tests.benchmarks.speed.load import Invalid
-from tests.benchmarks.speed.machine import cpu_s
+from tests.benchmarks.speed.machine import cpu_s, tree
 from tests.support.server import ROOT, environment, running_server
 
 QUIET_WINDOW_S = 0.1
@@ -46,6 +48,13 @@ def wait_for_lake(url):
         time.sleep(2 * QUIET_WINDOW_S)
 
 
+def signal_reviews(number, *server_pids):
+    for pid in tree(*server_pids):
+        with suppress(OSError):
+            if b"\0lane=reviews\0" in Path(f"/proc/{pid}/cmdline").read_bytes():
+                os.kill(pid, number)
+
+
 class Bench:
     def __init__(self, options, url, scratch):
         self.options, self.url, self.scratch = options, url, scratch
@@ -67,8 +76,9 @@ class Bench:
     @contextmanager
     def product(self, name, database_url, checkout=ROOT):
         """`tablelog serve` with default settings. Yields its process id and port."""
+        defaults = {"review_share": 0 if self.options.no_reviews else None, "send_webhooks": None}
         with (
-            running_server(database_url, self.data_dir(name), checkout=checkout) as server,
+            running_server(database_url, self.data_dir(name), checkout=checkout, **defaults) as server,
             self._counted(server.process.pid),
         ):
             try:
@@ -100,12 +110,18 @@ class Bench:
             yield
         finally:
             self.server_pids.remove(pid)
+            signal_reviews(signal.SIGCONT, pid)
 
-    def settle(self):
-        """Wait until the servers and Postgres are nearly idle, so that no side pays for another's leftover work."""
+    def settle(self, *next_pids):
+        """Wait until the servers and Postgres are nearly idle, so that no side pays for another's leftover work.
+
+        Reviews never run out, so they are paused, and only those of the servers that are timed next go on.
+        """
         pids, deadline = [self.postgres_pid, *self.server_pids], time.monotonic() + MAX_SETTLE_S
         while (started := time.monotonic()) < deadline:
+            signal_reviews(signal.SIGSTOP, *self.server_pids)
             before = cpu_s(*pids)
             time.sleep(QUIET_WINDOW_S)
             if cpu_s(*pids) - before < (time.monotonic() - started) / 4:
-                return
+                break
+        signal_reviews(signal.SIGCONT, *next_pids)

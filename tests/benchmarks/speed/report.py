@@ -161,8 +161,8 @@ def trials(tried):
 def watched(crowd):
     lone_s, watched_s = map(median, zip(*crowd.rounds, strict=True))
     return (
-        f"A move reached {crowd.spectators:,} spectators in {watched_s * 1e3:.1f} ms, with {crowd.server_s * 1e3:.1f} ms "
-        f"of the server's CPU. A lone move took {lone_s * 1e3:.2f} ms."
+        f"A move reached {crowd.spectators:,} spectators in {watched_s * 1e3:.1f} ms, "
+        f"with {crowd.server_s * 1e3:.1f} ms of the server's CPU. A lone move took {lone_s * 1e3:.2f} ms."
     )
 
 

@@ -127,7 +127,7 @@ class Side:
     def _prepare(self, lanes, moves_each):
         self._fill(lanes, moves_each)
         self.catch_up()
-        self.bench.settle()
+        self.bench.settle(*self.pids)
 
     def _send(self, lanes, seconds):
         burst = Burst(self.port, lanes, seconds)
