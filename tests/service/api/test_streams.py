@@ -118,6 +118,7 @@ def test_a_crowd_shares_one_reading_of_a_move(server, app):
             for each in crowd:
                 await anext(await stack.enter_async_context(aclosing(each)))
             game.play(1)
+            runtime.notifier.announce(game.id, 2)  # as a commit of its own does
             return await asyncio.gather(*map(anext, crowd))
 
     pages = asyncio.run(watch())
