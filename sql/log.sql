@@ -20,12 +20,6 @@ SELECT t.text, e.body FROM texts t JOIN events e USING (game, version)
 WHERE t.game = %(game)s::uuid AND t.version <= %(to)s AND t.field = 'client_id' AND t.text = ANY (%(ids)s::text[])
 ORDER BY t.version;
 
--- name: changed_games
--- A gap is a row with no game: any game may have lost events.
-SELECT game::text, max(position) FROM events WHERE position > %(after)s GROUP BY game
-UNION ALL
-SELECT NULL, skipped_to FROM position_gaps WHERE skipped_to > %(after)s;
-
 -- name: claim_request
 -- The update changes nothing. It makes a racing retry wait for the first try, and return its row.
 INSERT INTO requests (request, fingerprint) VALUES (%(request)s, %(fingerprint)s)
