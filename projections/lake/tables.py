@@ -194,6 +194,22 @@ class CardRow(Struct):
     definition: Json
 
 
+class MarkedGameRow(GameRow):
+    counted: bool
+    no_move: bool
+
+
+class ReviewRow(Struct):
+    game: Number
+    seat: int
+    luck: float | None
+    loss: float
+    decisions: int
+    mistakes: int
+    skill: float
+    skill_decisions: int
+
+
 # Every game that has ended is in `games` and `seats`. Only one that was played to a finish is in the others.
 STORED: dict[str, type[Struct]] = {
     "games": GameRow,
@@ -221,7 +237,9 @@ BY_ENDING = {
     "bye_seats": ("seats", (BYE,)),
 }
 PUBLIC = STORED | {table: STORED[source] for table, (source, _) in BY_ENDING.items()}
-DOCUMENTED: dict[str, type[Struct]] = {**PUBLIC, "cards": CardRow}
+# These are made when they are asked for, by projections/stats/user_tables.py.
+VIEWS: dict[str, type[Struct]] = {"all_games": MarkedGameRow, "all_seats": SeatRow, "reviews": ReviewRow}
+DOCUMENTED: dict[str, type[Struct]] = {**PUBLIC, "cards": CardRow, **VIEWS}
 
 _SQL_TYPES: dict[Any, str] = {
     int: "INTEGER",

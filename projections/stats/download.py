@@ -12,6 +12,7 @@ from projections.stats.formats import FORMULA
 from projections.stats.people import with_keys
 from projections.stats.question import Selection
 from projections.stats.scope import passing_games
+from projections.stats.user_tables import user_rows
 
 _BYTE_ORDER_MARK = "\ufeff"  # without one, Excel reads text in the wrong encoding
 
@@ -28,8 +29,7 @@ def write_table(connection: Connection, reader: Reader, table: str, selection: S
         create_cards(duck, cards_of(connection, duck, "FROM passing"))
         rows = "FROM cards"
     else:
-        rows = reader.rows(table, selection.game)
-        rows = f"FROM ({rows}) SEMI JOIN passing USING (game)" if selection.narrows else rows
+        rows = user_rows(connection, reader, table, selection.game, "passing" if selection.narrows else None)
     if "card" in selection.filters:
         cards = ids_of(cards_of(connection, duck, "FROM passing"), selection.filters["card"])
         duck.execute("SET VARIABLE cards = ?::VARCHAR[]", [cards])

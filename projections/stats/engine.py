@@ -97,7 +97,7 @@ def _resolved(connection: Connection, question: Question) -> Question:
     if question.compare:
         variables["compared"] = _groups(connection, question)
     if question.statistic.needs_reviews:
-        variables["reviews"] = [reviewed.read_reviews(connection, question)]
+        variables["reviews"] = [reviewed.reviews_of(connection, question.game, question.app)]
     return replace(with_keys(connection, question), variables=variables, format="json", fresh=False)
 
 

@@ -8,8 +8,8 @@ GROUP BY ALL
 ORDER BY ALL""",
     "Does the first mover win more?": """\
 SELECT kind, ruleset, simulated, player_count, turn_order, count(*) AS games, round(avg(win), 3) AS win_rate
-FROM games JOIN seats USING (game)
-WHERE NOT cooperative
+FROM all_games JOIN all_seats USING (game)
+WHERE counted AND NOT no_move AND turn_order IS NOT NULL AND ended <> 'result_only' AND NOT cooperative
 GROUP BY ALL
 ORDER BY ALL""",
     "Which cards are played most in ImmunoWars?": """\

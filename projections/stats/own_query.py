@@ -17,6 +17,7 @@ from projections.lake.memory import memory_capped
 from projections.lake.reading import Reader, reading
 from projections.lake.source import Connection
 from projections.stats.formats import MAX_ROWS, as_file, frame_of
+from projections.stats.user_tables import user_rows
 
 MAX_BYTES = 32 * 2**20  # of an answer's values, as text
 _MAX_MESSAGE = 1_000
@@ -56,7 +57,7 @@ def _run(connection: Connection, reader: Reader, query: str) -> None:
         if table == "cards":
             create_cards(duck, cards_of(connection, duck, reader.every_game()))
             continue
-        rows = reader.rows(table)
+        rows = user_rows(connection, reader, table)
         if " NOT IN " in rows:
             # DuckDB moves no condition past a limit. Else one could fail on a row that is left out, and quote it.
             rows = f"FROM ({rows}) LIMIT {2**62 - 1}"

@@ -4,7 +4,6 @@ from projections import sql
 from projections.lake.duck import Duck
 from projections.lake.source import Connection
 from projections.reviews import stored_model
-from projections.stats.question import Question
 
 _SHAPE = """[{"id": "VARCHAR", "version": "INTEGER", "luck": "DOUBLE[]", "loss": "DOUBLE[]",
               "decisions": "INTEGER[]", "mistakes": "INTEGER[]",
@@ -18,15 +17,19 @@ _COUNTS = ", ".join(f'count(*) FILTER ({condition}) AS "Σ{name}"' for name, con
 LEFT_OUT = f"SELECT {_COUNTS} FROM passing LEFT JOIN reviews USING (id, version)"
 
 
-def read_reviews(connection: Connection, question: Question) -> str:
-    """For the variable `reviews`. As one text it reaches DuckDB, or an executor, at little cost."""
-    wanted = {"kind": question.game, "model": stored_model(question.game), "app": question.app}
+def reviews_of(connection: Connection, game: str, app: str | None) -> str:
+    """As one text they reach DuckDB, or an executor, at little cost."""
+    wanted = {"kind": game, "model": stored_model(game), "app": app}
     [(found,)] = connection.execute(sql.read("reviews/of_people"), wanted).fetchall()
     return str(found)
 
 
+def parsed(text: str, source: str = "") -> str:
+    """A query for the reviews in `text`, which is SQL for what `reviews_of` gave."""
+    return f"SELECT review.* FROM (SELECT unnest(from_json({text}, '{_SHAPE}')) AS review {source})"
+
+
 def open_games(duck: Duck) -> None:
-    """Makes `reviews`, and `games` from those of `passing` that have one."""
-    listed = f"SELECT unnest(from_json(getvariable('reviews')[1], '{_SHAPE}')) AS review"
-    duck.execute(f"CREATE TABLE reviews AS SELECT review.* FROM ({listed})")
+    """Makes `reviews` from the variable of that name, and `games` from those of `passing` that have one."""
+    duck.execute("CREATE TABLE reviews AS " + parsed("getvariable('reviews')[1]"))
     duck.execute("CREATE VIEW games AS FROM passing SEMI JOIN (FROM reviews WHERE luck NOTNULL) USING (id, version)")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from projections.lake.tables import DOCUMENTED, PUBLIC
+from projections.lake.tables import DOCUMENTED, PUBLIC, VIEWS
 from service.cli.export import local_lake
 from service.cli.session import database_options
 
@@ -36,7 +36,7 @@ def sql(query: str, source: Path | None, format_name: str, **flags: Any) -> None
 
     text = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace") if query == "-" else query
     try:
-        with _exported(source) if source else _local(flags) as duck:
+        with _exported(source) if source else _local(text, flags) as duck:
             _show(duck, text, format_name)
     except duckdb.Error as error:
         raise click.ClickException(str(error)) from None
@@ -59,13 +59,14 @@ def _exported(source: Path) -> Iterator[Duck]:
 
 
 @contextmanager
-def _local(flags: dict[str, Any]) -> Iterator[Duck]:
+def _local(query: str, flags: dict[str, Any]) -> Iterator[Duck]:
     from projections.lake.cards import cards_of, create_cards
+    from projections.stats.user_tables import user_rows
 
     with local_lake(**flags) as (connection, reader):
         create_cards(reader.duck, cards_of(connection, reader.duck, reader.every_game()))
-        for table in PUBLIC:
-            reader.duck.execute(f"CREATE VIEW {table} AS {reader.rows(table)}")
+        for table in (*PUBLIC, *(view for view in VIEWS if view in query.lower())):  # a view can be costly to make
+            reader.duck.execute(f"CREATE VIEW {table} AS {user_rows(connection, reader, table)}")
         yield reader.duck
 
 
