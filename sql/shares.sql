@@ -17,7 +17,9 @@ SELECT maker, created_at, query FROM added;
 DELETE FROM shares WHERE id = ANY (%(ids)s::uuid[]);
 
 -- name: find
-SELECT id::text, app::text, subject, query FROM live_shares WHERE digest = %(digest)s;
+SELECT asked.number, s.id::text, s.app::text, s.subject, s.query
+FROM unnest(%(digest)s::bytea[]) WITH ORDINALITY asked (digest, number),
+LATERAL (SELECT * FROM live_shares WHERE digest = asked.digest OFFSET 0) s;
 
 -- name: list
 SELECT id::text, maker, created_at, query, digest, masked_proof FROM live_shares

@@ -91,7 +91,7 @@ async def revoke_share(database: Database, caller: Caller, subject: Subject, sha
 
 
 async def find_share(database: Database, token: str) -> FoundShare:
-    for row in await database.rows("shares/find", {"digest": digest_of(token)}):
+    for row in await database.grouped.rows("shares/find", {"digest": digest_of(token)}):
         return FoundShare(*row)
     raise unauthorized()
 
