@@ -16,6 +16,7 @@ from urllib.parse import urlsplit
 
 import psycopg
 
+from tests.benchmarks.crowd import crowd
 from tests.benchmarks.speed.games import lay_tables, script
 from tests.benchmarks.speed.load import Invalid
 from tests.benchmarks.speed.machine import cpu_s, hardware
@@ -141,6 +142,12 @@ def result_files(app, plays):
         yield name, ask(app, "/v1/results", export, 201, new_titles=True), False
 
 
+def crowds(server, most_players):
+    """In the form of `requests`."""
+    for players in (min(200, most_players), most_players):
+        yield from ((name, action, False) for name, action in crowd(server, players))
+
+
 def correction_cpu_s(server, app, moves, times):
     game = stored_game(app, moves)
     send = ask(game.referee, f"{game.path}/corrections", correction(moves), dry_run=True)
@@ -155,10 +162,11 @@ def p99(waits):
     return sorted(waits)[int(0.99 * len(waits))]
 
 
-def measure(server, events, plays, seconds):
+def measure(server, events, plays, players, seconds):
     app, moves, mover = server.admin.new_key("app"), entries(events - 1), Mover(server)
     quiet, beside = [], []
-    for name, action, commits in chain(requests(server, app, moves, seconds), result_files(app, plays)):
+    asked = chain(requests(server, app, moves, seconds), result_files(app, plays), crowds(server, players))
+    for name, action, commits in asked:
         gc.freeze()
         quiet += mover.waits_during(lambda: time.sleep(QUIET_S))
         beside.append((name, mover.waits_during(action), commits))
@@ -187,6 +195,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--events", type=int, default=20_000)
     parser.add_argument("--plays", type=int, default=20_000)
+    parser.add_argument("--players", type=int, default=5_000, help="in the larger standings")
     parser.add_argument("--seconds", type=float, default=2, help="for how long each request is repeated")
     wanted = parser.parse_args()
     sys.setswitchinterval(0.0002)  # so that the mover's thread does not wait for the other
@@ -195,7 +204,7 @@ def main():
         tempfile.TemporaryDirectory() as folder,
         running_server(url, Path(folder), lake_interval_s=3600) as server,
     ):
-        measure(server, wanted.events, wanted.plays, wanted.seconds)
+        measure(server, wanted.events, wanted.plays, wanted.players, wanted.seconds)
 
 
 if __name__ == "__main__":

@@ -67,6 +67,10 @@ def test_a_games_tags_are_typed_and_edited(server, app):
     assert http.post(action, data={"tag-0": "x" * 65}, headers=BY_SCRIPT).status_code == 400
     assert tags_of(app, game) == ["League", "night-4"]
 
+    typed = {"game": "immunity", "nonce": "2", "name-0": "C", "score-0": "2", "name-1": "D", "score-1": "1"}
+    ok(http.post("/results", data=typed | {"tags": "#Night-5 #round-2"}, headers=BY_SCRIPT))
+    assert [each["tags"] for each in ok(app.get("/v1/games", tag="night-5"))["games"]] == [["night-5", "round-2"]]
+
     other = app.new_game(tags=["kept"])
     assert "League" not in Forms(server, other.referee).page("/manage")
     seat = Forms(server, other.seats[0])

@@ -19,6 +19,7 @@ from service.club.players import Players
 from service.club.recent import recent_names, recent_tags
 from service.club.results.entry import ResultEntry
 from service.club.results.shapes import EnteredResults, NewResult, ResultsQuery
+from service.club.tags import with_tidy_tags
 from service.club.titles import NewTitle, Titles, app_titles, put_title
 from service.http.guards import key_with_role
 from service.http.requests import Query, StrictRequest
@@ -79,7 +80,8 @@ async def enter_result(
 ) -> Response[bytes]:
     if "nonce" not in form:
         raise bad_field("nonce", "it is missing; open the form again")
-    titles = await app_titles(database, request.user.require_key("app", "referee", to="enter results"))
+    app = request.user.require_key("app", "referee", to="enter results")
+    titles, form = await app_titles(database, app), await with_tidy_tags(database, app, form)
     name = form.get("game", "")
     cooperative = _game_or_title(titles, name).cooperative
     result = strict_json.convert({"game": name} | new_result_fields(form, cooperative=cooperative), NewResult)

@@ -173,3 +173,15 @@ def test_standings_from_the_log_are_those_from_the_lake(app):
     assert {row["player_name"] for row in from_log["rows"]} == {"A", "Dee", "Ana", "Bo"}
     ok(app.request("DELETE", "/v1/players/D"))
     assert {row[1] for row in table(app, tag="night")} == {"A", "Ana", "Bo"}
+
+
+def test_the_leaderboard_puts_shared_winners_first_and_rates_rounds_in_their_order(app):
+    def board(game):
+        rows = ok(app.get(f"/v1/stats/{game}/leaderboard", fresh=True))["rows"]
+        return [(row["rank"], row["player"]) for row in rows]
+
+    result(app, "domination", A=30, B=30, C=20, D=10, E=5)
+    assert sorted(board("domination")) == [(1, "A"), (1, "B"), (3, "C"), (4, "D"), (5, "E")]
+    for number, scores in ((10, {"A": 0, "B": 1}), (9, {"A": 1, "B": 0})):  # the later game weighs more
+        result(app, "immunity", tags=[f"round-{number}"], played_at="2025-03-07T00:00:00Z", **scores)
+    assert board("immunity") == [(1, "B"), (2, "A")]
