@@ -9,8 +9,17 @@ from domain.match.parts.play import Options
 
 class DominationOptions(Options, frozen=True, kw_only=True):
     length_only = ("rounds", "target_points")
-    rounds: Annotated[int, Meta(ge=1, le=50)] | None = None  # 10 if neither is given
-    target_points: Annotated[int, Meta(ge=1, le=500)] | None = None
+    rounds: Annotated[
+        Annotated[int, Meta(ge=1, le=50)] | None,
+        Meta(description="How many rounds are played. Default: 10, unless there is a target."),
+    ] = None
+    target_points: Annotated[
+        Annotated[int, Meta(ge=1, le=500)] | None,
+        Meta(
+            description="In place of a number of rounds, play until somebody has this many points after a round. "
+            "Default: no target."
+        ),
+    ] = None
 
 
 class DrawFromPack(Move, tag="draw", frozen=True):

@@ -10,8 +10,17 @@ Source = Literal["water", "waste"]
 
 class ImmunityOptions(Options, frozen=True, kw_only=True):
     length_only = ("rounds",)
-    rounds: Annotated[int, Meta(ge=1, le=50)] | None = None  # by default, one for each seat
-    waste_play: Literal["after_four_on_camps", "after_water_gone"] = "after_four_on_camps"
+    rounds: Annotated[
+        Annotated[int, Meta(ge=1, le=50)] | None,
+        Meta(description="How many rounds are played. Default: one for each player."),
+    ] = None
+    waste_play: Annotated[
+        Literal["after_four_on_camps", "after_water_gone"],
+        Meta(
+            description="When you may play from your waste: only if all four water cards of the turn went on "
+            "camps, or once your water is gone, even if you wasted some."
+        ),
+    ] = "after_four_on_camps"
 
 
 class Play(CardMove, tag="play", frozen=True):

@@ -22,14 +22,28 @@ _DIFFICULTIES: dict[str, tuple[int, tuple[int, ...]]] = {
 class ImmunomonOptions(Options, frozen=True, kw_only=True):
     """Each is also a house rule that the seats can vote on. `difficulty` sets `hp` and `pathogen_numbers`."""
 
-    difficulty: Difficulty = "normal"
-    hp: Annotated[int, Meta(ge=1, le=MAX_FIGURE)] | None = None
-    pathogen_numbers: Annotated[tuple[DieFace, ...], Meta(max_length=20)] | None = None
-    opening_hand: Cards = 20
-    draw: Cards = 3
-    lucky_draw: Cards = 7  # when a seat rolls its own number
-    shared_numbers: bool = False  # seats may pick the same number
-    flexible: bool = False  # house rules may change after the first turn has begun
+    difficulty: Annotated[
+        Difficulty,
+        Meta(
+            description="On normal, a roll of 20 brings a pathogen. Easy gives five times the HP. On hard, 10 "
+            "brings one too, and on ultra so do 5, 10 and 15."
+        ),
+    ] = "normal"
+    hp: Annotated[
+        Annotated[int, Meta(ge=1, le=MAX_FIGURE)] | None,
+        Meta(description="Each player's HP at the start. Default: 2,000, or 10,000 on easy."),
+    ] = None
+    pathogen_numbers: Annotated[
+        Annotated[tuple[DieFace, ...], Meta(max_length=20)] | None,
+        Meta(description="The rolls that bring a pathogen. Default: those of the difficulty."),
+    ] = None
+    opening_hand: Annotated[Cards, Meta(description="Cards drawn at the start.")] = 20
+    draw: Annotated[Cards, Meta(description="Cards drawn each turn.")] = 3
+    lucky_draw: Annotated[Cards, Meta(description="Cards drawn instead when you roll your own number.")] = 7
+    shared_numbers: Annotated[bool, Meta(description="Whether players may pick the same number.")] = False
+    flexible: Annotated[bool, Meta(description="Whether house rules may change after the first turn has begun.")] = (
+        False
+    )
 
     def filled(self) -> "ImmunomonOptions":
         hp, numbers = _DIFFICULTIES[self.difficulty]

@@ -17,8 +17,18 @@ Responses = Literal["none", "lethal", "all"]
 
 
 class ImmunoWarsOptions(Options, frozen=True, kw_only=True):
-    mode: Literal["normal", "blitzkrieg"] = "normal"
-    responses: Annotated[Responses, Meta(examples=["lethal"])] = "none"  # a form starts at the example
+    mode: Annotated[
+        Literal["normal", "blitzkrieg"],
+        Meta(description="Everyone starts with 10 HP and no ATP, or in blitzkrieg with 6 HP and 2 ATP."),
+    ] = "normal"
+    responses: Annotated[
+        Responses,
+        Meta(
+            examples=["lethal"],  # a form starts at the example
+            description="When the game waits for you to answer with an Action Card: never (none), before damage "
+            "that would kill you (lethal), or also whenever a rival aims a card at you (all).",
+        ),
+    ] = "none"
 
 
 class DrawCard(Move, tag="draw", frozen=True):

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct, inspect
+from msgspec.structs import replace
 
 from domain import strict_json
 from service.problems import bad_field
@@ -21,6 +22,8 @@ class Field(Struct, frozen=True):
     choices: tuple[Any, ...] = ()
     minimum: int | None = None
     maximum: int | None = None
+    meaning: str = ""
+    usual: Any = None  # what a new form starts at
 
     def read(self, text: str) -> Any:
         match self.kind:
@@ -54,14 +57,20 @@ def read_json(name: str, text: str) -> Any:
 def fields_of(shape: type[Struct]) -> dict[str, Field]:
     described = inspect.type_info(shape)
     assert isinstance(described, inspect.StructType)
-    return {each.encode_name: _field(each) for each in described.fields}
+    fields = [(_field(each), _said(each.type, "description") or "") for each in described.fields]
+    return {field.name: replace(field, meaning=meaning, usual=field.value) for field, meaning in fields}
+
+
+def _said(kind: inspect.Type, keyword: str) -> Any:
+    return (kind.extra_json_schema or {}).get(keyword) if isinstance(kind, inspect.Metadata) else None
 
 
 def _field(field: inspect.Field) -> Field:
     name, kind = field.encode_name, field.type
     default = None if field.default is msgspec.NODEFAULT else field.default
-    if isinstance(kind, inspect.Metadata) and (examples := (kind.extra_json_schema or {}).get("examples")):
+    if examples := _said(kind, "examples"):
         default = examples[0]
+    kind = kind.type if isinstance(kind, inspect.Metadata) else kind
     if isinstance(kind, inspect.UnionType):
         members = [each for each in kind.types if not isinstance(each, inspect.NoneType)]
         kind = members[0] if len(members) == 1 else kind

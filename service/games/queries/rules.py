@@ -1,6 +1,5 @@
 """What an app needs to offer a game without knowing it: seats, options, card sets and the rules' text."""
 
-import re
 from functools import cache
 from typing import Any
 
@@ -21,8 +20,6 @@ from service.problems import Problem
 from service.store.database import Database
 
 MAX_CARD_SETS = 200
-# A `rules.md` that is also a page of a manual names, in such a comment, the sections that are served.
-_FOR_PLAYERS = re.compile(r"<!-- For players: (.*) -->")
 
 
 class GameRules(Struct):
@@ -102,18 +99,5 @@ def _options_schema(game: type[Rules[Any]]) -> dict[str, Any]:
 
 @cache
 def rules_text(name: str) -> str:
-    """The game's `rules.md`. Of a manual's page, what a player needs: no examples, tests or links."""
     file = game_file(GAMES[name], "rules.md")
-    page = file.read_text(encoding="utf-8-sig") if file else ""
-    if not (wanted := _FOR_PLAYERS.search(page)):
-        return page
-    opening, *sections = re.split(r"(?m)^(?=## )", page.replace(wanted[0], ""))
-    text = opening + "".join(each for each in sections if each.partition("\n")[0][3:] in wanted[1].split(", "))
-    text = re.sub(r"(?ms)^```.*?^```\n+", "", text)
-    text = re.sub(r"\sThe tests are in .*?`test_`\.", "", text, flags=re.DOTALL)
-    text = re.sub(r"(?m)^\| \w+ \| Tests? \|\n\|[-|]+\n((?:\|.*\n)+)", _as_list, text)
-    return re.sub(r"\[([^]]+)\]\([^)]+\)", r"\1", text).strip() + "\n"
-
-
-def _as_list(table: re.Match[str]) -> str:
-    return "".join(f"- {row.split('|')[1].strip()}\n" for row in table[1].splitlines())
+    return file.read_text(encoding="utf-8-sig") if file else ""

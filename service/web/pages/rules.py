@@ -1,6 +1,5 @@
 """A game's rules, for anyone: a player who has only a seat's link has no key."""
 
-import re
 from functools import cache
 
 from litestar import Router, get
@@ -11,6 +10,7 @@ from markupsafe import Markup
 from domain.registry import GAMES
 from service.games.queries.rules import rules_text
 from service.problems import Problem
+from service.web.fields import fields_of
 from service.web.responses import render
 
 
@@ -18,16 +18,16 @@ from service.web.responses import render
 async def rules_page(game: FromPath[str]) -> Template:
     if game not in GAMES:
         raise Problem(404, "unknown_game", "There is no such kind of game.")
-    return render("rules.html", game=GAMES[game], text=_as_html(game))
+    return render(
+        "rules.html", game=GAMES[game], text=_as_html(game), options=fields_of(GAMES[game].options_type).values()
+    )
 
 
 @cache
 def _as_html(game: str) -> Markup:
     from markdown_it import MarkdownIt  # only this page needs it, so it does not slow a server's start
 
-    sections = re.split(r"(?m)^(?=## )", rules_text(game))
-    sections.sort(key=lambda section: section.startswith("## Options"))  # a player wants the rules first
-    return Markup(MarkdownIt("js-default").render("\n".join(sections)))
+    return Markup(MarkdownIt("js-default").render(rules_text(game)))
 
 
 ROUTER = Router("/", route_handlers=[rules_page])
