@@ -69,6 +69,7 @@ class SheetChecker:
                 raise
             return older
         draft = played.draft
+        report.notes += played.notes
         if draft.match.over and (stored := await self._stored(draft)):
             report.notes += _left_as_it_was(sheet, played, stored)
             return CheckedFile(draft, report)

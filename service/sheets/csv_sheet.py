@@ -6,6 +6,7 @@ from unicodedata import normalize
 
 from domain import strict_json
 from domain.match.decide import MAX_EVENTS
+from domain.opening import game_named
 from domain.strict_json import invalid_field
 from service.files.spreadsheet import Row, Spreadsheet, heading, read_spreadsheet
 from service.files.text import TextFile
@@ -13,6 +14,7 @@ from service.files.times import DateOrder
 from service.files.workbook import Workbook
 from service.games.commands.creation import NewGame
 from service.games.commands.moves import MoveBody
+from service.sheets.empty import help_rows
 from service.sheets.heading import Heading, Labelled, game_fields, read_labels, skip_row
 from service.sheets.sheet import Report, Result, Sheet, at_row
 from service.sheets.times import SheetTimes
@@ -48,10 +50,13 @@ def read_csv_sheet(table: Spreadsheet, given: Heading) -> Sheet:
     report.notes += [f"The column `{name[:40]}` was not read." for name in report.ignored_columns]
     report.notes += [f"Column {letter} has no heading, and was not read." for letter in table.unheaded]
     sheet = Sheet(wanted, [], _result(labels, typist), report)
+    own_help = help_rows(game_named(wanted.game))
     for each in table.rows:
         with at_row(each.number):
             if body := reader.read(each):
                 sheet.moves.append((each.number, body))
+            elif "".join(each.cells.values()) in own_help:
+                report.ignored_rows.append(each.number)
             else:
                 skip_row(report, each.number, each.cells.values(), "a note")
     if reader.skipped_reasons:

@@ -15,6 +15,7 @@ from service.games.commands.draft import Draft
 from service.games.commands.handler import check_version
 from service.games.commands.moves import add_move, typed_move
 from service.problems import EXPLAINED, bad_field
+from service.sheets.abilities import with_ability_number
 from service.sheets.endings import REFEREES_ROWS, ForfeitRow, add_referees_row, consent_to_forfeits, kernel_rows
 from service.sheets.sheet import Result, Sheet, at_row
 
@@ -48,6 +49,7 @@ def enter_sheet(
             resigns = kind is Resign
             if resigns and body.seat is None:
                 raise bad_field("seat", "say who resigns")
+            body = with_ability_number(draft.match.rules, body)
             add_move(draft, actor, body.seat, Resign() if resigns else typed_move(draft.game, body), body)
         except EXPLAINED:
             with at(row):  # only now, as it would cost every move

@@ -7,9 +7,11 @@ import msgspec
 from msgspec import Meta, Struct
 
 from domain import strict_json
+from domain.opening import game_named
 from domain.strict_json import Malformed, invalid_field
 from service.files.options import FileOptions
 from service.files.spreadsheet import heading
+from service.sheets.empty import newest_shipped_set
 from service.sheets.sheet import Report, at_row
 from service.sheets.typed_moves import Numbers, whole_number
 
@@ -38,6 +40,17 @@ class Heading(FileOptions, omit_defaults=True):
     def fields(self) -> dict[str, Any]:
         given = {name: getattr(self, name) for name in _OF_GAME}
         return {name: _setting(name, value.split(",")) for name, value in given.items() if value}
+
+    def defaults(self, game: object) -> dict[str, Any]:
+        return {"dealing": "table"}
+
+
+class ConsoleHeading(Heading):
+    """A sheet that names no card set gets the one that the form for a new game starts at."""
+
+    def defaults(self, game: object) -> dict[str, Any]:
+        card_set = newest_shipped_set(game_named(game)) if isinstance(game, str) else None
+        return super().defaults(game) | {"card_set": card_set}
 
 
 class Labelled(Struct):
@@ -68,7 +81,7 @@ def read_labels(above: Iterable[tuple[int, list[str]]], report: Report) -> dict[
 
 def skip_row(report: Report, row: int, cells: Iterable[str], taken_for: str) -> None:
     report.ignored_rows.append(row)
-    if len(report.ignored_rows) <= _MAX_ROWS_NOTED:
+    if sum(note.startswith("Row ") for note in report.notes) < _MAX_ROWS_NOTED:
         report.notes.append(f"Row {row} was skipped as {taken_for}: {', '.join(cells)[:60]!r}.")
 
 
@@ -89,7 +102,7 @@ def over_query(own: dict[str, Any], given: Heading, report: Report) -> dict[str,
     for name in asked:
         if own.get(name, asked[name]) != asked[name]:
             report.notes.append(f"The sheet gives its own `{name}`, which counts instead of the query's.")
-    return {"dealing": "table"} | asked | own
+    return given.defaults((asked | own).get("game")) | asked | own
 
 
 def read_option(text: str) -> tuple[str, Any]:

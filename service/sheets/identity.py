@@ -26,6 +26,7 @@ from service import clock
 from service.access.callers import Caller
 from service.games.commands.creation import NewGame, issue_tokens
 from service.games.commands.draft import Draft
+from service.sheets.abilities import notes_on_numbers
 from service.sheets.enter import enter_sheet
 from service.sheets.sheet import Report, Sheet
 
@@ -56,6 +57,7 @@ class PlayedSheet(Struct):
     draft: Draft
     deal: str | None
     play: bytes
+    notes: list[str] = []
 
 
 def play_sheet(
@@ -72,7 +74,8 @@ def play_sheet(
         tags = [] if packed.ended_at or deal_key(draft) else sorted(set(typed.tags))
         more = draft.match.rules.setup.rules_version, as_written(packed.ended_at), tags, *sorted(set(which))
         draft = enter_sheet(sheet, card_set, content_id(caller, draft, players, *more), app, caller.actor)
-    return ready_to_store(draft, caller)
+    notes = notes_on_numbers(draft.match.rules, sheet)
+    return replace(ready_to_store(draft, caller), notes=notes)
 
 
 def content_id(caller: Caller, draft: Draft, players: Any, *more: Any) -> str:

@@ -16,6 +16,7 @@ from service.files.spreadsheet import heading, read_truth, read_whole_number
 from service.games.commands.creation import NewGame
 from service.games.commands.moves import MoveBody
 from service.games.queries.known_players import without_id
+from service.sheets.abilities import AbilityName
 from service.sheets.endings import REFEREES_ROWS, kernel_rows
 from service.sheets.times import SheetTimes
 
@@ -84,6 +85,8 @@ class MoveReader:
         if text.startswith(("[", "{")) and field != "reason":
             return strict_json.decode(text.encode(), _anything)
         if isinstance(kind, inspect.IntType):
+            if field == "ability" and read_whole_number(text) is None:
+                return AbilityName(text)
             return whole_number(text, field)
         if isinstance(kind, inspect.BoolType):
             truth = read_truth(text)

@@ -9,9 +9,13 @@ from litestar.response import Template
 from msgspec import Meta, Struct
 
 from domain import strict_json
+from domain.cardsets.base import CardSet
+from domain.opening import game_named
 from domain.registry import GAMES
-from projections.shipped_sets import starter_set
+from projections.shipped_sets import shipped_sets, starter_set
+from service.access.callers import Caller
 from service.cardsets import library
+from service.cardsets.changes import compare_with, without_texts
 from service.cardsets.descriptions import describe_cards
 from service.cardsets.read import MAX_FILE_BYTES, Naming, read_with_notes
 from service.cardsets.store import CardSets
@@ -20,7 +24,7 @@ from service.cardsets.write import MEDIA_TYPES, Format, write_card_set
 from service.http.guards import key_with_role
 from service.http.requests import Query, StrictRequest
 from service.http.responses import attachment
-from service.problems import Problem
+from service.problems import Problem, bad_field
 from service.store.database import Database
 from service.web.actions import ask_to_confirm, done, is_confirmed
 from service.web.guards import signed_in
@@ -59,21 +63,43 @@ async def card_sets_page(
     request_max_body_size=MAX_FILE_BYTES + MAX_FORM_OVERHEAD,
 )
 async def upload_card_set(
-    request: StrictRequest, upload: Upload, database: NamedDependency[Database], workers: NamedDependency[WorkerPool]
+    request: StrictRequest,
+    upload: Upload,
+    database: NamedDependency[Database],
+    workers: NamedDependency[WorkerPool],
+    card_sets: NamedDependency[CardSets],
 ) -> Response[bytes]:
     app, confirmed = request.user.app, is_confirmed(upload.fields)
     assert app is not None  # the guard lets only keys in
     given = {name: text for name, text in upload.fields.items() if name in Naming.__struct_fields__}
     naming = strict_json.convert(given, Naming, strict=False)
     card_set, notes = await workers.run(app, read_with_notes, upload.file, naming)
+    shipped = shipped_sets(game_named(card_set.game))
+    if card_set not in shipped and card_set.name in (each.name for each in shipped):
+        raise bad_field("name", f"{card_set.name} is the template's own name; give your set a name of its own")
+    bases = [*await _latest_version(database, card_sets, request.user, card_set), *reversed(shipped)]
+    changes, outdated = await workers.run(app, compare_with, card_set, bases)
+    if upload.fields.get("texts") != "keep":
+        card_set = without_texts(card_set, outdated)
     wanted = {"yes": True, "no": False}.get(upload.fields.get("private", ""))
     private = await library.publish(database, card_set, app, dry_run=not confirmed, private=wanted)
     if not confirmed:
         shown: dict[str, Any] = {"card_set": card_set, "described": describe_cards(card_set), "private": private}
+        shown |= {"changes": changes, "outdated": outdated}
         lines = [plain(note) for note in notes]
         return ask_to_confirm(upload.fields, "Add the card set", lines, template="card_set_preview.html", **shown)
     notice = f"{card_set.name}, version {card_set.version}, can now be chosen when you start a game."
     return done(request, notice, back_to=f"/card-sets/{card_set.name}@{card_set.version}")
+
+
+async def _latest_version(database: Database, card_sets: CardSets, caller: Caller, card_set: CardSet) -> list[CardSet]:
+    try:
+        found = await library.find(database, card_sets, caller, card_set.name)
+    except Problem as problem:
+        if problem.status != 404:
+            raise
+        return []
+    return [found] if found.game == card_set.game else []
 
 
 @get("/{reference:str}")

@@ -1,7 +1,5 @@
 """Bringing in a score sheet or a record, and an empty sheet to start from."""
 
-import csv
-import io
 from typing import Any
 
 import msgspec
@@ -11,8 +9,6 @@ from litestar.params import FromPath
 from litestar.response import Template
 
 from domain import strict_json
-from domain.match.moves import Move, Reveal, Roll
-from domain.match.rules import Rules
 from domain.opening import game_named
 from service.cardsets.store import CardSets
 from service.club.players import Players
@@ -25,7 +21,8 @@ from service.http.responses import attachment
 from service.importing.one_game import check_file, import_file
 from service.importing.sheets import CheckedFile
 from service.problems import Problem
-from service.sheets.heading import Heading
+from service.sheets.empty import empty_sheet
+from service.sheets.heading import ConsoleHeading, Heading
 from service.store.database import Database
 from service.store.idempotency import idempotency_key
 from service.web import namesakes
@@ -62,7 +59,7 @@ async def import_game(
     # An unfinished sheet would make a new game each time, so the same file from the same page counts once.
     content = msgspec.json.encode(upload.fields, order="sorted") + upload.file
     key = idempotency_key(request.user.proof, "/import", content, b"")
-    heading = strict_json.convert(given | {"which": namesakes.chosen(upload.fields)}, Heading, strict=False)
+    heading = strict_json.convert(given | {"which": namesakes.chosen(upload.fields)}, ConsoleHeading, strict=False)
     try:
         if not is_confirmed(upload.fields):
             return _preview(
@@ -83,34 +80,13 @@ def _preview(form: Fields, checked: CheckedFile) -> Template:
 
 
 @get("/{game:str}")
-async def empty_sheet(game: FromPath[str]) -> Response[bytes]:
+async def download_empty_sheet(game: FromPath[str]) -> Response[bytes]:
     rules = game_named(game)
-    return attachment(_empty_sheet(rules), "text/csv", f"{rules.name}-sheet.csv")
-
-
-def _empty_sheet(game: type[Rules[Any]]) -> bytes:
-    shapes: tuple[type[Move], ...] = (Reveal, Roll, *game.move_types)
-    moves = {
-        str(shape.__struct_config__.tag): [field.encode_name for field in msgspec.structs.fields(shape)]
-        for shape in shapes
-    }
-    columns = dict.fromkeys(name for names in moves.values() for name in names)
-    text = io.StringIO()
-    csv.writer(text).writerows(
-        [
-            ["game", game.name],
-            ["players", *(f"Player {chr(ord('A') + seat)}" for seat in range(max(game.min_seats, 2)))],
-            [],
-            ["seat", "type", *columns],
-            ["# One row for each move. Put a player's name under seat and under target. Begin with the deal."],
-            *([f"# type {tag}" + (f" takes {' and '.join(names)}" if names else "")] for tag, names in moves.items()),
-        ]
-    )
-    return text.getvalue().encode("utf-8-sig")
+    return attachment(empty_sheet(rules), "text/csv", f"{rules.name}-sheet.csv")
 
 
 ROUTER = Router(
     "/import",
-    route_handlers=[import_page, import_game, empty_sheet],
+    route_handlers=[import_page, import_game, download_empty_sheet],
     guards=[signed_in, key_with_role("app", "referee", to="import a game")],
 )
