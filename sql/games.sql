@@ -165,4 +165,4 @@ GROUP BY g.id;
 SELECT tags FROM games WHERE id = %(game)s::uuid;
 
 -- name: count_tagged
-SELECT kind, count(*) FROM summaries JOIN games ON id = game WHERE %s = ANY (tags) GROUP BY kind;
+SELECT kind, count(*) FROM summaries JOIN games ON id = game WHERE %(tag)s = ANY (tags) GROUP BY kind;

@@ -20,7 +20,7 @@ UPDATE invitations SET game = %(game)s::uuid, cancelled = %(game)s::uuid IS NULL
 WHERE id = %(id)s::uuid;
 
 -- name: find
--- By its code's digest, by its id, or else a page of an app's, newest first.
+-- By its code's digest, its id or its game, or else a page of an app's or a player's, newest first.
 -- Once the game has started, the names are its own, so that an erasure reaches them.
 SELECT i.id::text, i.number, i.app::text, i.actor, i.terms, i.tokens, i.expires_at, i.game::text, status,
        (SELECT json_object_agg(field, text) FROM texts WHERE game = i.game AND version = 1),
@@ -36,10 +36,18 @@ FROM invitations i, LATERAL (
 WHERE i.expires_at > now() - interval '7 days'
   AND (%(digest)s::bytea IS NULL OR i.digest = %(digest)s::bytea)
   AND (%(id)s::uuid IS NULL OR i.id = %(id)s::uuid)
+  AND (%(game)s::uuid IS NULL OR i.game = %(game)s::uuid)
+  AND (%(player)s::uuid IS NULL OR i.id IN (SELECT invitation FROM invited_seats WHERE player = %(player)s::uuid))
   AND (%(app)s::uuid IS NULL OR i.app = %(app)s::uuid)
   AND (%(status)s::text IS NULL OR status = %(status)s::text)
   AND (%(after)s::bigint IS NULL OR i.number < %(after)s::bigint)
 ORDER BY i.number DESC LIMIT %(limit)s;
+
+-- name: free_seat
+DELETE FROM invited_seats WHERE invitation = %(invitation)s::uuid AND seat = %(seat)s;
+
+-- name: player_of_token
+SELECT player::text FROM player_tokens WHERE digest = %(digest)s;
 
 -- name: guests
 SELECT i.id::text, s.seat, s.guest FROM invitations i JOIN invited_seats s ON s.invitation = i.id

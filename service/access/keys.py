@@ -2,6 +2,7 @@
 
 import secrets
 from datetime import datetime
+from pathlib import Path
 from typing import Annotated
 from uuid import UUID, uuid4
 
@@ -168,12 +169,19 @@ def ensure_admin_key(database_url: str, configured: str) -> str | None:
         return None
 
 
-def new_demo_key(database_url: str) -> str:
-    """A key is shown only once, so each run of the demo makes its own and revokes the last one's."""
-    name = "made by tablelog demo"
+def demo_key(database_url: str, file: Path) -> str:
+    """The key in the file, while it works. Otherwise a new one takes its place, and the demo's others are revoked."""
+    name, kept = "the demo's key", file.read_text().strip() if file.exists() else ""
     with connect(database_url) as connection, connection.transaction():
-        connection.execute(sql.read("keys/revoke_by_name"), (name,))
-        return _add_admin_key(connection, KEY_PREFIX + secrets.token_urlsafe(32), name)
+        if kept and connection.execute(sql.read("keys/find_key"), {"digest": digest_of(kept)}).fetchall():
+            return kept
+        for each in (name, "made by tablelog demo"):  # as 0.2.0 named it
+            connection.execute(sql.read("keys/revoke_by_name"), (each,))
+        key = _add_admin_key(connection, KEY_PREFIX + secrets.token_urlsafe(32), name)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.touch(0o600)
+        file.write_text(key + "\n")
+        return key
 
 
 def _add_admin_key(connection: psycopg.Connection, key: str, name: str) -> str:

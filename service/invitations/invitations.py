@@ -1,7 +1,6 @@
-"""Inviting, joining, filling with bots and cancelling."""
+"""Inviting, joining, leaving, filling with bots and cancelling."""
 
 import os
-import secrets
 from datetime import datetime
 from hashlib import sha256
 from uuid import uuid4
@@ -31,12 +30,13 @@ from service.invitations.shapes import (
     Joined,
     NewInvitation,
 )
-from service.invitations.stored import StoredInvitation, Terms
+from service.invitations.stored import StoredInvitation, TakenSeat, Terms
 from service.problems import Problem, bad_field, forbidden
 from service.store.database import Connection, Database, rows
 from service.store.idempotency import IdempotencyKey, once
 
 UNGUESSABLE_KEY_BYTES = 16
+MAX_LISTED = 20
 
 
 class Invitations:
@@ -49,8 +49,8 @@ class Invitations:
         terms = await self._checked_terms(host, app, wanted)
 
         async def store(connection: Connection) -> str:
-            nonce, invitation_id = secrets.token_hex(16), str(uuid4())
-            tokens = {holder: digest_of(token).hex() for holder, token in _host_tokens(host, nonce).items()}
+            nonce = invitation_id = str(uuid4())  # so the host's key can show the code and the tokens again
+            tokens = {holder: digest_of(token).hex() for holder, token in stored.host_tokens(host, nonce).items()}
             row = {
                 "id": invitation_id,
                 "digest": stored.code_digest(derive_code(host, nonce)),
@@ -66,7 +66,7 @@ class Invitations:
             return f"{nonce} {expires_at.isoformat()} {invitation_id}"
 
         nonce, expires_at, *ids = (await once(self._database, key, store)).split()
-        code, tokens = derive_code(host, nonce), _host_tokens(host, nonce)
+        code, tokens = derive_code(host, nonce), stored.host_tokens(host, nonce)
         invitation_id = ids[0] if ids else (await self.find(code, host.actor)).id  # 0.2.0's replies have none
         expiry = datetime.fromisoformat(expires_at)
         return IssuedInvitation(code, expiry, tokens["referee"], tokens["spectator"], invitation_id)
@@ -99,12 +99,19 @@ class Invitations:
             raise forbidden("This player's token is of another app than the invitation.")
         return await self._seat(invitation, caller, None)
 
+    async def join_under_own_name(self, code: str, address: str, player: Caller, name: str) -> None:
+        """For the console, where a name is all that tells players apart."""
+        invitation = await self.find(code, address)
+        if player.player is None or player.player.app != invitation.app:
+            raise forbidden("This player's token is of another app than the invitation.")
+        await self._seat(invitation, player, None, distinct_name=name)
+
     async def join_as_new_player(self, code: str, address: str, name: str, retry_key: bytes) -> str:
         """For the console, which has no accounts: a guest joins, and gets a player's token to keep their games by."""
         invitation, name = await self.find(code, address), _guest_name(name)
         guest = _guest(code, name, address, retry_key)
         player_token = derive(PLAYER_TOKEN_PREFIX, guest, b"player")
-        await self._seat(invitation, guest, name, player_token)
+        await self._seat(invitation, guest, name, player_token, distinct_name=name)
         return player_token
 
     async def _seat(
@@ -113,6 +120,7 @@ class Invitations:
         joiner: Caller,
         guest: str | None,
         player_token: str | None = None,
+        distinct_name: str | None = None,
     ) -> Joined:
         token, player = derive(TOKEN_PREFIX, joiner, f"join|{invitation.id}".encode()), joiner.player
         digest, card_set = digest_of(token), await self._card_set(invitation)
@@ -124,6 +132,8 @@ class Invitations:
             if player and invitation.status == "open" and any(each.player_id == player.id for each in invitation.taken):
                 raise Problem(409, "already_joined", "This player has already joined, from another device.")
             invitation.check_open()
+            if distinct_name:
+                invitation.check_name_is_free(distinct_name)
             if player or len(invitation.free_seats) == 1:
                 # No player is erased or merged under this lock, so the game names none who is gone.
                 await connection.execute(sql.read("log/take_append_lock"))
@@ -156,6 +166,19 @@ class Invitations:
                 invitation = await stored.current(connection, invitation.id)
         self._wake_bots(invitation)
         return invitation.shown()
+
+    async def free_seat(self, invitation_id: str, taken: TakenSeat) -> None:
+        """If somebody else has the seat by now, they keep it."""
+        async with self._database.connection() as connection, connection.transaction():
+            invitation = await stored.locked(connection, invitation_id)
+            invitation.check_open()
+            if taken in invitation.taken:
+                await rows(connection, "invitations/free_seat", {"invitation": invitation_id, "seat": taken.seat})
+
+    async def where(self, **filters: object) -> list[StoredInvitation]:
+        """It checks no permission."""
+        async with self._database.connection() as connection:
+            return await stored.find(connection, limit=MAX_LISTED, **filters)
 
     async def cancel(self, host: Caller, code: str, address: str) -> None:
         invitation = await self._hosted(host, code, address)
@@ -204,10 +227,6 @@ class Invitations:
     def _wake_bots(self, invitation: StoredInvitation) -> None:
         if invitation.game_id and any(each.bot for each in invitation.taken):
             self._games.wake_bots(invitation.game_id)
-
-
-def _host_tokens(host: Caller, nonce: str) -> dict[str, str]:
-    return {holder: derive(TOKEN_PREFIX, host, f"{holder}|{nonce}".encode()) for holder in ("referee", "spectator")}
 
 
 def _guest_name(given: str | None) -> str:

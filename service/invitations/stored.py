@@ -13,14 +13,15 @@ from msgspec.structs import asdict, replace
 
 from domain.cardsets.base import CardSet, CardSetPin
 from domain.match.commands import Dealing
-from service.access.callers import Caller, digest_of
+from domain.names import plain_name
+from service.access.callers import TOKEN_PREFIX, Caller, derive, digest_of
 from service.games.commands.creation import BotName, NewGame, NewPlayer, open_game
 from service.games.commands.draft import Draft
 from service.games.commands.simulation import bot_player
 from service.games.game import player_at
-from service.invitations.codes import plain
+from service.invitations.codes import derive_code, plain
 from service.invitations.shapes import Invitation, InvitationStatus, InvitedSeat, ListedInvitation
-from service.problems import Problem
+from service.problems import Problem, bad_field
 from service.store.appends import APPEND, payload
 from service.store.database import Connection, rows
 
@@ -76,6 +77,15 @@ class StoredInvitation(Struct):
     def is_hosted_by(self, caller: Caller) -> bool:
         return caller.role == "admin" or (caller.role == "app" and caller.app == self.app)
 
+    def code_for(self, host: Caller) -> str | None:
+        """Only the key that made it can work its code out again."""
+        code = derive_code(host, self.id)
+        return code if self.tokens.get("referee") == digest_of(host_tokens(host, self.id)["referee"]).hex() else None
+
+    def check_name_is_free(self, name: str) -> None:
+        if any(plain_name(each.player().name) == plain_name(name) for each in self.taken):
+            raise bad_field("name", "somebody at this table has it already; add an initial or a surname")
+
     def check_open(self) -> None:
         if self.status == "started":
             raise Problem(409, "table_full", "Every seat is taken, and the game has started.")
@@ -110,6 +120,10 @@ class StoredInvitation(Struct):
         return ListedInvitation(**asdict(self.shown()), id=self.id, tags=self.terms.tags)
 
 
+def host_tokens(host: Caller, nonce: str) -> dict[str, str]:
+    return {holder: derive(TOKEN_PREFIX, host, f"{holder}|{nonce}".encode()) for holder in ("referee", "spectator")}
+
+
 def _guest_id() -> str:
     """One that nobody has, so that typing a name takes over no player."""
     return f"guest-{secrets.token_hex(8)}"
@@ -124,7 +138,7 @@ def no_such_invitation() -> Problem:
 
 
 async def find(connection: Connection, *, limit: int = 1, **wanted: object) -> list[StoredInvitation]:
-    filters = dict.fromkeys(("digest", "id", "app", "status", "after")) | wanted | {"limit": limit}
+    filters = dict.fromkeys(("digest", "id", "game", "player", "app", "status", "after")) | wanted | {"limit": limit}
     found = []
     for row in await rows(connection, "invitations/find", filters):
         key, number, app, actor, terms, tokens, expires_at, game_id, status, texts, taken = row
@@ -164,6 +178,8 @@ async def add_seat(
 
 async def add_player(connection: Connection, app: str, name: str, token: str) -> str:
     """A guest who has a player's token from the start. Returns the database's id for them."""
+    for (key,) in await rows(connection, "invitations/player_of_token", {"digest": digest_of(token)}):
+        return str(key)  # they left, and sent the same form again
     [(key, _)] = await rows(connection, "player_tokens/hold_player", {"app": app, "player": _guest_id(), "name": name})
     row = {"id": str(uuid4()), "digest": digest_of(token), "key": key, "name": "The console", "most": 1}
     await rows(connection, "player_tokens/add", row)

@@ -1,9 +1,11 @@
 """What is checked before a page's handler runs."""
 
+from contextlib import suppress
+
 from litestar.handlers import BaseRouteHandler
 
 from service.access.authenticator import Authenticator
-from service.access.callers import unauthorized
+from service.access.callers import Caller, unauthorized
 from service.problems import Problem
 from service.web import browser
 
@@ -18,6 +20,18 @@ async def refuse_cross_site_form(connection: browser.Connection, _: BaseRouteHan
         own = browser.origin(connection).partition("://")[2] == (connection.headers.get("host") or None)
     if not own:
         raise Problem(403, "cross_site_form", "This form was not sent from one of the console's own pages.")
+
+
+async def note_key_holder(connection: browser.Connection, _: BaseRouteHandler) -> None:
+    """So that any page can offer only what the browser's key opens. It refuses nobody."""
+    if key := browser.credentials(connection).get(browser.KEY):
+        with suppress(Problem):
+            connection.state.key_holder = await connection.app.state.authenticator.identify(key, charge=False)
+
+
+def key_holder(connection: browser.Connection) -> Caller | None:
+    caller: Caller | None = connection.state.get("key_holder")
+    return caller
 
 
 async def signed_in(connection: browser.Connection, _: BaseRouteHandler) -> None:

@@ -3,6 +3,7 @@
 from service.access.authenticator import Authenticator
 from service.access.callers import Caller
 from service.problems import Problem
+from service.store.database import Database
 from service.web import browser
 
 MAX_PLAYERS = 12
@@ -30,3 +31,9 @@ async def own_seats(request: browser.Connection, authenticator: Authenticator, g
     """The tokens of those who sit in this game, by holder, as `browser.credentials` gives a game's own."""
     players = await own_players(request, authenticator, game_id)
     return {f"seat-{caller.seat}": token for token, caller in players.items() if caller.seat is not None}
+
+
+async def player_name(database: Database, caller: Caller) -> str:
+    assert caller.player is not None
+    [(name,)] = await database.rows("player_tokens/player_name", {"player": caller.player.key})
+    return str(name)

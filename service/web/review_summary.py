@@ -18,11 +18,18 @@ def summary(review: ShownReview, view: View, rules: Rules[Any]) -> list[str]:
     rule = rules.win_rule
     names = [player.name for player in view.players]
     return [
+        *(f"{names[seat]} {how}." for seat, how in how_they_left(view.left, view.ended).items()),
         *_course(review, view, names, rule),
         *_skill(review, names),
         *(_luck(review, view, names, rule) if rules.review_evaluator else ()),  # the standings do not show the cards
         *_mistakes(review, names),
     ]
+
+
+def how_they_left(left: list[int], ended: str | None) -> dict[int, str]:
+    """By seat. A game's state tells how only of the seat whose leaving ended it."""
+    last = {"forfeit": "forfeited", "resignation": "resigned"}.get(ended or "")
+    return {seat: last if last and seat == left[-1] else "left before the end" for seat in left}
 
 
 def _course(review: ShownReview, view: View, names: list[str], rule: WinRule) -> Iterator[str]:

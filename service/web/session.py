@@ -175,7 +175,7 @@ async def provide_session(
     credentials = await own_seats(request, authenticator, game_id) | credentials
     held = sorted(
         (holder for holder in credentials if holder == browser.KEY or browser.TOKEN_HOLDER.fullmatch(holder)),
-        key=lambda holder: (holder in ("spectator", "shared"), holder == browser.KEY, holder),
+        key=lambda holder: (holder in ("spectator", "shared"), holder == browser.KEY, holder == "referee", holder),
     )
     exact = query.holder in held or request.method == "POST" or browser.sent_by_script(request)
     problem = unauthorized("Open this game by its link, or sign in with a key.")

@@ -34,7 +34,8 @@ ENVIRONMENT = Environment(
 ENVIRONMENT.globals |= {"static": static_files.static_link, "link": link, "games": GAMES, "has_key": _has_key}
 ENVIRONMENT.globals |= {
     "nonce": secrets.token_hex,
-    "site_menu": navigation.SITE_MENU,
+    "site_menu": navigation.site_menu,
+    "organises": navigation.organises,
     "game_tabs": navigation.GAME_TABS,
 }
 ENVIRONMENT.filters |= wording.FILTERS | {"duration": clocks.duration, "ms_left": clocks.ms_left}

@@ -46,7 +46,7 @@ def test_friends_join_by_one_code_play_and_find_the_rematch(visit, app):
     ana.click("text=Go to the rematch")
     expect(ana.locator(".prompt")).to_contain_text("Waiting for Bo")
     bo.goto("/")
-    expect(bo.locator("#my-games .badges")).to_have_text(["Your turn", "✓ Finished"])
+    expect(bo.locator("#my-games .badges")).to_have_text(["Your turn", re.compile(r"You resigned\s*✓ Finished")])
     bo.click("#my-games li a")
     expect(bo.locator(".prompt")).to_contain_text("Your turn")
 

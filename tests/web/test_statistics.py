@@ -80,7 +80,7 @@ def test_a_query_is_run_from_its_page_by_those_who_may(demo):
     browser = Forms(demo, demo.admin.new_key("analyst"))
     assert "abandoned_seats" in browser.http.get("/stats/sql").text
     found = browser.http.post("/stats/sql", data={"sql": "SELECT count(*) AS n, '<b>' AS text FROM games"})
-    assert "<td>24</td><td>&lt;b&gt;</td>" in found.text
+    assert "<td>25</td><td>&lt;b&gt;</td>" in found.text  # 24 simulated, and the dispute
     refusal = browser.http.post("/stats/sql", data={"sql": "SELECT colour FROM games"})
     assert (refusal.status_code, "SELECT colour FROM games</textarea>" in refusal.text) == (400, True)
     assert Forms(demo, demo.admin.new_key("app")).http.get("/stats/sql").status_code == 403
@@ -111,3 +111,15 @@ def test_a_name_stays_text_in_a_chart(lines):
     points = [Point(name, x, 0.5, None, None, "50%") for name in names for x in (1, 2)]
     drawn = texts(draw(Chart(lines, "Rate", "Turn", True, 0.0, [Panel("Games", points)], False), narrow=False))
     assert {"<script>$\\x$ 漢", "bell "} <= set(drawn)
+
+
+def test_the_demos_first_page_leads_to_a_game_a_dispute_and_a_season(demo):
+    http = Forms(demo, demo.admin).http
+    tour = re.search(r'id="tour".*?</section>', http.get("/").text, re.S)[0]
+    play, dispute, proof, season, *statistics = re.findall(r'href="(.*?)"', tour)
+    assert "Your turn" in Forms(demo, demo.client(play.partition("#")[2])).page()
+    assert "everyone saw the card kept" in http.get(dispute).text
+    assert ok(demo.admin.get(f"/v1{proof.removesuffix('/check')}/audit"))["ok"]
+    assert len(set(re.findall(r"\w+ \(made up\)", http.get(season).text))) == 8
+    assert [http.get(each).status_code for each in statistics] == [200, 200]
+    assert re.findall(r'href="/stats/immunity/(.*?)"', http.get("/stats").text)[:2] == ["immunity-rate", "card-impact"]

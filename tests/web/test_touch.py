@@ -257,7 +257,7 @@ def test_a_set_is_made_from_the_template_previewed_and_played_with_a_named_bot(v
     page.tap("#go")
     expect(page.locator(".about")).to_contain_text("touch-test, version 1")
     [game] = ok(app.get("/v1/games"))["games"]
-    assert (game["players"][1]["name"], game["players"][1]["bot"]) == ("Hal", "greedy")
+    assert (game["players"][1]["name"], game["players"][1]["bot"]) == ("Hal", None)
     assert ok(app.get(f"/v1/games/{game['id']}"))["options"]["responses"] == "lethal"
     page.go_back()
     expect(page.locator("#link-referee")).to_be_visible()

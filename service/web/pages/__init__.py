@@ -6,7 +6,7 @@ from litestar.di import Provide
 from service.http.guards import check_path
 from service.web import static_files
 from service.web.errors import handle_error
-from service.web.guards import refuse_cross_site_form
+from service.web.guards import note_key_holder, refuse_cross_site_form
 from service.web.pages import (
     card_sets,
     check,
@@ -66,7 +66,7 @@ _PAGES = Router(
         sql.ROUTER,
         stats.ROUTER,
     ],
-    guards=[refuse_cross_site_form, check_path],
+    guards=[refuse_cross_site_form, check_path, note_key_holder],
     dependencies={
         "params": Provide(provide_page_params),
         "form": Provide(provide_form),

@@ -38,6 +38,9 @@ async def run_action(
     if "dry_run" in form:  # the table asks why a move is not offered
         await commands.run(session.caller, session.id, handler, CommandOptions(dry_run=True, with_view=False))
         return done(request, "", back_to=session.url(), stay=True)
+    if name == "token" and not is_confirmed(form):
+        await commands.run(session.caller, session.id, handler, CommandOptions(dry_run=True, with_view=False))
+        return _ask_before_locking_out(session, form)
     if action.confirm and not is_confirmed(form):
         dry_run = await commands.run(session.caller, session.id, handler, CommandOptions(dry_run=True))
         return await _preview_page(session, form, action.confirm, dry_run, handler.notes)
@@ -78,10 +81,16 @@ def _show_correction(
 
 def _new_link(origin: str, session: GameSession, result: CommandResult, holder: str) -> Template:
     new = access_link(origin, holder, control.replaced_token(session.caller, result, holder), session.names)
-    title = "The old link no longer works"
-    return render(
-        "links.html", 201, title=title, links=[new], first=None, game_id=session.id, shown_again=False, missing=0
-    )
+    return render("new_link.html", 201, new=new)
+
+
+def _ask_before_locking_out(session: GameSession, form: Fields) -> Template:
+    holder = form["holder"].replace(":", "-")
+    whose = f"{session.title_of(holder)}'s link" if holder != "spectator" else "The spectators' link"
+    lines = [f"{whose} stops working at once, on every device. Only the new link will open this game."]
+    if holder.startswith("seat-"):
+        lines.append("A rematch goes to the new link too. The old device keeps the player's other games.")
+    return ask_to_confirm(form, "Make a new link", lines)
 
 
 ROUTER = Router("/games/{id:str}", route_handlers=[run_action])

@@ -10,8 +10,10 @@ from service.club.titles import title_texts
 from service.games.cache.games import GameCache
 from service.games.queries.listing import GameFilter, list_games
 from service.http.requests import Query, StrictRequest
+from service.invitations.invitations import Invitations
 from service.store.database import Database
 from service.web import browser
+from service.web.demo_tour import demo_tour
 from service.web.own_players import own_players
 from service.web.requests import page_query_pairs, read_page_query
 from service.web.responses import link, redirect, render
@@ -30,6 +32,7 @@ async def game_list(
     authenticator: NamedDependency[Authenticator],
     database: NamedDependency[Database],
     games: NamedDependency[GameCache],
+    invitations: NamedDependency[Invitations],
 ) -> Response[bytes]:
     key = browser.credentials(request).get(browser.KEY)
     if key is None and await own_players(request, authenticator):
@@ -49,12 +52,17 @@ async def game_list(
     newer = link("/", asked | {"after": trail[-1] if trail else None, "newer": trail[:-1]}) if params.after else None
     trail = [*trail, params.after][-MAX_TRAIL:] if params.after else []
     older = link("/", asked | {"after": found.next, "newer": trail}) if found.next else None
+    filtered = bool(asked.keys() - {"tz"})
+    hosts = caller.role != "referee" and not (filtered or params.after)
+    hosted = await invitations.where(app=caller.app, status="open") if hosts else []
     return render(
         "games.html",
+        invitations=[each.listed() for each in hosted],
+        tour=None if filtered or params.after else await demo_tour(database, games, caller),
         found=found.games,
         titles=await title_texts(database, None if caller.role == "admin" else caller.app),
         asked=asked,
-        filtered=bool(asked.keys() - {"tz"}),
+        filtered=filtered,
         newer=newer,
         older=older,
     )

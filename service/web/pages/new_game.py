@@ -1,5 +1,6 @@
 """The form that starts a game."""
 
+import re
 import secrets
 from typing import Any
 
@@ -135,6 +136,7 @@ def _new_game_fields(game: type[Rules[Any]], form: Fields, known: KnownPlayers) 
             unnamed = f"{bot.capitalize()} bot {seat}" if bot else f"Player {seat + 1}"
             name = form.get(f"name-{row}", unnamed)
             if bot:
+                name = name if re.search(r"(?i)\bbot\b", name) else f"{name} (bot)"  # so that nobody waits for a person
                 players.append({"id": f"{bot}-bot-{seat}", "name": name, "bot": bot})
             else:
                 people.append(known.meant_by(name, f"players[{seat}]"))

@@ -11,15 +11,18 @@ from service.access.callers import unauthorized
 from service.club import standings
 from service.games.cache.games import GameCache
 from service.http.requests import GameId, StrictRequest
+from service.invitations.codes import plain
 from service.problems import Problem
 from service.web import browser
 from service.web.links import read_sign_in_url
+from service.web.pages.invitations import code_in, invitation_path
 from service.web.pages.standings import open_shared
 from service.web.requests import Form
 from service.web.responses import link, redirect, render
 
 # Any path of this site. A browser would read `//` or `/\` as another site's address.
 _OWN_PAGE = re.compile(r"/[a-z][!-~]*")
+_CODE = re.compile(r"[^\W_]{4}\W*[^\W_]{4}\W*[^\W_]{4}")
 
 
 @get("/open")
@@ -33,6 +36,8 @@ async def sign_in(
 ) -> Response[bytes]:
     credential, version = read_sign_in_url(form.get("credential", ""))
     back = form.get("back", "")
+    if "/join/" in credential and plain(code_in(credential)):
+        return redirect(invitation_path(code_in(credential)))
     try:
         if not credential:
             raise unauthorized("Enter a key, or a game's link.")
@@ -43,6 +48,8 @@ async def sign_in(
             async with games.fresh(caller, caller.game):
                 pass  # only the game knows whether a token has been replaced
     except Problem as problem:
+        if problem.status == 401 and _CODE.fullmatch(credential):
+            return redirect(invitation_path(credential))
         return render("sign_in.html", problem.status, refusal=problem.message, back=back)
     holder = browser.holder_of(caller)
     if caller.game is not None:

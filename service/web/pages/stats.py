@@ -36,6 +36,7 @@ from service.web.findings import findings
 from service.web.guards import signed_in
 from service.web.requests import page_query_pairs
 from service.web.responses import link, render
+from service.web.stats_index import by_question
 from service.workers import WorkerPool
 from service.workers.lane import TaskStopped
 
@@ -125,7 +126,7 @@ async def statistics(
     return render(
         "stats.html",
         game=title or game_named(name),
-        entries=_entries(name, title).values(),
+        groups=by_question(_entries(name, title)),
         titles=await stored_titles(database, visible_app(caller)),
         whose=_whose(request),
         sql=may_ask_in_sql(caller),

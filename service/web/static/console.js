@@ -34,6 +34,11 @@ function setUpSeats(form) {
     tidy();
     empty.name.focus();
   });
+  for (const { name, plays } of rows) {
+    // Whoever is named is a person, until a bot is chosen for that name.
+    name.addEventListener("input", () => name.value && !plays.dataset.chosen && (plays.value = "person"));
+    plays.addEventListener("change", () => (plays.dataset.chosen = "yes"));
+  }
   form.addEventListener("change", tidy);
   tidy();
 }
