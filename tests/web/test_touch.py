@@ -236,7 +236,7 @@ def test_a_shared_move_opens_for_a_stranger_and_the_record_is_checked_with_its_r
     expect(stranger.locator("#result")).to_contain_text("Your receipt matches")
 
 
-def test_a_set_is_made_from_the_template_previewed_and_played_with_a_named_bot(visit, app):
+def test_a_set_is_made_from_the_template_previewed_and_played_with_a_named_person(visit, app):
     page = visit(app, PHONE)
     page.tap("text=Menu")
     page.tap("#site-menu >> text=Card sets")

@@ -8,6 +8,7 @@ from uuid import uuid4
 import pytest
 
 from domain.registry import GAMES
+from service.web.review_summary import how_they_left
 from tests.support.server import ok
 from tests.web.console import Forms, text_of
 
@@ -175,3 +176,8 @@ def test_an_edited_template_shows_its_changes_and_needs_a_name_of_its_own(server
         preview(host, "/card-sets", file, name=name, version=version, texts=texts, confirmed="yes", private="yes")
         stored = ok(app.get(f"/v1/card-sets/{name}@{version}/descriptions"))["cards"]
         assert [card["text"] for card in stored if card["id"] == "gas-mask"] == [text]
+
+
+def test_only_the_leaving_that_ended_a_game_is_called_a_forfeit():
+    assert how_they_left([2, 0], "forfeit") == {2: "left before the end", 0: "forfeited"}
+    assert how_they_left([1], "played_out") == {1: "left before the end"}
