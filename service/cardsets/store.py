@@ -9,8 +9,7 @@ from domain.match.rules import Rules
 from domain.refusal import Refusal
 from domain.registry import GAMES
 from projections.history import read_card_set
-from projections.shipped_sets import shipped_sets
-from projections.shipped_sets import starter_set as starter_set
+from projections.shipped_sets import shipped_sets, starter_set
 from service.cardsets.visibility import PUBLIC_SETS, VisibleSets
 from service.store.database import Connection, Database, rows
 

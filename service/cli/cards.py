@@ -1,7 +1,5 @@
-import asyncio
 import sys
-from collections.abc import Callable
-from typing import Any, BinaryIO, TypeVar, get_args
+from typing import Any, BinaryIO, get_args
 
 import click
 
@@ -14,10 +12,8 @@ from service.cardsets.read import MAX_FILE_BYTES, Naming, read_with_notes
 from service.cardsets.shape import SET_TYPES
 from service.cardsets.store import CardSets
 from service.cardsets.write import Format, cards_of, write_card_set
-from service.cli.session import database, database_options, plain_errors
-from service.store.database import Database
-
-F = TypeVar("F", bound=Callable[..., Any])
+from service.cli.session import F, database, database_options, plain_errors
+from service.store.database import Database, run_with_database
 
 
 @click.group()
@@ -66,17 +62,14 @@ def add(file: BinaryIO, private: bool | None, **flags: Any) -> None:
     """Store a card set as an admin would, with or without a running server."""
     card_set = _read(file, Naming(**{name: flags.pop(name) for name in Naming.__struct_fields__}))
     with database(writes=True, **flags) as settings:
-        private = asyncio.run(_add(Database(settings.database_url, 1), card_set, private))
+        private = run_with_database(settings.database_url, lambda store: _add(store, card_set, private))
     click.echo(f"Stored {'privately ' if private else ''}{_summary(card_set)}")
 
 
 async def _add(store: Database, card_set: CardSet, private: bool | None) -> bool:
     await store.open()
-    try:
-        await CardSets(store).add_starters()  # first, so that nothing else can take their names
-        return await library.publish(store, card_set, ADMIN_APP, private=private)
-    finally:
-        await store.close()
+    await CardSets(store).add_starters()  # first, so that nothing else can take their names
+    return await library.publish(store, card_set, ADMIN_APP, private=private)
 
 
 @cards.command()

@@ -4,15 +4,12 @@ import click
 from rich.table import Table
 
 from domain.registry import GAMES
-from service.cli.playing import default_players
 from service.cli.session import plain_errors
 from service.cli.studies import Study, plain_table, share_option, study_options
 from service.experiments import findings
 from service.experiments.changes import changes
 from service.experiments.compare import Comparison, compare
-from service.experiments.deals import new_variant
 from service.experiments.report import render_report
-from service.sheets.heading import read_option
 
 PRECISION = 0.02
 
@@ -33,15 +30,7 @@ def experiment(game: str, difference: float, **flags: Any) -> None:
     rules = GAMES[game]
     with plain_errors():
         study = Study(flags, PRECISION)
-        a, b = (
-            new_variant(
-                rules,
-                flags["players"] or default_players(rules),
-                study.card_set(rules, flags[side], f"--{side}"),
-                dict(map(read_option, flags["options"] + flags[f"{side}_option"])),
-            )
-            for side in "ab"
-        )
+        a, b = (study.variant(rules, flags[side], f"--{side}", flags[f"{side}_option"]) for side in "ab")
         runs = study.run(lambda executor, plan, show: compare(executor, a, b, plan, difference, show))
         setting = study.setting(a, {"A": a, "B": b})
         sentences = {run.bot: findings.comparison_findings(run, difference) for run in runs}

@@ -1,4 +1,3 @@
-import asyncio
 import logging
 import os
 import resource
@@ -22,7 +21,7 @@ from service.cli.session import F, cluster_option, confirm_writes, database, dat
 from service.observe.logs import log_config
 from service.observe.metrics import FOLDER_VARIABLE
 from service.settings import Settings
-from service.store.database import Database
+from service.store.database import run_with_database
 from service.store.migrate import warn_unless_durable
 
 GRACE_S = 20
@@ -95,7 +94,7 @@ def run_server(settings: Settings, listener: socket.socket, app: str = "service.
     for game in GAMES.installed:
         if game.failure:
             logging.getLogger(__name__).error(game.failure_in_full)
-    asyncio.run(_add_starters(settings))
+    run_with_database(settings.database_url, lambda store: CardSets(store).add_starters(), settings.database_timeout_s)
     click.echo(f"tablelog is at {address(listener)} (API reference: {address(listener)}/docs)")
     if settings.workers > 1:
         _run_workers(config, listener)
@@ -107,14 +106,6 @@ def run_server(settings: Settings, listener: socket.socket, app: str = "service.
         return
     if not server.started:
         raise click.ClickException("The server did not start.")
-
-
-async def _add_starters(settings: Settings) -> None:
-    store = Database(settings.database_url, 1, settings.database_timeout_s)
-    try:
-        await CardSets(store).add_starters()
-    finally:
-        await store.close()
 
 
 def _run_workers(config: uvicorn.Config, listener: socket.socket) -> None:

@@ -1,6 +1,5 @@
 """What the commands that use the database share: settings, a migrated Postgres, and plain errors."""
 
-import asyncio
 import logging.config
 import signal
 import sys
@@ -19,7 +18,7 @@ from service.observe.logs import log_config
 from service.postgres.embedded import PostgresUnavailable, own_postgres
 from service.problems import EXPLAINED, Problem
 from service.settings import BadSetting, Settings, load_settings
-from service.store.database import Database
+from service.store.database import Database, run_with_database
 from service.store.migrate import WrongDatabase, migrate
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -82,15 +81,8 @@ def database(
 
 
 def confirm_writes(settings: Settings) -> None:
-    async def confirm() -> None:
-        store = Database(settings.database_url, 1, settings.database_timeout_s)
-        try:
-            await store.confirm()
-        finally:
-            await store.close()
-
     try:
-        asyncio.run(confirm())
+        run_with_database(settings.database_url, Database.confirm, settings.database_timeout_s)
     except Problem as problem:
         who = "The database's synchronous standby" if problem.code == "standby_unavailable" else "The database"
         raise click.ClickException(f"{who} did not answer. Run the command again once it is back.") from None

@@ -1,6 +1,5 @@
 """What `experiment`, `worth` and `tune` share: their flags, finding card sets, the progress bar and the answer."""
 
-import asyncio
 import os
 import secrets
 import shlex
@@ -22,20 +21,20 @@ from projections.shipped_sets import shipped_sets, starter_set
 from service.cardsets.read import MAX_FILE_BYTES, Naming, read_with_notes
 from service.cardsets.store import CardSets
 from service.cardsets.visibility import EVERY_SET
-from service.cli.playing import cores_option, progress_bars, read_bots
-from service.cli.session import chosen_cluster, cluster_option, database, database_options
+from service.cli.playing import cores_option, default_players, progress_bars, read_bots
+from service.cli.session import F, chosen_cluster, cluster_option, database, database_options
 from service.experiments import findings
 from service.experiments.compare import Comparison
-from service.experiments.deals import Variant
+from service.experiments.deals import Variant, new_variant
 from service.experiments.plan import OnProgress, Plan
 from service.experiments.tune import Tuning
 from service.experiments.worth import Ranking
 from service.own_bots import sending_files
 from service.problems import EXPLAINED
-from service.store.database import Database
+from service.sheets.heading import read_option
+from service.store.database import Database, run_with_database
 from service.workers.executors import open_executor
 
-F = TypeVar("F", bound=Callable[..., Any])
 Run = TypeVar("Run", Comparison, Ranking)
 AnyRun = TypeVar("AnyRun", Comparison, Ranking, Tuning)
 
@@ -96,7 +95,12 @@ class Study:
         self._cluster = chosen_cluster(flags["cluster"], "--cores", flags["cores"])
         self._files: dict[CardSet, str] = {}
 
-    def card_set(self, game: type[Rules[Any]], reference: str | None, flag: str) -> CardSet | None:
+    def variant(self, game: type[Rules[Any]], reference: str | None, flag: str, options: Sequence[str] = ()) -> Variant:
+        """`options` are this variant's own, beside those of `--option`."""
+        seats, card_set = self._flags["players"] or default_players(game), self._card_set(game, reference, flag)
+        return new_variant(game, seats, card_set, dict(map(read_option, [*self._flags["options"], *options])))
+
+    def _card_set(self, game: type[Rules[Any]], reference: str | None, flag: str) -> CardSet | None:
         """A file, a set that comes with tablelog, or a stored one. Only the last needs the database."""
         if reference is None:
             return starter_set(game)
@@ -112,7 +116,7 @@ class Study:
         if not reference or set(reference) & set("./\\"):
             raise click.BadParameter(f"there is no file {reference!r}.", param_hint=flag)
         with database(database_url=self._flags["database_url"], data_dir=self._flags["data_dir"]) as settings:
-            return asyncio.run(_stored(Database(settings.database_url, 1), game, reference.lower()))
+            return run_with_database(settings.database_url, lambda store: _stored(store, game, reference.lower()))
 
     def run(self, play: Callable[[Executor, Plan, OnProgress], AnyRun]) -> list[AnyRun]:
         wrapper = sending_files(plan.bot for plan in self.plans)
@@ -206,7 +210,4 @@ def _read_file(game: type[Rules[Any]], path: Path, flag: str) -> CardSet:
 
 async def _stored(store: Database, game: type[Rules[Any]], reference: str) -> CardSet | None:
     await store.open()
-    try:
-        return await CardSets(store).for_game(game, reference, EVERY_SET)
-    finally:
-        await store.close()
+    return await CardSets(store).for_game(game, reference, EVERY_SET)

@@ -10,16 +10,13 @@ from rich.table import Table
 from domain.refusal import Refusal
 from domain.registry import GAMES
 from service.cardsets.write import MEDIA_TYPES, Format, write_card_set
-from service.cli.playing import default_players
 from service.cli.session import plain_errors
 from service.cli.studies import Study, check_writable, plain_console, plain_table, study_options
 from service.experiments import findings
 from service.experiments import tune as tuning
 from service.experiments.changes import changes
-from service.experiments.deals import new_variant
 from service.experiments.report import render_tuning
 from service.experiments.tune import TunedRow, Tuning
-from service.sheets.heading import read_option
 
 PRECISION = 0.03
 
@@ -53,12 +50,7 @@ def tune(game: str, card_set: str | None, vary: tuple[str, ...], target: str, ou
         study = Study(flags, PRECISION)
         if len(study.plans) > 1:
             raise click.BadParameter("it takes one bot. Check the new set with another by `worth`.", param_hint="--bot")
-        variant = new_variant(
-            rules,
-            flags["players"] or default_players(rules),
-            study.card_set(rules, card_set, "--card-set"),
-            dict(map(read_option, flags["options"])),
-        )
+        variant = study.variant(rules, card_set, "--card-set")
         with _blaming("--target"):
             aim = tuning.read_target(variant, target)
         with _blaming("--vary"):

@@ -7,15 +7,12 @@ from rich.table import Table
 
 from domain.registry import GAMES
 from projections.shipped_sets import starter_set
-from service.cli.playing import default_players
 from service.cli.session import plain_errors
 from service.cli.studies import Study, plain_table, study_options
 from service.experiments import findings
 from service.experiments.changes import changes
-from service.experiments.deals import new_variant
 from service.experiments.report import render_report
 from service.experiments.worth import Ranking, rank_cards
-from service.sheets.heading import read_option
 
 PRECISION = 0.05
 
@@ -34,12 +31,7 @@ def worth(game: str, card_set: str | None, cards: tuple[str, ...], every_card: b
     rules = GAMES[game]
     with plain_errors():
         study = Study(flags, PRECISION)
-        variant = new_variant(
-            rules,
-            flags["players"] or default_players(rules),
-            study.card_set(rules, card_set, "--card-set"),
-            dict(map(read_option, flags["options"])),
-        )
+        variant = study.variant(rules, card_set, "--card-set")
         runs = study.run(lambda executor, plan, show: rank_cards(executor, variant, cards, plan, show))
         setting = study.setting(variant, {"Cards": variant})
         sentences = {run.bot: findings.ranking_findings(run) for run in runs}

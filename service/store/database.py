@@ -8,9 +8,9 @@ import asyncio
 import contextvars
 import logging
 import time
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import psycopg
 from psycopg_pool import AsyncConnectionPool, PoolClosed, PoolTimeout, TooManyRequests
@@ -23,6 +23,7 @@ from service.store.connections import Row as Row
 from service.store.groups import QueryGroups
 from service.store.standby import SharedWait, confirmed, standby_unavailable
 
+T = TypeVar("T")
 Pool = AsyncConnectionPool[Connection]
 
 MAX_WAITING = 2_000
@@ -159,6 +160,19 @@ class Database:
     def _could_not_grow(self, pool: AsyncConnectionPool[Any]) -> None:
         if pool is self._pool and not pool.get_stats()["pool_size"]:
             self.drop_connections()
+
+
+def run_with_database(url: str, work: Callable[[Database], Awaitable[T]], timeout_s: float = 10.0) -> T:
+    """For a command or a task, which has no event loop. It takes one connection."""
+
+    async def run() -> T:
+        database = Database(url, 1, timeout_s)
+        try:
+            return await work(database)
+        finally:
+            await database.close()
+
+    return asyncio.run(run())
 
 
 def outage(error: psycopg.Error) -> Problem | None:

@@ -1,6 +1,5 @@
 """A worker's part in entering a file: it reads, checks and compares all of it, and leaves the new results pending."""
 
-import asyncio
 from collections.abc import Callable, Collection
 from typing import TypeVar
 
@@ -20,7 +19,7 @@ from service.club.results.remarks import Remarks
 from service.club.results.repeats import Repeat, find_repeats
 from service.club.results.shapes import EnteredResults, ResultsQuery
 from service.club.titles import Title, app_titles
-from service.store.database import Connection, Database, rows
+from service.store.database import Connection, Database, rows, run_with_database
 from service.store.idempotency import IdempotencyKey, once
 from service.store.reader import Reader
 
@@ -58,15 +57,8 @@ class FileTask(Struct):
 
 def run_file_task(reader: Reader, app: str, task: FileTask, pack: Callable[[FileOutcome], T]) -> T:
     """`pack` makes of the outcome what goes back to the server, which has no time to unpickle a long one."""
-
-    async def run() -> FileOutcome:
-        database = Database(reader.url, 1, max(reader.timeout_s, MAX_TRANSACTION_S))
-        try:
-            return await _FileEntry(database, app, task).run()
-        finally:
-            await database.close()
-
-    return pack(asyncio.run(run()))
+    timeout_s = max(reader.timeout_s, MAX_TRANSACTION_S)
+    return pack(run_with_database(reader.url, lambda database: _FileEntry(database, app, task).run(), timeout_s))
 
 
 class _Overtaken(Exception):
