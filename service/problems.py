@@ -63,6 +63,16 @@ def overloaded(what: str) -> Problem:
 
 
 @contextmanager
+def ignoring(kind: type[Explained], *causes: int | str) -> Iterator[None]:
+    """Like `contextlib.suppress`, but only for an error with one of these statuses or codes."""
+    try:
+        yield
+    except kind as error:
+        if error.code not in causes and getattr(error, "status", None) not in causes:
+            raise
+
+
+@contextmanager
 def after_commit() -> Iterator[None]:
     """For reads that follow a commit: if one is turned away, the caller must not hear that nothing was changed."""
     try:

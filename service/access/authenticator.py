@@ -23,7 +23,7 @@ from service.access.callers import (
 from service.access.player_callers import PlayerCallers
 from service.access.rates import RateLimits
 from service.access.shares import FoundShare, find_share
-from service.problems import Problem, forbidden
+from service.problems import Problem, forbidden, ignoring
 from service.store.database import Database
 from service.store.idempotency import idempotency_key, new_id
 
@@ -93,16 +93,12 @@ class Authenticator:
         """The share, if this is the token of one of that subject. It counts against a token's rate limit."""
         if not credential.startswith(TOKEN_PREFIX):
             return None
-        try:
+        with ignoring(Problem, 401):
             share = await find_share(self._database, credential)
-        except Problem as problem:
-            if problem.status != 401:
-                raise
-            return None
-        if share.subject != subject:
-            return None
-        self._rates.charge(Caller("spectator", f"share:{share.id}", digest_of(credential), game=subject))
-        return share
+            if share.subject == subject:
+                self._rates.charge(Caller("spectator", f"share:{share.id}", digest_of(credential), game=subject))
+                return share
+        return None
 
     def forget(self, digest: bytes) -> None:
         self._known.pop(digest, None)

@@ -32,7 +32,7 @@ from service.http.requests import decode_json
 from service.importing.lines import LinesQuery
 from service.importing.one_game import Imported, import_file
 from service.importing.sheets import is_outage
-from service.problems import EXPLAINED
+from service.problems import EXPLAINED, ignoring
 from service.settings import Settings
 from service.sheets.heading import Heading
 from service.store.idempotency import IdempotencyKey, idempotency_key
@@ -194,11 +194,8 @@ class _Import:
         if not is_results:
             given = {name: value for name, value in self._options.items() if name in Heading.__struct_fields__}
             parts = runtime.database, runtime.games, runtime.card_sets, runtime.workers
-            try:
+            with ignoring(Malformed, "no_header"):
                 return await import_file(*parts, self._caller, data, strict_json.convert(given, Heading), key)
-            except Malformed as error:
-                if error.code != "no_header":
-                    raise
         try:
             # A file of results is compared with what is here, so it needs no key.
             return await runtime.results.enter_file(FileTask(self._caller, data, query), _entered)

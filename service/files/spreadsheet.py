@@ -14,6 +14,7 @@ from domain.names import plain_name
 from domain.strict_json import Malformed, invalid_field
 from service.files.text import TextFile, lines, open_file
 from service.files.workbook import Workbook
+from service.problems import ignoring
 
 MAX_ROWS_ABOVE_HEADER = 50
 MAX_COLUMNS = 200
@@ -98,12 +99,9 @@ def _listed(names: list[str]) -> str:
 
 
 def _has_header(rows: _Rows, is_header: _IsHeader) -> bool:
-    try:
+    with ignoring(Malformed, "invalid_row"):
         return any(is_header([heading(cell) for cell in cells]) for _, cells in islice(rows, MAX_ROWS_ABOVE_HEADER))
-    except Malformed as error:
-        if error.code != "invalid_row":
-            raise
-        return False
+    return False
 
 
 def _csv_rows(text: str, delimiter: str) -> _Rows:

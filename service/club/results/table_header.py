@@ -14,7 +14,7 @@ from service.club.results.shapes import MAX_SEATS, ResultsQuery
 from service.files.spreadsheet import Spreadsheet, read_spreadsheet
 from service.files.text import TextFile
 from service.files.workbook import Workbook
-from service.problems import Problem, bad_field
+from service.problems import Problem, bad_field, ignoring
 
 _WANTED = (
     "the columns Player and Score, or Player 1, Score 1, Player 2 and so on, or names under 1st, 2nd and so on. "
@@ -78,23 +78,17 @@ def outline_columns(file: TextFile | Workbook, query: ResultsQuery) -> list[Colu
 def _with_header(
     file: TextFile | Workbook, query: ResultsQuery, is_header: Callable[[list[str]], bool]
 ) -> Spreadsheet | None:
-    try:
+    with ignoring(Malformed, "no_header"):
         return read_spreadsheet(file, is_header, _WANTED, MAX_SEATS, worksheet=query.worksheet)
-    except Malformed as error:
-        if error.code != "no_header":
-            raise
-        return None
+    return None
 
 
 def _with_any_header(file: TextFile | Workbook, query: ResultsQuery) -> Spreadsheet | None:
     """The first row of several words. A wider one is tried first, as a title may have a comma in it."""
     for width in (3, 2):
-        try:
+        with ignoring(Malformed, "invalid_row"):
             if sheet := _with_header(file, query, partial(_is_words, width)):
                 return sheet
-        except Malformed as error:
-            if error.code != "invalid_row":
-                raise
     return None
 
 

@@ -24,7 +24,7 @@ from service.games.commands.draft import Draft
 from service.games.commands.handler import CommandHandler, CommandOptions
 from service.games.commands.runner import CommandRunner
 from service.games.game import Game
-from service.problems import Problem
+from service.problems import Problem, ignoring
 from service.store.database import Database
 from service.workers.pool import MAX_BOT_GAMES, WorkerPool
 
@@ -147,11 +147,8 @@ class Bots:
     async def _play_with_retries(self, game_id: str, woken: asyncio.Event) -> None:
         try:
             for _ in range(MAX_FAILURES):
-                try:
+                with ignoring(Problem, 429, 503):
                     return await self._play(game_id, woken)
-                except Problem as problem:
-                    if problem.status not in (429, 503):
-                        raise
                 if self._stopping:
                     return
                 await asyncio.sleep(RETRY_S)

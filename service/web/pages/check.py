@@ -16,7 +16,7 @@ from service.games.queries.records import export_record
 from service.http.requests import StrictRequest
 from service.http.responses import attachment
 from service.http.routes.records import JSON_LINES
-from service.problems import Problem, bad_field
+from service.problems import Problem, bad_field, ignoring
 from service.web import browser
 from service.web.requests import Form
 from service.web.responses import render
@@ -37,11 +37,8 @@ async def audit_page(
         audit = await audit_game(session.database, card_sets, workers, session.caller, session.id)
     checked = session.latest if audit else session.query.v or session.latest
     if audit and audit.ok:
-        try:
+        with ignoring(Problem, LOCKED):
             signed = await sign_version(session.database, signing_keys, session.id, audit.events)
-        except Problem as problem:
-            if problem.code != LOCKED:
-                raise
     view = await session.view(session.latest)
     return await session.render("audit.html", view, audit=audit, signed_receipt=signed, pinned_version=checked)
 

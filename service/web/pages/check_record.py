@@ -21,7 +21,7 @@ from service.cardsets.store import CardSets
 from service.files.text import json_lines, read_text
 from service.games.queries.audit import Audit, audit_game
 from service.http.requests import StrictRequest
-from service.problems import Problem
+from service.problems import Problem, ignoring
 from service.store.database import Database
 from service.web import browser
 from service.web.own_players import own_players
@@ -75,11 +75,8 @@ async def check_record(
         return _page(fault=found)
     callers = list((await own_players(request, authenticator, found.id)).values())
     if key := browser.credentials(request).get(browser.KEY):
-        try:
+        with ignoring(Problem, 401):
             callers.append(await authenticator.identify(key))
-        except Problem as problem:
-            if problem.status != 401:
-                raise
     return _page(verified=found, stored=await _stored(database, card_sets, workers, callers, found))
 
 
@@ -113,11 +110,8 @@ async def _stored(
 ) -> Audit | None:
     """The stored game's audit, with the record's last hash as its receipt. None if no caller may see that game."""
     for caller in callers:
-        try:
+        with ignoring(Problem, 401, 403, 404):
             return await audit_game(database, card_sets, workers, caller, record.id, [record.last])
-        except Problem as problem:
-            if problem.status not in (401, 403, 404):
-                raise
     return None
 
 
