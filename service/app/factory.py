@@ -1,6 +1,5 @@
 """The Litestar application."""
 
-import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -10,9 +9,9 @@ from litestar import Litestar
 from litestar.datastructures import State
 from litestar.di import Provide
 
-from service.app.lifetime import on_stop_signal, stop_with_parent, tune_garbage_collector
+from service.app.lifetime import in_background, on_stop_signal, stop_with_parent, tune_garbage_collector
 from service.app.runtime import Runtime
-from service.club.results.pending import finishing_pending
+from service.club.results.pending import keep_storing_pending
 from service.http import routes as api
 from service.http.acknowledging import confirm_writes
 from service.http.admission import Admission
@@ -45,14 +44,12 @@ def create_app(settings: Settings | None = None) -> Litestar:
     async def serving(app: Litestar) -> AsyncIterator[None]:
         on_stop_signal(stopping)
         stop_with_parent()
-        publishing = asyncio.create_task(runtime.metrics.keep_publishing())
         tune_garbage_collector()
         log.info("Serving.")
         try:
-            yield
+            async with in_background(runtime.metrics.keep_publishing()):
+                yield
         finally:
-            publishing.cancel()
-            await asyncio.wait([publishing])
             log.info("Stopped.")
 
     @asynccontextmanager
@@ -62,8 +59,8 @@ def create_app(settings: Settings | None = None) -> Litestar:
             runtime.analytics.running(),
             runtime.bots.playing(),
             runtime.webhook_sender.running(),
-            runtime.reviews_ahead.running(),
-            finishing_pending(runtime.database),
+            in_background(runtime.reviews_ahead.run()),
+            in_background(keep_storing_pending(runtime.database)),
         ):
             yield
 

@@ -7,11 +7,22 @@ import os
 import shutil
 import signal
 import threading
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager
 from types import FrameType
 from typing import Any
 
 from service.observe.metrics import FOLDER_VARIABLE
+
+
+@asynccontextmanager
+async def in_background(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
+    task = asyncio.create_task(work)
+    try:
+        yield
+    finally:
+        task.cancel()
+        await asyncio.wait([task])
 
 
 def tune_garbage_collector() -> None:

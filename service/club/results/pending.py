@@ -6,8 +6,7 @@ be stored. They then go into the log a few at a time, and any server finishes wh
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Sequence
 
 from service.problems import Problem
 from service.store.appends import Append, payload
@@ -31,17 +30,7 @@ async def store_pending(database: Database, app: str) -> None:
         pass
 
 
-@asynccontextmanager
-async def finishing_pending(database: Database) -> AsyncIterator[None]:
-    task = asyncio.create_task(_finish_forever(database))
-    try:
-        yield
-    finally:
-        task.cancel()
-        await asyncio.wait([task])
-
-
-async def _finish_forever(database: Database) -> None:
+async def keep_storing_pending(database: Database) -> None:
     while True:
         try:
             for (app,) in await database.rows("results/pending_apps"):

@@ -142,11 +142,7 @@ async def _wanted(database: Database, caller: Caller, player_id: str, app: str |
             return wanted
     if await find_guests(database, wanted["app"], [player_id]):
         return wanted
-    raise _not_found()
-
-
-def _not_found() -> Problem:
-    return Problem(404, "player_not_found", "This app has no such player; perhaps they are already erased.")
+    raise Problem(404, "player_not_found", "This app has no such player; perhaps they are already erased.")
 
 
 async def preview_erasure(

@@ -3,8 +3,6 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 
 from projections.reviews import current_models
 from service.games.reviews.reviews import Reviews
@@ -29,19 +27,9 @@ class ReviewsAhead:
         """`share` is the part of its time that this process may spend with a review under way."""
         self._database, self._reviews, self._counters, self._share = database, reviews, counters, share
 
-    @asynccontextmanager
-    async def running(self) -> AsyncIterator[None]:
+    async def run(self) -> None:
         if not self._share:
-            yield
             return
-        task = asyncio.create_task(self._run())
-        try:
-            yield
-        finally:
-            task.cancel()
-            await asyncio.wait([task])
-
-    async def _run(self) -> None:
         models = current_models()
         rest_s, moves, since = POLL_S, self._moves(), time.monotonic()
         last_pass = since
