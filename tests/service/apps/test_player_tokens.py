@@ -60,6 +60,7 @@ def test_my_games_say_whose_turn_it_is(server, app):
 def test_a_player_reads_their_own_statistics_alone(server, app):
     for owner, names in ((app, ["Ana", "Bo"]), (app, ["Bo", "Cy"]), (server.admin.new_key("app"), ["Ana", "Bo"])):
         game = owner.new_game(players=names)
+        game.play(1)
         ok(game.command(game.seats[1], "resign"))
     ana = player_token(app, "Ana")
     answer = ok(ana.get("/v1/stats/immunity/player-history", fresh=True))
