@@ -70,16 +70,16 @@ def test_a_bot_does_not_play_over_an_undo_or_an_open_proposal(app):
     assert until(game, lambda event: event["version"] > vote and ends_turn(event))["actor"] == "bot:greedy"
 
 
-def test_bots_go_on_after_a_crash_and_two_servers_keep_one_pace(start_server, server, app):
+def test_bots_go_on_after_a_crash_and_two_servers_keep_one_pace(start_server):
     pace_s = 0.05
-    stalled = start_server(database_url=server.database_url, bot_pace_s=3600)
-    created = stalled.client(app.credential).new_game(players=[bot(0), bot(1), bot(2), ANA]).created
+    stalled = start_server(bot_pace_s=3600)
+    app = stalled.admin.new_key("app")
+    game = app.new_game(players=[bot(0), bot(1), bot(2), ANA])
+    assert game.view()["version"] == 1
     stalled.stop(signal.SIGKILL)
 
-    servers = [start_server(database_url=server.database_url, bot_pace_s=pace_s) for _ in range(2)]
-    game, same = (Game(each.client(app.credential), created) for each in servers)
-    assert game.view()["version"] == 1
-    same.view()
+    servers = [start_server(database_url=stalled.database_url, bot_pace_s=pace_s) for _ in range(2)]
+    game, same = (Game(each.client(app.credential), game.created) for each in servers)
     until(same, lambda event: event["seat"] == 2 and ends_turn(event))
 
     events = game.events()
