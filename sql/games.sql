@@ -82,6 +82,7 @@ WHERE (%(app)s::uuid IS NULL OR s.app = %(app)s::uuid)
   AND g.tags @> %(every_tag)s::text[]
   AND (%(since)s::timestamptz IS NULL OR s.dated_at >= %(since)s::timestamptz)
   AND (%(until)s::timestamptz IS NULL OR s.dated_at < %(until)s::timestamptz)
+  AND (%(found)s::uuid[] IS NULL OR s.game = ANY (%(found)s::uuid[]))
   AND (%(q)s::text IS NULL
        OR EXISTS (SELECT FROM unnest(g.tags) tag WHERE tag ~ %(q)s::text)
        OR EXISTS (SELECT FROM texts WHERE game = s.game AND version = 1 AND field ^@ 'name:' AND text ~ %(q)s::text)

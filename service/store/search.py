@@ -1,7 +1,10 @@
 """Finding part of a name, whatever the database's locale."""
 
+import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
+from unicodedata import normalize
 
 from domain.names import ACCENT, clean_name, unaccented_name
 
@@ -22,14 +25,32 @@ def containing(text: str) -> str:
 
     `ILIKE` would not do: in the C locale it knows only the letters A to Z.
     """
-    parts = []
+    return "".join(
+        r"\s+" if spellings == {" "} else f"(?:{'|'.join(map(_escaped, sorted(spellings)))}){ACCENT}*"
+        for spellings in _letters(text)
+    )
+
+
+def trigrams(text: str) -> list[str]:
+    """Runs of three that the `name_key` of every name has, if `containing(text)` matches it."""
+    # A letter whose spellings have different keys could stand for any of them, so it ends a run.
+    keys = ({_name_key(spelling) for spelling in spellings} for spellings in _letters(text))
+    runs = "".join(own.pop() if len(own) == 1 else " " for own in keys).split()
+    return sorted({run[place : place + 3] for run in runs for place in range(len(run) - 2)})
+
+
+def _letters(text: str) -> Iterator[set[str]]:
+    """The ways to write each."""
     for letter in clean_name(text):
         if letter == " ":
-            parts.append(r"\s+")
+            yield {letter}
         elif plain := unaccented_name(letter):
-            spellings = {letter, plain, *_spellings().get(plain, ())}
-            parts.append(f"(?:{'|'.join(map(_escaped, sorted(spellings)))}){ACCENT}*")
-    return "".join(parts)
+            yield {letter, plain, *_spellings().get(plain, ())}
+
+
+def _name_key(text: str) -> str:
+    """As the function of that name in Postgres."""
+    return re.sub("[^A-Za-z0-9]", "", normalize("NFKD", text).replace("ß", "ss")).lower()
 
 
 def _escaped(text: str) -> str:

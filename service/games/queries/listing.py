@@ -22,7 +22,9 @@ from service.games.queries.periods import Period
 from service.problems import Problem, bad_field
 from service.shapes import Name
 from service.store.database import Database
-from service.store.search import containing
+from service.store.search import containing, trigrams
+
+MAX_FOUND = 2_000  # with more matches, going through the newest games fills a page sooner
 
 
 class GameFilter(Period):
@@ -83,7 +85,7 @@ async def list_games(database: Database, games: GameCache, caller: Caller, wante
     filters = {name: getattr(wanted, name) for name in wanted.__struct_fields__}
     now = clock.now()
     since, until = wanted.bounds()
-    filters |= {"now": now, "since": since, "until": until, "q": wanted.q and containing(wanted.q)}
+    filters |= {"now": now, "since": since, "until": until} | await _search(database, wanted.q)
     scope = {"app": None if caller.role == "admin" else app, "own": own and own.key, "limit": wanted.limit + 1}
     rows = await database.rows("games/list", filters | scope)
     # The games of a package that was removed are still listed.
@@ -102,6 +104,15 @@ async def list_games(database: Database, games: GameCache, caller: Caller, wante
         if wanted.to_act in (None, can_move) and wanted.overdue in (None, overdue):
             listed.append(game)
     return GamePage(listed, rows[wanted.limit - 1][0] if len(rows) > wanted.limit else None)
+
+
+async def _search(database: Database, text: str | None) -> dict[str, object]:
+    """The filter for `q`: the games that match, or else the pattern to try on each."""
+    if not text:
+        return {"q": None, "found": None}
+    wanted = {"pattern": containing(text), "trigrams": trigrams(text) or None, "limit": MAX_FOUND + 1}
+    found = [game for (game,) in await database.rows("search/games", wanted)]
+    return {"q": wanted["pattern"], "found": None} if len(found) > MAX_FOUND else {"q": None, "found": found}
 
 
 async def _earlier(database: Database, games: GameCache, listed: ListedGame) -> tuple[list[int], Progress]:

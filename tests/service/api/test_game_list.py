@@ -1,16 +1,32 @@
 """Finding games by name, tag and local day, in the list and in statistics."""
 
+import asyncio
+import re
+from contextlib import closing
 from zoneinfo import available_timezones
 
 import duckdb
 import pytest
 
+from domain.names import unaccented_name
 from projections.local_time import zone_named
+from service.access.callers import ADMIN_APP, Caller
+from service.games.queries import listing
+from service.store.database import Database
+from service.store.search import containing, trigrams
+from tests.support.logs import Log
+from tests.support.postgres import fresh_database
 from tests.support.scorekeeper import enter, script
 from tests.support.server import ok, refused
 
 LENGTH = "/v1/stats/immunity/game-length"
 CHICAGO_EVENING = "2025-11-30T21:30:00-06:00"  # 1 December in UTC
+
+
+@pytest.fixture(scope="module")
+def log(cluster, tmp_path_factory):
+    with closing(Log(fresh_database(cluster), tmp_path_factory.mktemp("search"))) as own:
+        yield own
 
 
 def listed(app, **query):
@@ -26,6 +42,49 @@ def test_part_of_a_name_or_tag_is_found_in_any_case_and_without_accents(app):
         assert listed(app, q=part) == [other], part
     for part in (".*", "\\", "J_s", "[a-z]"):
         assert listed(app, q=part) == [], part
+
+
+def test_a_search_follows_new_tags_a_renaming_and_an_erasure(app):
+    first = app.new_game(players=[{"id": "q", "name": "Quirinus"}, {"id": "b", "name": "Bo"}], tags=["Vernal"]).id
+    second = app.new_game(players=[{"id": "n", "name": "Quirinus"}, {"id": "b", "name": "Bo"}], tags=["Vernal"]).id
+    ok(app.request("PUT", f"/v1/games/{first}/tags", json={"tags": ["Autumnal"]}))
+    assert (listed(app, q="VERN"), listed(app, q="tumn")) == ([second], [first])
+    ok(app.request("PATCH", "/v1/players/q", json={"name": "Ottokar"}))
+    assert (listed(app, q="okar"), listed(app, q="irin")) == ([first], [second, first])
+    ok(app.request("DELETE", "/v1/players/q"))
+    assert (listed(app, q="okar"), listed(app, q="irin")) == ([], [second])
+
+
+def test_the_trigrams_of_a_search_rule_out_no_name_that_it_matches(log):
+    letters = [*filter(str.isalpha, map(chr, range(0x2D30))), "ﬁ", "Ａ", "½", "-"]
+    cases = [
+        (f"A {spelling}\u0301yz", containing(f"a {letter}YZ"), trigrams(f"a {letter}YZ"))
+        for letter in letters
+        if unaccented_name(letter).isascii()
+        for spelling in {letter, letter.upper(), unaccented_name(letter)}
+    ]
+    matched = [(name, runs) for name, pattern, runs in cases if re.search(pattern, name)]
+    query = "SELECT trigrams_of(name) FROM unnest(%s::text[]) name"
+    stored = log.connection.execute(query, [[name for name, _ in matched]])
+    assert [name for (name, runs), (own,) in zip(matched, stored, strict=True) if not set(runs) <= set(own)] == []
+    assert sum(bool(runs) for _, runs in matched) > 1000
+
+
+def test_a_search_with_many_matches_lists_the_newest(log, monkeypatch):
+    monkeypatch.setattr(listing, "MAX_FOUND", 3)
+    games = [log.start(players=["Ana", name]).save().id for name in ("Bo", "Cyrus", "Di")]
+    admin = Caller("admin", "admin", app=ADMIN_APP)
+
+    async def found(text):
+        database = Database(log.url, 1)
+        await database.open()
+        try:
+            page = await listing.list_games(database, None, admin, listing.GameFilter(q=text, limit=2))
+        finally:
+            await database.close()
+        return [game.id for game in page.games]
+
+    assert (asyncio.run(found("ana")), asyncio.run(found("cyr"))) == ([games[2], games[1]], [games[1]])
 
 
 def test_every_tag_wants_all_of_them(app):
