@@ -8,7 +8,6 @@ import logging
 import re
 import sys
 from functools import cache
-from hashlib import sha256
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
 from importlib.resources import files
@@ -104,17 +103,15 @@ def game_statements(game: "type[Rules[Any]]", name: str) -> dict[str, str]:
     return sql.statements(file) if file else {}
 
 
-def games_digest() -> str:
-    """Of the outside games' names and code, which two processes must share to give the same results."""
-    digest = sha256()
+def game_sources() -> dict[str, list[Path]]:
+    """The files of each outside game, under its name and version."""
+    found = {}
     for name, game in GAMES.playable.items():
         if not game.is_own:
             module = Path(inspect.getfile(GAMES[name]))
             sources = module.parent.rglob("*") if _python_package(GAMES[name]) else [module]
-            digest.update(f"{name} {game.package_version}".encode())
-            for file in sorted(each for each in sources if each.suffix in (".py", ".sql", ".toml", ".json")):
-                digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
-    return digest.hexdigest()
+            found[f"{name} {game.package_version}"] = sorted(sources)
+    return found
 
 
 def _package(entry: EntryPoint) -> str:

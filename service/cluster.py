@@ -8,12 +8,9 @@ from collections.abc import Callable
 from concurrent.futures import Executor, Future, InvalidStateError
 from contextlib import suppress
 from functools import cache, partial
-from hashlib import sha256
-from pathlib import Path
 from typing import Any, TypeVar
 
-from projections import sql
-from projections.packages import games_digest
+from projections.code_digest import code_digest
 from projections.tasks import SizedExecutor, pickle_outcome
 
 T = TypeVar("T")
@@ -108,18 +105,6 @@ def run_on_worker(digest: str, call: bytes) -> bytes:
         return pickle_outcome(False, pickle.loads(call)())
     except Exception as error:
         return pickle_outcome(True, error)
-
-
-@cache
-def code_digest() -> str:
-    """The same for a checkout and for the wheel that is built from it. A version number would miss an edit."""
-    packages = [Path(__file__).parents[1] / name for name in ("domain", "projections", "service", "tablelog")]
-    folders = [*packages, sql.FOLDER]
-    files = {
-        file for folder in folders for file in folder.rglob("*") if file.suffix in (".py", ".sql", ".toml", ".json")
-    }
-    sources = (file.read_bytes().replace(b"\r\n", b"\n") for file in files)
-    return sha256(b"".join(sorted(sha256(source).digest() for source in sources))).hexdigest() + games_digest()
 
 
 class OptionalCluster:

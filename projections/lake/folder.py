@@ -3,6 +3,7 @@
 current                                  the id of the lake that is in use
 <lake>/<kind>-<random>/<table>.parquet   a segment: some games of one kind, never changed once written
 scratch/                                 downloads being made, and what queries spill
+sums/                                    partial sums of statistics
 cache/                                   copies of files, when the lake itself is in S3
 """
 
@@ -115,6 +116,14 @@ def pinned(place: Path) -> Iterator[None]:
     with _opened(place / "pin") as pin:
         if not _try_lock(pin, fcntl.LOCK_SH) or not (place / "pin").exists():
             raise FileNotFoundError(place)
+        yield
+
+
+@contextmanager
+def locked(file: Path) -> Iterator[None]:
+    """For work that takes moments: it waits with no limit."""
+    with _opened(file, os.O_CREAT) as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
         yield
 
 

@@ -1,6 +1,7 @@
 """The lake cut into parts, and work that is done on each part alone: here, or on any executor.
 
-A lake's file never changes, so the same work on the same part gives the same result, and that is kept.
+A lake's file never changes, so the same work on the same part gives the same result, and that is kept: in memory,
+and on disk for the next process.
 """
 
 import threading
@@ -8,28 +9,33 @@ import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
+from functools import cached_property
 from hashlib import sha256
+from io import BytesIO
 from typing import Any, NamedTuple
 from zlib import crc32
 
+import duckdb
 import msgspec
 import polars as pl
 from cachetools import LRUCache
 from msgspec import Struct
 
+from projections.code_digest import code_digest, code_was_replaced
 from projections.lake.caps import Caps, PastCap
 from projections.lake.copies import private_folder
 from projections.lake.duck import open_duck
 from projections.lake.homes import task_home
 from projections.lake.manifest import Segment
 from projections.lake.projector import FULL_SEGMENT_EVENTS
-from projections.lake.reading import Reader, capped
+from projections.lake.reading import LakeReader, Reader, capped
 from projections.tasks import ordered_map
 
-FILES_PER_PART = 8  # on average
-MAX_PART_EVENTS = 4_000_000
+FILES_PER_PART = 8  # on average, for work that reads a large table
+FILES_PER_LIGHT_PART = 64  # for other work, where planning the statements would cost more than running them
 NEWEST_EVENTS = FULL_SEGMENT_EVENTS // 8  # a smaller segment is soon merged away
 CACHE_BYTES = 128 * 2**20
+MAX_RESULT_BYTES = CACHE_BYTES // 4  # a larger one is not kept
 MAX_IN_FLIGHT = 256  # on an executor
 _ENTRY_BYTES = 16_000  # what even empty frames cost
 
@@ -44,7 +50,7 @@ class Part(Struct, frozen=True):
     hidden: tuple[int, ...] = ()  # games in them to leave out
 
 
-def split(segments: Iterable[Segment]) -> list[tuple[Segment, ...]]:
+def split(segments: Iterable[Segment], files: int = FILES_PER_PART) -> list[tuple[Segment, ...]]:
     """A query for each file would cost more than its work, so a part has several.
 
     A part ends where a file's name says so, not after a count. So a file that comes or goes moves no other's part.
@@ -58,7 +64,7 @@ def split(segments: Iterable[Segment]) -> list[tuple[Segment, ...]]:
             continue
         full[-1].append(segment)
         events = sum(each.events for each in full[-1])
-        if crc32(segment.name.encode()) % FILES_PER_PART == 0 or events >= MAX_PART_EVENTS:
+        if crc32(segment.name.encode()) % files == 0 or events >= 2.5 * files * FULL_SEGMENT_EVENTS:
             full.append([])
     return [tuple(part) for part in (*full, growing, newest) if part]
 
@@ -95,7 +101,7 @@ class PartialSumCache:
             return self._entries.get(key)
 
     def add(self, key: _Key, frames: Frames) -> None:
-        if _size_bytes(frames) <= CACHE_BYTES // 4:
+        if _size_bytes(frames) <= MAX_RESULT_BYTES:
             with self._lock:
                 self._entries[key] = frames
 
@@ -109,12 +115,26 @@ class PartialSumCache:
 PARTIAL_SUMS = PartialSumCache()
 
 
+def code_version() -> str | None:
+    """All that a result depends on beside its key. None if that is not known, so that no file may be trusted."""
+    return None if code_was_replaced() else f"{code_digest()} {duckdb.__version__} {pl.__version__}"
+
+
+def _encoded(frames: Frames) -> bytes:
+    return msgspec.msgpack.encode({name: frame.write_ipc(None).getvalue() for name, frame in frames.items()})
+
+
+def _decoded(stored: bytes) -> Frames:
+    files = msgspec.msgpack.decode(stored, type=dict[str, bytes])
+    return {name: pl.read_ipc(BytesIO(file)) for name, file in files.items()}
+
+
 class Runner:
     """Runs one question's work. With no executor it runs in the reader's own connection, under that one's caps."""
 
-    def __init__(self, reader: Reader, caps: Caps, executor: Executor | None = None) -> None:
+    def __init__(self, reader: LakeReader, caps: Caps, executor: Executor | None = None) -> None:
         self._duck, self._caps, self._executor = reader.duck, caps, executor
-        self._home = reader.home
+        self._home, self._storage = reader.home, reader.storage
         self._deadline = time.monotonic() + caps.timeout_s
         PARTIAL_SUMS.keep_only({segment.name for segment in reader.segments})
 
@@ -126,7 +146,7 @@ class Runner:
             files = frozenset(each.name for each in part.segments)
             return _Key(sha256(task + msgspec.msgpack.encode(part)).digest(), files)
 
-        cached = [PARTIAL_SUMS.get(key(part)) for part in parts]
+        cached = [self._find(key(part)) for part in parts]
         missing = [part for part, frames in zip(parts, cached, strict=True) if frames is None]
         if self._executor is None:
             made = (self._run_here(work, part, arguments) for part in missing)
@@ -143,10 +163,28 @@ class Runner:
             with closing(made):
                 for part, frames in zip(parts, cached, strict=True):
                     if frames is None:
-                        PARTIAL_SUMS.add(key(part), frames := next(made))
+                        self._keep(key(part), frames := next(made))
                     yield frames
         except TimeoutError:
             raise PastCap.of_time(self._caps) from None
+
+    @cached_property
+    def _code(self) -> str | None:
+        return code_version()
+
+    def _file_key(self, key: _Key) -> str:
+        return sha256(f"{self._code} {key.digest.hex()}".encode()).hexdigest()
+
+    def _find(self, key: _Key) -> Frames | None:
+        frames = PARTIAL_SUMS.get(key)
+        if frames is None and self._code and (stored := self._storage.sums.read(key.files, self._file_key(key))):
+            PARTIAL_SUMS.add(key, frames := _decoded(stored))
+        return frames
+
+    def _keep(self, key: _Key, frames: Frames) -> None:
+        PARTIAL_SUMS.add(key, frames)
+        if self._code and key.files and _size_bytes(frames) <= MAX_RESULT_BYTES:
+            self._storage.sums.write(key.files, self._file_key(key), _encoded(frames), self._storage.live_segments)
 
     def _run_here(self, work: Work, part: Part, arguments: Sequence[Any]) -> Frames:
         self._duck.execute("CREATE SCHEMA part; USE part")

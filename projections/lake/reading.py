@@ -16,7 +16,7 @@ from projections.lake.folder import Folder, LakeUnavailable, pinned
 from projections.lake.homes import Home
 from projections.lake.manifest import Manifest, Segment, table_file
 from projections.lake.source import Connection
-from projections.lake.storage import storage_of
+from projections.lake.storage import Storage, storage_of
 
 _PIN_ATTEMPTS = 5
 _INTERRUPT_EVERY_S = 0.02
@@ -58,6 +58,8 @@ class Reader:
 class LakeReader(Reader):
     """A whole lake."""
 
+    storage: Storage  # of one that is kept, and so was opened by `reading`
+
     def __init__(self, duck: Duck, home: Home, manifest: Manifest, as_of: datetime, hidden: Sequence[int] = ()) -> None:
         super().__init__(duck, home, manifest.segments, hidden)
         self.lake, self.checkpoint, self.as_of = manifest.lake, manifest.checkpoint, as_of
@@ -73,11 +75,14 @@ def reading(connection: Connection, folder: Folder, caps: Caps, *, with_private:
     """
     with ExitStack() as stack:
         manifest, as_of = _pin(stack, connection, folder)
-        home = stack.enter_context(storage_of(connection, folder).home(manifest.lake))
+        storage = storage_of(connection, folder)
+        home = stack.enter_context(storage.home(manifest.lake))
         duck = stack.enter_context(open_duck(stack.enter_context(folder.scratch()), caps.memory_mb, caps.threads))
         stack.enter_context(capped(duck, caps))
         hidden = () if with_private else private_game_numbers(connection)
-        yield LakeReader(duck, home, manifest, as_of, hidden)
+        reader = LakeReader(duck, home, manifest, as_of, hidden)
+        reader.storage = storage
+        yield reader
 
 
 def private_game_numbers(connection: Connection) -> list[int]:

@@ -16,6 +16,7 @@ from projections.lake.folder import WRITE_WAIT_S, Folder, LakeUnavailable, Share
 from projections.lake.homes import Home, bucket_home
 from projections.lake.manifest import Manifest
 from projections.lake.source import Connection, connect
+from projections.lake.sum_files import SumFiles
 
 LOCK_SILENCE_S = 60.0  # after which Postgres frees the lock of a holder that has vanished
 _POLL_S = 0.05
@@ -34,6 +35,7 @@ class Storage:
 
     def __init__(self, connection: Connection, folder: Folder) -> None:
         self._connection, self._folder = connection, folder
+        self.sums = SumFiles(folder)
 
     def writing(self) -> AbstractContextManager[None]:
         """Held by whoever changes the current lake, or sweeps."""
@@ -41,6 +43,10 @@ class Storage:
 
     def current(self) -> Manifest | None:
         return manifests.load(self._connection, self._folder.current(), self._folder.url)
+
+    def live_segments(self) -> set[str]:
+        manifest = self.current()
+        return manifest.names() if manifest else set()
 
     def is_whole(self, manifest: Manifest) -> bool:
         return manifests.is_whole(self._folder, manifest)
@@ -65,6 +71,7 @@ class Storage:
 
     def sweep(self, manifest: Manifest) -> tuple[Manifest, bool]:
         """Delete what the current lake does not name. The manifest to go on from, and whether all of that has gone."""
+        self.sums.keep_only(manifest.names())
         own = self._folder.sweep(manifest.lake, manifest.names())
         return manifest, all([own, self._sweep_folder(manifest.lake), cache_of(self._folder).keep_only(())])
 
@@ -121,6 +128,7 @@ class SharedStorage(Storage):
         return bucket_home(self.address(lake), cache_of(self._folder))
 
     def sweep(self, manifest: Manifest) -> tuple[Manifest, bool]:
+        self.sums.keep_only(manifest.names())
         bucket = Bucket(self._shared.url)
         unwanted = bucket.sizes().keys() - _sizes(manifest).keys()
         lakes = {key.partition("/")[0] for key in unwanted}

@@ -11,14 +11,15 @@ from msgspec.structs import replace
 from domain.match.state import Ended
 from projections import sql
 from projections.lake import tables
-from projections.lake.cards import RULESETS, Ruleset
-from projections.lake.parts import Frames, Part, Runner, split
+from projections.lake.cards import Ruleset
+from projections.lake.parts import FILES_PER_LIGHT_PART, FILES_PER_PART, Frames, Part, Runner, split
 from projections.lake.reading import LakeReader, Reader
 from projections.lake.source import Connection
 from projections.stats.question import Question, Selection
-from projections.stats.scope import UNPLAYED, passing_games
+from projections.stats.scope import UNPLAYED, names_table, passing_games
 
 _ENDINGS: tuple[str, ...] = (*get_args(Ended), tables.BYE)
+_LARGE = ("events", "facts", "turns", "draws", "card_odds")  # hundreds of rows for each game
 
 
 @dataclass(frozen=True)
@@ -33,23 +34,28 @@ class Census:
 def passing_in_part(reader: Reader, selection: Selection) -> Frames:
     """A few bytes for each game that passes the filters, of whatever sort."""
     games, values = passing_games(reader, selection)
-    columns = "game, id, kind, ruleset, card_set, fingerprint, refereed_at, imported, ended, deal, moves"
-    reader.duck.execute(f"CREATE TABLE passing AS SELECT {columns} FROM ({games})", values)
-    marks = f"""SELECT game, epoch_us(refereed_at) AS refereed, imported, {UNPLAYED} AS unplayed,
+    query = f"""SELECT game, epoch_us(refereed_at) AS refereed, imported, {UNPLAYED} AS unplayed,
                        (list_position({list(_ENDINGS)}, ended) - 1)::UTINYINT AS ending,
                        ('0x' || fingerprint[:16])::UBIGINT AS high, ('0x' || fingerprint[17:])::UBIGINT AS low,
-                       ('0x' || deal[:16])::UBIGINT AS deal
-                FROM passing"""
+                       ('0x' || deal[:16])::UBIGINT AS deal, id, kind, ruleset, card_set
+                {games}"""
+    found = pl.DataFrame(reader.duck.sql(query, params=values))
+    firsts = found.filter(pl.col("game") == pl.col("game").min().over("kind", "ruleset")).sort("kind", "ruleset")
     return {
-        "games": pl.DataFrame(reader.duck.sql(marks)).rechunk(),
-        "rulesets": pl.DataFrame(reader.duck.sql(RULESETS.format("FROM passing"))),
+        "games": found.drop(Ruleset._fields[1:]).rechunk(),
+        # Made anew: a slice of the strings would keep those of every game in memory.
+        "rulesets": pl.DataFrame(
+            firsts.select(Ruleset._fields).rows(), found.select(Ruleset._fields).schema, orient="row"
+        ),
     }
 
 
 def take_census(connection: Connection, reader: LakeReader, runner: Runner, question: Question) -> Census:
     """The question's players are keys by now."""
     home = str(reader.home)
-    parts = [Part(home, some) for some in split(each for each in reader.segments if each.kind == question.game)]
+    files = FILES_PER_PART if any(names_table(question.sql, table) for table in _LARGE) else FILES_PER_LIGHT_PART
+    segments = [each for each in reader.segments if each.kind == question.game]
+    parts = [Part(home, some) for some in split(segments, files)]
     parts = parts or [Part(home, ())]
     found = list(runner.map(passing_in_part, parts, question.selection))
     numbers = np.repeat(np.arange(len(found), dtype=np.uint32), [each["games"].height for each in found])

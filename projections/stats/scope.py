@@ -9,7 +9,7 @@ from projections.lake import tables
 from projections.lake.reading import Reader
 from projections.lake.ruleset import CARD_SET_PART, VERSION_PART, in_any_version
 from projections.stats import reviewed
-from projections.stats.catalogue import STRATA
+from projections.stats.catalogue import STRATA, query_of
 from projections.stats.players import POOL
 from projections.stats.question import Question, Selection
 
@@ -25,6 +25,7 @@ _OF_SEAT = {"bot": "coalesce(bot, 'none')", **{name: name for name in ("player",
 CELL_COLUMNS = {**_OF_GAME, "tag": "tag", **_OF_SEAT}
 # A stratum goes by the option: in a game played to a target, the number of rounds is a result, and no kind of game.
 _OF_STRATUM = {name: _OF_GAME[name] for name in STRATA} | {"rounds": "(options ->> 'rounds')"}
+_ENGINE_COLUMNS = ("game", "id", "version", "deal", "player_count", "unnamed_draws", "peeked_draws", "foreseen_draws")
 UNPLAYED = f"(moves = 0 AND ended IN {list(tables.PLAYED)})"
 # Ratings go on through a new version of the rules. An app's board is named after the newest version on it.
 _IN_ANY_VERSION = f"regexp_replace(ruleset, '{VERSION_PART}', 'v1')"
@@ -38,6 +39,11 @@ def _conditions(columns: Mapping[str, str], filters: Mapping[str, list[str]], va
         values[name] = filters[name]
         conditions.append(f"list_contains(${name}::VARCHAR[], {columns[name]}::VARCHAR)")
     return " AND ".join(conditions)
+
+
+def names_table(query: str, table: str) -> bool:
+    """True too if a column has that name."""
+    return bool(re.search(rf"(?<!')\b{table}\b", query))
 
 
 def passing_games(reader: Reader, selection: Selection) -> tuple[str, dict[str, Any]]:
@@ -67,7 +73,7 @@ class Scope:
     """Makes the lake's tables, cut down to the games that count, and two more. The reader hides copies of a game.
 
     `cells (cell, simulated, ruleset, …)` has the groups, and `picked (game, seat, cell)` the seats in each.
-    For a statistic with measures, each group is cut further into strata, and `grouped` also has each game's
+    For a statistic with measures, each group is cut further into strata, and `in_cells` also gives each game's
     "the unit" of the intervals: the game itself or, with `shared_deals`, its deal.
     """
 
@@ -75,6 +81,18 @@ class Scope:
         self._reader, self._question = reader, question
         self._duck = reader.duck
         self.cell_columns = ["simulated", "ruleset", *(name for name in question.dimensions if self._is_cell(name))]
+        statistic = question.statistic
+        self._labels = {name: CELL_COLUMNS[name] for name in self.cell_columns}
+        if statistic.measures:
+            self._labels |= {f"stratum {name}": value for name, value in _OF_STRATUM.items()}
+        of_splits = (
+            query_of(question.game, statistic, each.values_sql) for each in statistic.splits if each.values_sql
+        )
+        self._queries = "\n".join((question.sql, statistic.baseline or "", *of_splits))
+        # Otherwise all the seats of a game share their cells, and `grouped` has one row for them, with their number.
+        self._by_seat = bool(
+            not statistic.measures or self._reads("picked") or _OF_SEAT.keys() & {*self.cell_columns, *question.filters}
+        )
         self._set_variables()
         self._pick_games()
         self._pick_seats()
@@ -82,12 +100,24 @@ class Scope:
     def _is_cell(self, name: str) -> bool:
         return name in CELL_COLUMNS and name in self._question.by and name not in self._question.statistic.dimensions
 
+    def _reads(self, *names: str) -> bool:
+        """Whether the statistic's SQL may name one of these tables. What is no sum may read anything."""
+        return not self._question.statistic.measures or any(names_table(self._queries, name) for name in names)
+
+    def _needed_columns(self) -> str:
+        """Of `games`, where only the engine reads it."""
+        used = " ".join((*_ENGINE_COLUMNS, *self._labels.values(), "tags" if "tag" in self.cell_columns else ""))
+        words = set(re.findall(r"\w+", used))
+        return ", ".join(f'"{name}"' for name in tables.columns("games") if name in words)
+
     def _pick_games(self) -> None:
         statistic = self._question.statistic
         games, values = passing_games(self._reader, self._question.selection)
         if POOL in statistic.parameters and self._question.parameters.get(POOL.name) == "card_sets":
             games = f"SELECT * REPLACE (regexp_replace(ruleset, '{CARD_SET_PART}', '') AS ruleset) {games}"
         selected = f"* REPLACE ({_NEWEST_RULESET} AS ruleset)" if statistic.rated else "*"
+        if not self._reads("games", "passing"):
+            selected = self._needed_columns()
         counted = f"ended IN {list(tables.endings_of(statistic.also_counts))}"
         counted += f" AND NOT {UNPLAYED}" if statistic.needs_play else ""
         self._duck.execute(f"CREATE TABLE passing AS SELECT {selected} FROM ({games}) WHERE {counted}", values)
@@ -111,7 +141,7 @@ class Scope:
     def open_tables(self, query: str) -> None:
         """Only those that the query may name: making a view reads a file."""
         for table in (*tables.PUBLIC, *tables.derived(self._question.game)):
-            if table not in ("games", "seats") and re.search(rf"(?<!')\b{table}\b", query):
+            if table not in ("games", "seats") and names_table(query, table):
                 self._duck.execute(f"CREATE VIEW {table} AS {self._counted_rows(table)}")
 
     def _counted_rows(self, table: str) -> str:
@@ -119,30 +149,37 @@ class Scope:
         return f"FROM ({rows}) SEMI JOIN games USING (game)" if self._narrowed else rows
 
     def _pick_seats(self) -> None:
-        seats = self._reader.stored("seats", self._question.game)
-        self._duck.execute(f"CREATE TABLE seats AS FROM ({seats}) SEMI JOIN games USING (game)")
+        question, duck = self._question, self._duck
+        seats = f"FROM ({self._reader.stored('seats', question.game)}) SEMI JOIN games USING (game)"
+        duck.execute(f"CREATE {'TABLE' if self._reads('seats') else 'VIEW'} seats AS {seats}")
         values: dict[str, Any] = {}
-        source = "games JOIN seats USING (game)"
-        wanted = dict(_OF_SEAT)
+        source, wanted = "games", dict(_OF_SEAT)
         if "tag" in self.cell_columns:
-            tagged = "SELECT *, unnest(if(len(tags) = 0, [NULL], list_distinct(tags))) AS tag FROM games"
-            source = f"({tagged}) JOIN seats USING (game)"
+            source = "(SELECT *, unnest(if(len(tags) = 0, [NULL], list_distinct(tags))) AS tag FROM games)"
             wanted["tag"] = "tag"
-        columns = {name: CELL_COLUMNS[name] for name in self.cell_columns}
-        if self._question.statistic.measures:
-            columns |= {f"stratum {name}": value for name, value in _OF_STRATUM.items()}
-        listed = ", ".join(f'{value} AS "{name}"' for name, value in columns.items())
-        names = ", ".join(f'"{name}"' for name in columns)
+        if self._by_seat:
+            source += " JOIN seats USING (game)"
+        listed = ", ".join(f'{value} AS "{name}"' for name, value in self._labels.items())
+        names = ", ".join(f'"{name}"' for name in self._labels)
         unit = "min(game) OVER (PARTITION BY coalesce(deal, id))" if self.shared_deals else "game"
-        self._duck.execute(
+        duck.execute(
             f"""CREATE TABLE grouped AS
                 SELECT *, dense_rank() OVER (ORDER BY {names})::INTEGER AS cell
-                FROM (SELECT game, seat AS picked_seat, {unit} AS "the unit", {listed}
-                      FROM {source} WHERE {_conditions(wanted, self._question.filters, values)})""",
+                FROM (SELECT game, {"seat" if self._by_seat else "player_count"} AS "the seats", {unit} AS "the unit",
+                      {listed} FROM {source} WHERE {_conditions(wanted, question.filters, values)})""",
             values,
         )
-        self._duck.execute(f"CREATE TABLE cells AS SELECT DISTINCT cell, {names} FROM grouped")
-        self._duck.execute("CREATE VIEW picked AS SELECT game, picked_seat AS seat, cell FROM grouped")
+        duck.execute(f"CREATE TABLE cells AS SELECT DISTINCT cell, {names} FROM grouped")
+        if not question.statistic.measures or self._reads("picked"):
+            duck.execute('CREATE VIEW picked AS SELECT game, "the seats" AS seat, cell FROM grouped')
+
+    def in_cells(self, query: str) -> str:
+        """The rows of a statistic with measures as `m`, each joined to its cells and its unit as `p`."""
+        columns = 'game, "the unit", cell'
+        if not self._question.statistic.per_seat:
+            return f"({query}\n) m JOIN (SELECT DISTINCT {columns} FROM grouped) p ON p.game = m.game"
+        same_seat = 'm.seat = p."the seats"' if self._by_seat else 'm.seat >= 0 AND m.seat < p."the seats"'
+        return f'({query}\n) m JOIN (SELECT {columns}, "the seats" FROM grouped) p ON p.game = m.game AND {same_seat}'
 
     def _set_variables(self) -> None:
         question = self._question

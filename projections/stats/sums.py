@@ -17,7 +17,7 @@ from projections.stats import formats, reviewed
 from projections.stats.catalogue import STRATA, query_of
 from projections.stats.formats import frame_of
 from projections.stats.question import Question
-from projections.stats.scope import Scope
+from projections.stats.scope import Scope, names_table
 
 SUMS = pl.selectors.starts_with("Σ")
 _BASELINE_KEYS = ("simulated", "ruleset", "stratum player_count")
@@ -35,6 +35,7 @@ def split_values(reader: Reader, question: Question, name: str) -> Frames:
 def sums_in_part(reader: Reader, question: Question, values: Sequence[Sequence[object]]) -> Frames:
     """`values` are those of `split_values`, over all parts. The question's players and cards are keys and ids."""
     duck, statistic, query = reader.duck, question.statistic, question.sql
+    _guide_planner(duck, query)
     scope = Scope(reader, question)
     scope.open_tables(query)
     if "split_values" in query:
@@ -44,7 +45,7 @@ def sums_in_part(reader: Reader, question: Question, values: Sequence[Sequence[o
             [[row[place] for row in values] for place in range(3)],
         )
     own = [name for name in question.dimensions if name not in scope.cell_columns]
-    per_game = _per_game(question, own)
+    per_game = _per_game(question, scope, own)
     if question.compare or statistic.quantiles or scope.shared_deals:
         duck.execute(f"CREATE TABLE per_game AS {per_game}")
         per_game = "FROM per_game"
@@ -82,6 +83,15 @@ def sums_in_part(reader: Reader, question: Question, values: Sequence[Sequence[o
     return found
 
 
+def _guide_planner(duck: Duck, query: str) -> None:
+    """DuckDB would add up each seat's rows ahead of their join to the cells, though a seat seldom has two.
+
+    It also takes the filtered rows of `card_odds` for few, and would hash those. So their joins run as written.
+    """
+    off = "partial_aggregate_pushdown" + ",join_order,build_side_probe_side" * names_table(query, "card_odds")
+    duck.execute(f"SET disabled_optimizers = '{off}'")
+
+
 _UNSEEN = """SELECT count(*) FILTER (unnamed_draws > 0) AS "Σgames_with_unnamed_draws",
                     coalesce(sum(peeked_draws) FILTER (unnamed_draws = 0), 0) AS "Σpeeked_draws",
                     coalesce(sum(foreseen_draws) FILTER (unnamed_draws = 0), 0) AS "Σforeseen_draws"
@@ -92,22 +102,17 @@ def _quoted(names: Iterable[str], prefix: str = "") -> str:
     return "".join(f'{prefix}"{name}", ' for name in names)
 
 
-def _per_game(question: Question, own: Sequence[str]) -> str:
+def _per_game(question: Question, scope: Scope, own: Sequence[str]) -> str:
     """One row for each game in each row of the answer."""
     statistic = question.statistic
     summed = {*statistic.counts, *statistic.counts_per_deal}
     for measure in statistic.measures:
         summed |= {*_terms(measure).values(), measure.evidence or measure.denominator}
     sums = ", ".join(f'coalesce(sum(m."{name}"::DOUBLE), 0) AS "sum {name}"' for name in sorted(summed))
-    picked = (
-        '(SELECT game, "the unit", cell, picked_seat AS seat FROM grouped) p USING (game, seat)'
-        if statistic.per_seat
-        else '(SELECT DISTINCT game, "the unit", cell FROM grouped) p USING (game)'
-    )
     cards = "WHERE list_contains(getvariable('cards'), m.card)" if "cards" in question.variables else ""
-    rows = f"({question.sql}\n) m JOIN {picked} {cards}"
+    rows = f"{scope.in_cells(question.sql)} {cards}"
     return (
-        f"""SELECT game, "the unit", p.cell, {_quoted(own, "m.")} 1 AS "the games", {sums} FROM {rows} GROUP BY ALL"""
+        f"""SELECT p.game, "the unit", p.cell, {_quoted(own, "m.")} 1 AS "the games", {sums} FROM {rows} GROUP BY ALL"""
     )
 
 

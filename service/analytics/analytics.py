@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from projections.lake.caps import BadSql, Caps, PastCap
 from projections.lake.folder import Folder, LakeUnavailable, Shared
 from projections.lake.storage import cache_of
+from projections.lake.sum_files import SumFiles
 from projections.standings import League, Standings
 from projections.stats.question import BadQuestion, NoSuchStatistic, Question, Selection, read_question
 from projections.weighing import weighing_model
@@ -123,6 +124,7 @@ class Analytics:
                 found = await self._database.rows("lake/shared_files", {"url": self._folder.url})
                 state, names = found[0] if found else (None, ())
                 await asyncio.to_thread(cache_of(self._folder).keep_only, set(names))
+                await asyncio.to_thread(SumFiles(self._folder).keep_only, set(names))
                 if state != seen and await self._drop_stale_sums():
                     seen = state
             await asyncio.sleep(self._interval_s)

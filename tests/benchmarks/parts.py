@@ -2,78 +2,29 @@
 
     python -m tests.benchmarks.parts [--events 100000000] [--with-facts]
 
-Forty simulated three-seat games of Immunity are copied into full files under new numbers and fingerprints, with no log
-behind the copies. One game of each file keeps its fingerprint, so every part has duplicates to leave out. Tables that
-no question reads are hard links. CPU is that of the server and all its processes, without Postgres. It needs Linux.
+The lake is that of `copied_lake`. CPU is that of the server and all its processes, without Postgres. It needs Linux.
 """
 
 import argparse
-import os
 import tempfile
 import time
-import uuid
+from collections import defaultdict
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from statistics import median
 
-import polars as pl
-from msgspec.structs import replace
-
-from projections.lake import manifest as manifests
-from projections.lake.folder import make_pinnable
-from projections.lake.projector import FULL_SEGMENT_EVENTS
 from service.postgres.embedded import own_postgres
+from tests.benchmarks.copied_lake import BASE_GAMES, UNREAD, full_file, grow, play
 from tests.benchmarks.stats import peak_mb
 from tests.support.logs import Log
 from tests.support.server import ok, running_server
 
-QUESTIONS = ("immunity-rate", "card-impact", "game-length")
+QUESTIONS = ("immunity-rate", "card-impact", "game-length", "seat-advantage")
 SMALL_EVENTS = 1_000_000
-BASE_GAMES = 40
 NEW_GAMES = 10
 ROUNDS = 3
 SEAT_TURNS = 3 * 36 * 3  # in a game: rounds × turns × seats
-
-
-def play(log, games):
-    for _ in range(games):
-        log.start("immunity", 3, bots=["greedy"] * 3).play().save()
-
-
-def full_file(log, unread):
-    """The lake's one segment, and the rows of as many copies of it as fill a file."""
-    manifest = manifests.load(log.connection, log.folder.current())
-    [base] = manifest.segments
-    times = FULL_SEGMENT_EVENTS // base.events + 1
-    tables = {}
-    for table in base.sizes:
-        rows = pl.read_parquet(manifests.table_file(log.folder.path / manifest.lake, base, table))
-        tables[table] = pl.concat(rows.with_columns(pl.col("game") + copy * 10**6) for copy in range(times)).rechunk()
-        if table in unread:
-            tables.pop(table).write_parquet(log.folder.path.parent / f"{table}.parquet", compression="snappy")
-    return replace(base, events=base.events * times), tables
-
-
-def grow(log, model, tables, events):
-    """Returns how many files it added."""
-    manifest = manifests.load(log.connection, log.folder.current())
-    segments = list(manifest.segments)
-    while sum(segment.events for segment in segments) < events:
-        place = log.folder.path / manifest.lake / f"immunity-{uuid.uuid4().hex[:16]}"
-        make_pinnable(place)
-        for table in model.sizes.keys() - tables.keys():
-            os.link(log.folder.path.parent / f"{table}.parquet", place / f"{table}.parquet")
-        for table, rows in tables.items():
-            if table == "games":
-                fingerprints = [rows["fingerprint"][0], *(uuid.uuid4().hex for _ in range(rows.height - 1))]
-                rows = rows.with_columns(fingerprint=pl.Series(fingerprints))
-            rows = rows.with_columns(pl.col("game") + len(segments) * 10**9)
-            rows.write_parquet(place / f"{table}.parquet", compression="snappy")
-        sizes = {file.stem: file.stat().st_size for file in place.glob("*.parquet")}
-        segments.append(replace(model, name=place.name, sizes=sizes))
-    manifests.commit(log.connection, replace(manifest, segments=tuple(segments)))
-    print(f"{sum(each.events for each in segments):,} events in {len(segments)} files", flush=True)
-    return len(segments) - len(manifest.segments)
 
 
 def cpu_s(pid):
@@ -84,34 +35,36 @@ def cpu_s(pid):
 
 
 def measure(log, questions, copies, games_in_copy):
-    found = {}
-    with running_server(log.url, log.folder.path.parent, lake_interval_s=3600, stats_timeout_s=1800) as server:
+    def ask(server, name, **query):
         server.http.timeout = 1800
+        began = cpu_s(server.process.pid), time.perf_counter()
+        answer = ok(server.admin.get(f"/v1/stats/immunity/{name}", **query))
+        took = cpu_s(server.process.pid) - began[0], time.perf_counter() - began[1]
+        games = len(log.games) + copies * (games_in_copy - 1)
+        if not query.get("tag"):
+            assert (answer["games"], answer["excluded"]["duplicate_games"]) == (games, copies)
+        if name == "immunity-rate":
+            assert answer["rows"][0]["seat_turns"] == games * SEAT_TURNS
+        return took
 
-        def ask(name, **query):
-            began = cpu_s(server.process.pid), time.perf_counter()
-            answer = ok(server.admin.get(f"/v1/stats/immunity/{name}", **query))
-            took = cpu_s(server.process.pid) - began[0], time.perf_counter() - began[1]
-            games = len(log.games) + copies * (games_in_copy - 1)
-            if not query.get("tag"):
-                assert (answer["games"], answer["excluded"]["duplicate_games"]) == (games, copies)
-            if name == "immunity-rate":
-                assert answer["rows"][0]["seat_turns"] == games * SEAT_TURNS
-            return took
-
+    serving = partial(running_server, log.url, log.folder.path.parent, lake_interval_s=3600, stats_timeout_s=1800)
+    times, first = defaultdict(list), questions[0]
+    with serving() as server:
         play(log, 1)
-        ask("card-impact", tag="none", fresh="true")  # starts both processes
+        ask(server, "card-impact", tag="none", fresh="true")  # starts both processes
         for name in questions:
-            found[f"{name}, new"] = ask(name)
-        intakes, again = [], []
+            times[f"{name}, new"].append(ask(server, name))
         for _ in range(ROUNDS):
             play(log, NEW_GAMES)
-            intakes.append(ask(questions[0], fresh="true"))
-            again.append([ask(name) for name in questions[1:]])
-        names = [f"{questions[0]}, again, with the intake", *(f"{name}, again" for name in questions[1:])]
-        for name, times in zip(names, [intakes, *zip(*again, strict=True)], strict=True):
-            found[name] = tuple(map(median, zip(*times, strict=True)))
-        return found, peak_mb(server.process.pid)
+            times[f"{first}, again, with the intake"].append(ask(server, first, fresh="true"))
+            for name in questions[1:]:
+                times[f"{name}, again"].append(ask(server, name))
+            times[f"{first}, again, with no new game"].append(ask(server, first))
+        memory_mb = peak_mb(server.process.pid)
+    with serving() as server:
+        times[f"{first}, first after a restart"].append(ask(server, first))
+        times[f"{questions[1]}, next after it"].append(ask(server, questions[1]))
+    return {name: tuple(map(median, zip(*each, strict=True))) for name, each in times.items()}, memory_mb
 
 
 def main():
@@ -126,7 +79,7 @@ def main():
     ):
         play(log, BASE_GAMES)
         log.catch_up()
-        model, tables = full_file(log, ["events", "draws", "turns", *["facts"] * (not given.with_facts)])
+        model, tables = full_file(log, set(UNREAD) - {"facts"} if given.with_facts else UNREAD)
         questions, runs, copies = [*QUESTIONS, *["waste"] * given.with_facts], [], 0
         for events in (SMALL_EVENTS, given.events):
             copies += grow(log, model, tables, events)

@@ -1,6 +1,8 @@
 """Sums over parts of the lake, kept and merged, give what one query over all of it gives."""
 
 import multiprocessing
+import os
+import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from types import SimpleNamespace
@@ -9,11 +11,13 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from domain.match import commands
-from projections import sql
-from projections.lake import parts
+from projections import code_digest, sql
+from projections.lake import parts, sum_files
+from projections.lake.folder import Folder
 from projections.lake.manifest import Segment
 from projections.stats import census, sums
 from tests.support.logs import Log
+from tests.support.sums import forget_sums, sums_on_disk
 
 QUESTIONS = (
     "immunity/card-impact?by=type",
@@ -42,13 +46,13 @@ def by_file(monkeypatch):
     read, kept, scope = [], parts.PartialSumCache(), sums.Scope
 
     def in_files():
-        monkeypatch.setattr(census, "split", lambda segments: [(segment,) for segment in segments])
+        monkeypatch.setattr(census, "split", lambda segments, _: [(segment,) for segment in segments])
         monkeypatch.setattr(parts, "PARTIAL_SUMS", kept)
         monkeypatch.setattr(sums, "Scope", lambda reader, asked: read.append(reader.segments) or scope(reader, asked))
 
     def at_once(log, path):
         monkeypatch.undo()
-        monkeypatch.setattr(parts, "PARTIAL_SUMS", parts.PartialSumCache())
+        forget_sums(monkeypatch)
         found = log.ask(path)
         in_files()
         return found
@@ -116,10 +120,69 @@ def test_no_kept_sum_outlives_the_file_that_held_an_erased_tag(log, by_file):
     log.catch_up()
     log.ask("immunity/waste?by=tag")
     assert held()
+    assert b"kitchen" in sums_on_disk(log.folder.path)
     game.erase(0, ["kitchen"])
-    log.catch_up(purge=True)
+    assert log.catch_up(purge=True)
+    assert b"kitchen" not in sums_on_disk(log.folder.path)
     log.ask("domination/player-history")
     assert not held()
+
+
+def test_a_question_that_an_erasure_overtakes_leaves_nothing_on_disk(log, monkeypatch):
+    game, scope = log.short_game(tags=["kitchen"]), sums.Scope
+    log.catch_up()
+
+    def erased_meanwhile(reader, question):
+        game.erase(0, ["kitchen"])
+        log.catch_up(purge=True)
+        return scope(reader, question)
+
+    monkeypatch.setattr(sums, "Scope", erased_meanwhile)
+    assert {row["tag"] for row in log.rows("immunity/endings?by=tag")} == {"kitchen"}
+    assert sums_on_disk(log.folder.path) == b""
+
+
+def test_sums_outlive_their_process_but_not_their_code_or_damage(log, by_file, monkeypatch):
+    def parts_read_after_a_restart():
+        monkeypatch.setattr(parts, "PARTIAL_SUMS", parts.PartialSumCache())
+        by_file.read.clear()
+        assert_same(log.ask("immunity/game-length?by=player"), first)
+        return len(by_file.read)
+
+    for _ in range(2):
+        log.short_game()
+        log.catch_up()
+    first = log.ask("immunity/game-length?by=player")
+    assert parts_read_after_a_restart() == 0
+    for file in log.folder.path.glob("sums/*/*.sums"):
+        file.write_bytes(file.read_bytes()[:-9])
+    assert [parts_read_after_a_restart() for _ in range(2)] == [2, 0]
+    monkeypatch.setattr(parts, "code_digest", lambda: "of the next release")
+    assert [parts_read_after_a_restart() for _ in range(2)] == [2, 0]
+    monkeypatch.setattr(code_digest, "_IMPORTED_AT_S", 0)  # every source is then newer than the process
+    assert [parts_read_after_a_restart() for _ in range(2)] == [2, 2]
+
+
+def test_the_digest_of_the_code_covers_a_games_package(tmp_path, monkeypatch):
+    file, digests = tmp_path / "analysis.sql", set()
+    monkeypatch.setattr(code_digest, "_sources", code_digest._sources.__wrapped__)
+    for version, text in (("1.0", "SELECT 1"), ("1.0", "SELECT 2"), ("1.1", "SELECT 2")):
+        file.write_text(text)
+        monkeypatch.setattr(code_digest, "game_sources", {f"whist {version}": [file]}.copy)
+        digests.add(code_digest.code_digest.__wrapped__())
+    assert len(digests) == 3
+
+
+def test_the_sums_used_longest_ago_leave_the_disk(tmp_path, monkeypatch):
+    monkeypatch.setattr(sum_files, "MAX_BYTES", 250_000)
+    files, result, names = sum_files.SumFiles(Folder(tmp_path)), bytes(100_000), {"a", "b", "c"}
+    for name in "ab":
+        files.write([name], name, result, names.copy)
+        os.utime(*tmp_path.glob(f"sums/*/{name}.sums"), (time.time() - 60,) * 2)
+    assert files.read(["a"], "a") == result
+    files.write(["c"], "c", result, names.copy)
+    assert [name for name in "abc" if files.read([name], name)] == ["a", "c"]
+    assert len(list(tmp_path.glob("sums/*"))) == 2
 
 
 def test_each_case_is_set_against_the_cures_of_other_files(log, by_file):

@@ -120,7 +120,7 @@ def test_a_second_table_with_the_same_outcomes_narrows_no_interval_whatever_part
     for deal in range(1, 14):
         board(log, deal, OTHER_ROOM)
     log.catch_up()
-    for parts in (census.split, lambda segments: [(segment,) for segment in segments]):
+    for parts in (census.split, lambda segments, _: [(segment,) for segment in segments]):
         monkeypatch.setattr(census, "split", parts)
         for path in QUESTIONS:
             once, twice = log.ask(f"aces/{path}tag=open"), log.ask(f"aces/{path}")

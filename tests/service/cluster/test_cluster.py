@@ -16,7 +16,7 @@ from click.testing import CliRunner
 from polars.testing import assert_frame_equal
 
 from projections import rebuild as rebuilding
-from projections.lake import parts, projector, tables
+from projections.lake import projector, tables
 from projections.lake.folder import LakeUnavailable
 from projections.lake.parts import Part, run_part
 from service import cluster as clusters
@@ -28,6 +28,7 @@ from tests.support.logs import Log
 from tests.support.postgres import fresh_database
 from tests.support.reviews import review_of
 from tests.support.server import ROOT, TABLELOG, environment, ok
+from tests.support.sums import forget_sums
 from tests.support.watching import eventually
 
 BOT = """
@@ -145,9 +146,9 @@ def test_statistics_give_the_same(executor, dask, log, monkeypatch):
         log.short_game(seed=seed)
     log.catch_up()
     for path in ("immunity/card-impact?by=type", "immunity/game-length"):
-        monkeypatch.setattr(parts, "PARTIAL_SUMS", parts.PartialSumCache())
+        forget_sums(monkeypatch)
         local, before = log.ask(path), dask.tasks_done()
-        monkeypatch.setattr(parts, "PARTIAL_SUMS", parts.PartialSumCache())
+        forget_sums(monkeypatch)
         remote = log.ask(path, executor=executor)
         assert dask.tasks_done() >= before + 2
         assert (remote.games, remote.excluded) == (local.games, local.excluded)

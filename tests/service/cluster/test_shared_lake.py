@@ -11,7 +11,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from domain.match import commands
-from projections.lake import bucket, parts, projector, tables
+from projections.lake import bucket, projector, tables
 from projections.lake import manifest as manifests
 from projections.lake.folder import Folder, LakeUnavailable, Shared
 from projections.lake.source import connect
@@ -25,6 +25,7 @@ from tests.support.logs import Log
 from tests.support.postgres import fresh_database
 from tests.support.s3 import s3_server
 from tests.support.server import ok
+from tests.support.sums import forget_sums, sums_on_disk
 from tests.support.watching import eventually, scrape
 
 
@@ -195,7 +196,7 @@ def test_workers_rebuild_and_read_it_though_one_is_killed_and_keep_no_copy(s3, d
     for _ in range(3):
         log.short_game()
     log.catch_up()
-    monkeypatch.setattr(parts, "PARTIAL_SUMS", parts.PartialSumCache())
+    forget_sums(monkeypatch)
     before = log.ask("immunity/card-impact?by=type").rows
     monkeypatch.setattr(projector, "FULL_SEGMENT_EVENTS", 200)
     with Cluster(dask.address, partial(tasks.die_once_after, tmp_path / "died")) as executor:
@@ -221,10 +222,15 @@ def test_an_erasure_on_one_server_reaches_the_store_and_the_others_cache(s3, log
     assert scrape(one.admin)("tablelog_projection_lag_games") == 0
     assert "kitchen" in text_of(s3.files(log.folder.url).values())
     assert "kitchen" in on_disk(two.data_dir)
+    for server in (one, two):
+        ok(server.admin.get("/v1/stats/immunity/endings", by="tag"))
+        assert b"kitchen" in sums_on_disk(server.data_dir / "lake")
 
     assert ok(app.request("DELETE", "/v1/players/zoe"))["lake_purged"]
     assert "kitchen" not in text_of(s3.files(log.folder.url).values())
     assert "kitchen" not in on_disk(one.data_dir)
+    assert b"kitchen" not in sums_on_disk(one.data_dir / "lake")
+    eventually(lambda: not list(two.data_dir.glob("lake/sums/*")), "its sums")
     live = storage_of(log.connection, log.folder).current().names()
     cache = two.data_dir / "lake" / "cache"
     eventually(lambda: all(any(name in str(file) for name in live) for file in cache.glob("*.parquet")), "its cache")
