@@ -35,6 +35,19 @@ def check_log(app, ledgers, imported):
         assert (audit["ok"], audit["problems"]) == (True, []), game.id
 
 
+def check_lost_events(ledgers, without_standby):
+    """A stream sent an event that the log now lacks only while the standby was away. Returns how many."""
+    lost = [
+        times
+        for ledger in ledgers
+        for event_hash, times in ledger.heard.items()
+        if event_hash not in dict(ledger.streamed).values()
+    ]
+    for recorded, came in lost:
+        assert any(began <= came and recorded <= ended for began, ended in without_standby), recorded
+    return len(lost)
+
+
 def check_feed(follower, ledgers):
     """It was told of every event once, and of each game's in order."""
     lengths = {ledger.created["id"]: 1 + len(ledger.receipts) for ledger in ledgers}

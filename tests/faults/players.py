@@ -9,6 +9,7 @@ import uuid
 from collections import Counter
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
 from tests.support.imports import as_file, walkover_line
 
@@ -35,6 +36,7 @@ class Ledger:
     created: dict
     receipts: list = field(default_factory=list)  # (version, hash, client_id, the move or command's type)
     streamed: list = field(default_factory=list)  # (version, hash)
+    heard: dict = field(default_factory=dict)  # by hash, all that was ever streamed: when it was recorded, and came
     waived: list = field(default_factory=list)  # versions
     followed: bool = False
 
@@ -171,18 +173,35 @@ class Player(threading.Thread):
         raise AssertionError(f"{path} was not served within {GIVE_UP_S} s.")
 
     def follow(self, ledger):
-        """As a spectator, until the player has gone on to another game and all of this one has come."""
+        """As a spectator, until the player has gone on to another game and all of this one has come.
+
+        A stream that is resumed is not told of a failover, so this asks for its last event again and compares the hash.
+        """
 
         def wanted():
             playing = self.ledgers[-1] is ledger and self.is_alive()
             return not self.closed.is_set() and (playing or not ledger.is_streamed())
 
-        path = f"/v1/games/{ledger.created['id']}/stream"
-        for event in resumed_stream(self.port, path, ledger.created["spectator_token"], wanted):
-            if "resume_after" in event:
-                ledger.streamed.clear()
-            else:
-                ledger.streamed.append((event["version"], event["hash"]))
+        path, streamed = f"/v1/games/{ledger.created['id']}/stream", ledger.streamed
+        while wanted():
+            last = streamed[-1] if streamed else None
+            after = str(last[0] - 1) if last else None
+            for _, event in messages(self.port, path, ledger.created["spectator_token"], after, wanted):
+                if event is None:
+                    continue
+                if "resume_after" in event:
+                    streamed.clear()
+                    last = None
+                    continue
+                ledger.heard[event["hash"]] = datetime.fromisoformat(event["recorded_at"]), datetime.now(UTC)
+                if last is None:
+                    streamed.append((event["version"], event["hash"]))
+                elif event["version"] == last[0] and event["hash"] != last[1]:
+                    streamed.clear()
+                    break
+                else:  # the same again, unless the stream resumed at the wrong place, which the checks then find
+                    streamed[-1], last = (event["version"], event["hash"]), None
+            time.sleep(RETRY_S)
 
 
 class Importer(Player):
@@ -210,29 +229,31 @@ class FeedFollower(threading.Thread):
         self.stopping = self.closed = threading.Event()
 
     def run(self):
-        stream = resumed_stream(self.port, "/v1/feed/stream", self.app_key, lambda: not self.stopping.is_set())
-        for event in stream:
-            if "resume_after" in event:
-                self.heard = [each for each in self.heard if each[0] <= int(event["resume_after"])]
-            else:
-                self.heard.append((int(event["cursor"]), event["game_id"], event["version"]))
+        def wanted():
+            return not self.stopping.is_set()
+
+        after = None
+        while wanted():
+            for cursor, event in messages(self.port, "/v1/feed/stream", self.app_key, after, wanted):
+                after = cursor
+                if event and "resume_after" in event:
+                    self.heard = [each for each in self.heard if each[0] <= int(event["resume_after"])]
+                elif event:
+                    self.heard.append((int(event["cursor"]), event["game_id"], event["version"]))
+            time.sleep(RETRY_S)
 
 
-def resumed_stream(port, path, credential, wanted):
-    """The events of a stream, which is taken up again after each break."""
-    headers = {"Authorization": f"Bearer {credential}"}
-    while wanted():
-        connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
-        with suppress(OSError, http.client.HTTPException), closing(connection):
-            connection.request("GET", path, headers=headers)
-            response, fields = connection.getresponse(), {}
-            while response.status == 200 and wanted() and (line := response.readline()).endswith(b"\n"):
-                name, _, value = line.decode().partition(":")
-                fields[name] = value.strip()
-                if line == b"\n":
-                    if "id" in fields:
-                        headers["Last-Event-ID"] = fields["id"]
-                    if "data" in fields:
-                        yield json.loads(fields["data"])
-                    fields = {}
-        time.sleep(RETRY_S)
+def messages(port, path, credential, last_event_id, wanted):
+    """Each id of a stream, with its data or None, until the connection breaks."""
+    headers = {"Authorization": f"Bearer {credential}"} | ({"Last-Event-ID": last_event_id} if last_event_id else {})
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
+    with suppress(OSError, http.client.HTTPException), closing(connection):
+        connection.request("GET", path, headers=headers)
+        response, fields = connection.getresponse(), {}
+        while response.status == 200 and wanted() and (line := response.readline()).endswith(b"\n"):
+            name, _, value = line.decode().partition(":")
+            fields[name] = value.strip()
+            if line == b"\n":
+                if "id" in fields:
+                    yield fields["id"], json.loads(fields.get("data", "null"))
+                fields = {}

@@ -13,10 +13,11 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import ExitStack, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from tests.faults.checks import check_feed, check_log, check_people, check_projections, check_webhook
+from tests.faults.checks import check_feed, check_log, check_lost_events, check_people, check_projections, check_webhook
 from tests.faults.databases import Databases, kill
 from tests.faults.players import FeedFollower, Importer, Player
 from tests.support.proxy import COMMIT, MOVE, Proxy
@@ -34,7 +35,7 @@ class Storm:
         self.luck = random.Random(seed)
         self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tablelog-faults-")))
         self.receiver = stack.enter_context(Receiver())
-        self.databases = Databases(stack)
+        self.databases, self.without_standby = Databases(stack), []  # from when, and until when
         self.server, self.logs = self.start_server(), []
         stack.callback(lambda: self.server.stop())
         self.to_server = stack.enter_context(Proxy.to_server(self.server))
@@ -83,6 +84,7 @@ class Storm:
             return sum(writer.retries["standby_unavailable"] for writer in self.writers)
 
         self.databases.add_standby()
+        began = datetime.now(UTC)
         self.databases.cut_off_standby()
         enough = turned_away() + 2 * len(self.writers)
         with self.databases.waits_cancelled():
@@ -91,6 +93,7 @@ class Storm:
             self.databases.reconnect_standby()
             self.recover()
         self.databases.fail_over()
+        self.without_standby.append((began, datetime.now(UTC)))
 
     def cut_import(self):
         if self.luck.random() < 0.5:
@@ -183,6 +186,7 @@ def run(faults, seed=1, players=8, progress=lambda number, name: None):
         ledgers = [ledger for player in storm.players for ledger in player.ledgers]
         app = storm.server.client(storm.app_key)
         check_log(app, ledgers, storm.importer.games)
+        lost = check_lost_events(ledgers, storm.without_standby)
         check_feed(storm.feed, ledgers)
         check_webhook(storm.receiver, storm.feed)
         check_people(app, storm.players)
@@ -196,6 +200,7 @@ def run(faults, seed=1, players=8, progress=lambda number, name: None):
             "acknowledged_commands": sum(len(ledger.receipts) for ledger in ledgers),
             "imported_games": len(storm.importer.games),
             "streamed_events": sum(len(ledger.streamed) for ledger in ledgers),
+            "streamed_but_never_acknowledged": lost,
             "events_in_the_feed": len(storm.feed.heard),
             "webhook_posts": len(storm.receiver.posts),
             "among_the_commands": dict(sum((player.made for player in storm.players), Counter())),

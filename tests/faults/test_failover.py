@@ -145,12 +145,14 @@ def test_after_an_asynchronous_failover_readers_are_told_what_is_lost_and_go_on(
         lost = resigned(app)
         assert in_the_lake(server) == {kept.id, lost.id}
         cursor = [next(feed) for _ in range(4)][-1]["id"]
-        assert [next(table)["id"] for _ in range(3)] == ["1", "2", "3"]
+        seen = [next(table) for _ in range(3)]
+        assert [each["id"] for each in seen] == ["1", "2", "3"]
         databases.fail_over()
 
         answer = app.get("/v1/feed", after=cursor)  # before anything new is written
         assert refused(answer) == (410, "cursor_lost")
         resume = answer.json()["resume_after"]
+        assert refused(game.spectator.get(f"{game.path}/stream", after=3)) == (404, "no_such_version")
         hashes = [each["hash"] for each in game.play(3)]
         new = resigned(app)
         since = [(game.id, 2), (game.id, 3), (game.id, 4), (new.id, 1), (new.id, 2)]
@@ -167,6 +169,9 @@ def test_after_an_asynchronous_failover_readers_are_told_what_is_lost_and_go_on(
         assert [(each["game_id"], each["version"]) for each in whole_feed(app, after)] == since
     with messages(app, "/v1/feed/stream", last_event_id=cursor) as feed:
         assert (next(feed), heard(feed)) == (rewound(resume), since)
+    with messages(game.spectator, f"{game.path}/stream", last_event_id="2") as table:  # only the hash tells
+        again = next(table)
+        assert (again["id"], again["data"]["hash"]) == ("3", hashes[1]) != ("3", seen[2]["data"]["hash"])
     assert refused(app.get(lost.path)) == (404, "game_not_found")
     assert in_the_lake(server) == {kept.id, new.id}
     assert ok(app.get("/v1/stats/immunity/endings", fresh=True))["games"] == 2
