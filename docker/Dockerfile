@@ -1,6 +1,6 @@
 # Build from the top of the checkout: docker build -f docker/Dockerfile -t tablelog .
 # The base can be any Linux with glibc, libstdc++, useradd, and Python 3.11 or newer with venv.
-ARG BASE=python:3.13-slim-trixie
+ARG BASE=python:3.15-slim-trixie
 
 FROM $BASE AS build
 RUN python3 -m venv /opt/uv && /opt/uv/bin/pip install --no-cache-dir uv==0.13.15
