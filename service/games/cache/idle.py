@@ -19,8 +19,11 @@ CARD_SET_BYTES_PER_BYTE = 4  # of its canonical form
 OBJECT_BYTES = 40  # what each short text, list and map of a snapshot grows by, as an object
 _OBJECT_MARKS = bytes(range(0x80, 0xC0))  # that they begin with in MessagePack
 MEASURE_EVERY = 16  # events
-UNPACKED_SHARE = 0.95  # of the bound; the rest is slack, so that one game's growth does not pack another at each move
+# Games stay unpacked only while all take less than this share of the bound. What packing frees is small objects, and
+# Python has no use for that memory when it stores snapshots, so a higher share ends well above the bound.
+UNPACKED_SHARE = 0.6
 STALE_S = 600.0  # a game that has been idle for so long is forgotten to let another stay unpacked
+MAX_FORGOTTEN = 8  # at once, for that
 
 
 class IdleGame(Struct):
@@ -58,8 +61,9 @@ class IdleGames:
         for reason in game.reasons.values():
             size_bytes += reason.__sizeof__()
         self._puts += 1
-        idle = IdleGame(game, rules, None, size_bytes + _match_bytes(game), monotonic(), self._puts)
+        idle = IdleGame(game, rules, None, size_bytes + game.match_bytes, monotonic(), self._puts)
         if not game.match.over and self._make_room(idle.size_bytes, idle.since_s):
+            idle.size_bytes = size_bytes + _match_bytes(game)
             self._unpacked[game.id] = idle
         else:
             _pack(idle)
@@ -74,12 +78,14 @@ class IdleGames:
 
     def _make_room(self, size_bytes: int, now_s: float) -> bool:
         """It packs no other game for this: where tables move in turn, the longest idle is the next to be needed."""
-        while self.size_bytes + size_bytes > UNPACKED_SHARE * self._max_bytes:
+        for _ in range(MAX_FORGOTTEN):
+            if self.size_bytes + size_bytes <= UNPACKED_SHARE * self._max_bytes:
+                return True
             oldest = next(iter(self._games.values()), None)
             if oldest is None or now_s - oldest.since_s < STALE_S:
-                return False
+                break
             self._subtract(self._games.popitem(last=False)[1])
-        return True
+        return False
 
     def is_among_last(self, game_id: str, count: int) -> bool:
         idle = self._games.get(game_id)
