@@ -190,7 +190,7 @@ class CommandRunner:
         else:
             slot.game = draft.game
             if draft.awaited:
-                self._recent.add(draft.game, draft.events, draft.hashes, draft.awaited)
+                self._recent.add(draft.game, draft.bodies, draft.hashes, draft.awaited)
         self._notifier.announce(append.game, draft.match.version)
         if draft.moves:
             self._counters.moves[draft.match.rules.name] += draft.moves

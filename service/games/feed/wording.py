@@ -1,28 +1,25 @@
 """An event as the feed gives it, and those that this process has just committed, which are worded only once."""
 
-import logging
 from collections import OrderedDict
 from collections.abc import Sequence
-from time import monotonic
 from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from domain.match.awaited import Awaited
-from domain.match.events import Event
+from domain.match.events import Event, codec_for
 from domain.match.facts import RoundScored
 from domain.match.match import Status
 from domain.match.narration import narrate
 from domain.match.rules import Rules
 from domain.match.viewer import PUBLIC
-from domain.match.views import seen_event
+from domain.match.views import Player, seen_event
+from service.games.cache.history import DAMAGE
 from service.games.feed.shapes import FeedEvent
 from service.games.game import Game
 
 MAX_RECENT = 5_000
-WANTED_S = 60.0  # after the feed was last read
-
-log = logging.getLogger(__name__)
 
 
 def feed_event(rules: Rules[Any], names: list[str], cursor: str, event: Event, then: Awaited) -> FeedEvent:
@@ -49,28 +46,36 @@ def has_summary(event: Event, status: Status) -> bool:
     return event.type != "move" or status != "playing" or RoundScored in map(type, event.facts)
 
 
+class _Committed(Struct, gc=False):
+    rules: Rules[Any]
+    players: Sequence[Player]
+    body: bytes
+    then: Awaited
+    worded: FeedEvent | None = None
+    has_summary: bool = False
+
+    def word(self) -> FeedEvent:
+        event = codec_for(type(self.rules)).event.decode(self.body)
+        self.has_summary = has_summary(event, self.then[0])
+        self.worded = feed_event(self.rules, [player.name for player in self.players], "", event, self.then)
+        return self.worded
+
+
 class RecentEvents:
-    """Only Postgres says which events are in the log, and in what order. This just saves reading and wording them.
+    """Only Postgres says which events are in the log, and in what order. This saves reading and wording them again.
 
     An undo or a game's end changes no earlier event of the feed. An erasure does, on whichever server it is made,
     so Postgres gives no key for an event from before the last one (`feed/keys`).
     """
 
     def __init__(self) -> None:
-        self._events: OrderedDict[bytes, tuple[FeedEvent, bool]] = OrderedDict()
-        self._wanted_until = 0.0
+        self._events: OrderedDict[bytes, _Committed] = OrderedDict()
 
-    def add(self, game: Game, events: Sequence[Event], hashes: Sequence[bytes], then: Sequence[Awaited]) -> None:
-        """After their commit. It never fails, since their command is stored."""
-        if monotonic() > self._wanted_until:
-            return
-        rules, names, game_key = game.match.rules, game.names, bytes.fromhex(game.id.replace("-", ""))
-        try:
-            for event, event_hash, awaited in zip(events, hashes, then, strict=True):
-                worded = feed_event(rules, names, "", event, awaited)
-                self._events[game_key + event_hash] = worded, has_summary(event, awaited[0])
-        except Exception:
-            log.exception("An event of game %s could not be worded.", game.id)
+    def add(self, game: Game, bodies: Sequence[bytes], hashes: Sequence[bytes], then: Sequence[Awaited]) -> None:
+        """After their commit. They are worded when first read: many in a row cost less than one after each move."""
+        game_key = bytes.fromhex(game.id.replace("-", ""))
+        for body, event_hash, awaited in zip(bodies, hashes, then, strict=True):
+            self._events[game_key + event_hash] = _Committed(game.match.rules, game.players, body, awaited)
         while len(self._events) > MAX_RECENT:
             self._events.popitem(last=False)
 
@@ -79,13 +84,17 @@ class RecentEvents:
 
     def find(self, keys: Sequence[Sequence[Any]], summarised: list[FeedEvent]) -> tuple[list[FeedEvent], list[int]]:
         """For each position and key, its event or else that position. Those that need a summary join `summarised`."""
-        self._wanted_until = monotonic() + WANTED_S
         events, missing = [], []
         for position, key in keys:
-            if (found := self._events.get(key)) is None:
+            found = self._events.get(key)
+            try:
+                worded = found and (found.worded or found.word())
+            except DAMAGE:
+                worded = None
+            if found is None or worded is None:
                 missing.append(position)
                 continue
-            events.append(replace(found[0], cursor=str(position)))
-            if found[1]:
+            events.append(replace(worded, cursor=str(position)))
+            if found.has_summary:
                 summarised.append(events[-1])
         return events, missing
