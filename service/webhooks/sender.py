@@ -12,9 +12,9 @@ from cachetools import LRUCache
 from msgspec.structs import asdict
 
 from service import clock
+from service.games.cache.notifier import Flag
 from service.games.feed.pages import MAX_PAGE, Feed
 from service.games.feed.shapes import position_of
-from service.games.queries.streams import is_set_within
 from service.observe.counters import Counters
 from service.problems import Problem
 from service.settings import Settings
@@ -52,7 +52,7 @@ class WebhookSender:
         self._rounds: set[asyncio.Task[None]] = set()
         self._reading = asyncio.Semaphore(2)  # webhooks that wake together leave the pool to requests
         self._page_sizes: LRUCache[str, int] = LRUCache(10_000)
-        self._woken = asyncio.Event()
+        self._woken = Flag()
 
     def wake(self) -> None:
         self._woken.set()
@@ -100,7 +100,7 @@ class WebhookSender:
                 pass  # the database is away
             except Exception:
                 log.exception("The webhooks that are due could not be read.")
-            await is_set_within(self._woken, rest_s)
+            await self._woken.wait(rest_s)
 
     async def _claim(self) -> None:
         lease, began = str(uuid4()), time.monotonic()

@@ -14,7 +14,7 @@ POLL_S = 0.1
 
 
 class Flag:
-    """An `asyncio.Event` for one waiter, whose wait with a timeout costs a third as much."""
+    """An `asyncio.Event` for one waiter, with a timeout that is cheaper than `asyncio.timeout`."""
 
     __slots__ = ("_waiter", "is_set")
 

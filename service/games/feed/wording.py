@@ -88,7 +88,7 @@ class RecentEvents:
         for position, key in keys:
             found = self._events.get(key)
             try:
-                worded = found and (found.worded or found.word())
+                worded = None if found is None else found.worded or found.word()
             except DAMAGE:
                 worded = None
             if found is None or worded is None:

@@ -1,7 +1,6 @@
 """Following a game live. Events are read from the log, so only after their commit, with no gap and no repeat."""
 
 import asyncio
-import contextlib
 from collections.abc import AsyncGenerator, Hashable
 from typing import Any
 
@@ -140,10 +139,3 @@ class EventStreams:
         events = [EncodedEvent(event.version, msgspec.json.encode(event)) for event in page.events]
         end = _Place(at.game_id, page.events[-1].version, page.events[-1].hash) if events else at
         return _Page(events, end, page.next is None, access)
-
-
-async def is_set_within(flag: asyncio.Event, timeout_s: float) -> bool:
-    with contextlib.suppress(TimeoutError):
-        async with asyncio.timeout(timeout_s):
-            await flag.wait()
-    return flag.is_set()
