@@ -1,4 +1,8 @@
-"""A real Chromium, or the Firefox that TABLELOG_TEST_FIREFOX names, and a server whose bots do not dawdle."""
+"""A real Chromium, or the Firefox that TABLELOG_TEST_FIREFOX names, and a server whose bots do not dawdle.
+
+CI runs only Chromium. Firefox ESR 153 needs Playwright 1.60, since the pinned version sends a command that it lacks.
+It passed 12 of the 14 tests in `test_playing.py`. The other two need touch or a download, which Playwright lacks there.
+"""
 
 import os
 import shutil
