@@ -17,11 +17,11 @@ from service.store.database import Database
 T = TypeVar("T")
 _Key = tuple[str | None, bytes]
 
-MAX_KEPT = 256
+MAX_CACHED = 256
 KEEP_S = 60.0  # an answer holds names, and another server's erasure does not reach this one's memory
 
 
-class _Kept(Struct):
+class _CachedAnswer(Struct):
     answer: Any
     position: int  # nothing of the app's had changed by then
 
@@ -33,7 +33,7 @@ class StandingsQueue:
         self._database, self._max_waiting, self._work = database, max_waiting, work
         self._turns: WeakValueDictionary[str | None, asyncio.Lock] = WeakValueDictionary()
         self._next: dict[_Key, asyncio.Task[Any]] = {}
-        self._kept: LRUCache[_Key, _Kept] = LRUCache(MAX_KEPT)
+        self._cache: LRUCache[_Key, _CachedAnswer] = LRUCache(MAX_CACHED)
 
     async def rendered(self, league: League, render: partial[T], *, keep: bool = False) -> T:
         """Always fresh. `render` is given the `Standings` in the worker, since its work grows with the players.
@@ -50,7 +50,7 @@ class StandingsQueue:
         return answer
 
     def forget(self) -> None:
-        self._kept.clear()
+        self._cache.clear()
 
     async def _in_turn(self, key: _Key, league: League, render: partial[Any], keep: bool) -> Any:
         turn = self._turns.setdefault(league.games.app, asyncio.Lock())
@@ -58,13 +58,13 @@ class StandingsQueue:
             del self._next[key]  # whoever asks from now on may have made a change that this one misses
             if not keep:
                 return await self._work(league, render)
-            kept = self._kept.get(key)
-            since = {"app": league.games.app, "after": kept.position if kept else None}
+            cached = self._cache.get(key)
+            since = {"app": league.games.app, "after": cached.position if cached else None}
             [(position, changed)] = await self._database.rows("standings/has_changed", since)
-            if kept is None or changed or position < kept.position:
-                kept = _Kept(await self._work(league, render), position)
-                if key not in self._kept:
-                    asyncio.get_running_loop().call_later(KEEP_S, self._kept.pop, key, None)
-                self._kept[key] = kept
-            kept.position = position
-            return kept.answer
+            if cached is None or changed or position < cached.position:
+                cached = _CachedAnswer(await self._work(league, render), position)
+                if key not in self._cache:
+                    asyncio.get_running_loop().call_later(KEEP_S, self._cache.pop, key, None)
+                self._cache[key] = cached
+            cached.position = position
+            return cached.answer

@@ -20,6 +20,7 @@ from service.store.database import Connection, Database, rows
 from service.store.idempotency import IdempotencyKey, once
 
 MAX_VERSIONS = 1_000
+MAX_OFFERED = 200  # to choose from for a game
 
 
 class CardSetInfo(Struct, omit_defaults=True):
@@ -152,10 +153,10 @@ def _changed(card: dict[str, Any], field: str, cause: str) -> Problem:
 async def list_card_sets(
     database: Database,
     *,
-    game: str | None,
-    name: str | None,
-    after: str | None,
-    limit: int,
+    game: str | None = None,
+    name: str | None = None,
+    after: str | None = None,
+    limit: int = MAX_OFFERED,
     visible: VisibleSets = PUBLIC_SETS,
 ) -> CardSetPage:
     after_name, _, after_version = (after or "@0").partition("@")

@@ -37,14 +37,14 @@ def kernel_rows(game: type[Rules[Any]]) -> dict[str, type[Command]]:
 
 
 def add_referees_row(draft: Draft, actor: str, row: type[Command], body: MoveBody[Any]) -> None:
-    kind, given = tag_of(row), body.move.get("reason") or body.waiver
+    given = body.move.get("reason") or body.waiver
     if given is None:
-        raise bad_field("reason", f"a row of type {kind} must say why, in a column `reason`")
+        raise bad_field("reason", f"a row of type {tag_of(row)} must say why, in a column `reason`")
     texts = {"reason": strict_json.convert(given, Reason, within="reason")}
     if body.client_id:
         texts["client_id"] = body.client_id
-    command: Command = commands.Finish() if kind == "finish" else commands.Void()
-    if kind == "forfeit":
+    command: Command = commands.Finish() if row is FinishRow else commands.Void()
+    if row is ForfeitRow:
         if body.seat is None:
             raise bad_field("seat", "say who forfeits")
         command = commands.Forfeit(body.seat)

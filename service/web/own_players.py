@@ -2,7 +2,7 @@
 
 from service.access.authenticator import Authenticator
 from service.access.callers import Caller
-from service.problems import Problem
+from service.problems import Problem, ignoring
 from service.store.database import Database
 from service.web import browser
 
@@ -16,12 +16,8 @@ async def own_players(
     tokens = [token for holder, token in browser.credentials(request).items() if browser.is_player(holder)]
     found = {}
     for token in tokens[-MAX_PLAYERS:]:
-        try:
+        with ignoring(Problem, 401, 403):
             caller = await authenticator.identify(token, game_id, charge=False)
-        except Problem as problem:
-            if problem.status not in (401, 403):
-                raise
-        else:
             if caller.player is not None:
                 found[token] = caller
     return found

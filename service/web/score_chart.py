@@ -27,9 +27,6 @@ class ScoreChart(Struct):
     def y(self, standing: int) -> float:
         return round(HEIGHT * (self.high - standing) / (self.high - self.low), 1)
 
-    def line(self, seat: int) -> str:
-        return self.lines[seat]
-
     def trace(self, seat: int) -> str:
         steps = {self.x(version): self.y(standing[seat]) for version, standing in self.changes}
         return f"M0 {steps[0]}" + "".join(f"H{x}V{y}" for x, y in steps.items()) + f"H{WIDTH}"

@@ -44,8 +44,8 @@ def values_of(kind: inspect.Type) -> list[Any]:
 
 
 @cache
-def _fields(move_type: type[Move]) -> tuple[inspect.Field, ...]:
-    described = inspect.type_info(move_type)
+def fields_of(shape: type[msgspec.Struct]) -> tuple[inspect.Field, ...]:
+    described = inspect.type_info(shape)
     assert isinstance(described, inspect.StructType)
     return described.fields
 
@@ -94,7 +94,7 @@ class Candidates:
     def _near(self, move: Move) -> Iterator[Move]:
         """The move with one field changed, where that is still well formed."""
         written = msgspec.to_builtins(move)
-        for field in _fields(type(move)):
+        for field in fields_of(type(move)):
             now = written.get(field.encode_name)
             values = values_of(field.type) + self.some(self.values[field.encode_name], 3)
             if type(now) is int:

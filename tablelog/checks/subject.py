@@ -5,13 +5,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from msgspec import inspect
-
 from domain.cardsets.base import CardSet
 from domain.match.chance import SeededDealer
 from domain.match.rules import read_options
 from domain.refusal import Refusal
-from tablelog.checks.candidates import Candidates, values_of
+from tablelog.checks.candidates import Candidates, fields_of, values_of
 from tablelog.checks.failure import CheckFailed
 from tablelog.checks.playthrough import Playthrough, Way
 from tablelog.checks.table import Game
@@ -58,7 +56,7 @@ class Subject:
         options_type = self.game.options_type
         choices = (
             {each.encode_name: value}
-            for each in option_fields(self.game)
+            for each in fields_of(options_type)
             if each.name in options_type.length_only[:1]
             for value in (SHORT_ROUNDS, *values_of(each.type)[:1])
         )
@@ -97,12 +95,6 @@ class Subject:
     def candidates(self) -> Candidates:
         """Fresh for each check, so that a check tries the same moves when it is run alone."""
         return Candidates(*self.both_bots)
-
-
-def option_fields(game: Game) -> tuple[inspect.Field, ...]:
-    described = inspect.type_info(game.options_type)
-    assert isinstance(described, inspect.StructType)
-    return described.fields
 
 
 class Tried(NamedTuple):

@@ -8,9 +8,9 @@ from domain.match.facts import Drawn, Fact, Rolled
 from domain.match.moves import Reveal, Roll
 from domain.match.scoring import score_entries
 from domain.refusal import Refusal
-from tablelog.checks.candidates import values_of
+from tablelog.checks.candidates import fields_of, values_of
 from tablelog.checks.playthrough import Playthrough, check_cards, check_ending
-from tablelog.checks.subject import BOTS, Check, Subject, Tried, option_fields, ways_of
+from tablelog.checks.subject import BOTS, Check, Subject, Tried, ways_of
 from tablelog.checks.table import ALL_SEEING
 
 
@@ -27,7 +27,7 @@ def options(subject: Subject) -> Tried:
     """Bots finish a game with each value of each option."""
     games, ways = 0, ways_of(subject.game)
     untried: list[str] = []
-    for field in option_fields(subject.game):
+    for field in fields_of(subject.game.options_type):
         others = {} if field.name in subject.game.options_type.length_only else subject.short_options
         values = [value for value in values_of(field.type) if value is not None and value != field.default]
         tables = [

@@ -4,13 +4,10 @@ from collections.abc import Sequence
 from typing import Any, Generic, TypeVar
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from domain.match.events import Event
 from domain.match.match import replay
 from domain.match.rules import Rules
-from domain.match.views import View
-from service.games.commands.handler import CommandResult
 from service.games.queries.chances import WinChances
 
 V = TypeVar("V")
@@ -30,13 +27,6 @@ class CorrectionAnswer(Struct, Generic[V], omit_defaults=True):
     standing: list[int]
     view: V | None = None
     win_chances: WinChances | None = None  # in a dry run
-
-
-def summarise_correction(result: CommandResult, receipt: str | None) -> CorrectionAnswer[View]:
-    answer: CorrectionAnswer[View] = replace(
-        result.report, hash=receipt, view=result.view, win_chances=result.win_chances
-    )
-    return answer
 
 
 def compare(rules: Rules[Any], history: Sequence[Event], events: Sequence[Event]) -> CorrectionAnswer[Any]:

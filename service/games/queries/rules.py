@@ -19,8 +19,6 @@ from service.cardsets.visibility import visible_sets
 from service.problems import Problem
 from service.store.database import Database
 
-MAX_CARD_SETS = 200
-
 
 class GameRules(Struct):
     """`options` is the JSON Schema of a new game's `options`, and `text` is Markdown.
@@ -80,9 +78,7 @@ async def _card_sets(database: Database, caller: Caller, game: type[Rules[Any]])
     starter = starter_set(game)
     pins = [starter.pin()] if starter else []
     if game.card_set_type is not None and caller.app is not None:
-        page = await list_card_sets(
-            database, game=game.name, name=None, after=None, limit=MAX_CARD_SETS, visible=visible_sets(caller)
-        )
+        page = await list_card_sets(database, game=game.name, visible=visible_sets(caller))
         listed = (CardSetPin(name=each.name, version=each.version, hash=each.hash) for each in page.card_sets)
         pins += [pin for pin in listed if pin not in pins]
     return pins

@@ -7,6 +7,7 @@ from litestar.di import NamedDependency
 from litestar.handlers import HTTPRouteHandler
 from litestar.params import FromPath, JSONBody
 from msgspec import Struct
+from msgspec.structs import replace
 
 from domain.match.commands import Motion, ReplaceToken
 from domain.match.control import ControlCommand
@@ -14,7 +15,7 @@ from domain.match.facts import Proposed
 from domain.match.views import View
 from service.games.cache.games import GameCache
 from service.games.commands.control import replaced_token
-from service.games.commands.correction_summary import CorrectionAnswer, summarise_correction
+from service.games.commands.correction_summary import CorrectionAnswer
 from service.games.commands.corrections import Correction, CorrectionBody
 from service.games.commands.moves import PostedMove
 from service.games.queries.refusals import RefusedMove, list_refusals
@@ -84,7 +85,8 @@ async def correct(
     If one no longer works, nothing is changed, and the refusal gives its `version`.
     """
     result = await command.run(Correction(data), data)
-    return command.respond(summarise_correction(result, command.receipt(result)))
+    answer = replace(result.report, hash=command.receipt(result), view=result.view, win_chances=result.win_chances)
+    return command.respond(answer)
 
 
 @get("/refusals")

@@ -49,10 +49,7 @@ class FileQuery(Struct):
 async def card_sets_page(
     request: StrictRequest, params: Query[ListQuery], database: NamedDependency[Database]
 ) -> Template:
-    visible = visible_sets(request.user)
-    found = await library.list_card_sets(
-        database, game=None, name=None, after=params.after, limit=PAGE, visible=visible
-    )
+    found = await library.list_card_sets(database, after=params.after, limit=PAGE, visible=visible_sets(request.user))
     starters = [each for game in GAMES.values() if (each := starter_set(game))]
     return render("card_sets.html", found=found, starters=starters, may_upload=request.user.role in ("admin", "app"))
 

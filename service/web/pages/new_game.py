@@ -40,8 +40,6 @@ from service.web.pages.invitations import invitation_path
 from service.web.requests import Fields, Form
 from service.web.responses import render
 
-MAX_CARD_SETS = 200
-
 
 class NewGameQuery(Struct):
     game: str | None = None
@@ -56,8 +54,7 @@ async def new_game_page(
     only_tables = request.user.role == "referee"
     others = "person" if only_tables else "greedy"
     seats = {f"plays-{seat}": others if seat else "person" for seat in range(max(game.min_seats, 2))}
-    visible = visible_sets(request.user)
-    sets = await list_card_sets(database, game=game.name, name=None, after=None, limit=MAX_CARD_SETS, visible=visible)
+    sets = await list_card_sets(database, game=game.name, visible=visible_sets(request.user))
     return render(
         "new_game.html",
         game=game,

@@ -21,7 +21,7 @@ from service.games.commands.rematch import rematch
 from service.games.commands.runner import CommandRunner
 from service.games.game import Game
 from service.http.requests import GameId, StrictRequest
-from service.problems import Problem
+from service.problems import Problem, ignoring
 from service.store.database import Database
 from service.web import browser
 from service.web.actions import ask_to_confirm, done, is_confirmed
@@ -120,11 +120,8 @@ async def start_rematch(
     if tags and not is_confirmed(form):
         return ask_to_confirm({}, "Start the rematch", template="rematch_tags.html", tags=tags)
     wanted.tags = tags if form.get("tags") == "keep" else []
-    try:
+    with ignoring(Problem, "game_exists"):
         await creator.create(caller, wanted, game_id=new_id)
-    except Problem as problem:
-        if problem.code != "game_exists":
-            raise
     handed_over = await _replaced_seats(database, new_id)
     for seat in await _replaced_seats(database, game_id):
         if (new_seat := (seat - 1) % len(wanted.players)) not in handed_over:

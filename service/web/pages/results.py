@@ -29,7 +29,6 @@ from service.store.idempotency import idempotency_key
 from service.web import namesakes
 from service.web.actions import done
 from service.web.guards import signed_in
-from service.web.pages.new_game import MAX_CARD_SETS
 from service.web.pages.result_files import enter_file
 from service.web.requests import Fields, Form
 from service.web.responses import link, render
@@ -55,8 +54,7 @@ async def results_page(
     app = request.user.require_key("app", "referee", to="enter results")
     titles, name = await app_titles(database, app), params.game or next(iter(GAMES))
     title, game = titles.get(name), _game_or_title(titles, name)
-    visible = visible_sets(request.user)
-    sets = await list_card_sets(database, game=game.name, name=None, after=None, limit=MAX_CARD_SETS, visible=visible)
+    sets = await list_card_sets(database, game=game.name, visible=visible_sets(request.user))
     return render(
         "results.html",
         game=game,
