@@ -113,7 +113,7 @@ class BatchDelivery(Struct, tag_field="type", tag="batch"):
 
     timestamp: str
     ids: list[str]
-    data: list[Any]
+    data: list[Annotated[Any, Meta(extra_json_schema={"type": "object"})]]
 
 
 Delivery = GameDelivery | RewoundDelivery | TestDelivery | BatchDelivery

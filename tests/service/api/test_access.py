@@ -4,7 +4,14 @@ import pytest
 
 from tests.support.server import ok, refused
 
-PUBLIC = {"/healthz", "/readyz", "/openapi.json", "/.well-known/jwks.json", "/v1/invitations/{code}/join"}
+PUBLIC = {
+    "/healthz",
+    "/readyz",
+    "/openapi.json",
+    "/openapi-open.json",
+    "/.well-known/jwks.json",
+    "/v1/invitations/{code}/join",
+}
 
 
 def operations(server, game_id):
@@ -44,6 +51,8 @@ def test_no_route_of_a_game_opens_to_another_games_token_another_app_or_an_analy
         "house-rules": {"changes": {"hp": 1}},
         "tokens": {"holder": "referee"},
         "tags": {"tags": []},
+        "metadata": {"metadata": {}},
+        "result": {"scores": [1, 0], "reason": "r"},
     }
     outsiders = {other.referee: 403, server.admin.new_key("app"): 404, server.admin.new_key("analyst"): 403}
     routes = [(method, path) for method, path in operations(server, game.id) if game.id in path]

@@ -10,7 +10,15 @@ from tests.support.apps import feed_stream, invite, player_token, whole_feed
 from tests.support.server import Game, ok, refused
 from tests.support.watching import next_event, stream
 
-FOR_PLAYERS = {"list_games", "get_feed", "stream_feed", "list_statistics", "get_statistic"}
+FOR_PLAYERS = {
+    "get_player",
+    "export_player",
+    "list_games",
+    "get_feed",
+    "stream_feed",
+    "list_statistics",
+    "get_statistic",
+}
 FOR_ANY_TOKEN = {"list_rules", "get_rules"}
 FIELDS = {
     "move": {"type": "end_turn"},
@@ -24,6 +32,11 @@ FIELDS = {
     "accept": True,
     "tags": [],
     "seats": 2,
+    "metadata": {},
+    "title": "Orchard Run",
+    "wins": "high",
+    "url": "http://127.0.0.1/hook",
+    "after": "now",
     **dict.fromkeys(("seat", "version", "to_version", "points"), 1),
     **dict.fromkeys(("reason", "name", "into"), "Bo"),
 }
