@@ -2,6 +2,7 @@
 
 It writes a folder named after the package's version, and never replaces one. Its keys, tokens and signing keys are
 made at random for a database that is then thrown away, so they open nothing else. Nothing in it expires.
+Run `game_interface.freeze` first, since the outside game is played by the package that it freezes.
 """
 
 import gzip
@@ -14,6 +15,8 @@ from pathlib import Path
 import psycopg
 
 from domain.registry import GAMES
+from tests.compatibility import club
+from tests.compatibility.game_interface.package import unpacked
 from tests.compatibility.release import this_version
 from tests.support.apps import invite, player_token, whole_feed
 from tests.support.postgres import fresh_database, temporary_cluster
@@ -44,6 +47,8 @@ def of_each_game(app):
         playing.append(app.new_game(name, seats))
         playing[-1].play(12, luck.choice)
     table = script().entered(app, 30, players=["Zed", "Bo"])
+    while table.view()["to_act"] != [1]:  # Zed's token goes with the name
+        table.play(1)
     ok(app.request("DELETE", "/v1/players/Zed"))
     return finished, [*playing, table]
 
@@ -135,8 +140,11 @@ def write(server, folder):
         "named": {name: described(game) for name, game in named.items()},
         "retried": retried,
     }
+    expected["club"], records = club.write(server)
     files = {f"{name}.jsonl.gz": game.record() for name, game in (finished | ended).items()}
     files["signed.jsonl.gz"] = app.get(f"{named['signed'].path}/record", signed=True).raise_for_status().content
+    files |= {f"club/{name}.jsonl.gz": record for name, record in records.items()}
+    expected |= {"pending_key": club.stop_with_results_pending(server), "settings": club.SETTINGS}
     files["expected.json.gz"] = json.dumps(expected).encode()
     for name, content in files.items():
         (folder / name).write_bytes(gzip.compress(content, mtime=0))
@@ -150,8 +158,9 @@ def main():
     assert not folder.exists(), f"{folder.name} is frozen already."
     with temporary_cluster() as cluster, tempfile.TemporaryDirectory() as scratch:
         made = Path(scratch, "made")
-        made.mkdir()
-        with running_server(fresh_database(cluster), Path(scratch, "data")) as server:
+        (made / "club").mkdir(parents=True)
+        site = unpacked(folder.name, Path(scratch, "site"))
+        with running_server(fresh_database(cluster), Path(scratch, "data"), site=site, **club.SETTINGS) as server:
             write(server, made)
         shutil.copytree(made, folder)
 

@@ -6,15 +6,21 @@ from contextlib import ExitStack
 from datetime import datetime, timedelta
 from pathlib import Path
 
+import psycopg
 import pytest
 from click.testing import CliRunner
 
 from domain.record.verify import verify_record
 from service.cli.verify import verify
+from tests.compatibility.club import PENDING
+from tests.compatibility.game_interface.package import unpacked
 from tests.support.apps import whole_feed
 from tests.support.postgres import fresh_database
+from tests.support.receiver import SENDING, Receiver
 from tests.support.reviews import review_of
 from tests.support.server import Game, ok, refused, running_server, tablelog
+from tests.support.watching import eventually
+from tests.web.console import Forms
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/database.backup"))
 JWKS = "/.well-known/jwks.json"
@@ -32,12 +38,19 @@ def less_new_fields(now, then):
     return now
 
 
+def lasting(feed):
+    """A summary is of the game as it stands now, and the tests play on. So only those of finished games are kept."""
+    return [{k: v for k, v in each.items() if k != "summary" or each["status"] == "finished"} for each in feed]
+
+
 class Restored:
     """A release's database behind today's server. The tests share it, so each changes games of its own."""
 
     def __init__(self, server, expected):
         self.server, self.expected, self.app = server, expected, server.client(expected["key"])
         self.named = {name: Game(self.app, each["created"]) for name, each in expected.get("named", {}).items()}
+        self.club = expected.get("club")
+        self.club_app = self.club and server.client(self.club["keys"]["newest"])
 
     def client(self, name):
         return self.server.client(self.expected[name])
@@ -48,6 +61,13 @@ class Restored:
         audit = ok(self.app.get(f"{game.path}/audit", receipt=f"{view['version']}:{frozen['hash']}"))
         assert audit["problems"] == []
         return game
+
+    def unchanged_in_club(self, name):
+        view = self.club["views"][name]
+        path = f"/v1/games/{view['id']}"
+        assert less_new_fields(ok(self.club_app.get(path)), view) == view, name
+        assert ok(self.club_app.get(f"{path}/audit"))["problems"] == [], name
+        return view
 
     def game(self, name):
         return self.unchanged(self.expected["named"][name])
@@ -63,7 +83,10 @@ def restore(cluster, tmp_path_factory):
                 url, folder = fresh_database(cluster), tmp_path_factory.mktemp("restored")
                 ran = tablelog("restore", release / "database.backup", database_url=url, data_dir=folder)
                 assert ran.returncode == 0, ran.stderr
-                restored[release] = Restored(stack.enter_context(running_server(url, folder)), expected_of(release))
+                expected = expected_of(release)
+                site = unpacked(release.name, tmp_path_factory.mktemp("site")) if "club" in expected else None
+                server = stack.enter_context(running_server(url, folder, site=site, **expected.get("settings", {})))
+                restored[release] = Restored(server, expected)
             return restored[release]
 
         yield once
@@ -76,6 +99,7 @@ def old(release, restore):
 
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
 since_0_2 = pytest.mark.parametrize("release", RELEASES[1:], ids=lambda release: release.name)
+since_0_3 = pytest.mark.parametrize("release", RELEASES[2:], ids=lambda release: release.name)
 
 
 def test_the_first_release_is_frozen():
@@ -175,7 +199,7 @@ def test_its_private_card_set_is_played_and_stays_private(old):
 
 @since_0_2
 def test_its_feed_goes_on_from_an_old_cursor(old):
-    first, *rest = old.expected["feed"]
+    first, *rest = lasting(old.expected["feed"])
     assert less_new_fields(whole_feed(old.app, first["cursor"])[: len(rest)], rest) == rest
 
 
@@ -212,3 +236,123 @@ def test_its_secrets_open_nothing_on_another_server(release, server):
         assert refused(server.client(expected[name]).get("/v1/standings")) == (401, "unauthorized")
     assert refused(server.client(None).get(expected["invitation"])) == (404, "invitation_not_found")
     assert not {key["x"] for key in expected["jwks"]["keys"]} & {key["x"] for key in ok(server.http.get(JWKS))["keys"]}
+
+
+@since_0_3
+def test_its_clubs_games_read_as_they_did_and_audit(old):
+    for name in old.club["views"].keys() - {"bridge", "balanced"}:  # which another test plays on
+        old.unchanged_in_club(name)
+
+
+@since_0_3
+def test_its_titles_and_results_stand(old):
+    app = old.club_app
+    titles = {each["name"]: each["wins"] for each in ok(app.get("/v1/titles"))["titles"]}
+    assert titles == {"orchard-run": "low", "lifeboat": "together", "whist": "high", "hop-garden": "high"}
+    views = {name: ok(app.get(f"/v1/games/{each}")) for name, each in old.club["ids"].items()}
+    winners = {
+        "title": [2],
+        "together": [],
+        "sides": [0, 2],
+        "unfinished": [1],
+        "bye": [0],
+        "amended": [1],
+        "closed": [1],
+    }
+    assert {name: views[name]["winners"] for name in winners} == winners
+    assert views["title"]["result"]["exact_scores"] == [12.5, 2_300_000, 12.25]
+    rows = ok(app.get("/v1/standings", game="orchard-run"))["rows"]  # the guest won, and is on no board
+    assert [(row["player"], row["exact_total_score"]) for row in rows] == [("Ana", 12.5), ("Bo", 2_300_000)]
+    assert [(row["player"], row["byes"]) for row in ok(app.get("/v1/standings", tag="bye"))["rows"]] == [("Cy", 1)]
+    assert ok(app.get("/v1/stats/orchard-run/leaderboard", fresh=True))["games"] == 1
+
+
+@since_0_3
+def test_its_records_of_format_3_verify_and_import(release, app):
+    views = expected_of(release)["club"]["views"]
+    for name in ("title", "together", "sides", "unfinished", "bye", "amended", "closed"):
+        record = gzip.decompress((release / "club" / f"{name}.jsonl.gz").read_bytes())
+        assert json.loads(record.splitlines()[0])["record"]["format_version"] == 3
+        assert verify_record(record.splitlines()).checked.match.status == "finished"
+        view = ok(app.get(f"/v1/games/{ok(app.post('/v1/records', record))['id']}"))
+        for field in ("id", "scores", "winners", "result"):
+            assert less_new_fields(view[field], views[name][field]) == views[name][field], name
+
+
+@since_0_3
+def test_its_files_are_known_when_they_are_sent_again(old):
+    app, club = old.club_app, old.club
+    again = ok(app.post("/v1/imports", club["lines"].encode()))
+    assert (again["added"], [line["id"] for line in again["games"]]) == (0, club["imported"])
+    again = ok(app.post("/v1/results", club["export"].replace('"Flo"', '"Florence"').encode()))  # by the play's id
+    assert (again["added"], again["ids"]) == (0, club["exported"])
+
+
+@since_0_3
+def test_the_results_that_it_had_only_accepted_are_stored(old):
+    def scores():
+        games = ok(old.client("pending_key").get("/v1/games", limit=100))["games"]
+        return len(games) >= PENDING and sorted(game["scores"] for game in games)
+
+    assert eventually(scores, "the results") == [[score, -1] for score in range(PENDING)]
+
+
+@since_0_3
+def test_its_rotated_keys_keep_their_grace_their_retries_and_their_links(old):
+    keys = {name: old.server.client(key) for name, key in old.club["keys"].items()}
+    assert [keys[name].get("/v1/games").status_code for name in ("expired", "in_grace", "newest")] == [401, 200, 200]
+    again, created = ok(keys["newest"].post("/v1/games", old.club["retried"], "frozen")), old.club["created"]["retried"]
+    assert (again["id"], again["seat_tokens"]) == (created["id"], created["seat_tokens"])
+    assert ok(keys["in_grace"].post("/v1/keys/rotate", {}, "second"))["key"] == keys["newest"].credential
+    standings = ok(old.server.client(old.club["share"]).get("/v1/standings"))
+    assert (standings["best"], {row["player"] for row in standings["rows"][:2]}) == (1, {"Ana", "Cy"})
+
+
+@since_0_3
+def test_its_metadata_refusals_and_changes_are_kept(old):
+    app, club, path = old.club_app, old.club, f"/v1/games/{old.club['ids']['balanced']}"
+    assert ok(app.get(f"{path}/metadata"))["metadata"] == {"chat": "room 7"}
+    assert less_new_fields(ok(app.get(f"{path}/refusals")), club["refusals"]) == club["refusals"]
+    page = ok(app.get("/v1/feed", include="changes", limit=1000))
+    for now, then in ((page["changes"], club["changes"]), (page["events"], lasting(club["feed"]))):
+        assert then
+        assert less_new_fields(now[: len(then)], then) == then
+    assert refused(app.get("/v1/feed", after=int(club["feed"][0]["cursor"]) - 10**6)) == (410, "cursor_lost")
+
+
+@since_0_3
+def test_its_outside_game_and_its_second_balanced_set_are_played_on(release, old, tmp_path):
+    bridge, balanced = (Game(old.club_app, old.club["created"][name]) for name in ("bridge", "balanced"))
+    assert Forms(old.server, bridge.seats[0]).http.get(f"/games/{bridge.id}").status_code == 200
+    for name, game in {"bridge": bridge, "balanced": balanced}.items():
+        view = old.unchanged_in_club(name)
+        assert game.play(1)[0]["version"] == view["version"] + 1
+    assert (view["card_set"]["name"], view["card_set"]["version"]) == ("immunowars-balanced", 2)
+    (tmp_path / "record").write_bytes(gzip.decompress((release / "club/bridge_over.jsonl.gz").read_bytes()))
+    verified = tablelog("verify", tmp_path / "record", site=old.server.site)
+    assert verified.returncode == 0, verified.stdout + verified.stderr
+
+
+@since_0_3
+def test_its_weighing_is_kept_until_the_model_changes(old):
+    def counted():
+        return ok(old.club_app.get("/v1/stats/immunity/card-impact", adjust="luck", tag="weighed", fresh=True))["games"]
+
+    with psycopg.connect(old.server.database_url, autocommit=True) as connection:
+        query = "SELECT model FROM weighings WHERE game = %s", [old.club["weighed"]]
+        then, at_once = connection.execute(*query).fetchone(), counted()
+        assert eventually(counted, "the weighing") == 1
+        assert at_once == (connection.execute(*query).fetchone() == then)
+
+
+@since_0_3
+def test_its_webhook_delivers_what_was_waiting_under_both_secrets(old, tmp_path):
+    webhook, url = old.club["webhook"], old.server.database_url
+    with Receiver() as receiver:
+        with psycopg.connect(url) as connection:  # the frozen address is of a receiver that is long gone
+            connection.execute("UPDATE webhooks SET url = %s", [receiver.url])
+        receiver.secret = webhook["secrets"][0]
+        with running_server(url, tmp_path, site=old.server.site, **SENDING) as sender:
+            assert sorted([each["type"], each["data"]["game_id"]] for each in receiver.messages(2)) == webhook["due"]
+            receiver.secret = webhook["secrets"][1]
+            assert ok(sender.client(old.club_app.credential).post(f"{webhook['path']}/test"))["delivered"]

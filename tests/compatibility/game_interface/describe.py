@@ -4,6 +4,8 @@ import inspect
 
 import msgspec
 
+from domain.match.parts.review import Evaluator
+from domain.match.rules import Rules
 from domain.match.scoring import score_entries
 from tests.compatibility.game_interface.guess import Guess
 from tests.support.tables import Table
@@ -24,6 +26,11 @@ def parameters(thing):
     if inspect.isfunction(thing) or inspect.ismethod(thing):
         return list(inspect.signature(thing).parameters)
     return list(thing.__struct_fields__) if isinstance(thing, msgspec.StructMeta) else None
+
+
+def is_implemented(kind):
+    """Whether it is a class whose methods a game overrides, and the kernel then calls."""
+    return inspect.isclass(kind) and (kind in Rules.__mro__ or issubclass(kind, (*Rules.__bases__, Evaluator)))
 
 
 def members(kind):

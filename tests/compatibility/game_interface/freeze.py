@@ -1,6 +1,7 @@
 """Freezes the interface that this release's games implement: `python -m tests.compatibility.game_interface.freeze`.
 
-It writes `names-VERSION.json`, and never replaces one. `test_game_interface.py` says what the file holds.
+It writes `names-VERSION.json` and `bridge-VERSION.zip`, and never replaces one. `test_game_interface.py` says what
+they hold.
 """
 
 import ast
@@ -9,37 +10,34 @@ import json
 from pathlib import Path
 from pkgutil import resolve_name
 
+import tablelog.game
 from domain.match.parts.review import Evaluator
 from domain.match.rules import Rules
 from domain.registry import GAMES, versions_of
-from tests.compatibility.game_interface.describe import members, parameters, required
+from tests.compatibility.game_interface import package
+from tests.compatibility.game_interface.describe import is_implemented, members, parameters, required
 from tests.compatibility.game_interface.guess import Guess
 from tests.compatibility.release import this_version
 from tests.support.cards import starter_set
 from tests.support.server import ROOT
 from tests.support.tables import Table
 
+OTHER_GAMES = ("docs/examples/bridge/tablelog_bridge", "service/cli/game_template")
+
 
 def used():
-    """What the games import, with the members that they mention. Of the two classes to implement, every member."""
-    files = [path for name in GAMES for path in (ROOT / "domain" / name).rglob("*.py")]
+    """All of `tablelog.game`, with the members that a game mentions. Of the classes to implement, every member."""
+    folders = [*(ROOT / "domain" / name for name in GAMES), *(ROOT / each for each in OTHER_GAMES)]
+    files = [path for folder in folders for path in folder.rglob("*.py")]
     nodes = [node for path in files for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))]
     mentioned = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
     mentioned |= {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
-    imported = {"domain.match.rules:Rules"}
-    for node in (node for node in nodes if isinstance(node, ast.ImportFrom)):
-        package, _, inner = node.module.partition(".")
-        if node.module == "domain":
-            for module in (f"domain.{alias.name}" for alias in node.names if alias.name not in GAMES):
-                imported |= {f"{module}:{name}" for name in mentioned & set(dir(resolve_name(module)))}
-        elif package == "domain" and inner.partition(".")[0] not in GAMES:
-            imported |= {f"{node.module}:{alias.name}" for alias in node.names}
-    names = set(imported)
-    for name in imported:
-        if inspect.isclass(kind := resolve_name(name)):
-            wanted = [each for each in dir(kind) if kind in (Rules, Evaluator) or each in mentioned]
+    names = set(tablelog.game.__all__)
+    for name in tablelog.game.__all__:
+        if inspect.isclass(kind := getattr(tablelog.game, name)) or inspect.ismodule(kind):
+            wanted = [each for each in dir(kind) if is_implemented(kind) or each in mentioned]
             names |= {f"{name}.{each}" for each in wanted if not each.startswith("_")}
-    return {name: parameters(resolve_name(name)) for name in sorted(names)}
+    return {name: parameters(resolve_name(name)) for name in sorted(f"tablelog.game:{name}" for name in names)}
 
 
 def own():
@@ -54,7 +52,8 @@ def own():
 def main():
     names = {"required": required(Rules), "required_of_evaluator": required(Evaluator), "own": own(), "used": used()}
     with open(Path(__file__).with_name(f"names-{this_version()}.json"), "x") as file:
-        file.write(json.dumps(names).replace(', "domain.', ',\n"domain.') + "\n")
+        file.write(json.dumps(names).replace(', "tablelog.', ',\n"tablelog.') + "\n")
+    package.freeze(this_version())
 
 
 if __name__ == "__main__":

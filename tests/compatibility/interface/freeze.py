@@ -10,8 +10,7 @@ import tempfile
 from pathlib import Path
 
 from tests.compatibility.interface.promises import of_command_line, routes_never_served
-from tests.compatibility.interface.tour import SETTINGS
-from tests.compatibility.interface.tour_0_2 import SecondTour
+from tests.compatibility.interface.tour_0_3 import SETTINGS, ThirdTour
 from tests.compatibility.release import this_version
 from tests.support.postgres import fresh_database, temporary_cluster
 from tests.support.server import ok, running_server
@@ -21,7 +20,7 @@ def toured(cluster):
     with tempfile.TemporaryDirectory() as data, running_server(fresh_database(cluster), data, **SETTINGS) as server:
         document = ok(server.http.get("/openapi.json"))
         statistics = {each["name"]: each["path"] for each in ok(server.admin.get("/v1/stats"))["statistics"]}
-        return document, SecondTour(server, statistics.values()).answers
+        return document, ThirdTour(server, statistics.values()).answers
 
 
 def main():

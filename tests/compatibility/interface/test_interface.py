@@ -10,8 +10,8 @@ import pytest
 
 from service.cli.serve import serve
 from tests.compatibility.interface.promises import broken_in_document, of_command_line, routes_never_served
-from tests.compatibility.interface.tour import SETTINGS, of_answer
-from tests.compatibility.interface.tour_0_2 import SecondTour
+from tests.compatibility.interface.tour import of_answer
+from tests.compatibility.interface.tour_0_3 import SETTINGS, ThirdTour
 from tests.support.postgres import fresh_database
 from tests.support.server import ok, running_server
 
@@ -39,7 +39,7 @@ def answers(cluster, tmp_path_factory):
     """One tour serves every release, since each only adds calls."""
     statistics = {name for release in RELEASES for name in frozen(release, "answers") if name.startswith("/v1/stats/")}
     with running_server(fresh_database(cluster), tmp_path_factory.mktemp("toured"), **SETTINGS) as server:
-        return SecondTour(server, sorted(statistics)).answers
+        return ThirdTour(server, sorted(statistics)).answers
 
 
 @each_release

@@ -31,18 +31,19 @@ PLAY = {"type": "play", "card": "8D", "from": "water", "target": 1, "camp": 0}
 SHEET = b"game,immunity\nplayers,Ana,Bo\n\nseat,type,cards,note\nAna,reveal,6S KS 4H JS 8D 9C 3C 5H,x\n"
 GERM = {"id": "flu", "name": "Flu", "type": "pathogen", "attack": 100, "hp": 500}
 CELL = {"id": "nk", "name": "Killer", "type": "cell", "decks": ["own"], "attack": 500, "hp": 1}
-_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<=/invitations/)[0-9A-Z-]+")
+ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<=/invitations/)[0-9A-Z-]+")
 
 
 def of_answer(response):
     headers, found = response.headers, {f"status {response.status_code}"}
-    found |= {f"{name}: {_ID.sub('ID', headers[name])}" for name in HEADERS_BY_VALUE if name in headers}
+    found |= {f"{name}: {ID.sub('ID', headers[name])}" for name in HEADERS_BY_VALUE if name in headers}
     found |= {f"{name} is there" for name in HEADERS_BY_NAME if name in headers}
     for name in HEADERS_BY_ITEM:
         found |= {f"{name} has {item.lower()}" for item in headers.get_list(name, split_commas=True)}
     media_type = headers.get("content-type", "").partition(";")[0]
     if media_type == "application/problem+json":
-        found |= {f"$.{name} = {value}" for name, value in response.json().items() if name not in ("detail", "title")}
+        varying = ("detail", "title", "values")
+        found |= {f"$.{name} = {value}" for name, value in response.json().items() if name not in varying}
     if media_type in ("application/json", "application/problem+json"):
         found |= of_json(response.json())
     elif media_type == "application/x-ndjson":

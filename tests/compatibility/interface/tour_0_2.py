@@ -35,9 +35,12 @@ class SecondTour(Tour):
         self.receipts()
         self.reviews()
         self.lake()
+        self.answers["metrics of 0.2.0"] = self.served()
+
+    def served(self):
         page = self.admin.get("/metrics").text
         served = re.findall(r'(?m)^tablelog_request_seconds_count\{.*status="2\d\d"\}', page)
-        self.answers["metrics of 0.2.0"] = {each for each in served if not each.endswith('/review",status="202"}')}
+        return {each for each in served if not each.endswith('/review",status="202"}')}
 
     def command(self, name, game, client, route, **body):
         return self.note(name, client.post(f"{game.path}/{route}", body))
