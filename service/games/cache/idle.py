@@ -20,8 +20,8 @@ OBJECT_BYTES = 40  # what each short text, list and map of a snapshot grows by, 
 _OBJECT_MARKS = bytes(range(0x80, 0xC0))  # that they begin with in MessagePack
 MEASURE_EVERY = 16  # events
 # Games stay unpacked only while all take less than this share of the bound. What packing frees is small objects, and
-# Python has no use for that memory when it stores snapshots, so a higher share ends well above the bound.
-UNPACKED_SHARE = 0.6
+# Python has no use for that memory when it stores snapshots, so a higher share raises the peak.
+UNPACKED_SHARE = 0.4
 STALE_S = 600.0  # a game that has been idle for so long is forgotten to let another stay unpacked
 MAX_FORGOTTEN = 8  # at once, for that
 
@@ -41,7 +41,7 @@ class _SharedCardSet(Struct):
 
 
 class IdleGames:
-    """Past the bound in bytes, games are packed. Once all are, or past the other bound, the longest idle is forgotten.
+    """Past a share of the bound in bytes, games are packed. Past either bound, the longest idle is forgotten.
 
     It is no `cachetools` cache, which has one bound, and cannot count a card set once for all the games that share it.
     """
@@ -71,7 +71,7 @@ class IdleGames:
         self.size_bytes += idle.size_bytes
         if rules.card_set is not None:
             self._count(rules.card_set, 1)
-        while self.size_bytes > self._max_bytes and self._unpacked:
+        while self._unpacked and self.size_bytes > UNPACKED_SHARE * self._max_bytes:
             self.size_bytes -= _pack(self._unpacked.popitem(last=False)[1])
         while self.size_bytes > self._max_bytes or len(self._games) > self._max_games:
             self._subtract(self._games.popitem(last=False)[1])

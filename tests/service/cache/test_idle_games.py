@@ -81,7 +81,7 @@ def unpacked_bytes():
 
 
 def test_games_stay_unpacked_while_there_is_room_and_are_packed_before_any_is_forgotten():
-    games, bound = [new_game("immunity") for _ in range(14)], 6 * unpacked_bytes()
+    games, bound = [new_game("immunity") for _ in range(14)], 9 * unpacked_bytes()
     idle = IdleGames(bound, MANY)
     for game in games[:3]:
         idle.put(game)
@@ -95,7 +95,7 @@ def test_games_stay_unpacked_while_there_is_room_and_are_packed_before_any_is_fo
 
 
 def test_a_game_that_has_long_been_idle_makes_room_for_one_in_play(monkeypatch):
-    idle, old, new = IdleGames(2 * unpacked_bytes(), MANY), new_game("immunity"), new_game("immunity")
+    idle, old, new = IdleGames(3 * unpacked_bytes(), MANY), new_game("immunity"), new_game("immunity")
     idle.put(old)
     monkeypatch.setattr(idle_games, "STALE_S", 0)
     idle.put(new)
