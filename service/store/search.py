@@ -32,9 +32,9 @@ def containing(text: str) -> str:
 
 
 def trigrams(text: str) -> list[str]:
-    """Runs of three that the `name_key` of every name has, if `containing(text)` matches it."""
+    """Runs of three that Postgres has stored for every name that `containing(text)` matches."""
     # A letter whose spellings have different keys could stand for any of them, so it ends a run.
-    keys = ({_name_key(spelling) for spelling in spellings} for spellings in _letters(text))
+    keys = ({_key(spelling) for spelling in spellings} for spellings in _letters(text))
     runs = "".join(own.pop() if len(own) == 1 else " " for own in keys).split()
     return sorted({run[place : place + 3] for run in runs for place in range(len(run) - 2)})
 
@@ -48,9 +48,10 @@ def _letters(text: str) -> Iterator[set[str]]:
             yield {letter, plain, *_spellings().get(plain, ())}
 
 
-def _name_key(text: str) -> str:
-    """As the function of that name in Postgres."""
-    return re.sub("[^A-Za-z0-9]", "", normalize("NFKD", text).replace("ß", "ss")).lower()
+def _key(text: str) -> str:
+    """What `trigrams_of` in Postgres keeps of it."""
+    kept = re.findall("[A-Za-z0-9\u0391-\u03a9\u03b1-\u03c9\u0410-\u044f\u1c80-\u1c86]", normalize("NFKD", text))
+    return "".join(kept).casefold()
 
 
 def _escaped(text: str) -> str:

@@ -3,12 +3,17 @@
 -- Each name and tag that is in use, once. A term goes with its last use, so an erasure reaches it.
 CREATE TABLE search_terms (
     term     text NOT NULL,
-    trigrams text[] NOT NULL  -- of its `name_key`
+    trigrams text[] NOT NULL
 );
 
+-- Of its digits and its plain Latin, Greek and Cyrillic letters, in lower case whatever the locale.
 CREATE FUNCTION trigrams_of(term text) RETURNS text[] LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
-    key text := name_key(term);
+    key text := regexp_replace(translate(
+        lower(normalize(term, NFKD) COLLATE "C"),
+        'ΑΒΓΔΕΖΗΘΙΚΛΜΝΞΟΠΡΣΤΥΦΧΨΩςАБВГДЕЖЗИЙКЛМНОПРСТУФХЦЧШЩЪЫЬЭЮЯᲀᲁᲂᲃᲄᲅᲆ',
+        'αβγδεζηθικλμνξοπρστυφχψωσабвгдежзийклмнопрстуфхцчшщъыьэюявдосттъ'
+    ), '[^a-z0-9α-ωа-я]', '', 'g');
 BEGIN
     RETURN ARRAY(SELECT substr(key, place, 3) FROM generate_series(1, length(key) - 2) place);
 END $$;

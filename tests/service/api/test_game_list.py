@@ -60,7 +60,7 @@ def test_the_trigrams_of_a_search_rule_out_no_name_that_it_matches(log):
     cases = [
         (f"A {spelling}\u0301yz", containing(f"a {letter}YZ"), trigrams(f"a {letter}YZ"))
         for letter in letters
-        if unaccented_name(letter).isascii()
+        if unaccented_name(letter) < "\u0530"  # Latin, Greek and Cyrillic
         for spelling in {letter, letter.upper(), unaccented_name(letter)}
     ]
     matched = [(name, runs) for name, pattern, runs in cases if re.search(pattern, name)]
@@ -68,6 +68,7 @@ def test_the_trigrams_of_a_search_rule_out_no_name_that_it_matches(log):
     stored = log.connection.execute(query, [[name for name, _ in matched]])
     assert [name for (name, runs), (own,) in zip(matched, stored, strict=True) if not set(runs) <= set(own)] == []
     assert sum(bool(runs) for _, runs in matched) > 1000
+    assert (trigrams("Ёвто"), trigrams("Σάσα")) == (["вто", "евт"], ["ασα", "σασ"])
 
 
 def test_a_search_with_many_matches_lists_the_newest(log, monkeypatch):
