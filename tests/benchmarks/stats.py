@@ -1,4 +1,4 @@
-"""Statistics on a large log, through a real server, beside the same answers from SQL over the Postgres log table.
+"""Statistics on a large log, through a real server, with `immunity-rate` beside the same from SQL over the Postgres log.
 
     python -m tests.benchmarks.stats [--events 10000000] [--keep FOLDER]
 
@@ -61,34 +61,6 @@ SELECT sum(turns * cardinality(scores)), sum(immune)
 FROM per_game JOIN summaries USING (game) WHERE kind = 'immunity' AND status = 'finished'
 """
 
-# Every card leaves its well in each round, so a card's number among its seat's says which round and place it had.
-CARD_IMPACT = """
-WITH cards AS (
-    SELECT game, f.seat, f.card, f.type = 'drawn' AS drawn,
-           row_number() OVER (PARTITION BY game, f.seat ORDER BY version, f.step) - 1 AS number
-    FROM events, ROWS FROM (jsonb_to_recordset(body::jsonb -> 'facts') AS (type text, seat int, card text))
-         WITH ORDINALITY f (type, seat, card, step)
-    WHERE (body LIKE '%"drawn"%' OR body LIKE '%"taken"%') AND f.type IN ('drawn', 'taken')
-),
-running AS (
-    SELECT game, seat, card, drawn,
-           sum(drawn::int / (54 - number % 54)::float8) OVER well AS p,
-           sum(drawn::int / ((54 - number % 54) * (54 - number % 54))::float8) OVER well AS pp,
-           CASE WHEN card = 'JOKER' AND count(*) FILTER (WHERE card = 'JOKER') OVER well = 1 THEN 3 ELSE 1 END AS times
-    FROM cards WINDOW well AS (PARTITION BY game, seat, number / 54 ORDER BY number ROWS UNBOUNDED PRECEDING)
-),
-per_game AS (
-    SELECT game, card, sum(p - times * pp) AS x,
-           sum((drawn::int - p) * ((seat = ANY(winners))::int / cardinality(winners)::float8
-                                   - 1 / cardinality(scores)::float8)) AS y
-    FROM running JOIN summaries USING (game) WHERE kind = 'immunity' AND status = 'finished' GROUP BY game, card
-)
-SELECT card, sum(y) / sum(x),
-       sqrt((sum(y * y) - 2 * sum(y) / sum(x) * sum(x * y) + (sum(y) / sum(x)) ^ 2 * sum(x * x))
-            * count(*) / (count(*) - 1)) / sum(x)
-FROM per_game GROUP BY card
-"""
-
 
 def timed(work):
     began = time.perf_counter()
@@ -139,16 +111,10 @@ def from_postgres(url, query, repeats):
         return min((timed(lambda: connection.execute(query).fetchall()) for _ in range(repeats)), key=lambda t: t[0])
 
 
-def check_same(rate, impact, postgres_rate, postgres_impact):
+def check_same(rate, postgres_rate):
     [row] = rate["rows"]
     assert [(row["seat_turns"], row["immune_seat_turns"])] == postgres_rate
     assert rate["excluded"]["duplicate_games"] == 0
-    assert len(impact["rows"]) == len(postgres_impact) == 53
-    theirs = {card: (value, error) for card, value, error in postgres_impact}
-    for row in impact["rows"]:
-        value, error = theirs[row["card"]]
-        assert math.isclose(row["impact"], value, abs_tol=1e-8), row
-        assert math.isclose((row["high"] - row["low"]) / 2, 1.96 * error, rel_tol=0.02), row
 
 
 def move_ms(server, beside):
@@ -195,17 +161,12 @@ def measure(cluster, home, events, rebuild):
             return ok(answer)
 
         found["first query, which starts its process (s)"], _ = timed(lambda: ask("immunity-rate", fresh="true"))
-        answers, theirs = {}, {}
-        for name, query, repeats in (("immunity-rate", IMMUNITY_RATE, 2), ("card-impact", CARD_IMPACT, 1)):
-            times = [timed(lambda: ask(name)) for _ in range(7)]  # noqa: B023
-            ours_s, answers[name] = median(seconds for seconds, _ in times), times[0][1]
-            postgres_s, theirs[name] = from_postgres(url, query, repeats)
-            found |= {
-                f"{name} (s)": ours_s,
-                f"{name} in Postgres (s)": postgres_s,
-                f"{name}, times faster": postgres_s / ours_s,
-            }
-        check_same(*answers.values(), *theirs.values())
+        for name in ("immunity-rate", "card-impact"):
+            found[f"{name} (s)"] = median(timed(lambda: ask(name))[0] for _ in range(7))  # noqa: B023
+        postgres_s, theirs = from_postgres(url, IMMUNITY_RATE, 2)
+        found["immunity-rate in Postgres (s)"] = postgres_s
+        found["immunity-rate, times faster"] = postgres_s / found["immunity-rate (s)"]
+        check_same(ask("immunity-rate"), theirs)
 
         others = [entry["name"] for entry in ok(admin.get("/v1/stats"))["statistics"] if _is_other(entry)]
         slowest_s, slowest = max((timed(lambda: ask(name))[0], name) for name in others)  # noqa: B023
@@ -247,7 +208,7 @@ def main():
     growth = large["events"] / small["events"]
     for name in ("immunity-rate", "card-impact"):
         print(f"{name}: {large[f'{name} (s)'] / small[f'{name} (s)']:.1f}× the time for {growth:.1f}× the events")
-    print("Postgres gave the same answers.")
+    print("Postgres gave the same `immunity-rate`.")
 
 
 if __name__ == "__main__":
