@@ -1,4 +1,4 @@
-"""Statistics on a large log, through a real server, with `immunity-rate` beside the same from SQL over the Postgres log.
+"""Statistics on a large log, through a real server, with `immunity-rate` also from SQL over the Postgres log.
 
     python -m tests.benchmarks.stats [--events 10000000] [--keep FOLDER]
 
