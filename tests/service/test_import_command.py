@@ -63,6 +63,7 @@ def test_an_import_that_is_killed_and_run_again_stores_each_game_once(start_serv
         psycopg.connect(server.database_url) as blocker,
     ):
         # The second chunk comes to wait for this player, in the middle of its commit.
+        blocker.execute("SET session_replication_role = replica")  # or a trigger would take the append lock
         blocker.execute(
             "INSERT INTO players (app, external_id, name) VALUES (%s, %s, '')", [ADMIN_APP, f"A{CHUNK_LINES + 5}"]
         )

@@ -54,7 +54,8 @@ class DaskCluster:
         self.workers = [worker for worker in self.workers if worker.poll() is None]
         while len(self.workers) < count:
             self.workers.append(self._start("worker", self.address, "--nthreads", "1", "--no-nanny"))
-        eventually(lambda: self._is_alive() and is_listening(self._port), "the scheduler")
+        # A scheduler listens before it has finished starting, so wait until it has served a worker.
+        eventually(lambda: self._is_alive() and "Registered to" in (self.folder / "log").read_text(), "the scheduler")
         self.client = self.client or Client(self.address, timeout=60, set_as_default=False)
         eventually(lambda: self._is_alive() and len(self.client.nthreads()) == count, "the workers")
 
