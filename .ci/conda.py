@@ -1,6 +1,7 @@
 """Installs a conda-forge package for ./run: conda.py SPEC PREFIX. PREFIX appears only once it is whole."""
 
 import asyncio
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -31,3 +32,4 @@ async def install(spec: str, prefix: Path) -> None:
 
 if __name__ == "__main__":
     asyncio.run(install(sys.argv[1], Path(sys.argv[2])))
+    os._exit(0)  # rattler's threads can abort an interpreter that is shutting down

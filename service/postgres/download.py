@@ -34,3 +34,4 @@ async def download(major: int, scratch: Path, prefix: Path) -> None:
 if __name__ == "__main__":
     sys.tracebacklimit = 0
     asyncio.run(download(int(sys.argv[1]), Path(sys.argv[2]), Path(sys.argv[3])))
+    os._exit(0)  # rattler's threads can abort an interpreter that is shutting down

@@ -123,12 +123,13 @@ def test_a_key_revoked_on_one_soon_stops_working_on_the_other(pair, app):
 
 
 def test_a_player_erased_on_one_is_gone_from_the_other(pair, app):
-    here, there = on_both(pair, app, players=[{"id": "p-17", "name": "Zephyrine"}, "Bo"])
+    here, there = on_both(pair, app, players=["Bo", "Cy", {"id": "p-17", "name": "Zephyrine"}])
     seat, move = there.next_move()
     assert b"Zephyrine" in there.record()
     ok(app.request("DELETE", "/v1/players/p-17"))
     shown = there.move(seat, move)  # first, while its cache still holds the name
     assert shown.status_code == 201
+    assert refused(there.seats[2].get(there.path)) == (401, "unauthorized")
     for text in (shown.text, str(there.view()), there.record().decode(), str(there.events())):
         assert "Zephyrine" not in text
         assert "p-17" not in text

@@ -109,7 +109,7 @@ def test_a_card_names_its_uses_sets_discarding_apart_and_opens_in_full(visit, ap
     assert game.view()["version"] == before
 
     page.tap("text=The rules of ImmunoWars")
-    expect(page.locator("article")).to_contain_text("The last seat alive wins.")
+    expect(page.locator("article")).to_contain_text("The last player alive wins.")
 
 
 def test_a_scorekeeper_finds_a_card_of_a_hidden_hand_and_enters_it_out_of_turn(visit, app):

@@ -12,7 +12,7 @@ from service.games.commands import creation
 from service.games.commands.creation import Created, GameCreator, NewPlayer
 from service.games.commands.rematch import rematch
 from service.problems import bad_field
-from service.shapes import Name
+from service.shapes import Metadata, Name
 from service.store.database import Database
 from service.store.idempotency import IdempotencyKey
 
@@ -27,6 +27,8 @@ class NewGame(creation.NewGame):
 
     game: Annotated[str, Meta(max_length=64)] | UnsetType = UNSET  # type: ignore[assignment]
     players: Annotated[list[Name | NewPlayer], Meta(max_length=100)] | UnsetType = UNSET  # type: ignore[assignment]
+    # Unset and not empty, so that a retry has the fingerprint that a release with no such field stored.
+    metadata: Metadata | UnsetType = UNSET  # type: ignore[assignment]
     id: UUID | None = None
     rematch_of: UUID | None = None
 
@@ -44,6 +46,7 @@ async def start_game(
     asked: NewGame,
     key: IdempotencyKey | None,
 ) -> Created:
+    asked = replace(asked, metadata={}) if asked.metadata is UNSET else asked
     wanted: creation.NewGame = asked
     if asked.rematch_of is not None:
         wanted = _with_changes(await rematch(database, games, caller, str(asked.rematch_of)), asked)
