@@ -16,6 +16,11 @@ FROM ROWS FROM (
       AND coalesce((s.ended = 'result_only') = %(results)s::boolean, true)
       AND s.dated_at BETWEEN given.at - interval '1 day' AND given.at + interval '1 day'
       AND cardinality(s.scores) = cardinality(people)
+      -- Asked once, by an index, before any of the player's games is read.
+      AND (%(results)s::boolean IS NOT TRUE OR EXISTS (
+          SELECT FROM summaries r WHERE r.app = %(app)s::uuid AND r.ended = 'result_only'
+            AND r.dated_at BETWEEN given.at - interval '1 day' AND given.at + interval '1 day'
+      ))
       AND NOT EXISTS (
           SELECT FROM seats, array_position(people, surviving_player(seats.player)) place
           WHERE seats.game = s.game AND (
