@@ -58,9 +58,11 @@ def test_the_chart_and_the_log_show_the_review(game, server):
 
 @pytest.mark.parametrize(("kind", "players", "named"), [("domination", 3, "Ana"), ("immunomon", 2, "The team")])
 def test_a_game_that_was_cut_short_has_every_page(app, server, kind, players, named):
-    game = app.new_game(kind, players)  # a team that does nothing can have lost after 12 moves
-    game.play(6 if kind == "immunomon" else 12, choose=lambda legal: legal[-1])
-    ok(game.command(game.referee, "finish", reason="Closing time"))
+    winners = range(players)
+    while len(winners) == players:  # a tie of all moves nobody's chance, and so is no turning point
+        game = app.new_game(kind, players)  # a team that does nothing can have lost after 12 moves
+        game.play(6 if kind == "immunomon" else 12, choose=lambda legal: legal[-1])
+        winners = ok(game.command(game.referee, "finish", reason="Closing time"))["view"]["winners"]
     review, browser = review_of(game), Forms(server, game.seats[0])
     page = text_of(browser.page("/review"))
     assert re.search(rf"Chance of winning .* {named} .*{LEARNT}", page)

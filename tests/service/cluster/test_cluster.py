@@ -212,13 +212,13 @@ except BadSetting as error:
     assert "tablelog[cluster]" in done.stdout, done.stderr
 
 
-def test_when_the_scheduler_dies_a_task_fails_and_a_server_does_it_itself(executor, dask):
-    """It comes last, since it ends the cluster."""
-    servers = OptionalCluster(dask.address)
-    assert servers.run(lambda executor: executor.submit(os.getpid).result()) in [each.pid for each in dask.workers]
-    waiting = executor.submit(tasks.hang)
-    eventually(lambda: any(dask.client.processing().values()), "the task to start")
-    dask.scheduler.kill()
-    with pytest.raises(ClusterUnavailable, match="was lost"):
-        waiting.result(60)
-    assert servers.run(lambda executor: executor) is None
+def test_when_the_scheduler_dies_a_task_fails_and_a_server_does_it_itself():
+    with dask_cluster(1) as dask, Cluster(dask.address) as executor:
+        servers = OptionalCluster(dask.address)
+        assert servers.run(lambda executor: executor.submit(os.getpid).result()) == dask.workers[0].pid
+        waiting = executor.submit(tasks.hang)
+        eventually(lambda: any(dask.client.processing().values()), "the task to start")
+        dask.scheduler.kill()
+        with pytest.raises(ClusterUnavailable, match="was lost"):
+            waiting.result(60)
+        assert servers.run(lambda executor: executor) is None
