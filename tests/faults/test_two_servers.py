@@ -124,7 +124,8 @@ def test_a_key_revoked_on_one_soon_stops_working_on_the_other(pair, app):
 
 def test_a_player_erased_on_one_is_gone_from_the_other(pair, app):
     here, there = on_both(pair, app, players=["Bo", "Cy", {"id": "p-17", "name": "Zephyrine"}])
-    seat, move = there.next_move()
+    seat, move = 0, there.view(there.seats[0])["legal_moves"][-1]
+    assert move["type"] == "waste"  # which stays legal when the erased seat leaves
     assert b"Zephyrine" in there.record()
     ok(app.request("DELETE", "/v1/players/p-17"))
     shown = there.move(seat, move)  # first, while its cache still holds the name
