@@ -39,7 +39,11 @@ def test_metrics_are_for_an_admin_or_the_metrics_key_which_opens_nothing_else(se
 
 
 @needs_proc
-def test_counts_are_summed_over_workers_and_outlive_one(server, app):
+def test_counts_are_summed_over_workers_and_outlive_one(start_server):
+    server = start_server(workers=2)  # its own, since it counts all that the server has done
+    eventually(lambda: scrape(server.admin)("workers") == 2, "both workers")
+    app = server.admin.new_key("app")
+
     def counts():
         now = scrape(server.admin)
         series = [("moves_total", {"game": "immunity"}), ("refusals_total", {"code": "not_your_turn"})]
